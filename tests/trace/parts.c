@@ -1,8 +1,9 @@
-/* The tracer's table, and captures that are wrong inside a right checksum. */
+/* The tracer's table, its reading of text, and captures that are wrong inside a right checksum. */
 #include "base/file.h"
 #include "base/wire.h"
 #include "support/check.h"
 #include "trace/capture/capture.h"
+#include "trace/capture/source.h"
 #include "trace/functions.h"
 #include "trace/table.h"
 
@@ -35,6 +36,18 @@ TEST(declarations_are_understood) {
     CHECK(free_svm->parameter_count == 8 && free_svm->event == 7);
     CHECK_EQUAL(lw_functions[LW_clUnloadCompiler].parameter_count, 0);
     CHECK_EQUAL(lw_functions[LW_clEnqueueReadBufferRect].parameter_count, LW_MAX_PARAMETERS);
+}
+
+TEST(any_white_space_parts_options) {
+    lw_text path = {0}, options = {0}, result = {0};
+    lw_text_format(&path, "%s/spaced.h", lw_test_folder());
+    REQUIRE(lw_file_write(path.data, "int spaced;", strlen("int spaced;"), 0600));
+    lw_text_format(&options, "-w\v-I\f\"%s\"", lw_test_folder());
+    lw_inline_includes("#include <spaced.h>\n", options.data, NULL, 0, &result);
+    CHECK_CONTAINS(result.data, "int spaced;");
+    lw_text_free(&path);
+    lw_text_free(&options);
+    lw_text_free(&result);
 }
 
 TEST(no_field_leads_out_of_a_capture) {

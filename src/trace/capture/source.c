@@ -20,7 +20,8 @@ bool lw_read_source(const char *path, lw_text *source, lw_text *why) {
 
 /* Appends the next of a build's options without its quotes, and returns what follows it; NULL at the end. */
 static const char *next_option(const char *options, lw_text *option) {
-    options += strspn(options, " \t\r\n");
+    while (isspace((unsigned char)*options))
+        options++;
     if (!*options)
         return NULL;
     for (bool quoted = false; *options && (quoted || !isspace((unsigned char)*options)); options++) {
