@@ -1,18 +1,68 @@
-/* The .npy files and the tables of `lanework fft`.
- * sources: fft/files/array.c fft/files/audio.c fft/files/csv.c fft/files/npy.c fft/files/number.c fft/files/table.c */
+/* The files of `lanework fft`: .npy, tables and recordings. A stand-in for libsndfile, whose parsers are not ours,
+ * gives the input as its log.
+ * sources: fft/files/array.c fft/files/audio.c fft/files/csv.c fft/files/npy.c fft/files/number.c fft/files/table.c
+ * sources: base/text_file.c */
 #include "fft/files/files.h"
 #include "fuzz.h"
 
+#include <sndfile.h>
+
+static lw_bytes input;
+static sf_count_t frames_left;
+static int channels;
+
+SNDFILE *sf_open(const char *path, int mode, SF_INFO *info) {
+    require(path && mode == SFM_READ);
+    channels = 1 + (int)(input.size % 3);
+    frames_left = (sf_count_t)input.size / channels;
+    *info = (SF_INFO){frames_left + input.data[0], 8000, channels, input.size % 2 ? SF_FORMAT_MPEG : SF_FORMAT_WAV,
+                      .seekable = 1};
+    return (SNDFILE *)&input;
+}
+
+int sf_command(SNDFILE *sndfile, int command, void *data, int datasize) {
+    require(sndfile && command == SFC_GET_LOG_INFO);
+    return snprintf(data, datasize, "%.*s", (int)input.size, input.data);
+}
+
+sf_count_t sf_readf_double(SNDFILE *sndfile, double *ptr, sf_count_t frames) {
+    require(sndfile);
+    frames = LW_MIN(frames, frames_left);
+    frames_left -= frames;
+    memset(ptr, 0, frames * channels * sizeof *ptr);
+    return frames;
+}
+
+int sf_error(SNDFILE *sndfile) {
+    require(sndfile);
+    return SF_ERR_NO_ERROR;
+}
+
+void *lw_library_function(const char *library, const char *name, lw_text *why) {
+    static const struct {
+        const char *name;
+        void *function;
+    } functions[] = {{"sf_open", sf_open},
+                     {"sf_command", sf_command},
+                     {"sf_readf_double", sf_readf_double},
+                     {"sf_error", sf_error},
+                     {"sf_close", sf_error}};
+    require(library && why);
+    for (size_t i = 0; i < LW_COUNT(functions); i++)
+        if (strcmp(functions[i].name, name) == 0)
+            return functions[i].function;
+    abort();
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    lw_text bytes = {0}, why = {0}, written = {0};
-    lw_text_append(&bytes, data, size);
+    input = (lw_bytes){(const char *)data, size};
+    lw_text why = {0}, written = {0};
     lw_csv_options options = {".," [size % 3], (const char *[]) { "b", "1" }, size % 5 < 3 ? size % 5 : 0};
-    lw_array array = {0};
-    if (lw_is_npy(&bytes) ? lw_parse_npy(&bytes, &array, &why) : lw_parse_csv(&bytes, &options, &array, &why))
+    lw_array array;
+    if (lw_load_array(file_of(data, size), &options, &array, &why))
         lw_format_npy(&array, &written);
     require(written.size > 0 || why.size > 0);
     free(array.values);
-    lw_text_free(&bytes);
     lw_text_free(&why);
     lw_text_free(&written);
     return 0;

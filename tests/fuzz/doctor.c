@@ -1,7 +1,32 @@
-/* The doctor's readers of ELF and PE files.
- * sources: doctor/binary.c doctor/elf.c doctor/pe.c doctor/pool.c */
+/* The doctor's readers of ELF and PE files, of .icd files, and of its journal.
+ * sources: doctor/binary.c doctor/elf.c doctor/journal.c doctor/linux/icd_files.c doctor/pe.c doctor/pool.c */
 #include "doctor/binary.h"
+#include "doctor/journal.h"
+#include "doctor/linux/survey.h"
 #include "fuzz.h"
+
+static const char *journal;
+
+const char *lw_journal_path(void) {
+    return "journal";
+}
+
+const char *lw_load_journal(const char **contents) {
+    *contents = journal;
+    return NULL;
+}
+
+const char *lw_store_journal(const char *contents) {
+    journal = contents;
+    return NULL;
+}
+
+static void read_journal(const char *contents) {
+    lw_list steps = {0}, again = {0};
+    journal = contents;
+    if (!lw_read_journal(&steps))
+        require(!lw_write_journal(steps) && !lw_read_journal(&again) && again.count == steps.count);
+}
 
 static void use(const lw_binary *binary) {
     require(binary->damage || binary->architecture);
@@ -16,6 +41,10 @@ static void use(const lw_binary *binary) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     use(lw_read_elf(data, size));
     use(lw_read_pe(data, size));
+    if (size <= LONGEST_TEXT) {
+        require(strlen(lw_intended_library(file_of(data, size))) <= size);
+        read_journal(lw_pool_copy(data, size));
+    }
     lw_pool_release();
     return 0;
 }

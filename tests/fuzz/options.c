@@ -1,13 +1,14 @@
-/* Build options, and the cleaning of source text. The compiler frees nothing and leaves by exiting, so this file
- * stands in for its memory and its exit.
- * sources: compiler/front/options.c compiler/front/encoding.c */
+/* Build options, mangled names, and our own scans of source text. The compiler frees nothing and leaves by exiting, so
+ * this file stands in for its memory and its exit.
+ * sources: compiler/front/options.c compiler/front/encoding.c compiler/front/inline_ptx.c
+ * sources: compiler/builtins/signature.c base/text_file.c bench/find_function.c */
+#include "bench/internal.h"
+#include "compiler/builtins/signature.h"
 #include "compiler/front/front.h"
 #include "compiler/reply.h"
 #include "fuzz.h"
 
 #include <setjmp.h>
-#include <stdio.h>
-#include <string.h>
 
 enum { MAX_BLOCKS = 1 << 16 };
 
@@ -33,6 +34,10 @@ char *lw_format(const char *format, ...) {
     return keep(text.data);
 }
 
+lw_bytes lw_whole_text(lw_text text) {
+    return (lw_bytes){text.data ? keep(text.data) : "", text.size};
+}
+
 void lw_push(lw_list *list, void *item) {
     if (!list->items)
         list->items = keep(malloc(MAX_BLOCKS * sizeof item));
@@ -52,6 +57,11 @@ void lw_send_failure(lw_reply_status status) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     lw_bytes clean = lw_clean_source((lw_bytes){(const char *)data, size});
     require(clean.data[clean.size] == '\0');
+    require(lw_allow_ptx_registers(clean).size >= clean.size);
+    const char *string = keep(string_of(data, size));
+    require(lw_demangle(string).count <= LW_MAX_PARAMETERS);
+    char name[16];
+    require(lw_find_function(string, NULL, name, sizeof name) == (*name != '\0'));
     if (!setjmp(refusal)) {
         lw_options options = lw_parse_build_options(clean.data, LW_REQUEST_BUILD);
         require(!options.create_library);

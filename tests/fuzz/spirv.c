@@ -1,11 +1,13 @@
-/* The driver's reading of SPIR-V, for specialization constants.
- * sources: abi/spirv.c */
+/* The driver's reading of SPIR-V, for specialization constants, and of what a kernel's printf leaves.
+ * sources: abi/printf.c abi/spirv.c */
 #include "abi/spirv.h"
+#include "abi/printf.h"
 #include "fuzz.h"
 
-#include <string.h>
+/* Each word may ask for a field of a megabyte. */
+enum { MOST_PRINTF_WORDS = 24 };
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+static void read_spirv(const uint8_t *data, size_t size) {
     char *module = memcpy(malloc(size + 1), data, size);
     lw_spirv_to_native(module, size);
     for (uint32_t id = 0; id < 2; id++) {
@@ -16,5 +18,22 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         free(value);
     }
     free(module);
+}
+
+static void read_printf(const uint8_t *data, size_t size) {
+    size_t words = LW_MIN(size / sizeof(uint64_t), MOST_PRINTF_WORDS), bytes = words * sizeof(uint64_t);
+    lw_printf_buffer *buffer = malloc(sizeof *buffer + bytes);
+    lw_printf_begin(buffer, sizeof *buffer + bytes);
+    memcpy(buffer->words, data, bytes);
+    buffer->claimed = words;
+    lw_text output = {0};
+    require(lw_printf_finish(buffer, sizeof *buffer + bytes, &output));
+    lw_text_free(&output);
+    free(buffer);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    read_spirv(data, size);
+    read_printf(data, size);
     return 0;
 }

@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "base/text_file.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -13,13 +12,6 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-void *lw_library_function(const char *library, const char *name, lw_text *why) {
-    void *handle = dlopen(library, RTLD_NOW), *function = handle ? dlsym(handle, name) : NULL;
-    if (!function)
-        lw_refuse(why, "this needs %s: %s", library, dlerror());
-    return function;
-}
 
 size_t lw_array_points(const lw_array *array) {
     size_t points = 1;

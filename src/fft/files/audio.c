@@ -23,7 +23,7 @@ static bool check_whole(SNDFILE *file, lw_text *why) {
         long long promised = colon ? strtoll(colon + 1, NULL, 10) : 0;
         long long present = mended ? strtoll(mended + strlen("(should be "), NULL, 10) : promised;
         bool is_placeholder = (promised >= 0x7f000000 && promised <= 0x80001000LL) || promised == 0xffffffffLL;
-        for (size_t i = 0; i < LW_COUNT(chunks) && promised > present + 1 && !is_placeholder; i++)
+        for (size_t i = 0; i < LW_COUNT(chunks) && promised > 0 && promised - 1 > present && !is_placeholder; i++)
             if (lw_starts_with(line + strspn(line, " "), chunks[i]))
                 return lw_refuse(why, "it is truncated: its header promises %lld bytes, and it has %lld", promised,
                                  present);
