@@ -8,6 +8,7 @@
 #include "trace/table.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 TEST(table_agrees_with_an_array) {
     enum { KEYS = 300 };
