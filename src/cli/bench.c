@@ -83,7 +83,7 @@ const lw_subcommand lw_bench_subcommand = {
                "one to four floats and returns a float, or the same with doubles.",
     .options =
         (const lw_option[]){
-            {"device", 'd', "WHICH", "only these: a number, cpu, gpu, or part of a name",
+            {"device", 'd', "DEVICE", "only these: a number, cpu, gpu, or part of a name",
              .string = &bench.options.device},
             {"size", 'n', "N", "elements in each array (default: 10000019)", .integer = &bench.options.size, .least = 1,
              .most = 2000000000},

@@ -74,7 +74,7 @@ static int choose_variant(lw_cpu_variant *variant) {
     if (given.width & (given.width - 1))
         return lw_cli_usage_error("--width takes a power of two, not %lld", given.width);
     if (given.group_size && !parse_group_size(given.group_size, variant))
-        return lw_cli_usage_error("--group-size takes up to three numbers, as in 16,16, with a product up to %d",
+        return lw_cli_usage_error("--group-size takes up to three numbers, as in 16x16, with a product up to %d",
                                   LW_CPU_MAX_GROUP_SIZE);
     return LW_EXIT_FINE;
 }
@@ -104,6 +104,10 @@ static int choose_product(job *job) {
         given.output = NULL;
     if (job->product && !job->product->is_text && !given.output)
         return lw_cli_usage_error("--emit %s needs --output and a file", given.emit);
+    if (job->product && given.print_after && !(job->product->is_of_kernels && job->product->is_text))
+        return lw_cli_usage_error("--print-after does not go with --emit %s", given.emit);
+    if (job->product && given.kernel && !job->product->is_of_kernels)
+        return lw_cli_usage_error("--emit %s is of the whole program, and takes no --kernel", given.emit);
     if (given.output && !given.emit && !given.print_after)
         return lw_cli_usage_error("--output needs --emit or --print-after");
     return LW_EXIT_FINE;
@@ -290,7 +294,7 @@ const lw_subcommand lw_build_subcommand = {
             {"define", 'D', "NAME[=VALUE]", "define a macro", .list = &given.definitions},
             {"include", 'I', "FOLDER", "look for headers there", .list = &given.folders},
             {"kernel", 'k', "NAME", "only this kernel", .string = &given.kernel},
-            {"group-size", 0, "X[,Y[,Z]]", "the work-group's size (default: any, in one dimension)",
+            {"group-size", 0, "SIZE", "for groups of 64, 16x16, ... (default: any, in one dimension)",
              .string = &given.group_size},
             {"width", 0, "N", "work-items in step (default: the compiler chooses)", .integer = &given.width, .least = 1,
              .most = 64},
