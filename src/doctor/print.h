@@ -1,4 +1,4 @@
-/* An examination's report, on standard output. `changes` are those that --fix has just made. */
+/* An examination's report, on standard output. `changes` are those that --fix or --undo has just made. */
 #pragma once
 
 #include "doctor/exam.h"

@@ -33,26 +33,35 @@ static const char *take(const lw_step *step) {
     return lw_create_place(&step->place, step->other.name);
 }
 
+/* What someone has rewritten or removed since is their doing. */
+static bool is_in_effect(const lw_step *step) {
+    if (step->kind == LW_STEP_MOVE)
+        return lw_place_exists(&step->other);
+    return lw_place_is_as_created(&step->place, step->other.name);
+}
+
 static const char *take_back(const lw_step *step) {
-    if (step->kind == LW_STEP_CREATE) /* what someone has rewritten since is theirs */
-        return lw_place_is_as_created(&step->place, step->other.name) ? lw_remove_place(&step->place) : NULL;
-    if (!lw_place_exists(&step->other))
-        return NULL;
+    if (step->kind == LW_STEP_CREATE)
+        return lw_remove_place(&step->place);
     if (lw_place_exists(&step->place))
         return lw_phrase("%s has been written since; move it away and try again", lw_describe_place(&step->place));
     return lw_move_place(&step->other, &step->place);
 }
 
 /* Returns the steps that could not be taken back, in their order. */
-static lw_list take_all_back(lw_list steps, lw_dialogue *dialogue) {
+static lw_list take_all_back(lw_list steps, FILE *stream, lw_list *changes) {
     lw_list stuck = {0}, ordered = {0};
     for (size_t i = steps.count; i-- > 0;) {
-        const char *what = lw_visible(describe(steps.items[i])), *failure = take_back(steps.items[i]);
-        if (failure) {
-            fprintf(dialogue->stream, "Cannot undo: %s: %s\n", what, lw_visible(failure));
-            lw_list_add(&stuck, steps.items[i]);
+        const lw_step *step = steps.items[i];
+        const char *what = describe(step), *failure;
+        if (!is_in_effect(step)) {
+            fprintf(stream, "Left alone, for it has changed since: %s\n", lw_visible(what));
+        } else if ((failure = take_back(step))) {
+            fprintf(stream, "Cannot undo: %s: %s\n", lw_visible(what), lw_visible(failure));
+            lw_list_add(&stuck, step);
         } else {
-            fprintf(dialogue->stream, "Undone: %s\n", what);
+            fprintf(stream, "Undone: %s\n", lw_visible(what));
+            lw_list_add(changes, lw_phrase("undo: %s", what));
         }
     }
     for (size_t i = stuck.count; i-- > 0;)
@@ -75,7 +84,7 @@ static const char *take_all(lw_list steps, lw_dialogue *dialogue) {
         return failure;
     lw_each_item (const lw_step, step, steps) {
         if ((failure = take(step))) {
-            record(earlier, take_all_back(taken, dialogue));
+            record(earlier, take_all_back(taken, dialogue->stream, &(lw_list){0}));
             return failure;
         }
         lw_list_add(&taken, step);
@@ -132,7 +141,7 @@ bool lw_undo_repairs(lw_dialogue *dialogue) {
         fprintf(dialogue->stream, "Nothing to undo: %s records no change. Undo as the user who ran --fix.\n",
                 lw_journal_path());
     } else if (!failure) {
-        stuck = take_all_back(steps, dialogue);
+        stuck = take_all_back(steps, dialogue->stream, &dialogue->changes);
         failure = lw_write_journal(stuck);
     }
     if (failure)

@@ -17,6 +17,7 @@ from reports import read_report
 LIB = f"/usr/lib/{sysconfig.get_config_var('MULTIARCH')}"
 LOADER = f"{LIB}/libOpenCL.so.1"
 VENDORS = "/etc/OpenCL/vendors"
+LISTS_PLATFORMS = "int main(void) { unsigned n = 0; clGetPlatformIDs(0, 0, &n); return !n; }"
 TOOLS = "bash cat chmod clinfo cp env ln mkdir mv tee".split()
 SCRIPTS = {
     "sudo": 'exec "$@"',

@@ -1,10 +1,9 @@
 """A driver's library, what it needs, and how it behaves."""
 
 import pytest
-from machine import LIB, LOADER, VENDORS
+from machine import LIB, LISTS_PLATFORMS, LOADER, VENDORS
 
 MOCK = f"{LIB}/libmock.so"
-LISTS_PLATFORMS = "int main(void) { unsigned n = 0; clGetPlatformIDs(0, 0, &n); return !n; }"
 
 
 def test_missing_library(machine):

@@ -3,9 +3,8 @@
 import subprocess
 
 import pytest
-from machine import LIB, LOADER, VENDORS
+from machine import LIB, LISTS_PLATFORMS, LOADER, VENDORS
 
-LISTS_PLATFORMS = "int main(void) { unsigned n = 0; clGetPlatformIDs(0, 0, &n); return !n; }"
 OLD_LOADER = "int clGetPlatformIDs(void) { return -1001; }"
 
 

@@ -1,5 +1,7 @@
 """The .icd files, and --fix and --undo."""
 
+import json
+
 import pytest
 from machine import LIB, VENDORS
 
@@ -148,6 +150,18 @@ def test_undo_spares_what_was_written_since(stale):
     (stale / f"{VENDORS}/first.icd").unlink()
     assert stale.run("lanework", "doctor", "--undo").returncode == 0
     assert (stale / f"{VENDORS}/first.icd").read_text() == "/gone/libfirst.so\n"
+
+
+def test_undo_claims_only_what_it_took_back(stale):
+    stale.library("/usr/local/lib/libfirst.so")
+    stale.doctor("--fix", "--yes")
+    stale.write(f"{VENDORS}/first.icd", "libmine.so\n")
+    (stale / f"{VENDORS}/first.icd.set-aside").unlink()
+    result = stale.run("lanework", "doctor", "--undo", "--json")
+    [change] = json.loads(result.stdout)["changes"]
+    assert change.startswith(f"undo: move {VENDORS}/second.icd")
+    assert (result.stderr.count("Undone"), result.stderr.count("Left alone")) == (1, 2)
+    assert (stale / f"{VENDORS}/first.icd").read_text() == "libmine.so\n"
 
 
 @pytest.mark.parametrize(("folder", "message"), [(VENDORS, "run this with sudo"), ("/home", "cannot write")])
