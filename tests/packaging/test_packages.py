@@ -98,6 +98,13 @@ def test_the_deb_registers_the_driver_and_needs_only_what_it_declares(packages, 
         assert needed <= {"libc", "libm", "ld-linux-x86-64", "libOpenCL", "liblanework-fft"}
 
 
+def test_the_deb_recommends_the_libraries_that_the_command_opens_by_name(build_dir):
+    [recommended] = re.findall(r"^Recommends: (.*)", (build_dir / "packaging/control").read_text(), re.MULTILINE)
+    named = set(re.findall(r"(lib[\w+]+)\.so\.\d", (build_dir / "bin/lanework").read_bytes().decode("latin-1")))
+    opened = named - {"libc", "libm", "libOpenCL", "libcuda", "libstdc++"}  # the doctor only looks for the last two
+    assert opened and all(name in recommended for name in opened), opened
+
+
 def test_no_part_looks_for_libraries_in_the_working_directory(build_dir):
     parts = [build_dir / "bin/lanework", build_dir / "lib/lanework/lanework-compile", *build_dir.glob("lib/**/*.so*")]
     paths = re.findall(r"Library r\w*path: \[(.*)\]", run("readelf", "--dynamic", *parts))
