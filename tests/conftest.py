@@ -24,6 +24,12 @@ def build_dir():
 
 
 @pytest.fixture(scope="session")
+def peers_dir():
+    """Where bench/peers installs other drivers by default."""
+    return Path(os.environ.get("LANEWORK_PEERS", Path.home() / ".cache/lanework-peers"))
+
+
+@pytest.fixture(scope="session")
 def lanework():
     """Runs the command and checks its exit status (None for any). `env` adds variables; None removes one."""
 

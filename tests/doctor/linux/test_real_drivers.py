@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-PEERS = Path(os.environ.get("LANEWORK_PEERS", Path.home() / ".cache/lanework-peers"))
 POCL = Path("/etc/OpenCL/vendors/pocl.icd")
 HARDWARE = {"gpu-without-driver", "unregistered-driver", "environment"}  # true of a GPU that these tests leave out
 
@@ -21,8 +20,9 @@ def causes_of(output):
 
 
 @pytest.mark.parametrize("name", ["lanework", "debian-pocl", "pocl", "intel"])
-def test_no_false_alarm(lanework, build_dir, name):
-    vendors = {"lanework": build_dir / "vendors", "debian-pocl": POCL}.get(name, PEERS / name / "etc/OpenCL/vendors")
+def test_no_false_alarm(lanework, build_dir, peers_dir, name):
+    peer = peers_dir / name / "etc/OpenCL/vendors"
+    vendors = {"lanework": build_dir / "vendors", "debian-pocl": POCL}.get(name, peer)
     if not vendors.exists():
         pytest.skip(f"there is no {vendors}")
     output = lanework("doctor", "--json", status=None, env={"OCL_ICD_VENDORS": vendors}).stdout
