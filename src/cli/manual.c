@@ -51,7 +51,11 @@ static void print_command(const lw_subcommand *command) {
 }
 
 static void print_setting(const lw_setting *setting) {
-    printf(".TP\n\\fB%s\\fI %s\\fR\n", setting->name, setting->choices ? setting->choices : "");
+    const char *const values[] = {[LW_SETTING_IS_TEXT] = "PATH",
+                                  [LW_SETTING_IS_NUMBER] = "N",
+                                  [LW_SETTING_IS_SWITCH] = "on|off",
+                                  [LW_SETTING_IS_CHOICE] = setting->choices};
+    printf(".TP\n\\fB%s\\fR=\\fI%s\\fR\n", setting->name, values[setting->kind]);
     print_line("", setting->help);
     if (setting->fallback)
         printf("(default: %s)\n", setting->fallback);
@@ -76,7 +80,8 @@ void lw_print_manual(const lw_subcommand *const *commands, size_t count) {
         print_setting(&lw_settings[i]);
     puts(".SH EXIT STATUS\n"
          "0 if all went well, 1 if the work failed, and 2 for a mistake in the command line.\n"
-         "A command that runs a program passes on that program's status.\n"
+         "A command that runs a program passes on that program's status; where that is 0, check and diff\n"
+         "give 1 for a finding.\n"
          ".SH SEE ALSO\n"
          ".BR clinfo (1),\n"
          ".BR libOpenCL (7)");
