@@ -1,0 +1,1 @@
+lw_add_pytest(yardstick test_yardstick.py)
