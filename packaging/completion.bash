@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Completion for lanework. It reads the commands and options from --help, and leaves all else to the shell's default.
 _lanework() {
-    local current=${COMP_WORDS[COMP_CWORD]} words i
+    local current=${COMP_WORDS[COMP_CWORD]} command=${1/#\~\//$HOME/} words='' i
     for ((i = 2; i < COMP_CWORD; i++)); do
         [[ ${COMP_WORDS[i]} == -- ]] || continue
         # What follows is another program's command line.
@@ -13,9 +13,9 @@ _lanework() {
         return
     done
     if ((COMP_CWORD == 1)); then
-        words="--help --manual --version $("$1" --help 2>/dev/null | sed -n 's/^  \([a-z][a-z]*\) .*/\1/p')"
+        words="--help --manual --version $("$command" --help 2>/dev/null | sed -n 's/^  \([a-z][a-z]*\) .*/\1/p')"
     elif [[ $current == -* ]]; then
-        words=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | sed -n 's/^  \(-., \|    \)\(--[a-z0-9-]*\).*/\2/p')
+        words=$("$command" "${COMP_WORDS[1]}" --help 2>/dev/null | sed -n 's/^  \(-., \|    \)\(--[a-z0-9-]*\).*/\2/p')
     fi
     mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
 }

@@ -102,8 +102,9 @@ def test_a_failed_write_is_a_failure(build_dir):
 )
 def test_completion(build_dir, source_dir, line, expected):
     script = f'. "$1"; COMP_WORDS=(lanework {line}); COMP_CWORD={len(line.split())}; _lanework "$2"; echo "$COMPREPLY"'
-    arguments = [source_dir / "packaging/completion.bash", build_dir / "bin/lanework"]
-    assert subprocess.check_output(["bash", "-c", script, "bash", *arguments], text=True) == expected + "\n"
+    for typed in build_dir / "bin/lanework", "~/bin/lanework":
+        command = ["env", f"HOME={build_dir}", "bash", "-uc", script, "bash", source_dir / "packaging/completion.bash"]
+        assert subprocess.check_output([*command, typed], text=True) == expected + "\n"
 
 
 def test_devices_lists_every_vendor(lanework, with_broken_driver):
