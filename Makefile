@@ -1,4 +1,4 @@
-# A short front for CMake. Plain `make` only builds; the other targets first install the packages that they lack.
+# A short front for CMake. Plain `make` only builds; the others but `clean` first install the packages they lack.
 BUILD ?= build
 MAKEFLAGS += --no-print-directory
 
@@ -71,7 +71,7 @@ clients: needs-test needs-clients all
 	LW_BUILD_DIR=$(abspath $(BUILD)) OCL_ICD_VENDORS=$(abspath $(BUILD))/vendors /usr/bin/python3 -B -m pytest \
 	    -p no:cacheprovider --tb=short tests/clients $(ARGS)
 
-math-sweep: all
+math-sweep: needs-build all
 	cmake --build $(BUILD) --target math_sweep
 
 # lanework-doctor.exe for 64-bit and 32-bit Windows, in $(BUILD)/windows/x86_64 and i686.

@@ -10,6 +10,5 @@ add_executable(scheduling scheduling.c)
 target_link_libraries(scheduling PRIVATE lw_client)
 
 set_target_properties(yardstick ceilings scheduling PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
-set_target_properties(yardstick ceilings PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 
 add_subdirectory(fft)

@@ -1,4 +1,5 @@
-/* The libraries that run on the host: FFTW with FFTW_MEASURE, and MKL. Both for complex and real single precision. */
+/* The libraries that run on the host: FFTW with FFTW_MEASURE, and MKL. Both in single precision, and MKL only for
+ * complex transforms in one dimension. */
 #include "bench.h"
 
 #include <fftw3.h>
