@@ -219,3 +219,17 @@ def test_the_layer_has_the_entry_points_of_old_and_new_loaders(build_dir):
         ["nm", "-Dj", "--defined-only", build_dir / "lib/lanework/liblanework-trace.so"], text=True
     )
     assert symbols.split() == ["clGetLayerInfo", "clInitLayer", "clInitLayerWithProperties"]
+
+
+def test_a_program_closes_the_loader_and_opens_it_again(lanework, tmp_path):
+    script = """
+import _ctypes, ctypes, mmap
+taken = []
+for _ in range(2):
+    loader = ctypes.CDLL("libOpenCL.so.1")
+    assert loader.clGetPlatformIDs(0, None, ctypes.byref(ctypes.c_uint())) == 0
+    _ctypes.dlclose(loader._handle)
+    taken += [mmap.mmap(-1, 1 << 14) for _ in range(100)]  # so that it cannot come back to the same address
+"""
+    lanework("trace", "-o", tmp_path / "trace.json", sys.executable, "-c", script)
+    assert counts(tmp_path) == {"clGetPlatformIDs": 2}

@@ -4,6 +4,7 @@
 #include "trace/table.h"
 
 #include <CL/cl_layer.h>
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -100,7 +101,21 @@ static void *find_in_table(void *table, const char *name) {
     return NULL;
 }
 
+/* The layer stays loaded, so what its table leads to must too: a program may close its loader, and open it again. */
+static void keep_loaded(const cl_icd_dispatch *table) {
+    void *functions[ENTRY_COUNT];
+    memcpy(functions, table, sizeof functions);
+    Dl_info library, previous = {0};
+    for (size_t i = 0; i < ENTRY_COUNT; i++) {
+        if (dladdr(functions[i], &library) && library.dli_fbase != previous.dli_fbase) {
+            dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+            previous = library;
+        }
+    }
+}
+
 static void install(cl_icd_dispatch *table) {
+    keep_loaded(table);
     lw_layer_plan = &lw_layer_session->plan;
     lw_describe_functions();
     lw_loader_redirect(find_in_table, table);
