@@ -1,6 +1,6 @@
 /* The files of `lanework fft`: .npy, tables and recordings. A stand-in for libsndfile, whose parsers are not ours,
  * gives the input as its log.
- * sources: fft/files/array.c fft/files/audio.c fft/files/csv.c fft/files/npy.c fft/files/number.c fft/files/table.c
+ * sources: fft/files/array.c fft/files/audio.c fft/files/csv.c fft/files/npy.c fft/files/number.c fft/files/cells.c
  * sources: base/text_file.c */
 #include "fft/files/files.h"
 #include "fuzz.h"

@@ -1,7 +1,7 @@
 /* Finds the numbers in a spreadsheet's table: below its titles, and between its empty rows and columns. Where the file
  * could mean two things, it says so instead of picking one. */
+#include "fft/files/cells.h"
 #include "fft/files/files.h"
-#include "fft/files/table.h"
 
 #include <stdint.h>
 #include <stdio.h>
@@ -11,7 +11,7 @@
 #define NO_ROW SIZE_MAX
 
 typedef struct {
-    lw_table table;
+    lw_cells table;
     const lw_csv_options *options;
     size_t rows, header, first_data;
     size_t *columns, column_count;
@@ -20,15 +20,15 @@ typedef struct {
 } sheet;
 
 static const char *cell_at(const sheet *page, size_t row, size_t column) {
-    return lw_table_cell(&page->table, row, column);
+    return lw_cell_at(&page->table, row, column);
 }
 
 static size_t width_of(const sheet *page, size_t row) {
-    return lw_table_row_at(&page->table, row)->count;
+    return lw_row_at(&page->table, row)->count;
 }
 
 static size_t line_of(const sheet *page, size_t row) {
-    return lw_table_row_at(&page->table, row)->line;
+    return lw_row_at(&page->table, row)->line;
 }
 
 static bool is_number(const char *cell) {
@@ -288,10 +288,10 @@ static size_t find_split_decimal(const sheet *page) {
 }
 
 static bool split(sheet *page, char *text, char delimiter) {
-    lw_free_table(&page->table);
-    if (!lw_split_table(text, delimiter, &page->table, page->why))
+    lw_free_cells(&page->table);
+    if (!lw_split_cells(text, delimiter, &page->table, page->why))
         return false;
-    page->rows = lw_table_row_count(&page->table);
+    page->rows = lw_row_count(&page->table);
     return find_data(page);
 }
 
@@ -318,7 +318,7 @@ bool lw_parse_csv(lw_text *text, const lw_csv_options *options, lw_array *array,
     bool fine = (copy || lw_refuse(why, "there is no memory for the table")) &&
                 split_columns(&page, text->data, copy) && choose_columns(&page) && choose_decimal_mark(&page) &&
                 read_cells(&page, array);
-    lw_free_table(&page.table);
+    lw_free_cells(&page.table);
     free(page.columns);
     free(copy);
     return fine;

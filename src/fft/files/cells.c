@@ -1,5 +1,5 @@
 /* Splits delimited text with any delimiter, quoting and line ends. */
-#include "fft/files/table.h"
+#include "fft/files/cells.h"
 
 #include "fft/files/files.h"
 
@@ -72,8 +72,8 @@ static const char *scan_cell(scanner *input, char *ending) {
     return quoted ? NULL : cell;
 }
 
-static bool scan_row(scanner *input, lw_table *table, lw_text *why) {
-    lw_table_row row = {.line = input->line, .first = table->cells.size / sizeof(char *)};
+static bool scan_row(scanner *input, lw_cells *table, lw_text *why) {
+    lw_row row = {.line = input->line, .first = table->cells.size / sizeof(char *)};
     if (*input->next == '#' && !strchr("NDVR", input->next[1] ? input->next[1] : ' ')) /* but not #N/A or #DIV/0! */
         input->next += strcspn(input->next, "\r\n");
     /* A lone pair of quotes is how writers tell an empty cell from an empty line. */
@@ -91,10 +91,10 @@ static bool scan_row(scanner *input, lw_table *table, lw_text *why) {
     return true;
 }
 
-bool lw_split_table(char *text, char delimiter, lw_table *table, lw_text *why) {
+bool lw_split_cells(char *text, char delimiter, lw_cells *table, lw_text *why) {
     text += lw_starts_with(text, "\ufeff") ? 3 : 0;
     text[strcspn(text, "\x1a")] = '\0'; /* DOS's end of file */
-    *table = (lw_table){.delimiter = delimiter, .was_declared = lw_starts_with(text, "sep=") && text[4]};
+    *table = (lw_cells){.delimiter = delimiter, .was_declared = lw_starts_with(text, "sep=") && text[4]};
     if (table->was_declared) {
         table->delimiter = text[4];
         text += strcspn(text, "\r\n");
@@ -107,7 +107,7 @@ bool lw_split_table(char *text, char delimiter, lw_table *table, lw_text *why) {
     return !(table->cells.failed || table->rows.failed) || lw_refuse(why, "there is no memory for the table");
 }
 
-void lw_free_table(lw_table *table) {
+void lw_free_cells(lw_cells *table) {
     lw_text_free(&table->cells);
     lw_text_free(&table->rows);
 }
