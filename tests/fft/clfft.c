@@ -103,7 +103,33 @@ TEST(callbacks) {
     CHECK_NEAR(cabs(re[4] + I * im[4] - 10 - 6 * root(4.0 / PRIME)), 0, 1e-5);
     CHECK_CL(clfftSetPlanCallback(plan, "broken", "not OpenCL", 0, PRECALLBACK, NULL, 0));
     CHECK_STATUS(clfftBakePlan(plan, 1, &cl.queue, NULL, NULL), CL_BUILD_PROGRAM_FAILURE);
+    clfftPlanHandle without_callbacks;
+    REQUIRE_CL(clfftCopyPlan(&without_callbacks, cl.context, plan));
+    CHECK_CL(clfftBakePlan(without_callbacks, 1, &cl.queue, NULL, NULL));
     clReleaseMemObject(gain);
+}
+
+static void CL_CALLBACK count_call(clfftPlanHandle plan, void *calls) {
+    *(int *)calls += plan != 0;
+}
+
+TEST(baking_needs_no_queue_and_always_notifies) {
+    clfftPlanHandle plan = create(CLFFT_1D, PRIME, 0);
+    int calls = 0;
+    size_t size;
+    CHECK_CL(clfftBakePlan(plan, 0, NULL, count_call, &calls));
+    CHECK_CL(clfftGetTmpBufSize(plan, &size));
+    CHECK_CL(clfftSetLayout(plan, CLFFT_REAL, CLFFT_HERMITIAN_PLANAR));
+    CHECK_EQUAL(clfftBakePlan(plan, 1, &cl.queue, count_call, &calls), CLFFT_INVALID_PLAN);
+    CHECK_EQUAL(calls, 2);
+}
+
+TEST(a_distance_of_zero_is_not_taken_for_packed) {
+    clfftPlanHandle plan = create(CLFFT_1D, PRIME, 0);
+    CHECK_CL(clfftSetPlanDistance(plan, 0, 0));
+    CHECK_CL(clfftBakePlan(plan, 1, &cl.queue, NULL, NULL));
+    CHECK_CL(clfftSetPlanBatchSize(plan, 2));
+    CHECK_EQUAL(clfftBakePlan(plan, 1, &cl.queue, NULL, NULL), CLFFT_NOTIMPLEMENTED);
 }
 
 TEST(settings_read_back) {

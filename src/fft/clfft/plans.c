@@ -57,7 +57,7 @@ static void destroy(clfft_plan *plan) {
     free(plan);
 }
 
-/* With the lock held. */
+/* With the lock held. As in clFFT, a copy has no callbacks. */
 static cl_int add_plan(cl_context context, const clfft_settings *settings, size_t *handle) {
     if (!handle)
         return CL_INVALID_HOST_PTR;
@@ -71,12 +71,6 @@ static cl_int add_plan(cl_context context, const clfft_settings *settings, size_
     plan->context = context;
     plan->settings = *settings;
     memset(plan->settings.callbacks, 0, sizeof plan->settings.callbacks);
-    for (int role = 0; role < 2 && status == CL_SUCCESS; role++)
-        status = clfft_set_callback(&plan->settings.callbacks[role], settings->callbacks[role]);
-    if (status != CL_SUCCESS) {
-        destroy(plan);
-        return status;
-    }
     plans[plan_count++] = plan;
     *handle = plan_count;
     return CL_SUCCESS;

@@ -5,8 +5,14 @@
 
 #include <stdio.h>
 
+enum { MOST_DEVICES = 64 };
+
 static bool is_planar(int layout) {
     return layout == CLFFT_COMPLEX_PLANAR || layout == CLFFT_HERMITIAN_PLANAR;
+}
+
+static bool is_real(const clfft_settings *settings) {
+    return settings->layouts[LW_FFT_INPUT] > CLFFT_COMPLEX_PLANAR;
 }
 
 static bool is_double(const clfft_settings *settings) {
@@ -20,8 +26,8 @@ static bool goes_backward(const clfft_settings *settings, int direction) {
 }
 
 static lw_fft_description describe(const clfft_settings *settings, bool backward) {
-    bool is_real = settings->layouts[LW_FFT_INPUT] > CLFFT_COMPLEX_PLANAR;
-    lw_fft_description description = lw_fft_describe((is_real ? LW_FFT_REAL_FORWARD : LW_FFT_FORWARD) + backward, 0);
+    lw_fft_description description =
+        lw_fft_describe((is_real(settings) ? LW_FFT_REAL_FORWARD : LW_FFT_FORWARD) + backward, 0);
     description.precision = is_double(settings) ? LW_FFT_DOUBLE : LW_FFT_SINGLE;
     description.rank = settings->rank;
     description.batch = settings->batch;
@@ -55,16 +61,33 @@ static cl_int adapt_array(clfft_plan *plan, lw_fft_array *array, size_t real_siz
     return status;
 }
 
-static cl_int make_transform(clfft_plan *plan, bool backward, bool in_place) {
-    const clfft_settings *settings = &plan->settings;
-    if (settings->transposed == CLFFT_TRANSPOSED &&
-        (settings->rank != 2 || settings->layouts[0] > CLFFT_COMPLEX_PLANAR))
+/* To clFFT that repeats an element, and to a description it means packed. */
+static bool has_zero_step(const clfft_settings *settings, int role) {
+    for (int i = 0; i < settings->rank; i++)
+        if (settings->lengths[i] > 1 && settings->strides[role][i] == 0)
+            return true;
+    return settings->batch > 1 && settings->distances[role] == 0;
+}
+
+static cl_int check_settings(const clfft_settings *settings, bool in_place) {
+    if (has_zero_step(settings, LW_FFT_INPUT) || has_zero_step(settings, LW_FFT_OUTPUT))
+        return lw_fft_fail(CLFFT_NOTIMPLEMENTED, "a stride or a distance is zero");
+    if (settings->transposed == CLFFT_TRANSPOSED && (settings->rank != 2 || is_real(settings)))
         return lw_fft_fail(CLFFT_TRANSPOSED_NOTIMPLEMENTED, "only complex results in two dimensions can be transposed");
     if (in_place && is_planar(settings->layouts[LW_FFT_INPUT]) != is_planar(settings->layouts[LW_FFT_OUTPUT]))
-        return lw_fft_fail(CL_INVALID_ARG_VALUE, "in place, both layouts must be planar or neither");
+        return lw_fft_fail(is_real(settings) ? CLFFT_INVALID_PLAN : CL_INVALID_ARG_VALUE,
+                           "in place, both layouts must be planar or neither");
+    return CL_SUCCESS;
+}
+
+static cl_int make_transform(clfft_plan *plan, bool backward, bool in_place) {
+    const clfft_settings *settings = &plan->settings;
+    cl_int status = check_settings(settings, in_place);
+    if (status != CL_SUCCESS)
+        return status;
     lw_fft_description description = describe(settings, backward);
     lw_fft_engine_key key = {.context = plan->context, .device = plan->device};
-    cl_int status = lw_fft_inspect(plan->device, description.precision, &key.machine);
+    status = lw_fft_inspect(plan->device, description.precision, &key.machine);
     if (status != CL_SUCCESS)
         return status == CL_INVALID_OPERATION ? CLFFT_DEVICE_NO_DOUBLE : status;
     status = lw_fft_read_description(&description, &key.request);
@@ -75,11 +98,24 @@ static cl_int make_transform(clfft_plan *plan, bool backward, bool in_place) {
     return status == CL_SUCCESS ? lw_fft_create_plan(&key, &plan->transforms[backward][in_place]) : status;
 }
 
-static cl_int bake(clfft_plan *plan, cl_command_queue queue, int direction, bool same_buffer, lw_fft_plan **transform) {
-    cl_device_id device;
-    cl_int status = clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL);
-    if (status != CL_SUCCESS)
-        return lw_fft_check(status, "asking the queue for its device");
+/* Without a queue: the device of the last baking, or else the context's first. */
+static cl_int find_device(const clfft_plan *plan, cl_uint count, const cl_command_queue *queues, cl_device_id *device) {
+    if (count > 1)
+        return lw_fft_fail(CLFFT_NOTIMPLEMENTED, "a transform runs on one queue, not %u", count);
+    if (count == 1 && !queues)
+        return lw_fft_fail(CL_INVALID_COMMAND_QUEUE, "the queues are NULL");
+    cl_device_id devices[MOST_DEVICES] = {plan->device};
+    cl_int status = CL_SUCCESS;
+    if (count == 1)
+        status = clGetCommandQueueInfo(*queues, CL_QUEUE_DEVICE, sizeof *devices, devices, NULL);
+    else if (!plan->device)
+        status = clGetContextInfo(plan->context, CL_CONTEXT_DEVICES, sizeof devices, devices, NULL);
+    *device = devices[0];
+    return lw_fft_check(status, "asking for the device");
+}
+
+static cl_int bake(clfft_plan *plan, cl_device_id device, int direction, bool same_buffer, lw_fft_plan **transform) {
+    cl_int status = CL_SUCCESS;
     if (device != plan->device)
         clfft_unbake(plan);
     plan->device = device;
@@ -99,22 +135,18 @@ static cl_int finish(cl_int status) {
     return clfft_unlock(status);
 }
 
-static cl_int check_queues(cl_uint count, const cl_command_queue *queues) {
-    if (count == 0 || !queues)
-        return lw_fft_fail(CL_INVALID_COMMAND_QUEUE, "there is no queue");
-    return count == 1 ? CL_SUCCESS : lw_fft_fail(CLFFT_NOTIMPLEMENTED, "a transform runs on one queue, not %u", count);
-}
-
 CLFFT_ENTRY clfftBakePlan(size_t handle, cl_uint queue_count, const cl_command_queue *queues,
                           void(CL_CALLBACK *notify)(size_t, void *), void *user_data) {
     clfft_plan *plan = clfft_lock(handle);
     if (!plan)
         return CLFFT_INVALID_PLAN;
     lw_fft_plan *transform;
-    cl_int status = check_queues(queue_count, queues);
+    cl_device_id device = NULL;
+    cl_int status = find_device(plan, queue_count, queues, &device);
     if (status == CL_SUCCESS)
-        status = bake(plan, queues[0], CLFFT_FORWARD, plan->settings.location == CLFFT_INPLACE, &transform);
-    if (finish(status) == CL_SUCCESS && notify)
+        status = bake(plan, device, CLFFT_FORWARD, plan->settings.location == CLFFT_INPLACE, &transform);
+    finish(status);
+    if (notify)
         notify(handle, user_data);
     return status;
 }
@@ -134,10 +166,11 @@ CLFFT_ENTRY clfftLocalMemSize(size_t handle, cl_ulong *size) {
     const clfft_plan *plan = clfft_lock(handle);
     if (!plan)
         return CLFFT_INVALID_PLAN;
-    cl_device_id devices[64] = {plan->device};
-    if (!plan->device)
-        clGetContextInfo(plan->context, CL_CONTEXT_DEVICES, sizeof devices, devices, NULL);
-    return clfft_unlock(clGetDeviceInfo(devices[0], CL_DEVICE_LOCAL_MEM_SIZE, sizeof *size, size, NULL));
+    cl_device_id device = NULL;
+    cl_int status = find_device(plan, 0, NULL, &device);
+    if (status == CL_SUCCESS)
+        status = clGetDeviceInfo(device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof *size, size, NULL);
+    return clfft_unlock(status);
 }
 
 static lw_fft_operand operand_of(int layout, const cl_mem *buffers) {
@@ -178,10 +211,12 @@ CLFFT_ENTRY clfftEnqueueTransform(size_t handle, int direction, cl_uint queue_co
     outputs = settings->location == CLFFT_INPLACE ? inputs : outputs;
     if (!inputs || !outputs)
         return finish(lw_fft_fail(CL_INVALID_ARG_VALUE, "the %s buffers are NULL", inputs ? "output" : "input"));
+    if (queue_count == 0)
+        return finish(lw_fft_fail(CL_INVALID_COMMAND_QUEUE, "there is no queue"));
     lw_fft_plan *transform = NULL;
-    cl_int status = check_queues(queue_count, queues);
-    if (status != CL_SUCCESS ||
-        (status = bake(plan, queues[0], direction, *inputs == *outputs, &transform)) != CL_SUCCESS)
+    cl_device_id device = NULL;
+    cl_int status = find_device(plan, queue_count, queues, &device);
+    if (status != CL_SUCCESS || (status = bake(plan, device, direction, *inputs == *outputs, &transform)) != CL_SUCCESS)
         return finish(status);
     lw_fft_operand given[] = {operand_of(settings->layouts[LW_FFT_INPUT], inputs),
                               operand_of(settings->layouts[LW_FFT_OUTPUT], outputs)};
