@@ -15,6 +15,16 @@ import pytest
 
 RANDOM = np.random.default_rng(1)
 TABLE = np.array([[1234.5, -2.0], [0.25, 4.0], [5.0, 1000000.0]])
+# libsndfile's numbers for them.
+ENCODINGS = {
+    "wav": 0x10002,
+    "svx": 0x60002,
+    "voc": 0x80002,
+    "flac": 0x170002,
+    "vorbis": 0x200060,
+    "opus": 0x200064,
+    "mp3": 0x230082,
+}
 
 
 @pytest.fixture
@@ -61,6 +71,20 @@ def test_npy_types(fft, dtype, order):
     result = fft(array)
     assert result.dtype == (np.complex64 if dtype[1:] in ("c8", "f4", "f2") else np.complex128)
     check(result, np.fft.fftn(array.astype(complex)), 8 * np.finfo(result.dtype).eps)
+
+
+@pytest.mark.parametrize(
+    ("version", "header"),
+    [
+        (1, "{'descr': '<d', 'fortran_order': False, 'shape': (3L, 2L)}"),
+        (2, "{\n\t'shape':\t(\n3,\n2),\n\t'fortran_order':\tFalse,\n\t'descr':\t'<f8'\n}"),
+        (3, '{"descr":"float64","fortran_order":False,"shape":(3,2)}'),
+    ],
+)
+def test_npy_headers_of_other_writers(fft, version, header):
+    size = len(header).to_bytes(2 if version == 1 else 4, "little")
+    data = b"\x93NUMPY" + bytes([version, 0]) + size + header.encode() + TABLE.tobytes()
+    check(fft(data), np.fft.fftn(np.load(io.BytesIO(data))))
 
 
 @pytest.mark.parametrize(
@@ -137,6 +161,9 @@ def test_audio_from_a_file_or_a_pipe(fft, build_dir, tmp_path):
         (npy(TABLE).replace(b"(3, 2), }" + b" " * 19, b"(99999999999999999999, 2), }"), "", "overflows"),
         (npy(np.zeros((0, 3))), "", "length zero"),
         (npy(np.array(["a"])), "", "'<U1'"),
+        (npy(TABLE).replace(b"'<f8', ", b"'<f8x',"), "", "'<f8x'"),
+        (npy(np.zeros(2, [("shape", "f8")])), "", "records"),
+        (npy(TABLE).replace(b"NUMPY\1\0", b"NUMPY\1\1"), "", "version 1.1"),
         (npy(TABLE * 1j), "--real", "complex"),
         (npy(TABLE), "--axes 2", "no axis 2"),
         (npy(TABLE), "--axes 1,-1", "twice"),
@@ -196,18 +223,18 @@ def test_spectrogram_shows_tones_where_they_are(build_dir, tmp_path):
     assert red[:, :100].min() < 64
 
 
-def write_noise(path, encoding):
+def write_noise(path, encoding, frames=60000):
     sndfile = ctypes.CDLL("libsndfile.so.1")
     sndfile.sf_open.restype = ctypes.c_void_p
-    info = struct.pack("qiiiii4x", 0, 16000, 1, encoding, 0, 0)
+    info = struct.pack("qiiiii4x", 0, 16000, 1, ENCODINGS[encoding], 0, 0)
     file = ctypes.c_void_p(sndfile.sf_open(bytes(path), 0x20, ctypes.create_string_buffer(info)))
     if not file:
         pytest.skip("this libsndfile cannot write that format")
-    sndfile.sf_write_double(file, RANDOM.uniform(-0.5, 0.5, 60000).tobytes(), ctypes.c_int64(60000))
+    sndfile.sf_write_double(file, RANDOM.uniform(-0.5, 0.5, frames).tobytes(), ctypes.c_int64(frames))
     sndfile.sf_close(file)
 
 
-@pytest.mark.parametrize("encoding", [0x10002, 0x170002, 0x200060, 0x230082], ids=["wav", "flac", "ogg", "mp3"])
+@pytest.mark.parametrize("encoding", ["wav", "svx", "voc", "flac", "vorbis", "mp3"])
 def test_spectrogram_of_a_truncated_recording(lanework, tmp_path, encoding):
     whole, cut = tmp_path / "whole", tmp_path / "cut"
     write_noise(whole, encoding)
@@ -215,6 +242,20 @@ def test_spectrogram_of_a_truncated_recording(lanework, tmp_path, encoding):
     cut.write_bytes(whole.read_bytes()[: whole.stat().st_size * 2 // 3])
     assert "truncated" in lanework("spectrogram", cut, "-o", tmp_path / "cut.png", status=1).stderr
     assert not (tmp_path / "cut.png").exists()
+
+
+@pytest.mark.parametrize("encoding", ["vorbis", "opus"])
+def test_ogg_is_whole_only_with_its_last_page(lanework, tmp_path, encoding):
+    recording, picture = tmp_path / "recording", tmp_path / "a.png"
+    write_noise(recording, encoding, 1000)
+    lanework("spectrogram", recording, "-o", picture, "--width=100", "--height=100")
+    write_noise(recording, encoding)
+    recording.write_bytes(recording.read_bytes().rpartition(b"OggS")[0])
+    assert "truncated" in lanework("spectrogram", recording, "-o", picture, status=1).stderr
+
+
+def test_a_pipe_is_named_as_a_cause(lanework, tmp_path):
+    assert "from a pipe" in lanework("spectrogram", "-", "-o", tmp_path / "a.png", input="fLaC" * 99, status=1).stderr
 
 
 @pytest.mark.skipif(not shutil.which("clFFT-client"), reason="clfft-client is not installed")

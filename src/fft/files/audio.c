@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define CALL(name) LW_FUNCTION("libsndfile.so.1", name, why)
@@ -15,9 +16,11 @@ enum { MP3_SLACK = 4 * 1152 }; /* encoders differ in whether they count the padd
 /* libsndfile mends the size of a file that was cut short, and says so only in its log: "data : 800 (should be 400)".
  * Programs that write to a pipe leave a huge size there on purpose. */
 static bool check_whole(SNDFILE *file, lw_text *why) {
-    static const char *const chunks[] = {"data", "SSND", "Data Size", "riff", "Riff size"};
+    static const char *const chunks[] = {"data", "SSND", "BODY", "Data Size", "riff", "Riff size"};
     char log[8192] = "", *rest = log;
     CALL(sf_command)(file, SFC_GET_LOG_INFO, log, sizeof log);
+    if (strstr(log, "\nSeems to be a truncated file."))
+        return lw_refuse(why, "it is truncated: its header promises more bytes than it has");
     for (const char *line; (line = strsep(&rest, "\n"));) {
         const char *colon = strchr(line, ':'), *mended = strstr(line, "(should be ");
         long long promised = colon ? strtoll(colon + 1, NULL, 10) : 0;
@@ -31,11 +34,13 @@ static bool check_whole(SNDFILE *file, lw_text *why) {
     return true;
 }
 
-/* An Ogg stream gives no size, but marks its last page. */
-static bool lacks_last_page(SNDFILE *file, lw_text *why) {
+/* An Ogg stream gives no size, but marks its last page. libsndfile also logs an unexpected end for a whole recording of
+ * one page, whose length it then knows. */
+static bool lacks_last_page(const lw_audio *audio, lw_text *why) {
     char log[8192] = "";
-    CALL(sf_command)(file, SFC_GET_LOG_INFO, log, sizeof log);
-    return strstr(log, "without an End-Of-Stream flag") != NULL;
+    CALL(sf_command)(audio->file, SFC_GET_LOG_INFO, log, sizeof log);
+    return strstr(log, "lacks an end-of-stream bit") ||
+           (!audio->frames && strstr(log, "without an End-Of-Stream flag"));
 }
 
 /* An MP3's length is an estimate, unless its first frame, which follows any ID3 tag, holds a count. */
@@ -52,6 +57,11 @@ static bool mp3_has_frame_count(const char *path) {
     return is_read && (memmem(head, sizeof head, "Xing", 4) || memmem(head, sizeof head, "Info", 4));
 }
 
+static bool is_pipe(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
 bool lw_open_audio(const char *path, lw_audio *audio, lw_text *why) {
     if (access(path, R_OK) != 0)
         return lw_refuse(why, "%s", strerror(errno));
@@ -61,7 +71,9 @@ bool lw_open_audio(const char *path, lw_audio *audio, lw_text *why) {
     SF_INFO info = {0};
     SNDFILE *file = open_file(path, SFM_READ, &info);
     if (!file)
-        return lw_refuse(why, "libsndfile cannot read it as audio: %s", CALL(sf_strerror)(NULL));
+        return lw_refuse(why, "libsndfile cannot read it as audio%s: %s",
+                         is_pipe(path) ? " from a pipe, where it knows fewer formats than in a file" : "",
+                         CALL(sf_strerror)(NULL));
     *audio = (lw_audio){.file = file, .channels = info.channels, .rate = info.samplerate};
     audio->frames = info.frames > 0 && info.frames < SF_COUNT_MAX / 16 && info.seekable ? (size_t)info.frames : 0;
     audio->least_frames = audio->frames;
@@ -82,7 +94,7 @@ bool lw_read_audio(lw_audio *audio, double *samples, size_t *frames, lw_text *wh
     if (*frames == 0 && audio->frames_read < audio->least_frames)
         return lw_refuse(why, "it is truncated: its header promises %zu frames, and it has %zu", audio->frames,
                          audio->frames_read);
-    if (*frames == 0 && lacks_last_page(audio->file, why))
+    if (*frames == 0 && lacks_last_page(audio, why))
         return lw_refuse(why, "it is truncated: its stream breaks off after %zu frames", audio->frames_read);
     return audio->frames_read > 0 || lw_refuse(why, "the recording has no samples");
 }

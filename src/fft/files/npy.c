@@ -9,6 +9,16 @@
 #define MAGIC "\x93NUMPY"
 enum { MAGIC_SIZE = sizeof MAGIC - 1 };
 
+#define BLANKS " \t\r\n"
+
+/* NumPy writes the first spelling of a type, and reads all three. */
+static const char *const types[][3] = {
+    {"b1", "?", "bool"},      {"i1", "b", "int8"},        {"i2", "h", "int16"},   {"i4", "i", "int32"},
+    {"i8", "q", "int64"},     {"u1", "B", "uint8"},       {"u2", "H", "uint16"},  {"u4", "I", "uint32"},
+    {"u8", "Q", "uint64"},    {"f2", "e", "float16"},     {"f4", "f", "float32"}, {"f8", "d", "float64"},
+    {"c8", "F", "complex64"}, {"c16", "D", "complex128"},
+};
+
 typedef struct {
     char kind;   /* b, i, u or f */
     size_t size; /* of a real number */
@@ -52,28 +62,38 @@ static double decode(const unsigned char *bytes, const storage *format) {
 /* The text after "'key':", or an empty one. */
 static const char *field(const char *header, const char *key) {
     const char *found = strstr(header, key);
-    return found ? found + strlen(key) + strspn(found + strlen(key), "'\": ") : "";
+    return found ? found + strlen(key) + strspn(found + strlen(key), "'\":" BLANKS) : "";
+}
+
+/* The first spelling of the type that is named up to the next quote, or NULL. */
+static const char *find_type(const char *name) {
+    size_t length = strcspn(name, "'\"");
+    for (size_t type = 0; type < LW_COUNT(types); type++)
+        for (size_t i = 0; i < LW_COUNT(*types); i++)
+            if (strlen(types[type][i]) == length && lw_starts_with(name, types[type][i]))
+                return types[type][0];
+    return NULL;
 }
 
 static bool parse_type(const char *type, storage *format, lw_array *array, lw_text *why) {
-    const char *code = type + (*type && strchr("<>|=", *type));
-    size_t size = *code ? strtoul(code + 1, NULL, 10) : 0;
+    if (*type == '[')
+        return lw_refuse(why, "its elements are records, not plain numbers; save one of their fields");
+    const char *code = find_type(type + (*type && strchr("<>|=", *type)));
+    if (!code)
+        return lw_refuse(why, "its elements are of type '%.*s', not plain numbers of up to 64 bits",
+                         (int)LW_MIN(strcspn(type, "'\""), 40), type);
     array->is_complex = *code == 'c';
     format->big_endian = *type == '>';
     format->kind = array->is_complex ? 'f' : *code;
-    format->size = array->is_complex ? size / 2 : size;
+    format->size = strtoul(code + 1, NULL, 10) / (array->is_complex ? 2 : 1);
     array->is_single = format->kind == 'f' && format->size < 8;
-    bool known_size = format->size == 2 || format->size == 4 || format->size == 8 || (size == 1 && format->kind != 'f');
-    if (known_size && strchr("biuf", format->kind))
-        return true;
-    return lw_refuse(why, "its elements are of type '%.*s', not plain numbers of up to 64 bits",
-                     (int)LW_MIN(strcspn(type, *type == '[' ? "]" : "'\""), 40), type);
+    return true;
 }
 
 static bool parse_shape(const char *text, lw_array *array, lw_text *why) {
     if (*text++ != '(')
         return lw_refuse(why, "its header has no shape");
-    for (char *end; *(text += strspn(text, "L, ")) != ')'; text = end) {
+    for (char *end; *(text += strspn(text, "L," BLANKS)) != ')'; text = end) {
         if (*text < '0' || *text > '9' || array->rank == LW_ARRAY_MAX_RANK)
             return lw_refuse(why, "its shape is malformed, or has more than %d axes", LW_ARRAY_MAX_RANK);
         array->shape[array->rank++] = strtoull(text, &end, 10);
@@ -115,8 +135,8 @@ bool lw_parse_npy(const lw_text *bytes, lw_array *array, lw_text *why) {
     const unsigned char *data = (const unsigned char *)bytes->data;
     if (bytes->size < MAGIC_SIZE + 6)
         return lw_refuse(why, "it is truncated in its header");
-    if (data[MAGIC_SIZE] < 1 || data[MAGIC_SIZE] > 3)
-        return lw_refuse(why, "version %d of the .npy format is unknown", data[MAGIC_SIZE]);
+    if (data[MAGIC_SIZE] < 1 || data[MAGIC_SIZE] > 3 || data[MAGIC_SIZE + 1] != 0)
+        return lw_refuse(why, "version %d.%d of the .npy format is unknown", data[MAGIC_SIZE], data[MAGIC_SIZE + 1]);
     size_t count_size = data[MAGIC_SIZE] == 1 ? 2 : 4, start = MAGIC_SIZE + 2 + count_size;
     size_t end = start + read_bits(data + MAGIC_SIZE + 2, count_size, false);
     if (end > bytes->size)
