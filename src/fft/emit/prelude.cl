@@ -34,10 +34,6 @@ fft_inline fft_value fft_swap(fft_value v) {
     return fft_make(v.im, v.re);
 }
 
-fft_inline fft_value fft_conjugate(fft_value v) {
-    return fft_make(v.re, -v.im);
-}
-
 fft_inline fft_value fft_scale(fft_value v, fft_real factor) {
     return fft_make(v.re * factor, v.im * factor);
 }
