@@ -1,8 +1,8 @@
 /* The table that loaders call through, and the functions that applications ask for by name. */
 #include "api/platform.h"
+#include "base/icd_table.h"
 #include "runtime/error.h"
 
-#include <CL/cl_icd.h>
 #include <string.h>
 
 static cl_int refuse_sharing(const char *name, cl_int *errcode_ret) {
@@ -32,25 +32,15 @@ static cl_int refuse_fission(cl_device_id device, const cl_device_partition_prop
 }
 #pragma GCC diagnostic pop
 
-static const struct {
-    cl_icd_dispatch known_to_headers;
-    /* OpenCL 3.1 adds this one. Where the headers have it, it is also set below. */
-    clGetKernelSuggestedLocalWorkSizeKHR_fn suggest_local_work_size;
-} table = {
-    {
+static lw_icd_table table = {{
 #define LW_CORE_ENTRY(type, name, parameters, arguments) .name = (name),
 #define LW_SHARING_ENTRY LW_CORE_ENTRY
 #include "base/entry_points.def" // NOLINT(readability-duplicate-include)
-        .clCreateSubDevicesEXT = refuse_fission,
-        .clRetainDeviceEXT = clRetainDevice,
-        .clReleaseDeviceEXT = clReleaseDevice,
-        .clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo,
-#ifdef CL_VERSION_3_1
-        .clGetKernelSuggestedLocalWorkSize = clGetKernelSuggestedLocalWorkSizeKHR,
-#endif
-    },
-    clGetKernelSuggestedLocalWorkSizeKHR,
-};
+    .clCreateSubDevicesEXT = refuse_fission,
+    .clRetainDeviceEXT = clRetainDevice,
+    .clReleaseDeviceEXT = clReleaseDevice,
+    .clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo,
+}};
 
 #define OWN(name) {#name, (void *)(name)}
 #define ALIAS(name, function) {#name, (void *)(function)}
@@ -77,7 +67,8 @@ static const lw_named_function extension_functions[] = {
     {0},
 };
 
-const void *lw_dispatch_table(void) {
+const void *lw_make_dispatch_table(void) {
+    table.suggest_local_work_size = clGetKernelSuggestedLocalWorkSizeKHR;
     return &table;
 }
 

@@ -20,7 +20,7 @@ static cl_device_id all_devices[LW_MOST_DEVICES];
 static cl_uint gpu_count; /* they follow the CPU */
 
 static void open_platform(void) {
-    lw_dispatch = lw_dispatch_table();
+    lw_dispatch = lw_make_dispatch_table();
     lw_object_init(&the_platform.object, LW_PLATFORM, NULL);
 }
 

@@ -24,7 +24,7 @@ cl_int lw_answer_version(const lw_query *query, lw_target target, const char *su
 cl_int lw_answer_device_extension(const lw_query *query, cl_device_id device);
 
 /* src/api/dispatch.c makes the table that loaders call through, and knows the extensions' functions. */
-const void *lw_dispatch_table(void);
+const void *lw_make_dispatch_table(void); /* called once */
 void *lw_find_extension_function(const char *name);
 
 typedef struct {

@@ -1,7 +1,7 @@
-/* The OpenCL headers as the driver sees them: with every deprecated entry point, and with what is newer than they are.
- */
+/* The OpenCL headers as the driver sees them: with what is deprecated, provisional, or newer than they are. */
 #pragma once
 
+#define CL_ENABLE_BETA_EXTENSIONS
 #define CL_USE_DEPRECATED_OPENCL_1_0_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS

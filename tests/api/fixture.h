@@ -1,6 +1,7 @@
 /* A context whose errors the tests can read. */
 #pragma once
 
+#define CL_ENABLE_BETA_EXTENSIONS
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include "support/opencl.h"
