@@ -69,7 +69,7 @@ static void publish_status(cl_event event, cl_int status, ready_list *ready) {
     if (event->queue)
         leave_queue(event, ready);
     for (lw_edge *edge = event->followers; edge; edge = edge->next) {
-        if (status < 0)
+        if (status < 0 && edge->passes_failure)
             edge->after->failure = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
         remove_obstacle(edge->after, ready);
     }
@@ -149,13 +149,13 @@ void lw_command_finish(cl_event command, cl_int status) {
     lw_drop(command);
 }
 
-static void follow(cl_event command, cl_event before) {
-    if (before->status < 0)
+static void follow(cl_event command, cl_event before, bool passes_failure) {
+    if (before->status < 0 && passes_failure)
         command->failure = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
     if (lw_event_is_finished(before))
         return;
     lw_edge *edge = &command->edges[command->edge_count++];
-    *edge = (lw_edge){.after = command};
+    *edge = (lw_edge){.after = command, .passes_failure = passes_failure};
     if (device_keeps_order(before, command)) {
         edge->before = lw_hold(before);
         return;
@@ -174,9 +174,9 @@ static void link_command(cl_event command, lw_waits waits, ready_list *ready) {
 
     lw_lock_acquire(&graph);
     for (cl_uint i = 0; i < waits.count; i++)
-        follow(command, waits.events[i]);
+        follow(command, waits.events[i], true);
     if (queue->barrier)
-        follow(command, queue->barrier);
+        follow(command, queue->barrier, false);
     if (command->type == CL_COMMAND_BARRIER && !in_order)
         queue->barrier = command;
     command->sequence = queue->context->enqueued + 1;

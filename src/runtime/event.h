@@ -11,6 +11,7 @@ typedef struct lw_edge {
     cl_event before; /* held, and set only where a device that orders commands must keep this order itself */
     cl_event after;
     struct lw_edge *next; /* of the edges that leave the same event */
+    bool passes_failure;  /* `before` is in the wait list, and not merely the queue's barrier */
 } lw_edge;
 
 struct _cl_event {

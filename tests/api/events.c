@@ -99,6 +99,24 @@ TEST(a_failure_ends_its_followers_and_the_queue_goes_on) {
     lw_test_close(&cl);
 }
 
+TEST(a_queue_of_either_order_goes_on_behind_a_failed_barrier) {
+    lw_test_cl cl = open_fixture();
+    for (int is_in_order = 0; is_in_order < 2; is_in_order++) {
+        cl_command_queue queue = open_queue(&cl, is_in_order ? 0 : CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+        cl_event gate = user_event(&cl), barrier, behind, waiting;
+        REQUIRE_CL(clEnqueueBarrierWithWaitList(queue, 1, &gate, &barrier));
+        REQUIRE_CL(clEnqueueMarkerWithWaitList(queue, 0, NULL, &behind));
+        REQUIRE_CL(clEnqueueMarkerWithWaitList(queue, 1, &barrier, &waiting));
+        CHECK_CL(clSetUserEventStatus(gate, -1));
+        CHECK_CL(clFinish(queue));
+        CHECK_EQUAL(status_of(behind), CL_COMPLETE);
+        CHECK_EQUAL(status_of(waiting), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+        release_all(4, (cl_event[]){gate, barrier, behind, waiting});
+        CHECK_CL(clReleaseCommandQueue(queue));
+    }
+    lw_test_close(&cl);
+}
+
 TEST(a_long_chain_is_released_without_recursion) {
     lw_test_cl cl = open_fixture();
     cl_event gate = user_event(&cl), previous = gate;
