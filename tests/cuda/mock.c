@@ -76,6 +76,7 @@ static lw_cu_result query(lw_cu_stream stream, size_t position) {
         stream->done++;
     }
     lw_cu_result result = fault ? fault : stream->done < position ? LW_CU_NOT_READY : 0;
+    result = !result && mock.failure ? mock.failure : result;
     pthread_mutex_unlock(&lock);
     return context_depth ? result : NO_CONTEXT;
 }

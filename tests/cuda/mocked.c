@@ -77,3 +77,23 @@ TEST(a_command_buffer_runs_as_a_graph) {
     CHECK_CL(release(recording) | clReleaseMemObject(buffer));
     close_rig(&self);
 }
+
+static bool survives(const rig *self, int failure) {
+    cl_event marker;
+    mock.failure = failure;
+    REQUIRE_CL(clEnqueueMarkerWithWaitList(self->other_queue, 0, NULL, &marker));
+    CHECK_STATUS(clWaitForEvents(1, &marker), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    mock.failure = 0;
+    CHECK_CL(clReleaseEvent(marker));
+    cl_device_id card = QUERY(cl_device_id, clGetCommandQueueInfo, self->other_queue, CL_QUEUE_DEVICE);
+    return QUERY(cl_bool, clGetDeviceInfo, card, CL_DEVICE_AVAILABLE);
+}
+
+/* This ends the use of the second card. */
+TEST(a_card_is_lost_only_to_an_error_that_cuda_keeps) {
+    enum { LAUNCH_OUT_OF_RESOURCES = 701, SHARING_SERVER_ENDED_US = 810 };
+    rig self = open_rig();
+    CHECK(survives(&self, LAUNCH_OUT_OF_RESOURCES));
+    CHECK(!survives(&self, SHARING_SERVER_ENDED_US));
+    close_rig(&self);
+}

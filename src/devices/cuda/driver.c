@@ -41,7 +41,25 @@ const char *lw_cu_reason(lw_cu_result result) {
 }
 
 bool lw_cu_is_fatal(lw_cu_result result) {
-    enum { BAD_MEMORY = 214, TIMEOUT = 702, DESTROYED = 709, ASSERTION = 710, FIRST_FAULT = 714, LAST_FAULT = 719 };
-    return result == LW_CU_ILLEGAL_ADDRESS || result == BAD_MEMORY || result == TIMEOUT || result == DESTROYED ||
-           result == ASSERTION || (result >= FIRST_FAULT && result <= LAST_FAULT);
+    enum {
+        BAD_MEMORY = 214,
+        BAD_LINK = 220,
+        CONTAINED_FAULT = 226,
+        TIMEOUT = 702,
+        DESTROYED_CONTEXT = 709,
+        ASSERTION = 710,
+        FIRST_KERNEL_FAULT = 714,
+        LAST_KERNEL_FAULT = 719,
+        LEAKED_TENSOR_MEMORY = 721,
+        ENDED_BY_SERVER = 810, /* of CUDA's multi-process service */
+        OTHER_DEVICE_FAULT = 911,
+    };
+    static const lw_cu_result others[] = {
+        BAD_MEMORY,        BAD_LINK,  CONTAINED_FAULT,      LW_CU_ILLEGAL_ADDRESS, TIMEOUT,
+        DESTROYED_CONTEXT, ASSERTION, LEAKED_TENSOR_MEMORY, ENDED_BY_SERVER,       OTHER_DEVICE_FAULT,
+    };
+    for (size_t i = 0; i < LW_COUNT(others); i++)
+        if (result == others[i])
+            return true;
+    return result >= FIRST_KERNEL_FAULT && result <= LAST_KERNEL_FAULT;
 }
