@@ -14,7 +14,7 @@ typedef struct lw_recording {
     lw_work **steps;
     size_t count, capacity;
 
-    /* A device may keep its own form of a closed recording here. */
+    /* A device may keep its own form of a closed recording here, and guard it with the lock. */
     void *state;
     void (*free_state)(void *state);
 } lw_recording;

@@ -1,11 +1,8 @@
 /* A work, its uses and its payload share one block. */
 #include "runtime/work.h"
 
-#include "abi/printf.h"
-#include "runtime/error.h"
 #include "runtime/memory.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,16 +43,6 @@ static void use_place(lw_work *work, const lw_place *place, bool writes) {
     lw_use use = lw_use_of(place->memory, lw_place_address(place), extent, writes);
     use.discards = writes && extent == size[0] * size[1] * size[2];
     lw_work_use_span(work, use);
-}
-
-void lw_launch_print(const lw_launch *launch, const void *buffer, size_t size) {
-    lw_text output = {0};
-    if (!lw_printf_finish(buffer, size, &output))
-        lw_fail(NULL, CL_OUT_OF_RESOURCES, "kernel '%s' printed more than the buffer of %zu bytes holds",
-                launch->kernel->name, size);
-    fwrite(lw_text_string(&output), 1, output.size, stdout);
-    fflush(stdout);
-    lw_text_free(&output);
 }
 
 void lw_work_free(lw_work *work) {

@@ -85,9 +85,6 @@ void lw_work_use(lw_work *work, cl_mem memory, bool writes);
 void lw_work_use_span(lw_work *work, lw_use use);
 void lw_work_free(lw_work *work);
 
-/* Writes to standard output what a finished launch left in its printf buffer. */
-void lw_launch_print(const lw_launch *launch, const void *buffer, size_t size);
-
 static inline lw_place lw_place_at(const void *address) {
     return (lw_place){.offset = (uintptr_t)address};
 }

@@ -2,7 +2,8 @@
 for standard in "CLC++", "CLC++2021":
     build(f"-cl-std={standard}")
     out = zeros(100, int32)
-    run("run", 100, None, out)
+    assert run("run", 100, None, out) == ["made 42"]
+    assert run("run", 100, None, out) == []
     expect(out, arange(100) ** 2 + 3 * arange(100) + 42)
 */
 
@@ -16,7 +17,7 @@ template <typename T> struct pair {
 
 struct answer {
     int value;
-    answer(int half_of_it) : value(2 * half_of_it) {}
+    answer(int half_of_it) : value(2 * half_of_it) { printf("made %d\n", value); }
 };
 
 global int seed = 21;

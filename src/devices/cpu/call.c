@@ -2,6 +2,7 @@
 #include "devices/cpu/call.h"
 
 #include "runtime/block.h"
+#include "runtime/output.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -107,4 +108,18 @@ void lw_call_kernel(lw_workbench *workbench, const lw_cpu_code *code, const void
     lw_call_on_stack(arguments, launch, box, workbench->scratch.data, code->entry, workbench->stack + STACK_SIZE);
     if (_mm_getcsr() != host_mode)
         _mm_setcsr(host_mode);
+}
+
+bool lw_open_printf(lw_cpu_launch *launch) {
+    void *buffer = mmap(NULL, LW_CPU_PRINTF_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (buffer == MAP_FAILED)
+        return false;
+    lw_printf_begin(buffer, LW_CPU_PRINTF_SIZE);
+    launch->printf_buffer = buffer;
+    return true;
+}
+
+void lw_close_printf(const lw_cpu_launch *launch, const char *kernel) {
+    lw_print_output(kernel, launch->printf_buffer, LW_CPU_PRINTF_SIZE);
+    munmap(launch->printf_buffer, LW_CPU_PRINTF_SIZE);
 }

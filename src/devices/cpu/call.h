@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+enum { LW_CPU_PRINTF_SIZE = 16 << 20 };
+
 /* A thread's stack and scratch memory for kernels. They last as long as the thread. */
 typedef struct lw_workbench lw_workbench;
 
@@ -16,3 +18,7 @@ char *lw_scratch_of(const lw_workbench *workbench);
 /* Runs the code on the workbench's stack, in OpenCL's floating-point mode. */
 void lw_call_kernel(lw_workbench *workbench, const lw_cpu_code *code, const void *arguments,
                     const lw_cpu_launch *launch, const lw_cpu_box *box);
+
+/* Around all the calls of a launch that may print. The first gives it a buffer, and is false if memory ran out. */
+bool lw_open_printf(lw_cpu_launch *launch);
+void lw_close_printf(const lw_cpu_launch *launch, const char *kernel);

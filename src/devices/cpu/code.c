@@ -107,11 +107,13 @@ static bool construct_variables(const lw_module *module, module_code *code, lw_t
                             .local_size = {1, 1, 1},
                             .group_count = {1, 1, 1},
                             .scratch_size = variant->code.layout.scratch_size};
-    if (workbench)
-        lw_call_kernel(workbench, &variant->code, NULL, &launch, &(lw_cpu_box){.end = {1, 1, 1}});
-    else
+    if (!workbench || !lw_open_printf(&launch)) {
         lw_text_add(log, "out of memory");
-    return workbench != NULL;
+        return false;
+    }
+    lw_call_kernel(workbench, &variant->code, NULL, &launch, &(lw_cpu_box){.end = {1, 1, 1}});
+    lw_close_printf(&launch, LW_CONSTRUCTOR_KERNEL);
+    return true;
 }
 
 static bool load_variables(const lw_module *module, lw_elf *variables, lw_text *log) {

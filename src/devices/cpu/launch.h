@@ -4,8 +4,6 @@
 #include "abi/cpu.h"
 #include "runtime/device.h"
 
-enum { LW_CPU_PRINTF_SIZE = 16 << 20 };
-
 /* The device's `state`. */
 typedef struct {
     lw_cpu_isa isa;

@@ -2,17 +2,13 @@
  * the application's floating-point mode and must leave its flags alone. */
 #include "devices/cpu/task.h"
 
-#include "abi/printf.h"
 #include "devices/cpu/call.h"
 #include "devices/cpu/check/check.h"
 #include "devices/cpu/code.h"
-#include "devices/cpu/launch.h"
-#include "runtime/error.h"
 #include "runtime/memory.h"
 #include "runtime/written.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
 enum {
     PIECE_SIZE = 3 << 14, /* a multiple of every pattern's size */
@@ -39,6 +35,7 @@ static uint64_t divide_up(uint64_t value, uint64_t step) {
 static void init_launch(lw_task *task) {
     const lw_range *range = &task->work->launch.range;
     lw_cpu_code *code = task->work->launch.code;
+    task->launch.scratch_size = task->work->launch.local_size;
     for (unsigned d = 0; d < 3; d++) {
         task->launch.global_offset[d] = range->offset[d];
         task->launch.global_size[d] = range->global[d];
@@ -94,20 +91,6 @@ static cl_int run_launch(const lw_task *task, uint64_t unit, uint64_t end) {
     return CL_SUCCESS;
 }
 
-static cl_int open_printf(lw_task *task) {
-    void *buffer = mmap(NULL, LW_CPU_PRINTF_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (buffer == MAP_FAILED)
-        return CL_OUT_OF_RESOURCES;
-    lw_printf_begin(buffer, LW_CPU_PRINTF_SIZE);
-    task->launch.printf_buffer = buffer;
-    return CL_SUCCESS;
-}
-
-static void close_printf(lw_task *task) {
-    lw_launch_print(&task->work->launch, task->launch.printf_buffer, LW_CPU_PRINTF_SIZE);
-    munmap(task->launch.printf_buffer, LW_CPU_PRINTF_SIZE);
-}
-
 static void init_transfer(lw_task *task) {
     const size_t *size = task->work->transfer.size;
     size_t rows = size[1] * size[2];
@@ -151,7 +134,6 @@ void lw_task_init(lw_task *task, const lw_work *work) {
     task->unit_count = 1;
     task->nanoseconds = work->kind == LW_CALL ? UNKNOWN_NANOSECONDS : 0;
     task->launch.printf_buffer = NULL;
-    task->launch.scratch_size = work->launch.local_size;
     if (work->kind == LW_LAUNCH)
         init_launch(task);
     else if (work->kind == LW_COPY || work->kind == LW_FILL)
@@ -167,7 +149,7 @@ cl_int lw_task_begin(lw_task *task) {
     }
     lw_mark_written_by(work);
     if (work->kind == LW_LAUNCH && work->launch.kernel->flags & LW_KERNEL_USES_PRINTF)
-        return open_printf(task);
+        return lw_open_printf(&task->launch) ? CL_SUCCESS : CL_OUT_OF_RESOURCES;
     return CL_SUCCESS;
 }
 
@@ -184,7 +166,7 @@ cl_int lw_task_run(const lw_task *task, uint64_t first_unit, uint64_t end_unit) 
 
 void lw_task_end(lw_task *task, uint64_t nanoseconds) {
     if (task->launch.printf_buffer)
-        close_printf(task);
+        lw_close_printf(&task->launch, task->work->launch.kernel->name);
     if (task->work->kind == LW_LAUNCH)
         learn_pace(&task->work->launch, nanoseconds);
 }

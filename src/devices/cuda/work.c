@@ -1,11 +1,11 @@
 /* What each kind of work comes to. A command buffer becomes a CUDA graph when it is first enqueued. */
 #include "devices/cuda/work.h"
 
-#include "abi/printf.h"
 #include "devices/cuda/launch.h"
 #include "devices/cuda/memory.h"
 #include "devices/cuda/transfer.h"
 #include "runtime/error.h"
+#include "runtime/output.h"
 #include "runtime/recording.h"
 
 #include <stdlib.h>
@@ -128,6 +128,15 @@ static lw_cu_result claim_objects(lw_card *card, const lw_work *work) {
     return result;
 }
 
+/* Threads may enqueue one command buffer on several queues, and CUDA does not guard a graph against that. */
+static lw_cu_result launch_graph(const lw_work *work, lw_cu_stream stream) {
+    lw_recording *recording = work->replay.owner;
+    pthread_mutex_lock(&recording->lock);
+    lw_cu_result result = lw_cu.GraphLaunch(plan_of(work)->graph, stream);
+    pthread_mutex_unlock(&recording->lock);
+    return result;
+}
+
 lw_cu_result lw_cuda_issue(lw_card *card, const lw_work *work, lw_burst *burst, bool may_be_held) {
     lw_cu_stream stream = burst->stream;
     lw_cu_result result = claim_objects(card, work);
@@ -137,8 +146,7 @@ lw_cu_result lw_cuda_issue(lw_card *card, const lw_work *work, lw_burst *burst, 
         return lw_burst_launch(burst, work);
     if (work->kind != LW_REPLAY)
         return put_on_stream(card, work, stream);
-    lw_cu_executable graph = plan_of(work)->graph;
-    return graph ? lw_cu.GraphLaunch(graph, stream) : put_steps_on_stream(card, &work->replay, stream);
+    return plan_of(work)->graph ? launch_graph(work, stream) : put_steps_on_stream(card, &work->replay, stream);
 }
 
 /* A copy to pageable memory would spin for as long as the kernel ran, so the stream is drained first. */
@@ -158,7 +166,7 @@ static lw_cu_result launch_and_print(const lw_work *work, lw_printf_buffer *text
         return result;
     size_t words = LW_MIN(text->claimed, (LW_CUDA_PRINTF_SIZE - sizeof *text) / sizeof *text->words);
     if (!(result = download(text, buffer, sizeof *text + words * sizeof *text->words)))
-        lw_launch_print(&work->launch, text, LW_CUDA_PRINTF_SIZE);
+        lw_print_output(work->launch.kernel->name, text, LW_CUDA_PRINTF_SIZE);
     return result;
 }
 
