@@ -2,10 +2,10 @@
 #include "devices/cpu/tools.h"
 
 #include "base/file.h"
+#include "runtime/lock.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -25,7 +25,7 @@ FOR_THE_DEBUGGER __attribute__((noinline)) void __jit_debug_register_code(void) 
     __asm__ volatile("" ::: "memory");
 }
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static lw_lock lock;
 
 static void announce(uint32_t action, lw_debugger_entry *entry) {
     __jit_debug_descriptor.action = action;
@@ -34,24 +34,24 @@ static void announce(uint32_t action, lw_debugger_entry *entry) {
 }
 
 void lw_show_to_debugger(lw_debugger_entry *entry, const lw_elf *object) {
-    pthread_mutex_lock(&lock);
+    lw_lock_acquire(&lock);
     *entry = (lw_debugger_entry){__jit_debug_descriptor.first, NULL, object->file.data, object->file.size};
     if (entry->next)
         entry->next->previous = entry;
     __jit_debug_descriptor.first = entry;
     announce(REGISTER, entry);
-    pthread_mutex_unlock(&lock);
+    lw_lock_release(&lock);
 }
 
 void lw_hide_from_debugger(lw_debugger_entry *entry) {
     if (!entry->file)
         return;
-    pthread_mutex_lock(&lock);
+    lw_lock_acquire(&lock);
     *(entry->previous ? &entry->previous->next : &__jit_debug_descriptor.first) = entry->next;
     if (entry->next)
         entry->next->previous = entry->previous;
     announce(UNREGISTER, entry);
-    pthread_mutex_unlock(&lock);
+    lw_lock_release(&lock);
 }
 
 void lw_show_to_profiler(const lw_elf *object, const char *kernel) {
