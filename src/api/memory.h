@@ -1,4 +1,4 @@
-/* Checks that buffers, images and pipes share. Each reports its own error. */
+/* The checks and commands that the entry points about memory share. Each reports its own error. */
 #pragma once
 
 #include "api/common.h"
@@ -19,13 +19,16 @@ cl_int lw_inherit_flags(cl_mem parent, cl_mem_flags *flags);
 /* The order, and an object that its command uses. `is_right_kind` comes from lw_is_buffer or the like. */
 cl_int lw_check_use(const lw_order *order, cl_mem memory, bool is_right_kind);
 cl_int lw_check_host_access(cl_mem memory, bool reads, bool writes);
+cl_int lw_check_map_flags(cl_context context, cl_map_flags flags);
+cl_int lw_check_migration_flags(cl_context context, cl_mem_migration_flags flags);
+cl_int lw_check_pattern(cl_context context, const void *pattern, size_t pattern_size, size_t offset, size_t size);
+cl_int lw_check_span(cl_mem buffer, size_t offset, size_t size);
+/* Fails if a box of that size at one place shares a byte with the box at the other. */
+cl_int lw_check_no_overlap(cl_context context, lw_place a, lw_place b, const size_t size[3]);
 
 /* The rest of a map, once its bounds are checked. */
 cl_int lw_map(const lw_order *order, cl_command_type type, cl_mem memory, cl_map_flags flags, void *pointer,
               size_t size);
-cl_int lw_check_map_flags(cl_context context, cl_map_flags flags);
-cl_int lw_check_migration_flags(cl_context context, cl_mem_migration_flags flags);
-cl_int lw_check_pattern(cl_context context, const void *pattern, size_t pattern_size, size_t offset, size_t size);
 
 /* The commands that a command buffer can also record. */
 cl_int lw_copy_buffer(const lw_order *order, cl_mem from, cl_mem to, size_t from_offset, size_t to_offset, size_t size);
@@ -55,6 +58,3 @@ cl_int lw_fill_shared(const lw_order *order, cl_command_type type, void *to, con
 cl_int lw_check_shared_span(const lw_order *order, const void *start, size_t size);
 cl_int lw_check_allocation_size(cl_context context, size_t size, cl_uint alignment);
 cl_int lw_free_shared(cl_context context, void *pointer);
-cl_int lw_check_span(cl_mem buffer, size_t offset, size_t size);
-/* Fails if a box of that size at one place shares a byte with the box at the other. */
-cl_int lw_check_no_overlap(cl_context context, lw_place a, lw_place b, const size_t size[3]);

@@ -21,7 +21,11 @@ cl_int lw_answer_features(const lw_query *query, unsigned targets, bool extensio
 cl_version lw_numeric_version(lw_target target);
 cl_int lw_answer_version(const lw_query *query, lw_target target, const char *suffix);
 
+/* The queries of a device that extensions add. */
 cl_int lw_answer_device_extension(const lw_query *query, cl_device_id device);
+cl_int lw_answer_spirv_instruction_sets(const lw_query *query, cl_device_id device);
+cl_int lw_answer_spirv_extensions(const lw_query *query, cl_device_id device);
+cl_int lw_answer_spirv_capabilities(const lw_query *query, cl_device_id device);
 
 /* src/api/dispatch.c makes the table that loaders call through, and knows the extensions' functions. */
 const void *lw_make_dispatch_table(void); /* called once */
@@ -33,6 +37,3 @@ typedef struct {
 } lw_named_function;
 
 extern const lw_named_function lw_command_buffer_functions[];
-cl_int lw_answer_spirv_instruction_sets(const lw_query *query, cl_device_id device);
-cl_int lw_answer_spirv_extensions(const lw_query *query, cl_device_id device);
-cl_int lw_answer_spirv_capabilities(const lw_query *query, cl_device_id device);

@@ -2,6 +2,7 @@
 #include "api/program.h"
 
 #include "abi/spirv.h"
+#include "api/common.h"
 #include "base/text_file.h"
 
 #include <string.h>
@@ -11,7 +12,7 @@ cl_int lw_check_program_devices(cl_context context, cl_uint count, const cl_devi
         return lw_fail(context, CL_INVALID_VALUE, "the list of devices is %s, but its length is %u",
                        devices ? "given" : "null", count);
     for (cl_uint i = 0; i < count; i++)
-        if (!lw_is(devices[i], LW_DEVICE) || lw_context_device_index(context, devices[i]) < 0)
+        if (!lw_is(devices[i], LW_DEVICE) || !lw_context_holds(context, devices[i]))
             return lw_fail(context, CL_INVALID_DEVICE, "entry %u of the list is no device of the context", i);
     return CL_SUCCESS;
 }
@@ -52,17 +53,10 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
     return create_with_text(context, LW_FROM_SOURCE, source, errcode_ret);
 }
 
-static bool takes_il(cl_context context) {
-    for (cl_uint i = 0; i < context->device_count; i++)
-        if (lw_device_has(context->devices[i], "cl_khr_il_program"))
-            return true;
-    return false;
-}
-
 cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t length, cl_int *errcode_ret) {
     if (!lw_is(context, LW_CONTEXT))
         return refuse(lw_bad_handle(context, CL_INVALID_CONTEXT), errcode_ret);
-    if (!takes_il(context))
+    if (!lw_context_has(context, "cl_khr_il_program"))
         return refuse(lw_fail(context, CL_INVALID_OPERATION, "no device of the context takes SPIR-V"), errcode_ret);
     if (!il || !lw_is_spirv((lw_bytes){il, length}))
         return refuse(lw_fail(context, CL_INVALID_VALUE, "the IL does not begin with SPIR-V's header"), errcode_ret);
@@ -120,14 +114,11 @@ cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint num_dev
 }
 
 cl_int clRetainProgram(cl_program program) {
-    if (!lw_is(program, LW_PROGRAM))
-        return lw_bad_handle(program, CL_INVALID_PROGRAM);
-    lw_retain(program);
-    return CL_SUCCESS;
+    return lw_retain_handle(program, LW_PROGRAM, CL_INVALID_PROGRAM);
 }
 
 cl_int clReleaseProgram(cl_program program) {
-    return lw_is(program, LW_PROGRAM) && lw_release(program) ? CL_SUCCESS : lw_bad_handle(program, CL_INVALID_PROGRAM);
+    return lw_release_handle(program, LW_PROGRAM, CL_INVALID_PROGRAM);
 }
 
 cl_int clSetProgramReleaseCallback(cl_program program, void(CL_CALLBACK *pfn_notify)(cl_program, void *),
@@ -159,7 +150,7 @@ cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint spec_id, s
                                           const void *spec_value) {
     if (!lw_is(program, LW_PROGRAM))
         return lw_bad_handle(program, CL_INVALID_PROGRAM);
-    if (!takes_il(program->context))
+    if (!lw_context_has(program->context, "cl_khr_il_program"))
         return lw_fail(program->context, CL_INVALID_OPERATION, "no device of the context takes SPIR-V");
     if (program->origin != LW_FROM_IL)
         return lw_fail(program->context, CL_INVALID_PROGRAM, "the program was not made from SPIR-V");

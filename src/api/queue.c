@@ -16,7 +16,7 @@ static cl_int create_queue(cl_context context, cl_device_id device, cl_command_q
         return lw_bad_handle(context, CL_INVALID_CONTEXT);
     if (!lw_is(device, LW_DEVICE))
         return lw_bad_argument(context, device, CL_INVALID_DEVICE);
-    if (lw_context_device_index(context, device) < 0)
+    if (!lw_context_holds(context, device))
         return lw_fail(context, CL_INVALID_DEVICE, "the device is not in the context");
     size_t size;
     cl_int error = lw_measure_properties(context, properties, CL_INVALID_VALUE, &size);

@@ -26,7 +26,7 @@ static cl_int check_allocation(cl_context context, const cl_mem_properties_intel
     if (!lw_is(context, LW_CONTEXT))
         return lw_bad_handle(context, CL_INVALID_CONTEXT);
     if ((device || wanted->kind == CL_MEM_TYPE_DEVICE_INTEL) &&
-        (!lw_is(device, LW_DEVICE) || lw_context_device_index(context, device) < 0))
+        (!lw_is(device, LW_DEVICE) || !lw_context_holds(context, device)))
         return lw_fail(context, CL_INVALID_DEVICE, "the device is not in the context");
     if (!(device ? lw_device_has(device, extension) : lw_context_has(context, extension)))
         return lw_fail(context, CL_INVALID_OPERATION, "the device lacks %s", extension);

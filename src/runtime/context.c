@@ -17,9 +17,9 @@ static void finalize(void *object) {
     lw_block_release_spares();
 }
 
-static bool has_device(cl_context context, cl_device_id device, int *index) {
-    for (*index = 0; *index < (int)context->device_count; ++*index)
-        if (context->devices[*index] == device)
+static bool has_device(cl_context context, cl_device_id device) {
+    for (cl_uint i = 0; i < context->device_count; i++)
+        if (context->devices[i] == device)
             return true;
     return false;
 }
@@ -34,9 +34,8 @@ cl_context lw_context_create(const cl_device_id *devices, cl_uint count) {
         lw_release(context);
         return NULL;
     }
-    int index;
     for (cl_uint i = 0; i < count; i++) {
-        if (has_device(context, devices[i], &index))
+        if (has_device(context, devices[i]))
             continue;
         context->devices[context->device_count++] = lw_hold(devices[i]);
         context->max_allocation = LW_MAX(context->max_allocation, devices[i]->facts.max_allocation);
@@ -46,12 +45,11 @@ cl_context lw_context_create(const cl_device_id *devices, cl_uint count) {
     return context;
 }
 
-int lw_context_device_index(cl_context context, cl_device_id device) {
-    int index;
+bool lw_context_holds(cl_context context, cl_device_id device) {
     for (; device; device = device->parent)
-        if (has_device(context, device, &index))
-            return index;
-    return -1;
+        if (has_device(context, device))
+            return true;
+    return false;
 }
 
 bool lw_context_has(cl_context context, const char *feature) {

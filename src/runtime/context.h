@@ -31,5 +31,5 @@ cl_context lw_context_create(const cl_device_id *devices, cl_uint count);
 /* Whether any of its devices has the extension or feature. */
 bool lw_context_has(cl_context context, const char *feature);
 
-/* The index of `device`, or else of the device that it was partitioned from; -1 if neither is in the context. */
-int lw_context_device_index(cl_context context, cl_device_id device);
+/* Whether the device, or one that it was partitioned from, is in the context. */
+bool lw_context_holds(cl_context context, cl_device_id device);

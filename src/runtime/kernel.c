@@ -33,7 +33,7 @@ static cl_int find_builds(cl_kernel kernel, const char *name) {
         lw_kernel_build build = {.device = program->builds[i].device};
         if (!(build.module = lw_program_executable(program, build.device)))
             continue;
-        if (!(build.info = lw_module_find_kernel(build.module, name))) {
+        if (!(build.info = lw_binary_find_kernel(&build.module->binary, name))) {
             is_missing = true;
             continue;
         }

@@ -4,6 +4,9 @@
 #include "abi/cpu.h"
 #include "runtime/kernel.h"
 
+/* Each variant costs a compilation, so a kernel that is launched in many ways gets more general code. */
+enum { LW_VARIANTS_WITH_GROUP_SIZE = 6, LW_VARIANTS_WITH_KNOWN_ARGUMENTS = 12 };
+
 /* The largest divisor up to `limit`; a multiple of `lanes`, if there is any. */
 size_t lw_best_divisor(size_t extent, size_t limit, size_t lanes);
 

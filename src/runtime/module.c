@@ -39,7 +39,3 @@ void lw_module_release(lw_module *module) {
     lw_text_free(&module->bytes);
     free(module);
 }
-
-const lw_kernel_info *lw_module_find_kernel(const lw_module *module, const char *name) {
-    return lw_binary_find_kernel(&module->binary, name);
-}

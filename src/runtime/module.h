@@ -20,8 +20,6 @@ typedef struct lw_module {
 
 /* Copies the bytes. Returns NULL where they are no binary, with the reason, or for lack of memory, with none. */
 lw_module *lw_module_create(lw_bytes bytes, const char **reason);
+/* Both accept NULL. */
 lw_module *lw_module_retain(lw_module *module);
 void lw_module_release(lw_module *module);
-
-/* NULL where there is none. */
-const lw_kernel_info *lw_module_find_kernel(const lw_module *module, const char *name);

@@ -10,9 +10,6 @@
 #include <string.h>
 
 enum {
-    /* Each variant costs a compilation, so a kernel that is launched in many ways gets more general code. */
-    VARIANTS_WITH_GROUP_SIZE = 6,
-    VARIANTS_WITH_KNOWN_ARGUMENTS = 12,
     LARGEST_CHOSEN_GROUP = 256,
     GROUPS_PER_THREAD = 4,
     VERY_FEW_PER_THREAD = 2,
@@ -96,12 +93,13 @@ static lw_cpu_code *find_or_make_code(const lw_launch *launch, lw_cpu_variant *v
     if (code)
         return code;
     unsigned count = lw_cpu_variant_count(launch->module, info);
-    if (count >= VARIANTS_WITH_GROUP_SIZE && info->flags & LW_KERNEL_OBSERVES_GROUP && !info->required_group_size[0]) {
+    if (count >= LW_VARIANTS_WITH_GROUP_SIZE && info->flags & LW_KERNEL_OBSERVES_GROUP &&
+        !info->required_group_size[0]) {
         memset(variant->size, 0, sizeof variant->size);
         if ((code = lw_cpu_find_code(launch->module, info, variant)))
             return code;
     }
-    if (count >= VARIANTS_WITH_KNOWN_ARGUMENTS) {
+    if (count >= LW_VARIANTS_WITH_KNOWN_ARGUMENTS) {
         variant->known_count = 0;
         memset(variant->known, 0, sizeof variant->known);
     }

@@ -19,9 +19,8 @@ static void keep_module(lw_module **slot, lw_module *module) {
     lw_module *former = *slot;
     if (former == module)
         return;
-    *slot = module ? lw_module_retain(module) : NULL;
-    if (former)
-        lw_module_release(former);
+    *slot = lw_module_retain(module);
+    lw_module_release(former);
 }
 
 void lw_burst_close(lw_burst *self, bool is_entered) {

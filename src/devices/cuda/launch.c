@@ -7,9 +7,6 @@
 #include "runtime/launch_facts.h"
 
 enum {
-    /* Each variant costs a compilation, so a kernel that is launched in many ways gets more general code. */
-    VARIANTS_WITH_GROUP_SIZE = 6,
-    VARIANTS_WITH_KNOWN_ARGUMENTS = 12,
     CHOSEN_GROUP = 256, /* code with any number of registers can launch this many */
     SMALLEST_GOOD_GROUP = 2 * LW_CUDA_WARP_SIZE,
     MOST_PRIVATE_BYTES = 512 << 10,
@@ -67,11 +64,11 @@ static lw_cuda_code *find_or_make_code(lw_card *card, const lw_launch *launch, l
     lw_cuda_code *code = lw_cuda_find_code(card, launch->module, info, variant, &count);
     if (code)
         return code;
-    if (count >= VARIANTS_WITH_KNOWN_ARGUMENTS) {
+    if (count >= LW_VARIANTS_WITH_KNOWN_ARGUMENTS) {
         variant->known_count = 0;
         memset(variant->known, 0, sizeof variant->known);
     }
-    if (count >= VARIANTS_WITH_GROUP_SIZE && !info->required_group_size[0]) {
+    if (count >= LW_VARIANTS_WITH_GROUP_SIZE && !info->required_group_size[0]) {
         lw_cuda_variant general = *variant;
         memset(general.size, 0, sizeof general.size);
         code = lw_cuda_get_code(card, launch->module, info, &general, log);
