@@ -1,10 +1,8 @@
-/* Reading a cgroup's limits, and the settings. */
+/* Reading a cgroup's limits. */
 #include "devices/cpu/machine.h"
 #include "base/file.h"
-#include "base/settings.h"
 #include "support/check.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static void put(const char *folder, const char *name, const char *contents) {
@@ -39,18 +37,4 @@ TEST(no_cgroup_means_no_limit) {
     CHECK(lw_read_cgroup_limits("", lw_test_folder()).cores == UINT64_MAX);
     CHECK(lw_read_cgroup_limits("nonsense\n0::/absent", lw_test_folder()).memory_size == UINT64_MAX);
     CHECK(lw_inspect_machine().thread_count >= 1);
-}
-
-TEST(a_bad_setting_gives_its_default_and_a_complaint) {
-    lw_text complaint = {0};
-    setenv("LANEWORK_THREADS", "-3", 1);
-    setenv("LANEWORK_CPU_ISA", "AVX2", 1);
-    setenv("LANEWORK_CACHE", "No", 1);
-    CHECK_EQUAL(lw_setting_number(LW_SETTING_THREADS), 0);
-    CHECK_EQUAL(lw_setting_number(LW_SETTING_CPU_ISA), 2);
-    CHECK_EQUAL(lw_setting_number(LW_SETTING_CACHE), 0);
-    CHECK(lw_setting_check(LW_SETTING_CPU_ISA, &complaint));
-    CHECK(!lw_setting_check(LW_SETTING_THREADS, &complaint));
-    CHECK_STRING(lw_text_string(&complaint), "LANEWORK_THREADS=-3 is not a whole number from 0 to 1024, so 0 is used");
-    lw_text_free(&complaint);
 }

@@ -1,6 +1,7 @@
 /* What only the mock can show: what the driver asks of CUDA, and what it does while the card is busy. */
 #include "cuda/fixture.h"
 #include "cuda/mock.h"
+#include "support/command_buffer.h"
 
 enum { COUNT = 1 << 16, SIZE = COUNT * sizeof(int) };
 
@@ -51,30 +52,22 @@ TEST(allocated_host_memory_is_pinned_while_its_buffer_lives) {
 
 TEST(a_command_buffer_runs_as_a_graph) {
     rig self = open_rig();
-    cl_platform_id platform = self.cl.platform;
-    void *(*create)(cl_uint, const cl_command_queue *, const void *, cl_int *) =
-        clGetExtensionFunctionAddressForPlatform(platform, "clCreateCommandBufferKHR");
-    cl_int (*record)(void *, void *, void *, cl_kernel, cl_uint, void *, const size_t *, void *, cl_uint, void *,
-                     void *, void *) = clGetExtensionFunctionAddressForPlatform(platform, "clCommandNDRangeKernelKHR");
-    cl_int (*finalize)(void *) = clGetExtensionFunctionAddressForPlatform(platform, "clFinalizeCommandBufferKHR");
-    cl_int (*release)(void *) = clGetExtensionFunctionAddressForPlatform(platform, "clReleaseCommandBufferKHR");
-    cl_int (*enqueue)(cl_uint, void *, void *, cl_uint, void *, void *) =
-        clGetExtensionFunctionAddressForPlatform(platform, "clEnqueueCommandBufferKHR");
     cl_mem buffer = zeroed_buffer(&self, COUNT);
-    void *recording = create(1, &self.cl.queue, NULL, NULL);
+    lw_test_recorder recorder = lw_test_find_recorder(self.cl.platform);
+    void *recording = recorder.create(1, &self.cl.queue, NULL, NULL);
     SET_ARGUMENT(self.add, 0, buffer);
     for (int amount = 1; amount <= 2; amount++) {
         SET_ARGUMENT(self.add, 1, amount);
-        CHECK_CL(record(recording, NULL, NULL, self.add, 1, NULL, &(size_t){COUNT}, NULL, NO_EVENTS, NULL));
+        CHECK_CL(recorder.launch(recording, NULL, NULL, self.add, 1, NULL, &(size_t){COUNT}, NULL, NO_EVENTS, NULL));
     }
-    CHECK_CL(finalize(recording));
+    CHECK_CL(recorder.finalize(recording));
     mock.grids = mock.graph_launches = 0;
     for (int i = 0; i < 5; i++)
-        CHECK_CL(enqueue(0, NULL, recording, NO_EVENTS));
+        CHECK_CL(recorder.enqueue(0, NULL, recording, NO_EVENTS));
     CHECK_EQUAL(count_equal(self.cl.queue, buffer, COUNT, 15), COUNT);
     CHECK_EQUAL(mock.grids, 2);
     CHECK_EQUAL(mock.graph_launches, 5);
-    CHECK_CL(release(recording) | clReleaseMemObject(buffer));
+    CHECK_CL(recorder.release(recording) | clReleaseMemObject(buffer));
     close_rig(&self);
 }
 

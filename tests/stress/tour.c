@@ -1,6 +1,8 @@
 /* The tour's stops. Each returns false at the first failure, and whatever exists by then is released at the end. */
 #include "stress/tour.h"
 
+#include "support/command_buffer.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -34,6 +36,7 @@ typedef struct {
     cl_event gate, events[MOST_EVENTS];
     size_t event_count;
     int *shared;
+    lw_test_recorder recorder;
     void *recording;
     unsigned char *binary;
     int values[COUNT], results[COUNT];
@@ -169,21 +172,12 @@ static bool check_values(const tour *trip) {
     return CHECK_EQUAL(wrong, 0);
 }
 
-/* Declared as in revision 0.9.8 of command buffers, which is newer than some headers. */
-typedef void *create_recording(cl_uint, const cl_command_queue *, const cl_properties *, cl_int *);
-typedef cl_int use_recording(void *);
-typedef cl_int record_fill(void *, cl_command_queue, const cl_properties *, cl_mem, const void *, size_t, size_t,
-                           size_t, cl_uint, const cl_uint *, cl_uint *, void *);
-typedef cl_int enqueue_recording(cl_uint, cl_command_queue *, void *, cl_uint, const cl_event *, cl_event *);
-
-#define EXTENSION(type, name) ((type *)clGetExtensionFunctionAddressForPlatform(trip->platform, #name))
-
 static bool fill_by_recording(tour *trip) {
-    return MAKE(recording, EXTENSION(create_recording, clCreateCommandBufferKHR), 1, &trip->queue, NULL) &&
-           CALL(EXTENSION(record_fill, clCommandFillBufferKHR), trip->recording, NULL, NULL, trip->buffer,
-                &trip->plan.seed, sizeof(int), 0, sizeof(int), 0, NULL, NULL, NULL) &&
-           CALL(EXTENSION(use_recording, clFinalizeCommandBufferKHR), trip->recording) &&
-           ENQUEUE(EXTENSION(enqueue_recording, clEnqueueCommandBufferKHR), 0, NULL, trip->recording);
+    trip->recorder = lw_test_find_recorder(trip->platform);
+    return MAKE(recording, trip->recorder.create, 1, &trip->queue, NULL) &&
+           CALL(trip->recorder.fill, trip->recording, NULL, NULL, trip->buffer, &trip->plan.seed, sizeof(int), 0,
+                sizeof(int), 0, NULL, NULL, NULL) &&
+           CALL(trip->recorder.finalize, trip->recording) && ENQUEUE(trip->recorder.enqueue, 0, NULL, trip->recording);
 }
 
 static bool pass_through_pipe(tour *trip) {
@@ -222,7 +216,7 @@ static void end_tour(tour *trip) {
     RELEASE(clReleaseMemObject, trip->buffer, trip->half, trip->image, trip->pipe);
     RELEASE(clReleaseSampler, trip->sampler);
     RELEASE(clReleaseKernel, trip->original, trip->reverse, trip->sample, trip->send, trip->receive);
-    RELEASE(EXTENSION(use_recording, clReleaseCommandBufferKHR), trip->recording);
+    RELEASE(trip->recorder.release, trip->recording);
     while (trip->event_count)
         CHECK_CL(clReleaseEvent(trip->events[--trip->event_count]));
     free(trip->binary);
