@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 ROUTINES = sorted(path.name.removeprefix("clblast_test_") for path in Path("/usr/bin").glob("clblast_test_x*"))
-# These last parts, in half precision, fail on Intel's runtime too.
+# These last parts, in half precision, fail by faults of CLBlast's own, which docs/programs.md names.
 FAILING_HALVES = {"xamax": "iHAMAX", "xaxpybatched": "HAXPYBATCHED", "xgemmbatched": "HGEMMBATCHED"}
 
 
