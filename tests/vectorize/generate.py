@@ -1,6 +1,6 @@
 """Makes a random kernel from a seed. Each is free of races and of undefined behaviour, so it has one right result.
 
-Run it with a seed to print that kernel.
+Run it with a seed, and perhaps a limit on the statements, to print that kernel.
 """
 
 import math
@@ -9,15 +9,18 @@ import sys
 from dataclasses import dataclass
 
 INPUT_SIZE = 1 << 15
-SLOTS = 12  # of the output, for each work-item
+SLOTS = 7  # of `out`, for each work-item
+PLANES = 4  # of `plain`, each with a word for each work-item
 COUNTERS = 8
 VARIABLES = 5
 GROUPS = [(1,), (4,), (7,), (16,), (24,), (64,), (100,), (256,), (8, 8), (16, 4), (32, 2), (5, 3), (2, 16), (1, 32)]
 GROUPS += [(16, 16), (4, 4, 4), (3, 2, 5), (16, 2, 2)]
+PRELUDE = "uint fold(uint4 v) { return v.x + 3 * v.y + 5 * v.z + 7 * v.w; }\n"
 
 
 @dataclass
 class Case:
+    name: str
     source: str
     global_size: tuple
     local_size: tuple | None
@@ -25,8 +28,9 @@ class Case:
 
 
 class Generator:
-    def __init__(self, seed):
+    def __init__(self, seed, statements):
         self.random = random.Random(seed)
+        self.statements_left = statements
         self.group = self.random.choice(GROUPS)
         self.style = self.random.choice(["items", "items", "groups", "barriers", "barriers"])
         self.counters = []  # of the enclosing loops, with whether each is the same throughout the group
@@ -191,7 +195,7 @@ class Generator:
         )
 
     def store(self):
-        slot = self.random.randrange(SLOTS - VARIABLES - 2)
+        slot = self.random.randrange(SLOTS - 2)
         return self.pick(
             lambda: f"out[id * {SLOTS} + {slot}] += {self.value(1)};",
             lambda: f"vstore2((uint2)({self.value(1)}, {self.variable()}), 0, out + id * {SLOTS} + {slot});",
@@ -209,27 +213,28 @@ class Generator:
         return f"if ({self.condition()}) {self.pick(*ways)};" if ways else self.store()
 
     def statement(self, depth):
+        self.statements_left -= 1
         index = self.pick(self.shared, self.position, self.variable)
         choices = [lambda: f"{self.variable()} {self.pick('=', '+=', '^=')} {self.value()};"] * 4
         choices += [lambda: f"{self.variable()} = {self.position()};", self.store, self.leave]
         choices += [lambda: f"{self.pick(f'words[{index} % 9]', f'longs[{index} % 3]')} = {self.value(1)};"]
         if self.style == "barriers" and self.in_step:
             choices += [self.exchange] * 3
-        if depth > 0:
+        if depth > 0 and self.statements_left > 0:
             choices += [lambda: self.branch(depth), lambda: self.loop(depth)] * 3
-            choices += [lambda: self.pick(self.switch(depth), self.irreducible(depth))]
+            choices += [lambda: self.random.choice([self.switch, self.irreducible])(depth)]
         return self.pick(*choices)
 
     def block(self, depth, most=3):
-        return "".join(f"{self.statement(depth)}\n" for _ in range(self.random.randint(1, most)))
+        count = self.random.randint(1, most)
+        return "".join(f"{self.statement(depth)}\n" for i in range(count) if i == 0 or self.statements_left > 0)
 
-    def source(self):
+    def source(self, name):
         ids = "uint lx = get_local_id(0), ly = get_local_id(1);\n"
         ids += "uint t = (get_local_id(2) * get_local_size(1) + ly) * get_local_size(0) + lx;\n"
         return (
-            "uint fold(uint4 v) { return v.x + 3 * v.y + 5 * v.z + 7 * v.w; }\n"
-            "kernel void run(global const uint *in, global uint *out, global uint *plain,\n"
-            "                global uint *counters, uint n) {\n"
+            f"kernel void {name}(global const uint *in, global uint *out, global uint *plain,\n"
+            "    global uint *counters, uint n) {\n"
             + (f"local uint shared[{math.prod(self.group)}];\n" if self.style == "barriers" else "")
             + "uint x = get_global_id(0), y = get_global_id(1);\n"
             "uint total = get_global_size(0) * get_global_size(1) * get_global_size(2);\n"
@@ -238,22 +243,23 @@ class Generator:
             + "uint words[9] = {1, 2, x, 4, 5, 6, 7, 8, 9};\nulong longs[3] = {id, 7, 8};\n"
             + "uint v0 = x, v1 = in[id], v2 = n, v3 = y, v4 = 0;\n"
             + self.block(3, 5)
-            + "".join(f"out[id * {SLOTS} + {SLOTS - VARIABLES + i}] = v{i};\n" for i in range(VARIABLES))
-            + "}\n"
+            + "plain[3 * total + id] = (((v0 * 65599 + v1) * 65599 + v2) * 65599 + v3) * 65599 + v4;\n}\n"
         )
 
 
-def generate(seed):
-    generator = Generator(seed)
+def generate(seed, statements=math.inf):
+    """After so many statements, only the blocks that are still empty get one."""
+    generator = Generator(seed, statements)
     group = generator.group
     counts = [max(1, generator.pick(70, 150, 300) // group[0]), generator.pick(1, 3), generator.pick(1, 2)]
     size = tuple(extent * count for extent, count in zip(group, counts, strict=False))
     while math.prod(size) > INPUT_SIZE:
         size = (size[0] // group[0] // 2 * group[0], *size[1:])
     offset = generator.pick(None, None, None, (generator.number(), 0, 0)[: len(group)])
-    return Case(generator.source(), size, None if generator.style == "items" else group, offset)
+    name = f"seed{seed}"
+    return Case(name, generator.source(name), size, None if generator.style == "items" else group, offset)
 
 
 if __name__ == "__main__":
-    case = generate(int(sys.argv[1]))
-    print(f"// global {case.global_size}, local {case.local_size}, offset {case.offset}\n{case.source}")
+    case = generate(*map(int, sys.argv[1:]))
+    print(f"// global {case.global_size}, local {case.local_size}, offset {case.offset}\n{PRELUDE}{case.source}")

@@ -3,8 +3,10 @@
 import argparse
 import math
 import os
+import signal
 import subprocess
 import sys
+import tempfile
 import zlib
 from pathlib import Path
 
@@ -24,63 +26,93 @@ SETTINGS = [
     "avx512:32",
     "avx512:64",
 ]
+KERNELS_IN_PROGRAM = 20  # A build has a fixed cost, which they share.
+KERNELS_IN_ROUND = 500
+SECONDS_FOR_PROGRAM = 600  # A wrong loop may never end.
 
 
-def checksum(cl, queue, seed):
-    case = generate.generate(seed)
+def pieces(items, size):
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def checksum(cl, queue, program, seed, case):
     total = math.prod(case.global_size)
     arrays = [numpy.random.default_rng(seed).integers(0, 1 << 32, generate.INPUT_SIZE, numpy.uint32)]
-    arrays += [numpy.zeros(size, numpy.uint32) for size in (total * generate.SLOTS, 3 * total, generate.COUNTERS)]
+    sizes = total * generate.SLOTS, total * generate.PLANES, generate.COUNTERS
+    arrays += [numpy.zeros(size, numpy.uint32) for size in sizes]
     buffers = [cl.Buffer(queue.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=array) for array in arrays]
-    kernel = cl.Kernel(cl.Program(queue.context, case.source).build("-w"), "run")
-    kernel.set_args(*buffers, numpy.uint32(3 + seed * 7 % 131))
+    kernel = cl.Kernel(program, case.name)
+    for index, argument in enumerate([*buffers, numpy.uint32(3 + seed * 7 % 131)]):
+        kernel.set_arg(index, argument)
     cl.enqueue_nd_range_kernel(queue, kernel, case.global_size, case.local_size, case.offset)
     for array, buffer in zip(arrays, buffers, strict=True):
         cl.enqueue_copy(queue, array, buffer)
     return zlib.crc32(numpy.concatenate(arrays))
 
 
-def print_checksums(seeds):
+def print_checksums(seeds, statements, together):
     sys.path.append(str(Path(__file__).resolve().parents[1] / "kernels"))
     from session import cl, open_queue  # PyOpenCL reads the environment when it is imported.
 
-    _context, queue = open_queue()  # Intel's runtime needs the context held.
-    for seed in seeds:
-        print(checksum(cl, queue, seed), flush=True)
+    context, queue = open_queue()
+    for piece in pieces(seeds, together):
+        signal.alarm(SECONDS_FOR_PROGRAM)
+        cases = {seed: generate.generate(seed, statements) for seed in piece}
+        program = cl.Program(context, generate.PRELUDE + "".join(case.source for case in cases.values())).build("-w")
+        for seed, case in cases.items():
+            print(checksum(cl, queue, program, seed, case), flush=True)
 
 
-def checksums(seeds, settings):
-    """Each setting needs a process of its own. One that dies on a seed is started again after it."""
-    environment = {"OCL_ICD_VENDORS": f"{Path(__file__).resolve().parents[2]}/build/vendors/"} | os.environ | settings
-    environment |= {
-        "PYOPENCL_NO_CACHE": "1",
-        "LANEWORK_CACHE": "off",
-        "LANEWORK_VERIFY_IR": "on",
-        "LANEWORK_LOG": "errors",
-    }
-    results = []
-    while len(results) < len(seeds):
-        command = [sys.executable, __file__, "--seeds", *map(str, seeds[len(results) :])]
-        done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=False)
-        results += done.stdout.split() + [None] * (done.returncode != 0)
-    return dict(zip(seeds, results, strict=False))
+def checksums(seeds, statements, environment, together=KERNELS_IN_PROGRAM):
+    """Each setting needs a process of its own. Where one dies, kernels are built alone to find the seed to blame."""
+    if not seeds:
+        return []
+    command = [sys.executable, __file__, f"--statements={statements}", f"--together={together}", "--seeds"]
+    done = subprocess.run([*command, *map(str, seeds)], env=environment, stdout=subprocess.PIPE, text=True, check=False)
+    results = done.stdout.split()
+    rest = seeds[len(results) :]
+    if together > 1:
+        results += checksums(rest[:together], statements, environment, 1)
+    elif rest:
+        results.append(None)
+    return results + checksums(rest[together:], statements, environment, together)
 
 
-def main():
+def disagreements(seeds, statements, runs):
+    with tempfile.TemporaryDirectory() as cache:  # The runs share what Clang made.
+        common = {
+            "OCL_ICD_VENDORS": f"{Path(__file__).resolve().parents[2]}/build/vendors/",
+            "LANEWORK_VERIFY_IR": "on",
+        } | os.environ
+        common |= {"PYOPENCL_NO_CACHE": "1", "LANEWORK_CACHE_DIR": cache, "LANEWORK_LOG": "errors"}
+        expected = checksums(seeds, statements, common | {"LANEWORK_WIDTH": "1"})
+        for name, settings in runs.items():
+            results = checksums(seeds, statements, common | settings)
+            for seed, result, right in zip(seeds, results, expected, strict=True):
+                if result is None or result != right:
+                    print(f"seed {seed} on {name}: {result}, but {right} at width 1", flush=True)
+                    yield seed
+
+
+def parse_arguments():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first", type=int, default=0)
     parser.add_argument("--count", type=int, default=20)
+    parser.add_argument("--statements", type=int, default=1000, help="about the most that a kernel has")
     parser.add_argument("--settings", nargs="*", default=SETTINGS, metavar="ISA[:WIDTH]")
-    parser.add_argument("--peer", metavar="VENDORS_DIR", help="compare with another driver too")
+    parser.add_argument("--peer", type=Path, metavar="VENDORS_DIR", help="compare with another driver too")
     parser.add_argument("--gpu", action="store_true", help="compare with the GPU too")
     parser.add_argument("--seeds", type=int, nargs="+", help="only print these seeds' checksums")
-    options = parser.parse_args()
+    parser.add_argument("--together", type=int, default=1, help="how many of those seeds share a program")
+    return parser.parse_args()
+
+
+def main():
+    options = parse_arguments()
     if options.seeds:
-        print_checksums(options.seeds)
+        print_checksums(options.seeds, options.statements, options.together)
         return 0
 
-    seeds = list(range(options.first, options.first + options.count))
-    expected = checksums(seeds, {"LANEWORK_WIDTH": "1"})
     runs = {
         name: dict(zip(["LANEWORK_CPU_ISA", "LANEWORK_WIDTH"], name.split(":"), strict=False))
         for name in options.settings
@@ -90,12 +122,10 @@ def main():
     if options.gpu:
         runs["the GPU"] = {"LW_TEST_DEVICE": "gpu"}
     failed = set()
-    for name, settings in runs.items():
-        for seed, result in checksums(seeds, settings).items():
-            if result is None or result != expected[seed]:
-                print(f"seed {seed} on {name}: {result}, but {expected[seed]} at width 1", flush=True)
-                failed.add(seed)
-    print(f"{len(seeds) - len(failed)} of {len(seeds)} kernels agree")
+    for seeds in pieces(range(options.first, options.first + options.count), KERNELS_IN_ROUND):
+        failed.update(disagreements(seeds, options.statements, runs))
+        tried = seeds.stop - options.first
+        print(f"{tried - len(failed)} of {tried} kernels agree, from seed {options.first} on", flush=True)
     return 1 if failed else 0
 
 
