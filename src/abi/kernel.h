@@ -13,7 +13,8 @@ typedef enum {
 } lw_argument_kind;
 
 typedef enum {
-    LW_ARGUMENT_INTEGER = 1 << 0, /* a value that is a scalar integer */
+    LW_ARGUMENT_INTEGER = 1 << 0,   /* a value that is a scalar integer */
+    LW_ARGUMENT_ONLY_READ = 1 << 1, /* a buffer that the kernel is known not to write */
 } lw_argument_flag;
 
 typedef struct {

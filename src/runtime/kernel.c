@@ -108,8 +108,7 @@ uint64_t lw_kernel_local_size(cl_kernel kernel, const lw_kernel_info *info) {
 bool lw_argument_is_writable(const lw_argument_info *argument) {
     if (argument->kind == LW_ARGUMENT_IMAGE)
         return argument->access_qualifier != CL_KERNEL_ARG_ACCESS_READ_ONLY;
-    return argument->kind == LW_ARGUMENT_PIPE || (argument->address_qualifier != CL_KERNEL_ARG_ADDRESS_CONSTANT &&
-                                                  !(argument->type_qualifier & CL_KERNEL_ARG_TYPE_CONST));
+    return argument->address_qualifier != CL_KERNEL_ARG_ADDRESS_CONSTANT && !(argument->flags & LW_ARGUMENT_ONLY_READ);
 }
 
 cl_int lw_kernel_launch_work(cl_kernel kernel, cl_device_id device, const lw_range *range, lw_work **made) {

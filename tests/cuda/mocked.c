@@ -20,6 +20,30 @@ TEST(bytes_move_only_when_a_device_lacks_them) {
     close_rig(&self);
 }
 
+TEST(a_kernel_that_only_reads_leaves_the_cards_copy_valid) {
+    rig self = open_rig();
+    cl_mem buffer = zeroed_buffer(&self, COUNT), sum = zeroed_buffer(&self, 1);
+    const char *source = "global int *next(global int *p) { return p + 1; }\n"
+                         "kernel void read(global int *x, global int *sum) {\n"
+                         "    for (global int *p = x; p < x + 3; p = next(p)) *sum += *p + vload2(0, p).y;\n"
+                         "}";
+    lw_test_cl cpu = self.cl;
+    REQUIRE_CL(clGetDeviceIDs(cpu.platform, CL_DEVICE_TYPE_CPU, 1, &cpu.device, NULL));
+    cl_kernel reader = lw_test_kernel(&cpu, source, "", "read");
+    SET_ARGUMENT(reader, 0, buffer);
+    SET_ARGUMENT(reader, 1, sum);
+    enqueue_add(&self, self.cl.queue, buffer, COUNT, 1, NULL, NULL);
+    CHECK_CL(clFinish(self.cl.queue));
+    CHECK_CL(clEnqueueNDRangeKernel(self.cpu_queue, reader, 1, NULL, &(size_t){1}, NULL, NO_EVENTS));
+    CHECK_EQUAL(count_equal(self.cpu_queue, sum, 1, 6), 1);
+    mock.copied_bytes = 0;
+    enqueue_add(&self, self.cl.queue, buffer, COUNT, 1, NULL, NULL);
+    CHECK_CL(clFinish(self.cl.queue));
+    CHECK_EQUAL(mock.copied_bytes, 0);
+    CHECK_CL(clReleaseKernel(reader) | clReleaseMemObject(buffer) | clReleaseMemObject(sum));
+    close_rig(&self);
+}
+
 TEST(no_enqueue_waits_for_a_kernel_and_copies_pass_it) {
     static int pageable[COUNT];
     rig self = open_rig();

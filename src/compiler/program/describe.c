@@ -113,6 +113,8 @@ static void describe_arguments(LLVMValueRef kernel, lw_kernel_info *info) {
         argument->type_qualifier = type_qualifier(text_annotation(kernel, "kernel_arg_type_qual", i));
         classify(argument, LLVMTypeOf(LLVMGetParam(kernel, i)), text_annotation(kernel, "kernel_arg_base_type", i));
         place(argument, kernel, i, &info->arguments_size);
+        if (argument->kind == LW_ARGUMENT_BUFFER && lw_is_only_read(LLVMGetParam(kernel, i)))
+            argument->flags |= LW_ARGUMENT_ONLY_READ;
         if (argument->kind == LW_ARGUMENT_LOCAL)
             info->flags |= LW_KERNEL_OBSERVES_GROUP;
     }

@@ -33,4 +33,5 @@ typedef struct {
 /* Reports what no device can run: recursion, and the use of what nobody defines. */
 const lw_usage *lw_check_function(LLVMValueRef function, uint32_t target);
 
+bool lw_is_only_read(LLVMValueRef pointer);
 lw_kernel_info lw_describe_kernel(LLVMValueRef kernel, const lw_usage *usage);
