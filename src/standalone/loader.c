@@ -27,29 +27,15 @@ static const lw_icd_table *driver(void) {
     return dispatch;
 }
 
-#define LW_CORE_ENTRY(result, name, parameters, arguments) \
-    result name parameters {                               \
-        return driver()->named.name arguments;             \
+#define FORWARD(result, name, parameters, arguments) \
+    result name parameters {                         \
+        return driver()->named.name arguments;       \
     }
-#define LW_SHARING_ENTRY LW_CORE_ENTRY
+#define LW_CORE_ENTRY FORWARD
+#define LW_SHARING_ENTRY FORWARD
 #include "base/entry_points.def"
-
-/* ocl-icd also exports these four. */
-#define FORWARD(name, parameters, arguments)   \
-    cl_int name parameters {                   \
-        return driver()->named.name arguments; \
-    }
-FORWARD(clCreateSubDevicesEXT,
-        (cl_device_id in_device, const cl_device_partition_property_ext *properties, cl_uint num_entries,
-         cl_device_id *out_devices, cl_uint *num_devices),
-        (in_device, properties, num_entries, out_devices, num_devices))
-FORWARD(clRetainDeviceEXT, (cl_device_id device), (device))
-FORWARD(clReleaseDeviceEXT, (cl_device_id device), (device))
-FORWARD(clGetKernelSubGroupInfoKHR,
-        (cl_kernel in_kernel, cl_device_id in_device, cl_kernel_sub_group_info param_name, size_t input_value_size,
-         const void *input_value, size_t param_value_size, void *param_value, size_t *param_value_size_ret),
-        (in_kernel, in_device, param_name, input_value_size, input_value, param_value_size, param_value,
-         param_value_size_ret))
+#define LW_CORE_ENTRY FORWARD
+#include "base/ocl_icd_entry_points.def"
 
 cl_int clGetKernelSuggestedLocalWorkSize(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                                          const size_t *offset, const size_t *global, size_t *suggested) {

@@ -221,6 +221,15 @@ def test_the_layer_has_the_entry_points_of_old_and_new_loaders(build_dir):
     assert symbols.split() == ["clGetLayerInfo", "clInitLayer", "clInitLayerWithProperties"]
 
 
+def test_our_loaders_export_all_that_the_systems_does(build_dir):
+    def functions(library):
+        return set(re.findall(r"^cl[A-Z]\w+", subprocess.check_output(["nm", "-Dj", library], text=True), re.MULTILINE))
+
+    wanted = functions("/usr/lib/x86_64-linux-gnu/libOpenCL.so.1")
+    for folder in "standalone", "trace-loader":
+        assert wanted - functions(build_dir / "lib/lanework" / folder / "libOpenCL.so.1") == set()
+
+
 def test_a_program_closes_the_loader_and_opens_it_again(lanework, tmp_path):
     script = """
 import _ctypes, ctypes, mmap

@@ -23,9 +23,12 @@ static void *open_library(const char *path) {
 static void fill_table(void) {
     static cl_icd_dispatch target;
     void *loader = open_library(secure_getenv(LW_LOADER_VARIABLE));
-#define LW_CORE_ENTRY(type, name, parameters, arguments) target.name = (__typeof__(target.name))dlsym(loader, #name);
-#define LW_SHARING_ENTRY LW_CORE_ENTRY
+#define FIND(type, name, parameters, arguments) target.name = (__typeof__(target.name))dlsym(loader, #name);
+#define LW_CORE_ENTRY FIND
+#define LW_SHARING_ENTRY FIND
 #include "base/entry_points.def"
+#define LW_CORE_ENTRY FIND
+#include "base/ocl_icd_entry_points.def"
     pfn_clInitLayer init = (pfn_clInitLayer)dlsym(open_library("$ORIGIN/../liblanework-trace.so"), "clInitLayer");
     cl_uint count = sizeof target / sizeof(void *);
     init(count, &target, &count, &table);
@@ -33,10 +36,13 @@ static void fill_table(void) {
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-#define LW_CORE_ENTRY(type, name, parameters, arguments)          \
+#define FORWARD(type, name, parameters, arguments)                \
     __attribute__((visibility("default"))) type name parameters { \
         pthread_once(&once, fill_table);                          \
         return table->name arguments;                             \
     }
-#define LW_SHARING_ENTRY LW_CORE_ENTRY
+#define LW_CORE_ENTRY FORWARD
+#define LW_SHARING_ENTRY FORWARD
 #include "base/entry_points.def"
+#define LW_CORE_ENTRY FORWARD
+#include "base/ocl_icd_entry_points.def"
