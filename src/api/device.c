@@ -1,6 +1,7 @@
 /* Listing and partitioning devices, and their clocks. */
 #include "api/common.h"
 #include "api/platform.h"
+#include "base/clock.h"
 #include "runtime/system.h"
 
 cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type, cl_uint num_entries, cl_device_id *devices,
@@ -88,7 +89,7 @@ cl_int clGetHostTimer(cl_device_id device, cl_ulong *host_timestamp) {
         return lw_bad_handle(device, CL_INVALID_DEVICE);
     if (!host_timestamp)
         return lw_fail(NULL, CL_INVALID_VALUE, "host_timestamp is NULL");
-    *host_timestamp = lw_now();
+    *host_timestamp = lw_nanoseconds();
     return CL_SUCCESS;
 }
 

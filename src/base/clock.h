@@ -1,11 +1,15 @@
-/* The wall clock, for timing. */
+/* The monotonic clock: the time of profiling, of the host and of the CPU device. */
 #pragma once
 
+#include <stdint.h>
 #include <time.h>
 
-/* From some fixed moment. */
+static inline uint64_t lw_nanoseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+}
+
 static inline double lw_seconds(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+    return (double)lw_nanoseconds() * 1e-9;
 }

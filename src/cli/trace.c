@@ -1,4 +1,5 @@
 /* `lanework trace`: where a program's time in OpenCL goes, and changes to its calls. */
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/why.h"
 #include "cli/traced.h"

@@ -2,6 +2,7 @@
  * gathered in a list, and submitted or finished in a loop afterwards. */
 #include "runtime/event.h"
 
+#include "base/clock.h"
 #include "runtime/callback.h"
 #include "runtime/error.h"
 #include "runtime/lock.h"
@@ -19,7 +20,7 @@ static lw_lock graph;
 
 static void stamp(cl_event command, lw_time time) {
     if (command->profiled && !command->times[time])
-        command->times[time] = lw_now();
+        command->times[time] = lw_nanoseconds();
 }
 
 static bool orders_commands(cl_event command) {

@@ -1,6 +1,8 @@
 /* Every lock that was ever used is taken around fork. */
 #include "runtime/lock.h"
 
+#include "base/clock.h"
+
 #include <pthread.h>
 #include <xmmintrin.h>
 
@@ -11,7 +13,7 @@ static pthread_mutex_t roll_mutex = PTHREAD_MUTEX_INITIALIZER;
 static lw_lock *roll;
 
 void lw_lock_contend(lw_lock *lock) {
-    for (uint64_t deadline = lw_now() + SPIN_NS; lw_now() < deadline;) {
+    for (uint64_t deadline = lw_nanoseconds() + SPIN_NS; lw_nanoseconds() < deadline;) {
         for (unsigned try = 0; try < TRIES_PER_ROUND; try++) {
             int state = atomic_load_explicit(&lock->state, memory_order_relaxed);
             if (state == LW_LOCK_FREE && atomic_compare_exchange_strong(&lock->state, &state, LW_LOCK_HELD))

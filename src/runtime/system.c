@@ -1,4 +1,4 @@
-/* The clock, the futex and threads. */
+/* The futex and threads. */
 #include "runtime/system.h"
 
 #include <linux/futex.h>
@@ -9,12 +9,6 @@
 #include <unistd.h>
 
 enum { SECOND = 1000 * 1000 * 1000, STACK_SIZE = 8 << 20 };
-
-uint64_t lw_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * SECOND + now.tv_nsec;
-}
 
 void lw_sleep_on(atomic_int *word, int expected, uint64_t nanoseconds) {
     struct timespec limit = {nanoseconds / SECOND, nanoseconds % SECOND};

@@ -1,12 +1,9 @@
-/* The clock, sleeping until a word changes, and starting threads. */
+/* Sleeping until a word changes, and starting threads. */
 #pragma once
 
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
-
-/* Nanoseconds on the monotonic clock: the time of profiling, of the host and of the CPU device. */
-uint64_t lw_now(void);
 
 /* Sleeps while *word is `expected`, but at most that many nanoseconds unless they are 0. It may return early. */
 void lw_sleep_on(atomic_int *word, int expected, uint64_t nanoseconds);

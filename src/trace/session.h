@@ -9,7 +9,6 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdalign.h>
-#include <time.h>
 
 #define LW_SESSION_VARIABLE "LW_TRACE_SESSION"
 #define LW_LOADER_VARIABLE "LW_TRACE_LOADER"
@@ -50,9 +49,3 @@ void lw_session_close(lw_session *session);
 lw_session *lw_session_join(void);
 /* Waits while the ring is full, unless the command has gone. */
 void lw_session_write(lw_session *session, const lw_record *record, const void *extra);
-
-static inline uint64_t lw_nanoseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
-}

@@ -8,8 +8,13 @@ static const struct {
     const char *prefix;
     int operand;
 } reading_builtins[] = {
-    {"vload", -1},           {"prefetch", -1},   {"printf", -1}, {"async_work_group_", 1}, {"llvm.memcpy", 1},
-    {"llvm.memmove", 1},     {"intel_sub_group_block_read", -1},
+    {"vload", -1},
+    {"prefetch", -1},
+    {"printf", -1},
+    {"async_work_group_", 1},
+    {"llvm.memcpy", 1},
+    {"llvm.memmove", 1},
+    {"intel_sub_group_block_read", -1},
 };
 
 typedef struct {

@@ -1,6 +1,7 @@
 /* Waking a thread takes tens of microseconds, so a worker spins for about that long before it parks. */
 #include "devices/cpu/crew.h"
 
+#include "base/clock.h"
 #include "base/macros.h"
 #include "runtime/system.h"
 
@@ -69,7 +70,7 @@ bool lw_spin_while(const atomic_int *first, int first_value, const atomic_int *s
                 return true;
             _mm_pause();
         }
-        if (lw_now() >= deadline)
+        if (lw_nanoseconds() >= deadline)
             return false;
         /* The thread that we wait for may be queued behind us on this very core. */
         if (round % ROUNDS_PER_YIELD == 0)
@@ -96,11 +97,11 @@ bool lw_crew_linger(lw_crew *crew, unsigned number, void **ended) {
     crew->spinning++;
     lw_lock_release(crew->lock);
     bool is_wanted = false;
-    uint64_t deadline = lw_now() + LINGER_NS;
+    uint64_t deadline = lw_nanoseconds() + LINGER_NS;
     while (!is_wanted && lw_spin_while(&crew->invitations, 0, &crew->passes, 0, deadline)) {
         if (take_one(&crew->passes)) {
             is_wanted = (*ended = visit(crew, number));
-            deadline = lw_now() + LINGER_NS;
+            deadline = lw_nanoseconds() + LINGER_NS;
         } else {
             is_wanted = take_one(&crew->invitations);
         }

@@ -5,6 +5,7 @@
  * thread comes to wait, the sentry watches the list. */
 #include "devices/cpu/pool.h"
 
+#include "base/clock.h"
 #include "devices/cpu/pool_state.h"
 #include "runtime/error.h"
 #include "runtime/system.h"
@@ -171,11 +172,11 @@ static bool lead(lw_job *job, unsigned home) {
         lw_command_start(job->command);
     job->status = lw_task_begin(&job->task);
     if (job->seats > 1)
-        open_job(job, lw_now());
-    uint64_t start = lw_now(), units = lw_job_run_piece(job, &home), end = lw_now();
+        open_job(job, lw_nanoseconds());
+    uint64_t start = lw_nanoseconds(), units = lw_job_run_piece(job, &home), end = lw_nanoseconds();
     if (job->slice_count < job->seats)
         reconsider(job, units, end - start);
-    for (uint64_t more; job->seats > 1 && (more = lw_job_run_piece(job, &home)); end = lw_now())
+    for (uint64_t more; job->seats > 1 && (more = lw_job_run_piece(job, &home)); end = lw_nanoseconds())
         units += more;
     job->nanoseconds = units ? (unsigned __int128)(end - start) * job->task.unit_count / units : job->task.nanoseconds;
     return leave(job);
@@ -185,7 +186,7 @@ static bool lead(lw_job *job, unsigned home) {
 static void retire(lw_job *job, bool is_ours) {
     if (job->seats > 1) {
         remove_job(&lw_pool.running, job);
-        lw_pool.last_end = lw_now();
+        lw_pool.last_end = lw_nanoseconds();
     }
     if (lw_pool.crew.offer == job)
         lw_pool.crew.offer = NULL;
@@ -288,7 +289,7 @@ static bool spin_for_news(cl_event command, cl_int status, uint64_t deadline) {
     unlock_and_ring(bells);
     bool has_news = lw_spin_while(&lw_pool.news, seen, &command->status, status, deadline);
     lw_lock_acquire(&lock);
-    return has_news && lw_now() < deadline;
+    return has_news && lw_nanoseconds() < deadline;
 }
 
 void lw_pool_wait(cl_event command) {
@@ -302,7 +303,7 @@ void lw_pool_wait(cl_event command) {
             continue;
         }
         if (!idle_since)
-            idle_since = lw_now();
+            idle_since = lw_nanoseconds();
         if (!lw_pool_free_cores() || !spin_for_news(command, status, idle_since + WAITER_SPIN_NS))
             sleep_until_finished(command);
     }

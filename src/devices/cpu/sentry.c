@@ -1,5 +1,6 @@
 /* The sentry sees to it that jobs run though no thread waits for them. It looks at the pool every millisecond, calls
  * workers, and takes the free core. After a few quiet looks it sleeps for good, like the workers. */
+#include "base/clock.h"
 #include "devices/cpu/pool_state.h"
 
 enum { TICK_NS = 1000 * 1000, QUIET_TICKS = 10, FLOOD_PER_TICK = 100, PATIENT_TICKS = 4, TINY_NS = 1000 };
@@ -7,7 +8,7 @@ enum { TICK_NS = 1000 * 1000, QUIET_TICKS = 10, FLOOD_PER_TICK = 100, PATIENT_TI
 /* How many more threads could work now. A job that has run for a while and has units left is long after all. */
 static unsigned count_vacancies(void) {
     unsigned count = lw_pool.ready.first && !lw_pool.returning;
-    uint64_t now = lw_now();
+    uint64_t now = lw_nanoseconds();
     for (lw_job *job = lw_pool.running.first; job; job = job->next) {
         if ((!job->is_shared && now < job->start + LW_WORTH_WAKING_NS) || !lw_job_has_units(job))
             continue;

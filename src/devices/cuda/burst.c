@@ -2,6 +2,7 @@
  * follow each other closely, so a program that works between them never leaves the card waiting. */
 #include "devices/cuda/burst.h"
 
+#include "base/clock.h"
 #include "devices/cuda/launch.h"
 #include "runtime/system.h"
 
@@ -87,7 +88,7 @@ static void hold(lw_burst *self, const lw_work *work) {
 lw_cu_result lw_burst_launch(lw_burst *self, const lw_work *work) {
     lw_cu_result result = 0;
     pthread_mutex_lock(&self->lock);
-    self->streak = lw_now() - self->last_time < HURRIED_NS ? self->streak + 1 : 0;
+    self->streak = lw_nanoseconds() - self->last_time < HURRIED_NS ? self->streak + 1 : 0;
     if (self->streak >= SHORTEST_STREAK && ++self->hurried_count >= WORTH_A_GRAPH && !self->graph_failed &&
         lw_cuda_is_one_grid(work)) {
         hold(self, work);
@@ -95,7 +96,7 @@ lw_cu_result lw_burst_launch(lw_burst *self, const lw_work *work) {
         launch_one_by_one(self);
         result = lw_cuda_launch_grids(work, 0, self->stream);
     }
-    self->last_time = lw_now();
+    self->last_time = lw_nanoseconds();
     pthread_mutex_unlock(&self->lock);
     return result;
 }

@@ -1,6 +1,7 @@
 /* Entering a card, waiting for it, reading its clock and reporting its errors. */
 #include "devices/cuda/card.h"
 
+#include "base/clock.h"
 #include "runtime/error.h"
 #include "runtime/system.h"
 
@@ -45,20 +46,21 @@ cl_int lw_card_fail(lw_card *card, cl_context context, lw_cu_result result, cons
 
 /* Pauses grow with the wait, so that they add under a hundredth to it. */
 uint64_t lw_card_pause(uint64_t start) {
-    uint64_t waited = lw_now() - start;
+    uint64_t waited = lw_nanoseconds() - start;
     return waited < SPIN_NS ? 0 : LW_MIN(waited / PAUSES_PER_WAIT, (uint64_t)LONGEST_PAUSE_NS);
 }
 
 lw_cu_result lw_card_drain(void) {
     lw_cu_result result;
-    for (uint64_t start = lw_now(), pause; (result = lw_cu.StreamQuery(LW_CU_THREAD_STREAM)) == LW_CU_NOT_READY;)
+    for (uint64_t start = lw_nanoseconds(), pause;
+         (result = lw_cu.StreamQuery(LW_CU_THREAD_STREAM)) == LW_CU_NOT_READY;)
         if ((pause = lw_card_pause(start)))
             nanosleep(&(struct timespec){.tv_nsec = (long)pause}, NULL);
     return result;
 }
 
 static lw_cu_result renew_anchor(lw_card *card) {
-    if (card->anchor_time && lw_now() - card->anchor_time < ANCHOR_LIFE_NS)
+    if (card->anchor_time && lw_nanoseconds() - card->anchor_time < ANCHOR_LIFE_NS)
         return 0;
     lw_cu_result result = card->anchor ? 0 : lw_cu.EventCreate(&card->anchor, 0);
     /* The first round may find the card asleep. */
@@ -66,7 +68,7 @@ static lw_cu_result renew_anchor(lw_card *card) {
         if (!(result = lw_cu.EventRecord(card->anchor, LW_CU_THREAD_STREAM)))
             while ((result = lw_cu.EventQuery(card->anchor)) == LW_CU_NOT_READY)
                 continue;
-    card->anchor_time = result ? 0 : lw_now();
+    card->anchor_time = result ? 0 : lw_nanoseconds();
     return result;
 }
 

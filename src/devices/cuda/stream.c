@@ -7,6 +7,7 @@
  */
 #include "devices/cuda/stream.h"
 
+#include "base/clock.h"
 #include "devices/cuda/work.h"
 #include "runtime/error.h"
 #include "runtime/system.h"
@@ -193,7 +194,7 @@ static lw_cu_result take_times(stream *self, const ticket *own, cl_ulong earlies
 }
 
 static lw_cu_result perform(stream *self, cl_event command, cl_ulong earliest) {
-    cl_ulong started = LW_MAX(earliest, self->latest_end), now = lw_now();
+    cl_ulong started = LW_MAX(earliest, self->latest_end), now = lw_nanoseconds();
     command->times[LW_TIME_STARTED] = started = LW_MAX(started, now);
     lw_command_start(command);
     lw_cu_result result = lw_card_enter(self->card);
@@ -201,7 +202,7 @@ static lw_cu_result perform(stream *self, cl_event command, cl_ulong earliest) {
         return result;
     result = lw_cuda_perform(self->card, command->work);
     lw_card_leave();
-    self->latest_end = command->times[LW_TIME_ENDED] = started + (lw_now() - now);
+    self->latest_end = command->times[LW_TIME_ENDED] = started + (lw_nanoseconds() - now);
     return result;
 }
 
@@ -256,7 +257,7 @@ static bool is_empty(stream *self) {
 
 void lw_stream_wait(cl_event command) {
     stream *self = command->queue->state;
-    for (uint64_t start = lw_now();;) {
+    for (uint64_t start = lw_nanoseconds();;) {
         retire(self, command);
         cl_int status = command->status;
         if (status <= CL_COMPLETE)

@@ -1,6 +1,7 @@
 /* Sets a capture up on a device, and runs it. */
 #include "trace/capture/replay.h"
 
+#include "base/clock.h"
 #include "base/why.h"
 #include "trace/query.h"
 #include "trace/session.h"

@@ -2,6 +2,7 @@
  * for each of them. */
 #include "trace/report/timeline.h"
 
+#include "base/clock.h"
 #include "base/escape.h"
 #include "base/file.h"
 #include "base/status.h"
