@@ -19,6 +19,12 @@ for offset in 2**31 - 5, 2**32 - 5:
     ids = zeros(1000, int64)
     run("large_ids", 1000, None, ids, offset=offset)
     expect(ids, (i + offset).astype(int32))
+
+starts = random(int32, 1000, -2_000_000_000, -1_900_000_000)
+run("long_way", 1000, None, out, starts, 2_000_000_000, 1_500_000_000)
+expect(out, 2)
+run("long_way_64", 1000, None, out, starts.astype(int64) << 32, int64(2_000_000_000 << 32), int64(1_500_000_000 << 32))
+expect(out, 2)
 */
 kernel void narrow(global int *out, global const int *table, int start) {
     int i = get_global_id(0);
@@ -47,3 +53,15 @@ kernel void large_ids(global long *out) {
     int i = get_global_id(0);
     out[get_global_id(0) - get_global_offset(0)] = i;
 }
+
+/* No value overflows, but the distance from the start does. */
+#define LONG_WAY(name, type)                                                   \
+    kernel void name(global int *out, global const type *starts, type length, type step) { \
+        type start = starts[get_global_id(0)];                                 \
+        int rounds = 0;                                                        \
+        for (type at = start; at < start + length; at += step)                 \
+            rounds++;                                                          \
+        out[get_global_id(0)] = rounds;                                        \
+    }
+LONG_WAY(long_way, int)
+LONG_WAY(long_way_64, long)

@@ -23,8 +23,11 @@ static LLVMValueRef stepped_from(const lw_divergence *analysis, LLVMValueRef ste
 
 static LLVMValueRef repeat_step(LLVMValueRef step, LLVMValueRef from, LLVMValueRef sum) {
     LLVMBuilderRef builder = lw_builder_before(step);
-    if (lw_opcode(step) != LLVMGetElementPtr)
-        return LLVMBuildBinOp(builder, lw_opcode(step), sum, LLVMGetOperand(step, LLVMGetOperand(step, 0) == from), "");
+    if (lw_opcode(step) != LLVMGetElementPtr) {
+        LLVMValueRef amount = LLVMGetOperand(step, LLVMGetOperand(step, 0) == from);
+        return LLVMBuildBinOp(builder, lw_opcode(step), sum,
+                              LLVMBuildSExtOrBitCast(builder, amount, LLVMTypeOf(sum), ""), "");
+    }
     lw_address address = lw_split_gep(step);
     for (const lw_term *term = address.terms; term < address.terms + address.count; term++) {
         LLVMValueRef index = LLVMBuildIntCast2(builder, term->value, lw_int_type(64), true, "");
@@ -61,6 +64,14 @@ static LLVMValueRef find_exit_test(const lw_divergence *analysis, LLVMValueRef s
     return NULL;
 }
 
+/* Whether the loop adds one, and goes round only if the test holds. */
+static bool stops_at_bound(const lw_cfg *cfg, const lw_node *header, LLVMValueRef test) {
+    const lw_node *latch = cfg->nodes[header->loop_end - 1], *before = latch->parent;
+    LLVMValueRef next = LLVMGetOperand(test, 0);
+    return lw_opcode(next) == LLVMAdd && LLVMGetOperand(next, 1) == lw_integer(LLVMTypeOf(next), 1) &&
+           lw_condition_of(before->block) == test && !lw_in_loop(before->successors.items[1], header);
+}
+
 static void split(lw_divergence *analysis, const lw_node *header, LLVMValueRef phi, bool is_wanted) {
     unsigned back = lw_in_loop(lw_node_of(analysis->cfg, LLVMGetIncomingBlock(phi, 1)), header);
     lw_list steps = {0};
@@ -71,9 +82,15 @@ static void split(lw_divergence *analysis, const lw_node *header, LLVMValueRef p
     }
     LLVMValueRef start = LLVMGetIncomingValue(phi, !back), distance = NULL;
     LLVMValueRef test = steps.count == 1 ? find_exit_test(analysis, start, steps.items[0], &distance) : NULL;
+    /* A variable that crosses zero can travel further than its own type counts. */
+    unsigned width = lw_shape_width(LLVMTypeOf(phi));
+    bool is_pointer = lw_is_kind(LLVMTypeOf(phi), LLVMPointerTypeKind);
+    bool may_outrun = test && !is_pointer && !stops_at_bound(analysis->cfg, header, test);
+    if (may_outrun && width >= 64)
+        test = NULL;
     if (!is_wanted && !test)
         return;
-    LLVMTypeRef type = lw_int_type(lw_shape_width(LLVMTypeOf(phi)));
+    LLVMTypeRef type = lw_int_type(may_outrun ? LW_MAX(width, 64) : width);
     LLVMValueRef progress = LLVMBuildPhi(lw_builder_before(phi), type, ""), values[2], from = phi;
     values[!back] = LLVMConstNull(type);
     values[back] = progress;
@@ -82,17 +99,21 @@ static void split(lw_divergence *analysis, const lw_node *header, LLVMValueRef p
     LLVMAddIncoming(progress, values, (LLVMBasicBlockRef[]){LLVMGetIncomingBlock(phi, 0), LLVMGetIncomingBlock(phi, 1)},
                     2);
 
-    if (test)
-        LLVMReplaceAllUsesWith(test, LLVMBuildICmp(lw_builder_before(test), LLVMIntSLT, values[back], distance, ""));
+    if (test) {
+        LLVMBuilderRef builder = lw_builder_before(test);
+        distance = LLVMBuildSExtOrBitCast(builder, distance, type, "");
+        LLVMReplaceAllUsesWith(test, LLVMBuildICmp(builder, LLVMIntSLT, values[back], distance, ""));
+    }
 
     LLVMValueRef first = phi;
     while (lw_opcode(first) == LLVMPHI)
         first = LLVMGetNextInstruction(first);
     LLVMBuilderRef builder = lw_builder_before(first);
     LLVMValueRef whole =
-        type == LLVMTypeOf(phi) ? LLVMBuildAdd(builder, start, progress, "") : lw_byte_offset(builder, start, progress);
-    if (test && type == LLVMTypeOf(phi)) {
-        LLVMSetNSW(whole, true);
+        is_pointer ? lw_byte_offset(builder, start, progress)
+                   : LLVMBuildAdd(builder, start, LLVMBuildTruncOrBitCast(builder, progress, LLVMTypeOf(phi), ""), "");
+    if (test && !is_pointer) {
+        LLVMSetNSW(whole, !may_outrun);
         LLVMSetNSW(values[back], true);
     }
     lw_put(&analysis->shapes, whole, lw_get(&analysis->shapes, phi));
