@@ -35,6 +35,11 @@ expect(out, x * 5 + x.reshape(2, 64)[:, ::-1].ravel() * 5)
 
 run("restricted", 128, 64, out)
 expect(out, tile(arange(64)[::-1], 2))
+
+x = random(float32, 128)
+for group in 4, 64:
+    run("retyped", 128, group, out, x, 5)
+    expect(out, repeat(sum((x[::group] + float32(k)).view(int32) for k in range(5)), group))
 */
 kernel void nested(global int *out, global const int *x, local int *shared, int outer, int inner) {
     int t = get_local_id(0), value = x[get_global_id(0)];
@@ -104,4 +109,17 @@ kernel void restricted(global int *restrict out) {
     out[i - t + 63 - t] = t;
     barrier(CLK_GLOBAL_MEM_FENCE);
     out[i] = out[i] * 2 / 2;
+}
+
+/* C's rules on aliasing forbid this, but a barrier makes it work on GPUs. */
+kernel void retyped(global uint *out, global const float *x, int rounds) {
+    local float shared[64];
+    uint sum = 0;
+    for (int k = 0; k < rounds; k++) {
+        shared[get_local_id(0)] = x[get_global_id(0)] + k;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        sum += *(local uint *)shared;
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    out[get_global_id(0)] = sum;
 }
