@@ -71,6 +71,12 @@ PASSES = [
     ),
     ("simplify-counters", "for (int k = 0; k < n; k++) out[i] += in[k];", None, r"phi i32"),
     ("expand-copies", "int a[50] = {0}; a[index[i]] = 1; out[i] = a[n];", r"store i32 0", r"call void @llvm.memset"),
+    (
+        "expand-copies",
+        "typedef global volatile struct { int words[5]; } *record; ((record)out)[i] = ((record)in)[i];",
+        r"load volatile i32",
+        r"(load|store) i32",
+    ),
     ("describe-buffers", "out[i] = in[i];", r"writeonly %13", r"writeonly %14"),
     ("split-inductions", "for (global const float *p = in + i; *p; p += n) out[i]++;", r"phi i64", r"phi ptr"),
     (
@@ -116,6 +122,14 @@ def test_whole_tiles_need_no_masks_behind_a_bounds_check(build):
     assert full.count("load <16 x float>") == full.count("store <16 x float>") == 2
     assert "masked" not in full
     assert "masked.store" in function(ir, "lw.work_item.x16")
+
+
+@pytest.mark.parametrize("address", ["i", "index[i]"])
+def test_volatile_accesses_stay_so_under_a_mask(build, address):
+    body = f"global volatile float *flags = out; if (in[i] > 0) flags[{address}] = flags[{address} + n];"
+    ir = build(body, "--width", "16", "--print-after", "vectorize")
+    assert "load volatile" in function(ir, "lw.work_item.x16")
+    assert not re.search(r"masked\.(store|scatter|gather)|masked\.load\.v16f32", function(ir, "lw.work_item.x16"))
 
 
 def test_uniform_work_stays_scalar(build):

@@ -15,14 +15,18 @@ static unsigned alignment_of(LLVMValueRef call, unsigned position) {
 static void copy_piece(LLVMBuilderRef builder, LLVMValueRef call, LLVMValueRef offset, unsigned size) {
     LLVMTypeRef type = lw_int_type(8 * size);
     LLVMValueRef source = LLVMGetOperand(call, 1), value;
+    bool is_volatile = !LLVMIsNull(LLVMGetOperand(call, 3));
     if (lw_calls(call, "llvm.memset")) {
         value = LLVMBuildMul(builder, LLVMBuildZExtOrBitCast(builder, source, type, ""),
                              lw_integer(type, UINT64_MAX / 255), "");
     } else {
         value = LLVMBuildLoad2(builder, type, lw_byte_offset(builder, source, offset), "");
         LLVMSetAlignment(value, size);
+        LLVMSetVolatile(value, is_volatile);
     }
-    LLVMSetAlignment(LLVMBuildStore(builder, value, lw_byte_offset(builder, LLVMGetOperand(call, 0), offset)), size);
+    LLVMValueRef store = LLVMBuildStore(builder, value, lw_byte_offset(builder, LLVMGetOperand(call, 0), offset));
+    LLVMSetAlignment(store, size);
+    LLVMSetVolatile(store, is_volatile);
 }
 
 static void expand(LLVMValueRef call, uint64_t length) {

@@ -31,8 +31,15 @@ static uint64_t distance(int64_t stride) {
     return stride < 0 ? -(uint64_t)stride : (uint64_t)stride;
 }
 
+/* Whether another thread may be waiting on this memory, or waited for. Masked moves and gathers cannot be volatile. */
+static bool is_shared_volatile(const lw_access *access) {
+    unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(access->address));
+    return LLVMGetVolatile(access->leader) && (space == LW_GLOBAL || space == LW_GENERIC);
+}
+
 static bool can_mask(const lw_isa *isa, const lw_access *access) {
-    return access->blends || (isa->smallest_masked && access->size >= isa->smallest_masked);
+    return access->blends ||
+           (isa->smallest_masked && access->size >= isa->smallest_masked && !is_shared_volatile(access));
 }
 
 /* Whether the window may grow by one more lane bit. */
@@ -68,7 +75,7 @@ static void grow_window(lw_access *access, const lw_shape *shape, unsigned withi
 static lw_method scattered_method(const lw_access *access, const lw_isa *isa, bool masked, bool is_crowded) {
     bool is_native = access->size >= 4 && (access->is_store ? isa->has_scatter : isa->has_gather);
     bool is_preferred = is_crowded || (!access->is_store && (masked || access->check_addresses));
-    return is_native && is_preferred && access->count == 1 ? LW_GATHER : LW_EACH_LANE;
+    return is_native && is_preferred && access->count == 1 && !is_shared_volatile(access) ? LW_GATHER : LW_EACH_LANE;
 }
 
 /* An inactive leader's address may be off by a multiple of 2^32, which only an exact root lets us mend. */
