@@ -54,6 +54,9 @@ typedef struct {
     const char *llvm;
 } lw_pass;
 
+/* An option of LLVM's, without which converting a 128-bit integer to or from a real calls a library. */
+#define LW_INLINE_WIDE_CONVERSIONS "-expand-fp-convert-bits=64"
+
 void lw_run_passes(lw_unit *unit, const lw_pass *passes, size_t count);
 void lw_run_llvm(lw_unit *unit, const char *pipeline);
 void lw_run_llvm_on(lw_unit *unit, LLVMValueRef function, const char *pipeline);

@@ -23,6 +23,11 @@ TEST(recursion_is_refused) {
     CHECK_CONTAINS(failure_of(source, "", CL_BUILD_PROGRAM_FAILURE), ":3:29: error: 'odd' calls 'even' recursively");
 }
 
+TEST(a_jump_from_assembly_is_refused) {
+    const char *source = "kernel void run(global int *out) { __asm__ goto(\"\" :::: end); *out = 1; end:; }";
+    CHECK_CONTAINS(failure_of(source, "", CL_BUILD_PROGRAM_FAILURE), ":1:36: error: OpenCL allows no jump");
+}
+
 TEST(what_is_undefined_fails_only_where_a_kernel_needs_it) {
     const char *function = "int lost(void);\n" KERNEL_OF("lost()");
     const char *variable = "extern constant int lost;\n" KERNEL_OF("lost");

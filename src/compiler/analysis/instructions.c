@@ -135,7 +135,8 @@ LLVMValueRef lw_condition_of(LLVMBasicBlockRef block) {
 }
 
 bool lw_is_rare_call(LLVMValueRef instruction) {
-    return lw_opcode(instruction) == LLVMCall && !LLVMIsDeclaration(LLVMGetCalledValue(instruction));
+    LLVMValueRef callee = lw_opcode(instruction) == LLVMCall ? LLVMIsAFunction(LLVMGetCalledValue(instruction)) : NULL;
+    return callee && !LLVMIsDeclaration(callee);
 }
 
 /* Whether the only way in is the side of a branch that __builtin_expect speaks against. */

@@ -50,7 +50,7 @@ void lw_apply_rule(const lw_unit *unit, const lw_rule *rule, const lw_signature 
     else if (result && LLVMTypeOf(result) == site.type)
         lw_replace(call, result);
     else
-        lw_fatal("error: %s is declared with a type that the built-in function does not have", site.name);
+        lw_fatal("%s is declared with a type that the built-in function does not have", site.name);
 }
 
 LLVMValueRef lw_generate_nothing(const lw_site *site) {

@@ -112,9 +112,13 @@ static void tidy(LLVMModuleRef module) {
 }
 
 void lw_link_builtins(lw_unit *unit) {
-    lw_each_function (function, unit->module)
-        if (!LLVMIsDeclaration(function))
-            move_aside_if_builtin(function);
+    lw_each_function (function, unit->module) {
+        if (LLVMIsDeclaration(function))
+            continue;
+        move_aside_if_builtin(function);
+        /* From here on it marks the library's rare routines, which alone stay calls. */
+        lw_remove_attribute(function, LLVMAttributeFunctionIndex, "cold");
+    }
     lw_each_function (function, unit->module)
         if (LLVMIsDeclaration(function))
             prefer_relaxed_overload(function);

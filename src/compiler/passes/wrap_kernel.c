@@ -125,7 +125,7 @@ static void call_kernel(const lw_unit *unit) {
 
 void lw_force_inlining(LLVMValueRef function) {
     if (lw_find_attribute(function, LLVMAttributeFunctionIndex, "cold") &&
-        lw_find_attribute(function, LLVMAttributeFunctionIndex, "noinline") && !LLVMGetSubprogram(function))
+        lw_find_attribute(function, LLVMAttributeFunctionIndex, "noinline"))
         return;
     LLVMSetLinkage(function, LLVMInternalLinkage);
     lw_remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");

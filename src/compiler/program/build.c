@@ -83,6 +83,14 @@ static void make_internal(LLVMValueRef global) {
         LLVMSetLinkage(global, LLVMInternalLinkage);
 }
 
+/* No pass looks through another name for a function or a variable. */
+static void resolve_aliases(LLVMModuleRef module) {
+    for (LLVMValueRef alias = LLVMGetFirstGlobalAlias(module); alias; alias = LLVMGetNextGlobalAlias(alias)) {
+        LLVMReplaceAllUsesWith(alias, LLVMAliasGetAliasee(alias));
+        LLVMSetLinkage(alias, LLVMInternalLinkage);
+    }
+}
+
 /* A kernel's code and data must lie within 2 GiB of each other. */
 static void limit_variables(LLVMModuleRef module) {
     uint64_t left = UINT64_C(1) << 30;
@@ -164,6 +172,8 @@ void lw_make_program(const lw_request *request, lw_reply *reply) {
         reply->output = lw_write_spirv(request, &options);
         return;
     }
+    if (binary.type == LW_BINARY_EXECUTABLE)
+        resolve_aliases(module);
     lw_lower_opaque_types(module);
     if (binary.type == LW_BINARY_EXECUTABLE)
         make_executable(module, &binary);

@@ -79,8 +79,6 @@ static void visit_assembly(LLVMValueRef assembly, LLVMValueRef call, uint32_t ta
 /* Returns the private memory that the call needs. */
 static uint64_t visit_call(lw_usage *usage, LLVMValueRef call, uint32_t target) {
     LLVMValueRef callee = LLVMGetCalledValue(call);
-    while (LLVMIsAGlobalAlias(callee))
-        callee = LLVMAliasGetAliasee(callee);
     if (LLVMIsAInlineAsm(callee)) {
         visit_assembly(callee, call, target);
         return 0;
@@ -134,6 +132,8 @@ static void visit_body(lw_usage *usage, LLVMValueRef function, uint32_t target) 
         } else if (lw_opcode(instruction) == LLVMCall) {
             uint64_t size = visit_call(usage, instruction, target);
             deepest_call = LW_MAX(deepest_call, size);
+        } else if (lw_opcode(instruction) == LLVMIndirectBr || lw_opcode(instruction) == LLVMCallBr) {
+            lw_error(instruction, "OpenCL allows no jump through a pointer or from inline assembly");
         } else if (conjures_pointer(instruction)) {
             usage->flags |= LW_KERNEL_INDIRECT_ACCESS;
         }

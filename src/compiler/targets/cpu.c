@@ -67,7 +67,8 @@ static const lw_pass vectorization[] = {
 };
 
 void lw_compile_for_cpu(lw_unit *unit) {
-    const char *options[] = {"lanework-compile", "-unroll-threshold=400", "-pragma-unroll-threshold=6000"};
+    const char *options[] = {"lanework-compile", "-unroll-threshold=400", "-pragma-unroll-threshold=6000",
+                             LW_INLINE_WIDE_CONVERSIONS};
     LLVMParseCommandLineOptions(LW_COUNT(options), options, "");
     lw_run_passes(unit, preparation, LW_COUNT(preparation));
     if (unit->optimize && !(unit->variant.facts & LW_CPU_CHECKED))

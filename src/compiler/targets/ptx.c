@@ -79,8 +79,12 @@ static const lw_pass completion[] = {
 
 void lw_compile_for_ptx(lw_unit *unit) {
     /* A warp runs its instructions in order, so only unrolling lets one round's latency hide behind the next. */
-    const char *options[] = {"lanework-compile", "-unroll-threshold=1200", "-pragma-unroll-threshold=30000",
-                             "-unroll-partial-threshold=400", "-unroll-max-count=16"};
+    const char *options[] = {"lanework-compile",
+                             "-unroll-threshold=1200",
+                             "-pragma-unroll-threshold=30000",
+                             "-unroll-partial-threshold=400",
+                             "-unroll-max-count=16",
+                             LW_INLINE_WIDE_CONVERSIONS};
     LLVMParseCommandLineOptions(LW_COUNT(options), options, "");
     unit->width = LW_CUDA_WARP_SIZE;
     unit->work = lw_new(lw_work, 1);
