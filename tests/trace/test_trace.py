@@ -214,6 +214,12 @@ def test_a_script_needs_no_first_line(lanework, tmp_path):
     assert lanework("trace", tmp_path / "script", "it's $one", status=3).stdout == "it's $one\n"
 
 
+def test_a_program_that_finds_no_driver_is_sent_to_the_doctor(lanework, tmp_path):
+    script = "import ctypes; ctypes.CDLL('libOpenCL.so.1').clGetPlatformIDs(0, None, ctypes.byref(ctypes.c_uint()))"
+    result = lanework("trace", sys.executable, "-c", script, env={"OCL_ICD_VENDORS": tmp_path})
+    assert "lanework doctor" in result.stderr
+
+
 def test_the_layer_has_the_entry_points_of_old_and_new_loaders(build_dir):
     symbols = subprocess.check_output(
         ["nm", "-Dj", "--defined-only", build_dir / "lib/lanework/liblanework-trace.so"], text=True

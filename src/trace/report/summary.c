@@ -152,7 +152,7 @@ static void write_headline(lw_text *headline, const lw_tally *tally, int wait_st
         lw_text_format(headline, "%s exited with status %d after ", name, WEXITSTATUS(wait_status));
     lw_format_time(headline, (double)time);
     if (!all.count) {
-        lw_text_add(headline, ", and made no OpenCL call through a loader");
+        lw_text_add(headline, ", and no OpenCL call reached a driver; if it looked for one, run `lanework doctor`");
         return;
     }
     lw_text_format(headline, "; %" PRIu64 " OpenCL call%s", all.count, all.count == 1 ? "" : "s");
