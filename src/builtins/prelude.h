@@ -17,10 +17,7 @@
 #define LW_RARE __attribute__((noinline, cold))
 
 /* clang-format off */
-#define LW_FOR_INTEGERS(apply) \
-    apply(char) apply(uchar) apply(short) apply(ushort) apply(int) apply(uint) apply(long) apply(ulong)
 #define LW_FOR_INTEGERS_WITH_UNSIGNED(apply)                                         \
     apply(char, uchar) apply(uchar, uchar) apply(short, ushort) apply(ushort, ushort) \
     apply(int, uint) apply(uint, uint) apply(long, ulong) apply(ulong, ulong)
-#define LW_FOR_FLOATS(apply) apply(half) apply(float) apply(double)
 /* clang-format on */

@@ -35,9 +35,8 @@ LW_QUERY global void *__lw_printf_buffer(void);
 
 /* A constant: whether a fused multiply-add is one instruction. */
 LW_QUERY int __lw_has_fma(void);
-/* One instruction each, good to at least __lw_estimate_bits() bits (a constant, 11 or more). Zero and infinity give
- * the exact answer; a denormal input or result may count as zero, unless they have 14 bits or more. */
-LW_QUERY float __lw_reciprocal_estimate(float x);
+/* One instruction, good to at least __lw_estimate_bits() bits (a constant, 11 or more). Zero and infinity give the
+ * exact answer; a denormal may count as zero, unless the estimate has 14 bits or more. */
 LW_QUERY float __lw_rsqrt_estimate(float x);
 LW_QUERY int __lw_estimate_bits(void);
 

@@ -5,7 +5,6 @@
 #include "base/settings.h"
 #include "compiler/ir/ir.h"
 #include "compiler/shims/shims.h"
-#include "compiler/unit.h"
 
 #include <llvm-c/ErrorHandling.h>
 #include <stdio.h>

@@ -7,6 +7,8 @@
 
 /* Adds an error to the log, at the source line of `place` if that is an instruction or a function, and goes on. */
 void lw_error(LLVMValueRef place, const char *format, ...) LW_PRINTF(2, 3);
+/* Fails the request with this message in its log, and ends the process. */
+_Noreturn void lw_fatal(const char *format, ...) LW_PRINTF(1, 2);
 /* Fails the request if there has been an error, ours or LLVM's. */
 void lw_stop_after_errors(void);
 

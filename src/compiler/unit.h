@@ -60,6 +60,3 @@ typedef struct {
 void lw_run_passes(lw_unit *unit, const lw_pass *passes, size_t count);
 void lw_run_llvm(lw_unit *unit, const char *pipeline);
 void lw_run_llvm_on(lw_unit *unit, LLVMValueRef function, const char *pipeline);
-
-/* Fails the request with this message in its log, and ends the process. */
-_Noreturn void lw_fatal(const char *format, ...) LW_PRINTF(1, 2);

@@ -91,7 +91,7 @@ LLVMValueRef lw_object_of(LLVMValueRef pointer) {
     LLVMValueRef sources[SEARCH_LIMIT] = {pointer}, object = NULL;
     for (unsigned at = 0, count = 1; at < count; at++) {
         LLVMValueRef value = sources[at];
-        LLVMOpcode opcode = LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : lw_opcode(value);
+        LLVMOpcode opcode = lw_operator_of(value);
         if (opcode != LLVMGetElementPtr && opcode != LLVMAddrSpaceCast && opcode != LLVMPHI && opcode != LLVMSelect &&
             opcode != LLVMFreeze) {
             if (object || !(LLVMIsAArgument(value) || LLVMIsAGlobalVariable(value) || opcode == LLVMAlloca))

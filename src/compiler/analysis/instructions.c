@@ -22,8 +22,7 @@ static const lw_intrinsic intrinsics[] = {
     {"llvm.fptosi.sat", 0, {LW_RESULT_TYPE, 1}}, {"llvm.fptoui.sat", 0, {LW_RESULT_TYPE, 1}},
     {"llvm.lrint", 0, {LW_RESULT_TYPE, 1}}, {"llvm.llrint", 0, {LW_RESULT_TYPE, 1}},
     {"llvm.scmp", 0, {LW_RESULT_TYPE, 1}}, {"llvm.ucmp", 0, {LW_RESULT_TYPE, 1}},
-    {"__lw_reciprocal_estimate", 0, {1}}, {"__lw_rsqrt_estimate", 0, {1}},
-    {"__lw_scale", 0, {1}}, {"__lw_exponent", 0, {1}}, {"__lw_mantissa", 0, {1}},
+    {"__lw_rsqrt_estimate", 0, {1}}, {"__lw_scale", 0, {1}}, {"__lw_exponent", 0, {1}}, {"__lw_mantissa", 0, {1}},
 };
 /* clang-format on */
 
@@ -95,16 +94,10 @@ lw_role lw_role_of(LLVMValueRef instruction) {
     }
 }
 
-static bool leaves_memory_alone(LLVMValueRef call) {
-    LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
-    LLVMAttributeRef memory = callee ? lw_find_attribute(callee, LLVMAttributeFunctionIndex, "memory") : NULL;
-    return memory && LLVMGetEnumAttributeValue(memory) == 0;
-}
-
 bool lw_has_effect(LLVMValueRef instruction) {
     lw_role role = lw_role_of(instruction);
-    if (role == LW_SERIAL && lw_opcode(instruction) == LLVMCall)
-        return !leaves_memory_alone(instruction);
+    if (role == LW_SERIAL && lw_callee(instruction))
+        return !lw_leaves_memory_alone(lw_callee(instruction));
     return role == LW_STORE || role == LW_SERIAL || role == LW_BARRIER;
 }
 
@@ -135,7 +128,7 @@ LLVMValueRef lw_condition_of(LLVMBasicBlockRef block) {
 }
 
 bool lw_is_rare_call(LLVMValueRef instruction) {
-    LLVMValueRef callee = lw_opcode(instruction) == LLVMCall ? LLVMIsAFunction(LLVMGetCalledValue(instruction)) : NULL;
+    LLVMValueRef callee = lw_callee(instruction);
     return callee && !LLVMIsDeclaration(callee);
 }
 

@@ -1,7 +1,8 @@
 /* float2 frexp(float2 x, global int2 *e)  =>  int t; r.x = frexp(x.x, &t); s.x = t; ...; *e = s; return r; */
 #include "compiler/builtins/elementwise.h"
 
-#include "compiler/builtins/generate.h"
+#include "compiler/builtins/signature.h"
+#include "compiler/ir/rewrite.h"
 
 void lw_define_elementwise(LLVMValueRef function, LLVMValueRef scalar, LLVMTypeRef stored_type) {
     LLVMBuilderRef builder = lw_builder_at_end(lw_new_block(function, ""));

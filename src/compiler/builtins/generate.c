@@ -1,5 +1,6 @@
 /* Matches calls with the generators' rules, and holds what the generators share. */
 #include "compiler/builtins/generate.h"
+#include "compiler/reply.h"
 
 #include <string.h>
 
@@ -58,10 +59,6 @@ LLVMValueRef lw_generate_nothing(const lw_site *site) {
     return NULL;
 }
 
-bool lw_is_real(LLVMTypeRef type) {
-    return lw_element_type(type) == lw_real_type(lw_element_bits(type));
-}
-
 LLVMTypeRef lw_real_type(unsigned bits) {
     if (bits == 16)
         return LLVMHalfTypeInContext(lw_context());
@@ -81,7 +78,7 @@ unsigned lw_element_bits(LLVMTypeRef type) {
 }
 
 LLVMTypeRef lw_shaped_like(LLVMTypeRef shape, LLVMTypeRef element) {
-    return lw_is_kind(shape, LLVMVectorTypeKind) ? LLVMVectorType(element, LLVMGetVectorSize(shape)) : element;
+    return lw_is_vector(shape) ? LLVMVectorType(element, LLVMGetVectorSize(shape)) : element;
 }
 
 LLVMTypeRef lw_bits_type(LLVMTypeRef type) {
@@ -100,18 +97,6 @@ LLVMValueRef lw_call_library(const lw_site *site, const char *name, LLVMTypeRef 
     LLVMValueRef function = lw_declare(site->unit->module, name, LLVMFunctionType(result, types, count, false));
     LLVMSetFunctionCallConv(function, LLVMSPIRFUNCCallConv);
     return lw_call(site->builder, function, arguments, count);
-}
-
-static bool is_vector(LLVMValueRef value) {
-    return lw_is_kind(LLVMTypeOf(value), LLVMVectorTypeKind);
-}
-
-LLVMValueRef lw_element_of(LLVMBuilderRef builder, LLVMValueRef value, unsigned index) {
-    return is_vector(value) ? LLVMBuildExtractElement(builder, value, lw_int32(index), "") : value;
-}
-
-LLVMValueRef lw_with_element(LLVMBuilderRef builder, LLVMValueRef value, unsigned index, LLVMValueRef element) {
-    return is_vector(value) ? LLVMBuildInsertElement(builder, value, element, lw_int32(index), "") : element;
 }
 
 LLVMValueRef lw_coerce(const lw_site *site, LLVMValueRef value, LLVMTypeRef type) {

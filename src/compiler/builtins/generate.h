@@ -3,7 +3,7 @@
 #pragma once
 
 #include "compiler/builtins/signature.h"
-#include "compiler/ir/ir.h"
+#include "compiler/ir/rewrite.h"
 #include "compiler/unit.h"
 
 /* A call that is being replaced. */
@@ -37,8 +37,6 @@ void lw_apply_rule(const lw_unit *unit, const lw_rule *rule, const lw_signature 
 
 /* For the generators. */
 LLVMValueRef lw_generate_nothing(const lw_site *site);
-/* Whether the type, or its elements', is floating-point. */
-bool lw_is_real(LLVMTypeRef type);
 LLVMTypeRef lw_real_type(unsigned bits);
 /* The value's type, or for a pointer the type that it points to. */
 LLVMTypeRef lw_parameter_type(const lw_parameter *parameter);
@@ -52,9 +50,6 @@ LLVMValueRef lw_apply(const lw_site *site, const char *intrinsic, LLVMValueRef *
 /* Calls a primitive, or a function of the library that is not overloaded. */
 LLVMValueRef lw_call_library(const lw_site *site, const char *name, LLVMTypeRef result, LLVMValueRef *arguments,
                              unsigned count);
-/* These two take a scalar for a vector of one element. */
-LLVMValueRef lw_element_of(LLVMBuilderRef builder, LLVMValueRef value, unsigned index);
-LLVMValueRef lw_with_element(LLVMBuilderRef builder, LLVMValueRef value, unsigned index, LLVMValueRef element);
 /* Converts between unsigned integers and pointers. Front ends differ in which they use for opaque values. */
 LLVMValueRef lw_coerce(const lw_site *site, LLVMValueRef value, LLVMTypeRef type);
 LLVMValueRef lw_generic_pointer(const lw_site *site, LLVMValueRef pointer);

@@ -1,7 +1,6 @@
 /* The image functions of every image type come down to a few of the library, which take three coordinates. */
 #include "abi/image_layout.h"
 #include "compiler/builtins/generate.h"
-#include "compiler/ir/rewrite.h"
 
 #include <string.h>
 
@@ -77,7 +76,7 @@ static LLVMValueRef query_format(const lw_site *site) {
 
 static LLVMValueRef load_invariant(const lw_site *site) {
     LLVMValueRef value = LLVMBuildLoad2(site->builder, site->type, site->arguments[0], "");
-    lw_set_metadata(value, "invariant.load", LLVMMDNodeInContext2(lw_context(), NULL, 0));
+    lw_mark(value, "invariant.load");
     return value;
 }
 

@@ -94,8 +94,7 @@ static void free_to_move(LLVMValueRef query) {
 }
 
 static bool is_query(LLVMValueRef function) {
-    LLVMAttributeRef memory = lw_find_attribute(function, LLVMAttributeFunctionIndex, "memory");
-    return lw_starts_with(lw_name(function), "__lw_") && memory && LLVMGetEnumAttributeValue(memory) == 0;
+    return lw_starts_with(lw_name(function), "__lw_") && lw_leaves_memory_alone(function);
 }
 
 static void tidy(LLVMModuleRef module) {

@@ -72,8 +72,8 @@ static void check_access(lw_checking *checking, LLVMValueRef access, bool has_fe
     uint64_t size = LLVMStoreSizeOfType(LLVMGetModuleDataLayout(checking->unit->module), type);
     if (size > LW_LARGEST_CHECKED_VALUE)
         return;
-    bool is_aggregate = lw_is_kind(type, LLVMVectorTypeKind) || lw_is_kind(type, LLVMStructTypeKind) ||
-                        lw_is_kind(type, LLVMArrayTypeKind);
+    bool is_aggregate =
+        lw_is_vector(type) || lw_is_kind(type, LLVMStructTypeKind) || lw_is_kind(type, LLVMArrayTypeKind);
     uint32_t flags = flags_of(access, has_fences) | (is_aggregate ? LW_SITE_AGGREGATE : 0);
     LLVMValueRef site = lw_site_of(checking, access, flags, size, alignment_of(access, size));
     lw_source source = lw_source_of(checking, address);

@@ -65,7 +65,7 @@ static void narrow(LLVMValueRef load) {
 void lw_narrow_vector_accesses(LLVMValueRef function) {
     lw_list loads = {0};
     lw_each_in_function (instruction, function)
-        if (lw_role_of(instruction) == LW_LOAD && lw_is_kind(LLVMTypeOf(instruction), LLVMVectorTypeKind))
+        if (lw_role_of(instruction) == LW_LOAD && lw_is_vector(LLVMTypeOf(instruction)))
             lw_push(&loads, instruction);
     lw_each (LLVMValueRef, load, &loads)
         narrow(load);

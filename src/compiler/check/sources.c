@@ -72,7 +72,7 @@ static lw_source source_of_select(lw_checking *checking, LLVMValueRef select) {
 }
 
 static lw_source find_source(lw_checking *checking, LLVMValueRef pointer) {
-    switch (LLVMIsAConstantExpr(pointer) ? LLVMGetConstOpcode(pointer) : lw_opcode(pointer)) {
+    switch (lw_operator_of(pointer)) {
     case LLVMGetElementPtr:
     case LLVMAddrSpaceCast:
     case LLVMFreeze:

@@ -10,14 +10,6 @@
 /* A variable that was passed by address can be promoted only after the one that held the address. */
 enum { PROMOTION_ROUNDS = 3 };
 
-static lw_list allocas_of(LLVMValueRef function) {
-    lw_list allocas = {0};
-    lw_each_in_function (instruction, function)
-        if (LLVMIsAAllocaInst(instruction))
-            lw_push(&allocas, instruction);
-    return allocas;
-}
-
 static bool is_promotable(LLVMValueRef alloca) {
     lw_each_use (use, alloca) {
         LLVMValueRef user = LLVMGetUser(use);
@@ -35,7 +27,7 @@ static bool is_only_updated(LLVMValueRef load) {
     lw_each_use (use, load)
         if (lw_opcode(LLVMGetUser(use)) != LLVMInsertElement && lw_opcode(LLVMGetUser(use)) != LLVMShuffleVector)
             return false;
-    return !LLVMGetFirstUse(load) || lw_is_kind(LLVMTypeOf(load), LLVMVectorTypeKind);
+    return !LLVMGetFirstUse(load) || lw_is_vector(LLVMTypeOf(load));
 }
 
 static void flag_variable(lw_checking *checking, LLVMValueRef variable) {
@@ -63,7 +55,7 @@ static void flag_variable(lw_checking *checking, LLVMValueRef variable) {
 
 void lw_promote_variables(lw_checking *checking) {
     for (int round = 0; round < PROMOTION_ROUNDS; round++) {
-        lw_list allocas = allocas_of(checking->function);
+        lw_list allocas = lw_allocas_of(checking->function);
         lw_each (LLVMValueRef, alloca, &allocas)
             if (is_promotable(alloca))
                 flag_variable(checking, alloca);
@@ -110,9 +102,7 @@ static void clear_flags(LLVMValueRef before, LLVMValueRef storage, uint64_t size
 }
 
 static void shadow_variable(lw_checking *checking, LLVMValueRef variable) {
-    int64_t count = 1;
-    lw_is_constant(LLVMGetOperand(variable, 0), &count);
-    uint64_t size = count * lw_size_of(checking->unit->module, LLVMGetAllocatedType(variable));
+    uint64_t size = lw_alloca_size(variable);
     bool has_flags = !escapes(variable);
     LLVMValueRef storage =
         LLVMBuildAlloca(lw_builder_before(variable), LLVMArrayType2(lw_int_type(8), has_flags ? 2 * size : size), "");
@@ -132,7 +122,7 @@ static void shadow_variable(lw_checking *checking, LLVMValueRef variable) {
 }
 
 void lw_shadow_private_memory(lw_checking *checking) {
-    lw_list allocas = allocas_of(checking->function);
+    lw_list allocas = lw_allocas_of(checking->function);
     lw_each (LLVMValueRef, alloca, &allocas)
         shadow_variable(checking, alloca);
 }

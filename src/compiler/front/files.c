@@ -1,6 +1,6 @@
 /* The files that Clang sees. Each path on disk is looked at once, and recorded for the cache. */
 #include "compiler/front/front.h"
-#include "compiler/unit.h"
+#include "compiler/reply.h"
 
 #include <errno.h>
 #include <string.h>

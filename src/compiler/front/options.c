@@ -108,8 +108,7 @@ static const char *find_standard(const char *name) {
     for (size_t i = 0; i < LW_COUNT(standards); i++)
         if (strcasecmp(name, standards[i]) == 0)
             return standards[i];
-    lw_error(NULL, "-cl-std=%s is none of CL1.0, CL1.1, CL1.2, CL2.0, CL3.0, CL3.1, CLC++1.0 and CLC++2021", name);
-    lw_send_failure(LW_REPLY_BAD_OPTIONS);
+    refuse("-cl-std=%s is none of CL1.0, CL1.1, CL1.2, CL2.0, CL3.0, CL3.1, CLC++1.0 and CLC++2021", name);
 }
 
 /* Returns how many words it took. */

@@ -1,7 +1,7 @@
 /* Conveniences over LLVM's C API. */
 #include "compiler/ir/ir.h"
 
-#include "compiler/unit.h"
+#include "compiler/reply.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
@@ -39,8 +39,16 @@ LLVMOpcode lw_opcode(LLVMValueRef value) {
     return LLVMGetInstructionOpcode(value);
 }
 
+LLVMOpcode lw_operator_of(LLVMValueRef value) {
+    return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : lw_opcode(value);
+}
+
+LLVMValueRef lw_callee(LLVMValueRef value) {
+    return lw_opcode(value) == LLVMCall ? LLVMIsAFunction(LLVMGetCalledValue(value)) : NULL;
+}
+
 const char *lw_callee_name(LLVMValueRef value) {
-    LLVMValueRef callee = lw_opcode(value) == LLVMCall ? LLVMIsAFunction(LLVMGetCalledValue(value)) : NULL;
+    LLVMValueRef callee = lw_callee(value);
     return callee ? lw_name(callee) : "";
 }
 
@@ -59,16 +67,29 @@ bool lw_is_kind(LLVMTypeRef type, LLVMTypeKind kind) {
     return LLVMGetTypeKind(type) == kind;
 }
 
+bool lw_is_vector(LLVMTypeRef type) {
+    return lw_is_kind(type, LLVMVectorTypeKind);
+}
+
+bool lw_is_real(LLVMTypeRef type) {
+    LLVMTypeKind kind = LLVMGetTypeKind(lw_element_type(type));
+    return kind == LLVMHalfTypeKind || kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind;
+}
+
 LLVMTypeRef lw_element_type(LLVMTypeRef type) {
-    return lw_is_kind(type, LLVMVectorTypeKind) ? LLVMGetElementType(type) : type;
+    return lw_is_vector(type) ? LLVMGetElementType(type) : type;
 }
 
 unsigned lw_element_count(LLVMTypeRef type) {
-    return lw_is_kind(type, LLVMVectorTypeKind) ? LLVMGetVectorSize(type) : 1;
+    return lw_is_vector(type) ? LLVMGetVectorSize(type) : 1;
 }
 
 uint64_t lw_size_of(LLVMModuleRef module, LLVMTypeRef type) {
     return LLVMABISizeOfType(LLVMGetModuleDataLayout(module), type);
+}
+
+bool lw_points_to(LLVMValueRef value, unsigned address_space) {
+    return value && LLVMTypeOf(value) == lw_pointer_type(address_space);
 }
 
 LLVMValueRef lw_int32(int64_t value) {
@@ -122,6 +143,20 @@ LLVMValueRef lw_variable(LLVMValueRef function, LLVMTypeRef type) {
     return variable;
 }
 
+lw_list lw_allocas_of(LLVMValueRef function) {
+    lw_list allocas = {0};
+    lw_each_in_function (instruction, function)
+        if (LLVMIsAAllocaInst(instruction))
+            lw_push(&allocas, instruction);
+    return allocas;
+}
+
+uint64_t lw_alloca_size(LLVMValueRef alloca) {
+    int64_t count = 1;
+    lw_is_constant(LLVMGetOperand(alloca, 0), &count);
+    return count * lw_size_of(LLVMGetGlobalParent(lw_function_of(alloca)), LLVMGetAllocatedType(alloca));
+}
+
 LLVMValueRef lw_declare(LLVMModuleRef module, const char *name, LLVMTypeRef type) {
     LLVMValueRef function = LLVMGetNamedFunction(module, name);
     return function ? function : LLVMAddFunction(module, name, type);
@@ -165,4 +200,9 @@ void lw_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const 
 
 LLVMAttributeRef lw_find_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name) {
     return LLVMGetEnumAttributeAtIndex(function, index, attribute_kind(name));
+}
+
+bool lw_leaves_memory_alone(LLVMValueRef function) {
+    LLVMAttributeRef memory = lw_find_attribute(function, LLVMAttributeFunctionIndex, "memory");
+    return memory && LLVMGetEnumAttributeValue(memory) == 0;
 }

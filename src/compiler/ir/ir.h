@@ -36,18 +36,26 @@ LLVMBasicBlockRef lw_new_block(LLVMValueRef function, const char *name);
 const char *lw_name(LLVMValueRef value);
 /* 0 for what is no instruction. */
 LLVMOpcode lw_opcode(LLVMValueRef value);
-/* "" for what is no direct call. */
+/* The same, but also of a constant expression. */
+LLVMOpcode lw_operator_of(LLVMValueRef value);
+/* NULL, and "", for what calls no function: inline assembly too. */
+LLVMValueRef lw_callee(LLVMValueRef value);
 const char *lw_callee_name(LLVMValueRef value);
 LLVMValueRef lw_function_of(LLVMValueRef instruction);
 /* A snapshot, so that the caller may change the uses. A user of two operands appears twice. */
 lw_list lw_users(LLVMValueRef value);
 
 bool lw_is_kind(LLVMTypeRef type, LLVMTypeKind kind);
+bool lw_is_vector(LLVMTypeRef type);
+/* Whether the type, or its elements', is floating-point. */
+bool lw_is_real(LLVMTypeRef type);
 /* A vector's element type; any other type itself. */
 LLVMTypeRef lw_element_type(LLVMTypeRef type);
 /* 1 for what is no vector. */
 unsigned lw_element_count(LLVMTypeRef type);
 uint64_t lw_size_of(LLVMModuleRef module, LLVMTypeRef type);
+/* False for NULL, and for what is no pointer. */
+bool lw_points_to(LLVMValueRef value, unsigned address_space);
 
 LLVMValueRef lw_int32(int64_t value);
 LLVMValueRef lw_int64(int64_t value);
@@ -61,6 +69,8 @@ LLVMBuilderRef lw_builder_before(LLVMValueRef instruction);
 LLVMBuilderRef lw_builder_at_end(LLVMBasicBlockRef block);
 /* An alloca in the function's entry block. */
 LLVMValueRef lw_variable(LLVMValueRef function, LLVMTypeRef type);
+lw_list lw_allocas_of(LLVMValueRef function);
+uint64_t lw_alloca_size(LLVMValueRef alloca);
 /* Finds or declares the function. */
 LLVMValueRef lw_declare(LLVMModuleRef module, const char *name, LLVMTypeRef type);
 LLVMValueRef lw_call(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef *arguments, unsigned count);
@@ -79,3 +89,4 @@ LLVMAttributeRef lw_attribute(const char *name, uint64_t value);
 void lw_add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
 void lw_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
 LLVMAttributeRef lw_find_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
+bool lw_leaves_memory_alone(LLVMValueRef function);

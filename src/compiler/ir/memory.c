@@ -2,7 +2,7 @@
 #include "compiler/ir/memory.h"
 
 #include "base/text.h"
-#include "compiler/unit.h"
+#include "compiler/reply.h"
 
 #include <stdint.h>
 #include <stdlib.h>
@@ -15,13 +15,13 @@ void *lw_allocate(size_t count, size_t size) {
     static size_t left;
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
-        lw_fatal("the compiler ran out of memory");
+        lw_out_of_memory();
     bytes = LW_ROUND_UP(LW_MAX(bytes, 1), ARENA_ALIGNMENT);
     if (bytes > left) {
         left = LW_MAX(bytes, ARENA_CHUNK);
         next = calloc(1, left);
         if (!next)
-            lw_fatal("the compiler ran out of memory");
+            lw_out_of_memory();
     }
     left -= bytes;
     next += bytes;
@@ -35,7 +35,7 @@ char *lw_format(const char *format, ...) {
     lw_text_vformat(&text, format, arguments);
     va_end(arguments);
     if (text.failed)
-        lw_fatal("the compiler ran out of memory");
+        lw_out_of_memory();
     return text.data;
 }
 

@@ -21,7 +21,7 @@ static LLVMTypeRef mapped_compound(LLVMTypeRef type) {
         return type;
     if (lw_is_kind(type, LLVMArrayTypeKind))
         return LLVMArrayType2(parts[0], LLVMGetArrayLength2(type));
-    if (lw_is_kind(type, LLVMVectorTypeKind))
+    if (lw_is_vector(type))
         return LLVMVectorType(parts[0], lw_element_count(type));
     if (lw_is_kind(type, LLVMStructTypeKind))
         return LLVMStructTypeInContext(lw_context(), parts, count, LLVMIsPackedStruct(type));

@@ -1,8 +1,6 @@
 /* Splitting, copying and building IR. */
 #include "compiler/ir/rewrite.h"
 
-#include "compiler/unit.h"
-
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
@@ -11,6 +9,13 @@ LLVMValueRef lw_incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block) {
     while (LLVMGetIncomingBlock(phi, incoming) != block)
         incoming++;
     return LLVMGetIncomingValue(phi, incoming);
+}
+
+LLVMValueRef lw_first_after_phis(LLVMBasicBlockRef block) {
+    LLVMValueRef first = LLVMGetFirstInstruction(block);
+    while (lw_opcode(first) == LLVMPHI)
+        first = LLVMGetNextInstruction(first);
+    return first;
 }
 
 LLVMBasicBlockRef lw_split_block_before(LLVMValueRef instruction) {
@@ -80,7 +85,8 @@ void lw_drop_promises(LLVMValueRef instruction) {
     }
 }
 
-LLVMValueRef lw_point_of_use(LLVMValueRef user, unsigned position) {
+/* Where a value that operand `position` of `user` needs can be computed last. */
+static LLVMValueRef point_of_use(LLVMValueRef user, unsigned position) {
     return lw_opcode(user) == LLVMPHI ? LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(user, position)) : user;
 }
 
@@ -116,7 +122,7 @@ static void expand_in_instruction(LLVMValueRef user, LLVMValueRef constant) {
     for (int i = 0; i < LLVMGetNumOperands(user); i++) {
         if (LLVMGetOperand(user, i) != constant)
             continue;
-        LLVMValueRef point = lw_point_of_use(user, i);
+        LLVMValueRef point = point_of_use(user, i);
         if (!lw_get(&built_at, point))
             lw_put(&built_at, point, build_constant(lw_builder_before(point), constant));
         LLVMSetOperand(user, i, lw_get(&built_at, point));
@@ -151,6 +157,13 @@ LLVMValueRef lw_sibling_function(LLVMValueRef model, const char *name, LLVMTypeR
     return function;
 }
 
+void lw_use_c_convention(LLVMValueRef function) {
+    LLVMSetFunctionCallConv(function, LLVMCCallConv);
+    lw_each_use (use, function)
+        if (lw_opcode(LLVMGetUser(use)) == LLVMCall)
+            LLVMSetInstructionCallConv(LLVMGetUser(use), LLVMCCallConv);
+}
+
 LLVMTypeRef *lw_parameter_types(LLVMValueRef function, unsigned extra) {
     LLVMTypeRef *types = lw_new(LLVMTypeRef, LLVMCountParams(function) + extra);
     LLVMGetParamTypes(LLVMGlobalGetValueType(function), types);
@@ -159,6 +172,15 @@ LLVMTypeRef *lw_parameter_types(LLVMValueRef function, unsigned extra) {
 
 LLVMValueRef lw_byte_offset(LLVMBuilderRef builder, LLVMValueRef pointer, LLVMValueRef offset) {
     return LLVMIsNull(offset) ? pointer : LLVMBuildGEP2(builder, lw_int_type(8), pointer, &offset, 1, "");
+}
+
+LLVMValueRef lw_element_of(LLVMBuilderRef builder, LLVMValueRef value, unsigned index) {
+    return lw_is_vector(LLVMTypeOf(value)) ? LLVMBuildExtractElement(builder, value, lw_int32(index), "") : value;
+}
+
+LLVMValueRef lw_with_element(LLVMBuilderRef builder, LLVMValueRef value, unsigned index, LLVMValueRef element) {
+    return lw_is_vector(LLVMTypeOf(value)) ? LLVMBuildInsertElement(builder, value, element, lw_int32(index), "")
+                                           : element;
 }
 
 LLVMValueRef lw_shuffle(LLVMBuilderRef builder, LLVMValueRef first, LLVMValueRef second, const int *indexes,
@@ -201,6 +223,10 @@ LLVMValueRef lw_get_metadata(LLVMValueRef instruction, const char *kind) {
 void lw_set_metadata(LLVMValueRef instruction, const char *kind, LLVMMetadataRef node) {
     unsigned id = LLVMGetMDKindIDInContext(lw_context(), kind, strlen(kind));
     LLVMSetMetadata(instruction, id, node ? LLVMMetadataAsValue(lw_context(), node) : NULL);
+}
+
+void lw_mark(LLVMValueRef instruction, const char *kind) {
+    lw_set_metadata(instruction, kind, LLVMMDNodeInContext2(lw_context(), NULL, 0));
 }
 
 /* A loop's properties must begin with themselves. */

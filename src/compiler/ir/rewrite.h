@@ -8,6 +8,7 @@
          (phi) = LLVMGetNextInstruction(phi))
 
 LLVMValueRef lw_incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block);
+LLVMValueRef lw_first_after_phis(LLVMBasicBlockRef block);
 
 /* Moves what precedes `instruction` into a new block, which takes over the predecessors and is returned. */
 LLVMBasicBlockRef lw_split_block_before(LLVMValueRef instruction);
@@ -19,16 +20,19 @@ LLVMValueRef lw_copy(LLVMBuilderRef builder, LLVMValueRef instruction);
 void lw_drop_promises(LLVMValueRef instruction);
 /* Turns the constant expressions built on `global` into instructions, so that only instructions use it in code. */
 void lw_expand_constant_users(LLVMValueRef global);
-/* Where a value that operand `position` of `user` needs can be computed last. */
-LLVMValueRef lw_point_of_use(LLVMValueRef user, unsigned position);
 /* Copies the attributes at one index from one function to another. */
 void lw_copy_attributes(LLVMValueRef to, LLVMValueRef from, LLVMAttributeIndex index);
 /* A new internal function with the attributes of `model`. */
 LLVMValueRef lw_sibling_function(LLVMValueRef model, const char *name, LLVMTypeRef type);
+/* For the function and its calls, in place of SPIR's. */
+void lw_use_c_convention(LLVMValueRef function);
 /* The parameters' types, with room for `extra` more. */
 LLVMTypeRef *lw_parameter_types(LLVMValueRef function, unsigned extra);
 
 LLVMValueRef lw_byte_offset(LLVMBuilderRef builder, LLVMValueRef pointer, LLVMValueRef offset);
+/* These two take a scalar for a vector of one element. */
+LLVMValueRef lw_element_of(LLVMBuilderRef builder, LLVMValueRef value, unsigned index);
+LLVMValueRef lw_with_element(LLVMBuilderRef builder, LLVMValueRef value, unsigned index, LLVMValueRef element);
 LLVMValueRef lw_splat(LLVMBuilderRef builder, LLVMValueRef scalar, unsigned count);
 /* An index below 0 leaves that element undefined. `second` may be NULL. */
 LLVMValueRef lw_shuffle(LLVMBuilderRef builder, LLVMValueRef first, LLVMValueRef second, const int *indexes,
@@ -51,6 +55,8 @@ void lw_continue_if(LLVMBuilderRef builder, LLVMValueRef condition, LLVMBasicBlo
 /* NULL where the instruction has none of that kind. */
 LLVMValueRef lw_get_metadata(LLVMValueRef instruction, const char *kind);
 void lw_set_metadata(LLVMValueRef instruction, const char *kind, LLVMMetadataRef node);
+/* Sets metadata that has no contents. */
+void lw_mark(LLVMValueRef instruction, const char *kind);
 LLVMMetadataRef lw_metadata_string(const char *string);
 /* Replaces the properties of the loop that `latch` closes with one: a name and its values. */
 void lw_set_loop_property(LLVMValueRef latch, LLVMMetadataRef *property, size_t count);

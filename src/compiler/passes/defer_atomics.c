@@ -20,7 +20,7 @@ void lw_find_deferrable_atomics(lw_unit *unit) {
     lw_list sums = {0}, others = {0};
     lw_each_in_function (instruction, unit->work->function) {
         LLVMValueRef address = lw_address_of(instruction), object = address ? lw_object_of(address) : NULL;
-        if (address && LLVMGetPointerAddressSpace(LLVMTypeOf(address)) == LW_LOCAL)
+        if (lw_points_to(address, LW_LOCAL))
             continue;
         if (object && is_blind_sum(instruction))
             lw_push(&sums, instruction);
@@ -36,7 +36,7 @@ void lw_find_deferrable_atomics(lw_unit *unit) {
         lw_each (LLVMValueRef, object, &others)
             is_watched |= lw_may_overlap(object, lw_object_of(lw_address_of(sum)));
         if (!is_watched)
-            lw_set_metadata(sum, MARK, LLVMMDNodeInContext2(lw_context(), NULL, 0));
+            lw_mark(sum, MARK);
     }
 }
 

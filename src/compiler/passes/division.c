@@ -9,7 +9,7 @@ static bool may_hold(LLVMValueRef value, int64_t unwanted) {
     LLVMTypeRef type = LLVMTypeOf(value);
     for (unsigned i = 0; i < lw_element_count(type); i++) {
         int64_t element;
-        bool is_vector = lw_is_kind(type, LLVMVectorTypeKind);
+        bool is_vector = lw_is_vector(type);
         LLVMValueRef constant = is_vector && LLVMIsAConstant(value) ? LLVMGetAggregateElement(value, i) : value;
         if (!constant || !lw_is_constant(constant, &element) || element == unwanted)
             return true;

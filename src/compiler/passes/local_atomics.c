@@ -5,14 +5,11 @@
 #include "compiler/ir/update.h"
 #include "compiler/passes/passes.h"
 
-static bool is_local(LLVMValueRef pointer) {
-    return pointer && LLVMGetPointerAddressSpace(LLVMTypeOf(pointer)) == LW_LOCAL;
-}
-
 void lw_find_local_atomics(lw_unit *unit) {
     lw_each_in_function (instruction, unit->work->function) {
         LLVMValueRef address = lw_address_of(instruction);
-        if (!address || lw_role_of(instruction) != LW_SERIAL || !(is_local(address) || is_local(lw_object_of(address))))
+        if (!address || lw_role_of(instruction) != LW_SERIAL ||
+            !(lw_points_to(address, LW_LOCAL) || lw_points_to(lw_object_of(address), LW_LOCAL)))
             continue;
         /* A loop may poll the value; lanes and LLVM must both see that. */
         if (lw_opcode(instruction) == LLVMLoad)
@@ -48,6 +45,6 @@ void lw_unlock_local_atomics(lw_unit *unit) {
     lw_each_function (function, unit->module)
         lw_each_in_function (instruction, function)
             if ((lw_opcode(instruction) == LLVMAtomicRMW || lw_opcode(instruction) == LLVMAtomicCmpXchg) &&
-                is_local(lw_address_of(instruction)))
+                lw_points_to(lw_address_of(instruction), LW_LOCAL))
                 unlock(instruction);
 }

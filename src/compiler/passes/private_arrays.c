@@ -17,17 +17,11 @@ typedef struct {
     unsigned unit_size;
 } array;
 
-static uint64_t size_of(LLVMValueRef alloca) {
-    int64_t count = 1;
-    lw_is_constant(LLVMGetOperand(alloca, 0), &count);
-    return count * lw_size_of(LLVMGetGlobalParent(lw_function_of(alloca)), LLVMGetAllocatedType(alloca));
-}
-
 uint64_t lw_private_size(LLVMValueRef function) {
     uint64_t size = 0;
     lw_each_in_function (instruction, function)
         if (LLVMIsAAllocaInst(instruction))
-            size += size_of(instruction);
+            size += lw_alloca_size(instruction);
     return size;
 }
 
@@ -58,7 +52,7 @@ static unsigned choose_unit_size(const array *a) {
     lw_each (LLVMValueRef, access, &a->accesses) {
         LLVMTypeRef type = lw_accessed_type(access);
         uint64_t size = lw_size_of(a->unit->module, type);
-        if (size >= LW_COUNT(votes) || lw_is_kind(type, LLVMVectorTypeKind) || lw_is_kind(type, LLVMStructTypeKind) ||
+        if (size >= LW_COUNT(votes) || lw_is_vector(type) || lw_is_kind(type, LLVMStructTypeKind) ||
             lw_is_kind(type, LLVMArrayTypeKind) ||
             8 * size != LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(a->unit->module), type))
             return 0;
@@ -155,10 +149,10 @@ static bool redirect(array *a, LLVMValueRef access, LLVMValueRef base) {
 static void lay_out(lw_unit *unit, LLVMValueRef alloca) {
     enum { LARGEST_BY_LANE = 1 << 24 };
     array a = {.unit = unit, .alloca = alloca};
-    if (unit->work->frame_lanes > 1 && size_of(alloca) <= LARGEST_BY_LANE && find_uses(&a))
+    if (unit->work->frame_lanes > 1 && lw_alloca_size(alloca) <= LARGEST_BY_LANE && find_uses(&a))
         a.unit_size = choose_unit_size(&a);
     uint64_t alignment = LW_MIN(LW_MAX(LLVMGetAlignment(alloca), a.unit_size), LW_CPU_SCRATCH_ALIGNMENT);
-    uint64_t size = LW_ROUND_UP(size_of(alloca), alignment) + (a.unit_size ? 0 : lw_alignment_slack(alloca));
+    uint64_t size = LW_ROUND_UP(lw_alloca_size(alloca), alignment) + (a.unit_size ? 0 : lw_alignment_slack(alloca));
     uint64_t offset = lw_reserve_in_frame(unit->work, size, alignment);
     LLVMBuilderRef builder = lw_builder_before(alloca);
     LLVMValueRef base = lw_frame_address(builder, unit->work, offset, a.unit_size ? a.unit_size : size);
@@ -177,10 +171,7 @@ static void lay_out(lw_unit *unit, LLVMValueRef alloca) {
 }
 
 void lw_lay_out_private_arrays(lw_unit *unit) {
-    lw_list allocas = {0};
-    lw_each_in_function (instruction, unit->work->function)
-        if (LLVMIsAAllocaInst(instruction))
-            lw_push(&allocas, instruction);
+    lw_list allocas = lw_allocas_of(unit->work->function);
     lw_each (LLVMValueRef, alloca, &allocas)
         lay_out(unit, alloca);
     if (allocas.count)

@@ -10,10 +10,6 @@
 #include "compiler/targets/isa.h"
 #include "compiler/vectorize/choose.h"
 
-static bool is_vector(LLVMTypeRef type) {
-    return lw_is_kind(type, LLVMVectorTypeKind);
-}
-
 static unsigned bits_in(const lw_unit *unit, LLVMTypeRef type) {
     return LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(unit->module), type);
 }
@@ -44,7 +40,7 @@ static bool is_already_wide(lw_unit *unit) {
             as_written += frequency * LW_MAX(registers, lw_is_kind(type, LLVMIntegerTypeKind) ? 0.25 : shorter_vector);
             if (!only_rearranges(instruction))
                 in_lanes += frequency * registers *
-                            (is_access && is_vector(type) ? 2 + __builtin_ctz(lw_element_count(type)) : 1);
+                            (is_access && lw_is_vector(type) ? 2 + __builtin_ctz(lw_element_count(type)) : 1);
         }
     }
     /* Lanes keep more work in flight, but the widest types would not find the registers for that. */
@@ -56,7 +52,7 @@ static bool keeps_vectors(lw_unit *unit) {
     LLVMValueRef function = unit->work->function;
     bool has_wide_type = false;
     lw_each_in_function (instruction, function)
-        has_wide_type |= is_vector(LLVMTypeOf(instruction)) &&
+        has_wide_type |= lw_is_vector(LLVMTypeOf(instruction)) &&
                          2 * bits_in(unit, LLVMTypeOf(instruction)) >= 8 * lw_isa_of(&unit->variant)->vector_bytes;
     if (!has_wide_type || unit->variant.width || !unit->optimize || lw_exchanges_in_sub_groups(function))
         return false;
@@ -67,7 +63,7 @@ static bool keeps_vectors(lw_unit *unit) {
 static void move_as_words(const lw_unit *unit, LLVMValueRef access) {
     LLVMTypeRef type = lw_accessed_type(access);
     unsigned element_bits = bits_in(unit, lw_element_type(type)), bits = bits_in(unit, type);
-    if (!is_vector(type) || (element_bits != 8 && element_bits != 16) || bits & (bits - 1))
+    if (!lw_is_vector(type) || (element_bits != 8 && element_bits != 16) || bits & (bits - 1))
         return;
     LLVMTypeRef words = bits <= 32 ? lw_int_type(bits) : LLVMVectorType(lw_int_type(32), bits / 32);
     LLVMBuilderRef builder = lw_builder_before(access);
@@ -106,7 +102,7 @@ static void expand_volatile(const lw_unit *unit, LLVMValueRef access) {
 /* LLVM's scalarizer leaves casts between a vector and a scalar. */
 static void expand_bitcast(const lw_unit *unit, LLVMValueRef cast) {
     LLVMValueRef source = LLVMGetOperand(cast, 0);
-    bool unpacks = is_vector(LLVMTypeOf(cast));
+    bool unpacks = lw_is_vector(LLVMTypeOf(cast));
     LLVMTypeRef vector = LLVMTypeOf(unpacks ? cast : source), element = lw_element_type(vector);
     LLVMTypeRef whole = lw_int_type(bits_in(unit, vector)), piece = lw_int_type(bits_in(unit, element));
     LLVMBuilderRef builder = lw_builder_before(cast);
@@ -146,16 +142,16 @@ void lw_scalarize(lw_unit *unit) {
         return;
     lw_each_in_function (instruction, function) {
         bool is_access = lw_role_of(instruction) == LW_LOAD || lw_role_of(instruction) == LW_STORE;
-        if (is_access && LLVMGetVolatile(instruction) && is_vector(lw_accessed_type(instruction)))
+        if (is_access && LLVMGetVolatile(instruction) && lw_is_vector(lw_accessed_type(instruction)))
             expand_volatile(unit, instruction);
         else if (is_access)
             move_as_words(unit, instruction);
-        else if (lw_opcode(instruction) == LLVMFreeze && is_vector(LLVMTypeOf(instruction)))
+        else if (lw_opcode(instruction) == LLVMFreeze && lw_is_vector(LLVMTypeOf(instruction)))
             expand_freeze(instruction);
     }
     lw_run_llvm_on(unit, function, "expand-reductions,scalarizer<load-store>");
     lw_each_in_function (instruction, function)
         if (lw_opcode(instruction) == LLVMBitCast &&
-            is_vector(LLVMTypeOf(instruction)) != is_vector(LLVMTypeOf(LLVMGetOperand(instruction, 0))))
+            lw_is_vector(LLVMTypeOf(instruction)) != lw_is_vector(LLVMTypeOf(LLVMGetOperand(instruction, 0))))
             expand_bitcast(unit, instruction);
 }

@@ -20,13 +20,6 @@ static lw_region *add_region(lw_work *work, LLVMValueRef function) {
     return region;
 }
 
-static LLVMValueRef first_after_phis(LLVMBasicBlockRef block) {
-    LLVMValueRef first = LLVMGetFirstInstruction(block);
-    while (lw_opcode(first) == LLVMPHI)
-        first = LLVMGetNextInstruction(first);
-    return first;
-}
-
 static bool is_idle_from(const lw_divergence *analysis, LLVMValueRef instruction) {
     for (; !LLVMIsATerminatorInst(instruction); instruction = LLVMGetNextInstruction(instruction))
         if (lw_has_effect(instruction) ||
@@ -41,14 +34,14 @@ static void cut_around_counting(const lw_divergence *analysis, LLVMValueRef barr
     const lw_node *node = lw_defining_node(analysis->cfg, barrier), *header = node->loop;
     lw_list targets = {0};
     for (LLVMValueRef from = LLVMGetNextInstruction(barrier); header && is_idle_from(analysis, from);
-         from = first_after_phis(node->block)) {
+         from = lw_first_after_phis(node->block)) {
         const lw_node *next = NULL;
         unsigned inside = 0;
         lw_each (lw_node *, successor, &node->successors) {
             if (lw_in_loop(successor, header))
                 next = successor, inside++;
             if (successor == header || !lw_in_loop(successor, header))
-                lw_push(&targets, first_after_phis(successor->block));
+                lw_push(&targets, lw_first_after_phis(successor->block));
         }
         if (inside != 1 || next->loop != header)
             return;

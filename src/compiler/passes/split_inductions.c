@@ -105,10 +105,7 @@ static void split(lw_divergence *analysis, const lw_node *header, LLVMValueRef p
         LLVMReplaceAllUsesWith(test, LLVMBuildICmp(builder, LLVMIntSLT, values[back], distance, ""));
     }
 
-    LLVMValueRef first = phi;
-    while (lw_opcode(first) == LLVMPHI)
-        first = LLVMGetNextInstruction(first);
-    LLVMBuilderRef builder = lw_builder_before(first);
+    LLVMBuilderRef builder = lw_builder_before(lw_first_after_phis(header->block));
     LLVMValueRef whole =
         is_pointer ? lw_byte_offset(builder, start, progress)
                    : LLVMBuildAdd(builder, start, LLVMBuildTruncOrBitCast(builder, progress, LLVMTypeOf(phi), ""), "");

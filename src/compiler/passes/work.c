@@ -78,7 +78,7 @@ void lw_canonicalize(lw_unit *unit, LLVMValueRef function) {
 LLVMValueRef lw_read_launch(LLVMBuilderRef builder, LLVMValueRef launch, size_t offset) {
     LLVMValueRef field =
         LLVMBuildLoad2(builder, lw_int_type(64), lw_byte_offset(builder, launch, lw_int64(offset)), "");
-    lw_set_metadata(field, "invariant.load", LLVMMDNodeInContext2(lw_context(), NULL, 0));
+    lw_mark(field, "invariant.load");
     return field;
 }
 

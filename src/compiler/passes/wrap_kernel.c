@@ -10,15 +10,10 @@ static bool is_used(const lw_unit *unit, const char *primitive) {
     return lw_calls_of(unit, primitive).count > 0;
 }
 
-static bool is_local_pointer(LLVMValueRef value) {
-    LLVMTypeRef type = LLVMTypeOf(value);
-    return lw_is_kind(type, LLVMPointerTypeKind) && LLVMGetPointerAddressSpace(type) == LW_LOCAL;
-}
-
 static void find_local_variables(lw_unit *unit) {
     lw_work *work = unit->work;
     lw_each_global (global, unit->module)
-        if (is_local_pointer(global))
+        if (lw_points_to(global, LW_LOCAL))
             lw_push(&work->local_variables, global);
     work->local_offsets = lw_new(uint64_t, work->local_variables.count);
     for (size_t i = 0; i < work->local_variables.count; i++) {
@@ -33,7 +28,7 @@ static lw_traversal choose_traversal(const lw_unit *unit) {
     const uint32_t *size = unit->variant.size;
     bool shares_memory = unit->work->local_variables.count > 0;
     for (unsigned i = 0; i < unit->work->argument_count; i++)
-        shares_memory |= is_local_pointer(LLVMGetParam(unit->kernel, i));
+        shares_memory |= lw_points_to(LLVMGetParam(unit->kernel, i), LW_LOCAL);
     bool exchanges = is_used(unit, "__lw_sub_group_shuffle") || is_used(unit, "__lw_sub_group_ballot") ||
                      is_used(unit, "__lw_sub_group_barrier");
     bool has_rows = size[0] ? size[1] * size[2] > 1 : unit->variant.work_dim > 1;
@@ -83,7 +78,7 @@ static void describe_inputs(const lw_unit *unit, LLVMValueRef function) {
     LLVMAddAttributeAtIndex(function, LW_INPUT_LAUNCH + 1, lw_attribute("align", _Alignof(lw_cpu_launch)));
     for (unsigned i = 0; i < LLVMCountParams(function); i++) {
         unsigned argument = i - LW_INPUT_ARGUMENTS;
-        bool is_buffer = argument < work->argument_count && !is_local_pointer(LLVMGetParam(function, i)) &&
+        bool is_buffer = argument < work->argument_count && !lw_points_to(LLVMGetParam(function, i), LW_LOCAL) &&
                          !work->copied_types[argument];
         bool is_alone = !is_buffer || unit->variant.facts & LW_CPU_DISTINCT_BUFFERS ||
                         lw_find_attribute(unit->kernel, argument + 1, "noalias");

@@ -2,7 +2,6 @@
 #include "compiler/builtins/signature.h"
 #include "compiler/ir/ir.h"
 #include "compiler/spirv/spirv.h"
-#include "compiler/unit.h"
 
 #include <string.h>
 
@@ -36,7 +35,7 @@ static void pass_samplers_as_bits(LLVMValueRef function) {
 }
 
 static LLVMValueRef widen_factors(LLVMBuilderRef builder, LLVMValueRef value, LLVMTypeRef result, bool is_signed) {
-    if (!lw_is_kind(LLVMTypeOf(value), LLVMVectorTypeKind))
+    if (!lw_is_vector(LLVMTypeOf(value)))
         value = LLVMBuildBitCast(builder, value, LLVMVectorType(lw_int_type(8), 4), "");
     return LLVMBuildIntCast2(builder, value, LLVMVectorType(result, lw_element_count(LLVMTypeOf(value))), is_signed,
                              "");

@@ -5,7 +5,8 @@
  */
 #include "abi/spirv.h"
 #include "compiler/builtins/signature.h"
-#include "compiler/ir/ir.h"
+#include "compiler/ir/rewrite.h"
+#include "compiler/reply.h"
 #include "compiler/spirv/spirv.h"
 #include "compiler/unit.h"
 
@@ -80,15 +81,11 @@ lw_text lw_import_work_item_variables(lw_bytes module) {
     return out;
 }
 
-static LLVMOpcode opcode_of(LLVMValueRef value) {
-    return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : lw_opcode(value);
-}
-
 static LLVMValueRef offset_in_variable(LLVMBuilderRef builder, LLVMValueRef pointer) {
     if (LLVMIsAGlobalVariable(pointer))
         return lw_int64(0);
     LLVMValueRef offset = offset_in_variable(builder, LLVMGetOperand(pointer, 0));
-    if (opcode_of(pointer) != LLVMGetElementPtr)
+    if (lw_operator_of(pointer) != LLVMGetElementPtr)
         return offset;
     unsigned count = LLVMGetNumOperands(pointer) - 1;
     LLVMValueRef *indices = lw_new(LLVMValueRef, count), null = LLVMConstNull(lw_pointer_type(LW_PRIVATE));
@@ -122,7 +119,7 @@ static void replace_load(LLVMValueRef load, const query *query) {
     for (unsigned i = 0; i < lw_element_count(type); i++) {
         LLVMValueRef element = element_of(builder, module, query, LLVMBuildAdd(builder, first, lw_int32(i), ""));
         element = LLVMBuildIntCast2(builder, element, element_type, false, "");
-        result = type == element_type ? element : LLVMBuildInsertElement(builder, result, element, lw_int32(i), "");
+        result = lw_with_element(builder, result, i, element);
     }
     lw_replace(load, result);
 }
@@ -130,7 +127,7 @@ static void replace_load(LLVMValueRef load, const query *query) {
 static void replace_loads(LLVMValueRef pointer, const query *query) {
     lw_list users = lw_users(pointer);
     lw_each (LLVMValueRef, user, &users) {
-        LLVMOpcode opcode = opcode_of(user);
+        LLVMOpcode opcode = lw_operator_of(user);
         if (opcode == LLVMLoad)
             replace_load(user, query);
         else if (opcode == LLVMGetElementPtr || opcode == LLVMBitCast || opcode == LLVMAddrSpaceCast)

@@ -11,7 +11,7 @@ typedef struct {
     unsigned registers;
     unsigned smallest_masked; /* the smallest element, in bytes, that loads and stores can mask; 0 for none */
     bool has_mask_registers, has_gather, has_scatter, has_fma;
-    unsigned estimate_bits; /* of the reciprocal and its square root */
+    unsigned estimate_bits; /* of the reciprocal square root */
     bool has_exponent_instructions;
 } lw_isa;
 

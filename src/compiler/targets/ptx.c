@@ -2,6 +2,8 @@
 #include "compiler/targets/ptx.h"
 
 #include "compiler/builtins/link.h"
+#include "compiler/ir/rewrite.h"
+#include "compiler/reply.h"
 
 #include <llvm-c/Support.h>
 
@@ -34,10 +36,7 @@ static void retarget(lw_unit *unit) {
     LLVMSetTarget(unit->module, TRIPLE);
     LLVMSetModuleDataLayout(unit->module, LLVMCreateTargetDataLayout(unit->machine));
     lw_each_function (function, unit->module) {
-        LLVMSetFunctionCallConv(function, LLVMCCallConv);
-        lw_each_use (use, function)
-            if (lw_opcode(LLVMGetUser(use)) == LLVMCall)
-                LLVMSetInstructionCallConv(LLVMGetUser(use), LLVMCCallConv);
+        lw_use_c_convention(function);
         if (unit->flushes_denormals && !LLVMIsDeclaration(function))
             LLVMAddTargetDependentFunctionAttr(function, "denormal-fp-math-f32", "preserve-sign,preserve-sign");
     }

@@ -9,10 +9,6 @@
 
 enum { FIRST_ARGUMENT = 1 };
 
-static bool points_to(LLVMValueRef value, unsigned address_space) {
-    return LLVMTypeOf(value) == lw_pointer_type(address_space);
-}
-
 static void set_attribute(LLVMValueRef function, unsigned position, const char *name, LLVMTypeRef type) {
     unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
     LLVMAddAttributeAtIndex(function, position + 1, LLVMCreateTypeAttribute(lw_context(), kind, type));
@@ -24,7 +20,7 @@ static LLVMValueRef declare_entry(const lw_unit *unit, const char *name) {
     types[0] = lw_pointer_type(LW_PTX_GENERIC);
     for (unsigned i = 0; i < count; i++) {
         LLVMValueRef parameter = LLVMGetParam(unit->kernel, i);
-        types[FIRST_ARGUMENT + i] = points_to(parameter, LW_LOCAL) ? lw_int_type(64) : LLVMTypeOf(parameter);
+        types[FIRST_ARGUMENT + i] = lw_points_to(parameter, LW_LOCAL) ? lw_int_type(64) : LLVMTypeOf(parameter);
     }
     LLVMValueRef entry =
         lw_sibling_function(unit->kernel, name, LLVMFunctionType(lw_void_type(), types, FIRST_ARGUMENT + count, false));
@@ -55,7 +51,7 @@ static void limit_resources(const lw_unit *unit, LLVMValueRef entry) {
 static LLVMValueRef argument_for(const lw_unit *unit, LLVMBuilderRef builder, unsigned index) {
     const lw_cuda_variant *variant = &unit->cuda_variant;
     LLVMValueRef entry = unit->work->function, given = LLVMGetParam(entry, FIRST_ARGUMENT + index);
-    if (points_to(LLVMGetParam(unit->kernel, index), LW_LOCAL)) {
+    if (lw_points_to(LLVMGetParam(unit->kernel, index), LW_LOCAL)) {
         LLVMValueRef offset = LLVMBuildAnd(builder, given, lw_int64(INT32_MAX & -LW_CUDA_LOCAL_ALIGNMENT), "");
         return lw_byte_offset(builder, lw_dynamic_shared_memory(unit->module), offset);
     }
@@ -100,7 +96,7 @@ static lw_list lone_buffers;
 /* `noalias` would let LLVM move accesses across barriers and fences, so a kernel that has any goes without for now. */
 static void promise_no_overlap(const lw_unit *unit, bool is_synchronized) {
     for (unsigned i = 0; i < LLVMCountParams(unit->kernel); i++) {
-        if (!points_to(LLVMGetParam(unit->kernel, i), LW_GLOBAL) ||
+        if (!lw_points_to(LLVMGetParam(unit->kernel, i), LW_GLOBAL) ||
             !(unit->cuda_variant.facts & LW_CUDA_DISTINCT_BUFFERS || lw_find_attribute(unit->kernel, i + 1, "noalias")))
             continue;
         lw_push(&lone_buffers, LLVMGetParam(unit->work->function, FIRST_ARGUMENT + i));

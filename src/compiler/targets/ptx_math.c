@@ -103,21 +103,15 @@ static LLVMValueRef build(const replacement *r, const operands *o) {
     return r->build ? r->build(o) : times(o, approximate(o, r->instruction, times(o, o->x, r->before)), r->after);
 }
 
-static LLVMValueRef element(LLVMBuilderRef builder, LLVMValueRef value, unsigned index) {
-    bool is_vector = lw_is_kind(LLVMTypeOf(value), LLVMVectorTypeKind);
-    return is_vector ? LLVMBuildExtractElement(builder, value, lw_int32(index), "") : value;
-}
-
 /* `original` is a call or a division, whose first operands are those of the replacement. */
 static void replace_elementwise(LLVMValueRef original, const replacement *r, bool flushes) {
     operands o = {lw_builder_before(original), flushes ? ".ftz" : "", NULL, NULL};
     LLVMTypeRef type = LLVMTypeOf(original);
     LLVMValueRef result = LLVMGetPoison(type);
     for (unsigned i = 0; i < lw_element_count(type); i++) {
-        o.x = element(o.builder, LLVMGetOperand(original, 0), i);
-        o.y = element(o.builder, LLVMGetOperand(original, 1), i);
-        LLVMValueRef one = build(r, &o);
-        result = LLVMTypeOf(one) == type ? one : LLVMBuildInsertElement(o.builder, result, one, lw_int32(i), "");
+        o.x = lw_element_of(o.builder, LLVMGetOperand(original, 0), i);
+        o.y = lw_element_of(o.builder, LLVMGetOperand(original, 1), i);
+        result = lw_with_element(o.builder, result, i, build(r, &o));
     }
     lw_replace(original, result);
 }

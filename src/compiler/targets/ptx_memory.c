@@ -43,7 +43,7 @@ void lw_renumber_address_spaces(lw_unit *unit) {
         lw_each_in_function (load, function)
             if (lw_opcode(load) == LLVMLoad && space_of(LLVMGetOperand(load, 0)) == LW_CONSTANT &&
                 !lw_is_kind(LLVMTypeOf(load), LLVMPointerTypeKind))
-                lw_set_metadata(load, "invariant.load", LLVMMDNodeInContext2(lw_context(), NULL, 0));
+                lw_mark(load, "invariant.load");
     const char *kernel = lw_format("%s", lw_name(unit->kernel));
     lw_replace_types(unit->module, renumbered);
     unit->kernel = LLVMGetNamedFunction(unit->module, kernel);

@@ -108,10 +108,6 @@ static LLVMValueRef is_private(const site *s, LLVMValueRef pointer) {
     return LLVMBuildZExt(s->builder, lw_nvvm(s->builder, "isspacep.local", pointer), lw_int_type(32), "");
 }
 
-static LLVMValueRef reciprocal_estimate(const site *s, LLVMValueRef x) {
-    return lw_nvvm(s->builder, "div.full", LLVMConstReal(LLVMTypeOf(x), 1), x);
-}
-
 static LLVMValueRef rsqrt_estimate(const site *s, LLVMValueRef x) {
     return lw_nvvm(s->builder, "rsqrt.approx.f", x);
 }
@@ -120,12 +116,8 @@ static const struct {
     const char *primitive;
     LLVMValueRef (*answer)(const site *s, LLVMValueRef operand);
 } other_queries[] = {
-    {"__lw_image_format", image_format},
-    {"__lw_printf_buffer", printf_buffer},
-    {"__lw_is_local", is_local},
-    {"__lw_is_private", is_private},
-    {"__lw_reciprocal_estimate", reciprocal_estimate},
-    {"__lw_rsqrt_estimate", rsqrt_estimate},
+    {"__lw_image_format", image_format}, {"__lw_printf_buffer", printf_buffer},   {"__lw_is_local", is_local},
+    {"__lw_is_private", is_private},     {"__lw_rsqrt_estimate", rsqrt_estimate},
 };
 
 void lw_answer_ptx_queries(lw_unit *unit) {

@@ -1,34 +1,27 @@
 /* Retargets a portable module to x86-64. */
 #include "compiler/targets/x86.h"
 
-#include "compiler/ir/ir.h"
+#include "compiler/ir/rewrite.h"
+#include "compiler/reply.h"
 #include "compiler/targets/isa.h"
 
 #include <string.h>
 
 static const char TRIPLE[] = "x86_64-unknown-linux-gnu";
 
-static void set_string_attribute(LLVMValueRef function, const char *key, const char *value) {
-    LLVMAttributeRef attribute = LLVMCreateStringAttribute(lw_context(), key, strlen(key), value, strlen(value));
-    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute);
-}
-
 static void retarget_function(const lw_unit *unit, LLVMValueRef function) {
-    LLVMSetFunctionCallConv(function, LLVMCCallConv);
-    lw_each_use (use, function)
-        if (lw_opcode(LLVMGetUser(use)) == LLVMCall)
-            LLVMSetInstructionCallConv(LLVMGetUser(use), LLVMCCallConv);
+    lw_use_c_convention(function);
     if (LLVMIsDeclaration(function))
         return;
     /* Without these LLVM splits 512-bit vectors in two. */
-    set_string_attribute(function, "min-legal-vector-width", "512");
-    set_string_attribute(function, "prefer-vector-width", "512");
-    set_string_attribute(function, "frame-pointer", unit->debug ? "all" : "none");
+    LLVMAddTargetDependentFunctionAttr(function, "min-legal-vector-width", "512");
+    LLVMAddTargetDependentFunctionAttr(function, "prefer-vector-width", "512");
+    LLVMAddTargetDependentFunctionAttr(function, "frame-pointer", unit->debug ? "all" : "none");
     /* Otherwise every spilled vector straddles two cache lines. */
     LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
                             lw_attribute("alignstack", lw_isa_of(&unit->variant)->vector_bytes));
     /* A large frame must not step over the stack's guard page. */
-    set_string_attribute(function, "probe-stack", "inline-asm");
+    LLVMAddTargetDependentFunctionAttr(function, "probe-stack", "inline-asm");
 }
 
 void lw_discourage_wide_integers(lw_unit *unit) {

@@ -9,10 +9,6 @@
 /* vgetmant's immediate: a result from one to two, and NaN for a negative number. */
 enum { POSITIVE_MANTISSA = 0xc, CURRENT_ROUNDING = 4 };
 
-static double fold_reciprocal(const double *x) {
-    return 1 / x[0];
-}
-
 static double fold_rsqrt(const double *x) {
     return 1 / sqrt(x[0]);
 }
@@ -38,7 +34,6 @@ typedef struct {
 } primitive;
 
 static const primitive primitives[] = {
-    {"__lw_reciprocal_estimate", "rcp", true, 0, fold_reciprocal},
     {"__lw_rsqrt_estimate", "rsqrt", true, 0, fold_rsqrt},
     {"__lw_scale", "scalef", false, 0, fold_scale},
     {"__lw_exponent", "getexp", false, 0, fold_exponent},
@@ -108,7 +103,7 @@ static LLVMValueRef emit_range(LLVMBuilderRef builder, const lw_isa *isa, const 
 static LLVMValueRef emit_call(const lw_isa *isa, const primitive *p, LLVMValueRef call) {
     LLVMBuilderRef builder = lw_builder_before(call);
     LLVMValueRef x = LLVMGetOperand(call, 0), y = lw_operand_count(call) > 1 ? LLVMGetOperand(call, 1) : NULL;
-    if (lw_is_kind(LLVMTypeOf(call), LLVMVectorTypeKind))
+    if (lw_is_vector(LLVMTypeOf(call)))
         return emit_range(builder, isa, p, x, y, 0, lw_element_count(LLVMTypeOf(call)));
     LLVMValueRef all = emit_range(builder, isa, p, lw_splat(builder, x, 2), y ? lw_splat(builder, y, 2) : NULL, 0, 2);
     return LLVMBuildExtractElement(builder, all, lw_int32(0), "");

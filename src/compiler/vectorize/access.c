@@ -31,10 +31,17 @@ static uint64_t distance(int64_t stride) {
     return stride < 0 ? -(uint64_t)stride : (uint64_t)stride;
 }
 
+/* Whether a vector of the type lies in memory as an array does. */
+static bool is_regular(const lw_access *access) {
+    bool has_padding =
+        lw_is_kind(access->type, LLVMIntegerTypeKind) && lw_shape_width(access->type) != 8 * access->size;
+    return !has_padding && access->size <= 8;
+}
+
 /* Whether another thread may be waiting on this memory, or waited for. Masked moves and gathers cannot be volatile. */
 static bool is_shared_volatile(const lw_access *access) {
-    unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(access->address));
-    return LLVMGetVolatile(access->leader) && (space == LW_GLOBAL || space == LW_GENERIC);
+    return LLVMGetVolatile(access->leader) &&
+           (lw_points_to(access->address, LW_GLOBAL) || lw_points_to(access->address, LW_GENERIC));
 }
 
 static bool can_mask(const lw_isa *isa, const lw_access *access) {
@@ -123,9 +130,7 @@ static void choose_method(const lw_divergence *analysis, const lw_isa *isa, lw_a
         access->method = LW_ONE_ADDRESS;
         return;
     }
-    bool is_regular =
-        !lw_is_kind(access->type, LLVMIntegerTypeKind) || lw_shape_width(access->type) == 8 * access->size;
-    if (!is_regular || access->size > 8) {
+    if (!is_regular(access)) {
         access->method = LW_IRREGULAR;
         return;
     }
@@ -231,8 +236,7 @@ static open_group *describe(const lw_divergence *analysis, LLVMValueRef instruct
         group->address.constant = (int32_t)group->address.constant;
     group->object = lw_object_of(group->address.root);
     group->low = group->high = group->constants[0] = group->address.constant;
-    bool is_plain = !lw_is_kind(access->type, LLVMIntegerTypeKind) || lw_shape_width(access->type) == 8 * access->size;
-    group->reach = is_plain && access->size <= 8 && !LLVMGetVolatile(instruction) ? reach_of(analysis, access) : 0;
+    group->reach = is_regular(access) && !LLVMGetVolatile(instruction) ? reach_of(analysis, access) : 0;
     return group;
 }
 

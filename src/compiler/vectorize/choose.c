@@ -6,6 +6,7 @@
 #include "compiler/analysis/instructions.h"
 #include "compiler/analysis/speculation.h"
 #include "compiler/passes/frames.h"
+#include "compiler/reply.h"
 #include "compiler/vectorize/cost.h"
 
 enum {
@@ -68,8 +69,7 @@ unsigned lw_usual_width(const lw_unit *unit) {
 }
 
 static bool is_scalar_type(LLVMTypeRef type) {
-    return !lw_is_kind(type, LLVMVectorTypeKind) && !lw_is_kind(type, LLVMArrayTypeKind) &&
-           !lw_is_kind(type, LLVMStructTypeKind);
+    return !lw_is_vector(type) && !lw_is_kind(type, LLVMArrayTypeKind) && !lw_is_kind(type, LLVMStructTypeKind);
 }
 
 static bool has_vector_form(const lw_divergence *analysis, LLVMValueRef instruction) {

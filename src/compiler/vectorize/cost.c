@@ -29,11 +29,6 @@ enum {
     HORIZON = 300,   /* how far the CPU looks ahead */
 };
 
-static bool is_real(LLVMTypeRef type) {
-    LLVMTypeKind kind = LLVMGetTypeKind(lw_element_type(type));
-    return kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind || kind == LLVMHalfTypeKind;
-}
-
 static bool is_slow(LLVMValueRef instruction) {
     return lw_opcode(instruction) == LLVMFDiv || lw_calls(instruction, "llvm.sqrt") || lw_is_division(instruction);
 }
@@ -57,7 +52,7 @@ static unsigned latency_of(const lw_map *accesses, LLVMValueRef instruction) {
     const lw_access *access = accesses ? lw_get(accesses, instruction) : NULL;
     if (lw_opcode(instruction) == LLVMLoad)
         return access && access->method > LW_WINDOWS ? 40 : 5;
-    return is_slow(instruction) ? 14 : !work_of(instruction) ? 0 : is_real(LLVMTypeOf(instruction)) ? 4 : 1;
+    return is_slow(instruction) ? 14 : !work_of(instruction) ? 0 : lw_is_real(LLVMTypeOf(instruction)) ? 4 : 1;
 }
 
 /* In cycles, to an instruction's result: from the start of its block, and from its phis that are no mere counters. */
@@ -110,7 +105,7 @@ static double frequency_of(const lw_node *node) {
 
 static unsigned width_in_registers(const lw_isa *isa, LLVMValueRef value) {
     LLVMTypeRef type = lw_opcode(value) == LLVMStore ? lw_accessed_type(value) : LLVMTypeOf(value);
-    if (!lw_is_kind(type, LLVMVectorTypeKind))
+    if (!lw_is_vector(type))
         return 1;
     return LW_DIVIDE_UP(lw_size_of(LLVMGetGlobalParent(lw_function_of(value)), type), isa->vector_bytes);
 }
@@ -171,7 +166,7 @@ static double registers_for(const model *m, double bits) {
 static double registers_of(const model *m, LLVMValueRef value) {
     lw_shape shape = lw_shape_of(m->analysis, value);
     LLVMTypeRef type = LLVMTypeOf(value);
-    if (m->width == 1 && (is_real(type) || lw_is_kind(type, LLVMVectorTypeKind)))
+    if (m->width == 1 && (lw_is_real(type) || lw_is_vector(type)))
         return copies_of(m, shape.varies) * width_in_registers(m->isa, value);
     if (!(shape.unknown & (m->width - 1)) && shape.trust != LW_LIKELY)
         return 0;

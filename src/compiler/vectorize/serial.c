@@ -110,7 +110,7 @@ static LLVMValueRef lane_function(lw_emitter *e, LLVMValueRef instruction) {
     lane_loop loop = {e, instruction, function, lw_builder_at_end(lw_new_block(function, "")), NULL};
     spill_addresses(&loop);
     LLVMValueRef address = lw_address_of(instruction);
-    build_loop(&loop, address && LLVMGetPointerAddressSpace(LLVMTypeOf(address)) == LW_LOCAL);
+    build_loop(&loop, lw_points_to(address, LW_LOCAL));
     return function;
 }
 

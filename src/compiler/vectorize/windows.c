@@ -52,7 +52,7 @@ LLVMValueRef lw_move(const lw_transfer *t, LLVMTypeRef type, LLVMValueRef value,
         LLVMSetVolatile(plain, LLVMGetVolatile(t->access->leader));
         return plain;
     }
-    bool is_scattered = lw_is_kind(LLVMTypeOf(pointer), LLVMVectorTypeKind);
+    bool is_scattered = lw_is_vector(LLVMTypeOf(pointer));
     if (t->access->blends && !is_scattered)
         return blend(t, type, value, pointer, mask);
     LLVMValueRef call =
