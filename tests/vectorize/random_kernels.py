@@ -1,6 +1,7 @@
 """Runs random kernels at width 1 and in lanes, and names the seeds whose results differ."""
 
 import argparse
+import itertools
 import math
 import os
 import signal
@@ -35,14 +36,14 @@ def pieces(items, size):
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
-def checksum(cl, queue, program, seed, case):
+def checksum(cl, queue, program, case):
     total = math.prod(case.global_size)
-    arrays = [numpy.random.default_rng(seed).integers(0, 1 << 32, generate.INPUT_SIZE, numpy.uint32)]
+    arrays = [numpy.random.default_rng(case.seed).integers(0, 1 << 32, generate.INPUT_SIZE, numpy.uint32)]
     sizes = total * generate.SLOTS, total * generate.PLANES, generate.COUNTERS
     arrays += [numpy.zeros(size, numpy.uint32) for size in sizes]
     buffers = [cl.Buffer(queue.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=array) for array in arrays]
-    kernel = cl.Kernel(program, case.name)
-    for index, argument in enumerate([*buffers, numpy.uint32(3 + seed * 7 % 131)]):
+    kernel = cl.Kernel(program, f"seed{case.seed}")
+    for index, argument in enumerate([*buffers, numpy.uint32(3 + case.seed * 7 % 131)]):
         kernel.set_arg(index, argument)
     cl.enqueue_nd_range_kernel(queue, kernel, case.global_size, case.local_size, case.offset)
     for array, buffer in zip(arrays, buffers, strict=True):
@@ -55,12 +56,13 @@ def print_checksums(seeds, statements, together):
     from session import cl, open_queue  # PyOpenCL reads the environment when it is imported.
 
     context, queue = open_queue()
-    for piece in pieces(seeds, together):
-        signal.alarm(SECONDS_FOR_PROGRAM)
-        cases = {seed: generate.generate(seed, statements) for seed in piece}
-        program = cl.Program(context, generate.PRELUDE + "".join(case.source for case in cases.values())).build("-w")
-        for seed, case in cases.items():
-            print(checksum(cl, queue, program, seed, case), flush=True)
+    cases = (generate.generate(seed, statements) for seed in seeds)
+    for options, alike in itertools.groupby(cases, lambda case: case.options):
+        for piece in pieces(list(alike), together):
+            signal.alarm(SECONDS_FOR_PROGRAM)
+            program = cl.Program(context, generate.PRELUDE + "".join(case.source for case in piece)).build(options)
+            for case in piece:
+                print(checksum(cl, queue, program, case), flush=True)
 
 
 def checksums(seeds, statements, environment, together=KERNELS_IN_PROGRAM):
@@ -94,6 +96,17 @@ def disagreements(seeds, statements, runs):
                     yield seed
 
 
+def peer_settings(vendors):
+    """A peer is only a witness, so it builds the quickest way. One from conda-forge needs its own libstdc++."""
+    libraries = (str(path) for folder in vendors.parents[2:3] for path in folder.glob("lib/libstdc++.so.6"))
+    return {
+        "OCL_ICD_VENDORS": f"{vendors}/",
+        "LD_PRELOAD": " ".join(libraries),
+        "PYOPENCL_BUILD_OPTIONS": "-cl-opt-disable",
+        "CL_CONFIG_USE_VECTORIZER": "False",
+    }
+
+
 def parse_arguments():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first", type=int, default=0)
@@ -118,7 +131,7 @@ def main():
         for name in options.settings
     }
     if options.peer:
-        runs["the peer"] = {"OCL_ICD_VENDORS": f"{options.peer}/"}
+        runs["the peer"] = peer_settings(options.peer.resolve())
     if options.gpu:
         runs["the GPU"] = {"LW_TEST_DEVICE": "gpu"}
     failed = set()
