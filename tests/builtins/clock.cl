@@ -1,4 +1,5 @@
 /* test
+only_on_cpu()
 build("-cl-std=CL3.0")
 times = zeros((40, 3), uint64)
 run("measure", 40, 20, times)

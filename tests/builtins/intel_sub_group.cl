@@ -1,4 +1,5 @@
 /* test
+only_on_cpu()
 x, out, blocks, width = random(uint32, (2, 64)), zeros((64, 8), uint32), zeros((2, 64), uint32), zeros(1, int32)
 form = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.UNORM_INT8)
 image = cl.Image(context, cl.mem_flags.COPY_HOST_PTR, form, (64, 2), hostbuf=x)

@@ -1,4 +1,5 @@
 /* test
+only_on_cpu()
 for standard in "CLC++", "CLC++2021":
     build(f"-cl-std={standard}")
     out = zeros(100, int32)

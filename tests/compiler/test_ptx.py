@@ -58,8 +58,7 @@ def ptx_of(lanework, tmp_path):
 
 
 KERNELS = [path for path in sorted(ROOT.glob("tests/*/*.cl")) if b"/* test\n" in path.read_bytes()]
-# These need features that only the CPU device has.
-KERNELS = [path for path in KERNELS if path.stem not in ("clock", "cxx", "intel_sub_group", "variables")]
+KERNELS = [path for path in KERNELS if b"only_on_cpu()" not in path.read_bytes()]
 KERNELS += sorted(ROOT.glob("bench/kernels/**/*.cl"))
 
 

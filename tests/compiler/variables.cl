@@ -1,4 +1,5 @@
 /* test
+only_on_cpu()
 build("-cl-std=CL3.0")
 out = zeros(4, int32)
 run("count", 100, None, 1)

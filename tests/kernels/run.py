@@ -70,19 +70,22 @@ def main():
         return SKIPPED
     set_environment(arguments)
     faulthandler.enable()
-    from session import Session, open_queue  # PyOpenCL reads the environment when it is imported.
+    from session import Session, Skipped, open_queue  # PyOpenCL reads the environment when it is imported.
 
     context, queue = open_queue()
     files = list(find_tests(arguments.paths))
-    failures = 0
+    failures = skips = 0
     for path in files:
         try:
             run_file(path, Session(context, queue, path))
+        except Skipped as reason:
+            skips += 1
+            print(f"{path}: skipped: {reason}")
         except Exception as error:
             failures += 1
             lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
             print(f"{path}:{lines[-1] if lines else 1}: {type(error).__name__}: {error}", flush=True)
-    print(f"{len(files) - failures} of {len(files)} files passed")
+    print(f"{len(files) - skips - failures} of {len(files) - skips} files passed")
     return 1 if failures or not files else 0
 
 

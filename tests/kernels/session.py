@@ -18,6 +18,10 @@ LIBC = ctypes.CDLL(None)
 warnings.simplefilter("ignore", cl.CompilerWarning)
 
 
+class Skipped(Exception):
+    pass
+
+
 def open_queue():
     kind = cl.device_type.GPU if os.environ.get("LW_TEST_DEVICE") == "gpu" else cl.device_type.CPU
     devices = [device for platform in cl.get_platforms() for device in platform.get_devices() if device.type & kind]
@@ -77,6 +81,11 @@ class Session:
         self._last_run = ""
         self._options = ""
         self._generator = numpy.random.default_rng(zlib.crc32(path.name.encode()))
+
+    def only_on_cpu(self):
+        """For a file that needs what the GPU lacks."""
+        if not self.queue.device.type & cl.device_type.CPU:
+            raise Skipped("it is only for the CPU")
 
     def build(self, options="", more_source=""):
         """Builds the file again. Without this call, the first `run` builds it with no options."""
