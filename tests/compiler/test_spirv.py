@@ -102,6 +102,24 @@ def test_a_built_in_variable_may_be_read_in_parts(queue):
     assert run(queue, cl.Program(queue.context, module), 20)[0] == 20 + 1
 
 
+def test_a_pointer_from_a_composite_may_lead_into_a_buffer(queue):
+    module = assemble(
+        "%variable = OpVariable %to_holder Function\n%cell = OpBitcast %to_long %variable\n"
+        "%place = OpBitcast %to_address %out\n%address = OpLoad %long %place Aligned 8\nOpStore %cell %address\n"
+        "%whole = OpLoad %holder %variable\n%hidden = OpCompositeExtract %pointer %whole 0\n"
+        "%far = OpPtrAccessChain %pointer %out %three\n%before = OpLoad %int %far\nOpStore %hidden %three\n"
+        "%after = OpLoad %int %far\n%result = OpISub %int %after %before",
+        "%long = OpTypeInt 64 0\n%holder = OpTypeStruct %pointer\n%to_holder = OpTypePointer Function %holder\n"
+        "%to_long = OpTypePointer Function %long\n%to_address = OpTypePointer CrossWorkgroup %long",
+    )
+    out = numpy.zeros(2, numpy.uint64)
+    out[0] = out.ctypes.data + 12
+    buffer = cl.Buffer(queue.context, cl.mem_flags.USE_HOST_PTR, hostbuf=out)
+    cl.Program(queue.context, module).build().run(queue, (1,), None, buffer)
+    cl.enqueue_copy(queue, out, buffer)
+    assert out.view(numpy.int32)[0] == 3
+
+
 def test_specialization_constants(queue):
     module = assemble(
         "%result = OpSelect %int %flag %number %zero",

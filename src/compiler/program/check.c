@@ -46,6 +46,9 @@ static void visit_constant(lw_usage *usage, LLVMValueRef constant, LLVMValueRef 
         else if (lw_is_program_variable(constant))
             usage->flags |= LW_KERNEL_USES_VARIABLES;
     } else if (LLVMIsAConstantExpr(constant)) {
+        if (LLVMGetConstOpcode(constant) == LLVMIntToPtr &&
+            (lw_points_to(constant, LW_GLOBAL) || lw_points_to(constant, LW_GENERIC)))
+            usage->flags |= LW_KERNEL_INDIRECT_ACCESS;
         for (int i = 0; i < LLVMGetNumOperands(constant); i++)
             visit_constant(usage, LLVMGetOperand(constant, i), instruction);
     }
@@ -101,20 +104,54 @@ static uint64_t visit_call(lw_usage *usage, LLVMValueRef call, uint32_t target) 
     return called->usage.private_size;
 }
 
-static bool may_point_to_global(LLVMTypeRef type) {
-    return lw_is_kind(type, LLVMPointerTypeKind) && LLVMGetPointerAddressSpace(type) != LW_PRIVATE &&
-           LLVMGetPointerAddressSpace(type) != LW_LOCAL;
+/* Whether all that gets into the variable is stored there as a value of this type. */
+static bool holds_only(LLVMValueRef variable, LLVMTypeRef type) {
+    lw_each_use (use, variable) {
+        LLVMValueRef user = LLVMGetUser(use), first = LLVMGetOperand(user, 0);
+        bool is_plain = lw_opcode(user) == LLVMStore ? first != variable && LLVMTypeOf(first) == type
+                        : lw_opcode(user) == LLVMAddrSpaceCast
+                            ? holds_only(user, type)
+                            : lw_opcode(user) == LLVMLoad || lw_starts_with(lw_callee_name(user), "llvm.lifetime");
+        if (!is_plain)
+            return false;
+    }
+    return true;
 }
 
-static bool conjures_pointer(LLVMValueRef instruction) {
-    if (!may_point_to_global(LLVMTypeOf(instruction)))
-        return false;
-    if (lw_opcode(instruction) != LLVMLoad)
-        return lw_opcode(instruction) == LLVMIntToPtr;
-    LLVMValueRef address = LLVMGetOperand(instruction, 0);
+static bool reads_plain_variable(LLVMValueRef load) {
+    static lw_map plain_types;
+    LLVMValueRef address = LLVMGetOperand(load, 0);
     while (LLVMIsAAddrSpaceCastInst(address))
         address = LLVMGetOperand(address, 0);
-    return !LLVMIsAAllocaInst(address) || LLVMGetAllocatedType(address) != LLVMTypeOf(instruction);
+    if (!LLVMIsAAllocaInst(address))
+        return false;
+    LLVMTypeRef type = LLVMGetAllocatedType(address);
+    if (!lw_get(&plain_types, address))
+        lw_put(&plain_types, address, holds_only(address, type) ? type : lw_void_type());
+    return lw_get(&plain_types, address) == LLVMTypeOf(load);
+}
+
+/* Whether the instruction gives a pointer to global memory that need not stem from any other pointer. */
+static bool conjures_pointer(LLVMValueRef instruction) {
+    LLVMTypeRef type = lw_element_type(LLVMTypeOf(instruction));
+    if (!lw_is_kind(type, LLVMPointerTypeKind) || LLVMGetPointerAddressSpace(type) == LW_PRIVATE ||
+        LLVMGetPointerAddressSpace(type) == LW_LOCAL)
+        return false;
+    switch (lw_opcode(instruction)) {
+    case LLVMGetElementPtr:
+    case LLVMAddrSpaceCast:
+    case LLVMBitCast:
+    case LLVMPHI:
+    case LLVMSelect:
+    case LLVMFreeze:
+        return false;
+    case LLVMCall:
+        return !lw_callee(instruction);
+    case LLVMLoad:
+        return !reads_plain_variable(instruction);
+    default:
+        return true;
+    }
 }
 
 static uint64_t saturating_add(uint64_t a, uint64_t b) {
@@ -134,9 +171,9 @@ static void visit_body(lw_usage *usage, LLVMValueRef function, uint32_t target) 
             deepest_call = LW_MAX(deepest_call, size);
         } else if (lw_opcode(instruction) == LLVMIndirectBr || lw_opcode(instruction) == LLVMCallBr) {
             lw_error(instruction, "OpenCL allows no jump through a pointer or from inline assembly");
-        } else if (conjures_pointer(instruction)) {
-            usage->flags |= LW_KERNEL_INDIRECT_ACCESS;
         }
+        if (conjures_pointer(instruction))
+            usage->flags |= LW_KERNEL_INDIRECT_ACCESS;
         for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
             visit_constant(usage, LLVMGetOperand(instruction, i), instruction);
     }
