@@ -39,6 +39,7 @@ static const lw_pass scalarization[] = {
     {"expand-copies", lw_expand_copies, NULL},
     {"simplify-scalars", NULL, "function(sroa," TIDY ",loop-mssa(licm),dse,adce)"},
     {"merge-stores", NULL, "function(simplifycfg<hoist-common-insts>,mldst-motion<split-footer-bb>," TIDY ")"},
+    {"forget-scopes", lw_forget_scopes, NULL},
     {"narrow-integers", lw_narrow_integers, NULL},
     {"find-local-atomics", lw_find_local_atomics, NULL},
     {"find-deferrable-atomics", lw_find_deferrable_atomics, NULL},
