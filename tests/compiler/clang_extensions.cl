@@ -3,7 +3,7 @@ x = random(int32, 250, -9999, 9999)
 out = zeros(250, int32)
 run("empty_assembly", 250, None, out, x)
 expect(out, 3 * x + 1)
-for name in "aliases", "never_inlined":
+for name in "aliases", "never_inlined", "never_optimized", "annotated":
     run(name, 250, None, out, x)
     expect(out, x + arange(250))
 run("wide_conversions", 250, None, out, x)
@@ -36,6 +36,20 @@ __attribute__((cold, noinline, nodebug)) int add_id_rarely(int x) {
 
 kernel void never_inlined(global int *out, global const int *x) {
     out[get_global_id(0)] = add_id_rarely(x[get_global_id(0)]);
+}
+
+__attribute__((optnone)) kernel void never_optimized(global int *out, global const int *x) {
+    out[get_global_id(0)] = add_id(x[get_global_id(0)]);
+}
+
+int nowhere_defined(void);
+
+__attribute__((used)) int never_called(void) {
+    return get_local_id(0) + nowhere_defined();
+}
+
+__attribute__((annotate("note"))) kernel void annotated(global int *out, global const int *x) {
+    out[get_global_id(0)] = add_id(x[get_global_id(0)]);
 }
 
 kernel void wide_conversions(global int *out, global const int *x) {

@@ -157,6 +157,17 @@ LLVMValueRef lw_sibling_function(LLVMValueRef model, const char *name, LLVMTypeR
     return function;
 }
 
+void lw_empty_function(LLVMValueRef function) {
+    lw_each_in_function (instruction, function) {
+        if (LLVMGetFirstUse(instruction))
+            LLVMReplaceAllUsesWith(instruction, LLVMGetPoison(LLVMTypeOf(instruction)));
+        LLVMInstructionEraseFromParent(instruction);
+    }
+    while (LLVMGetFirstBasicBlock(function))
+        LLVMDeleteBasicBlock(LLVMGetFirstBasicBlock(function));
+    LLVMBuildUnreachable(lw_builder_at_end(lw_new_block(function, "")));
+}
+
 void lw_use_c_convention(LLVMValueRef function) {
     LLVMSetFunctionCallConv(function, LLVMCCallConv);
     lw_each_use (use, function)

@@ -24,6 +24,8 @@ void lw_expand_constant_users(LLVMValueRef global);
 void lw_copy_attributes(LLVMValueRef to, LLVMValueRef from, LLVMAttributeIndex index);
 /* A new internal function with the attributes of `model`. */
 LLVMValueRef lw_sibling_function(LLVMValueRef model, const char *name, LLVMTypeRef type);
+/* Leaves only an address, for a function that nothing will call. */
+void lw_empty_function(LLVMValueRef function);
 /* For the function and its calls, in place of SPIR's. */
 void lw_use_c_convention(LLVMValueRef function);
 /* The parameters' types, with room for `extra` more. */

@@ -37,4 +37,5 @@ void lw_show_variables(lw_unit *unit);  /* debug_variables.c */
 /* What the GPU's pipeline uses too. */
 void lw_fold_query(lw_unit *unit, const char *primitive, int64_t value); /* queries.c */
 /* Of every function but the library's rare routines. */
-void lw_force_inlining(LLVMValueRef function); /* wrap_kernel.c */
+void lw_force_inlining(LLVMValueRef function);  /* wrap_kernel.c */
+void lw_empty_inlined_functions(lw_unit *unit); /* wrap_kernel.c */

@@ -100,6 +100,8 @@ static LLVMValueRef declare_function(const lw_unit *unit) {
         lw_sibling_function(unit->kernel, "lw.work_item", LLVMFunctionType(lw_void_type(), types, count, false));
     LLVMSetLinkage(function, LLVMExternalLinkage);
     lw_remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
+    lw_remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
+    lw_remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
     describe_inputs(unit, function);
     return function;
 }
@@ -132,6 +134,21 @@ void lw_force_inlining(LLVMValueRef function) {
     lw_add_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
 }
 
+static bool is_called(LLVMValueRef function) {
+    lw_each_use (use, function)
+        if (lw_callee(LLVMGetUser(use)) == function)
+            return true;
+    return false;
+}
+
+/* A function outlives its inlining if its address is kept, as a block's is. Its queries would have no answer there. */
+void lw_empty_inlined_functions(lw_unit *unit) {
+    lw_each_function (function, unit->module)
+        if (lw_find_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline") && !LLVMIsDeclaration(function) &&
+            !is_called(function))
+            lw_empty_function(function);
+}
+
 static void mark_for_inlining(const lw_unit *unit, LLVMValueRef function) {
     /* Inlined, `restrict` would let LLVM move accesses across barriers. The kernel's own is kept, more carefully. */
     for (unsigned i = 0; (unit->observes_group || function == unit->kernel) && i < LLVMCountParams(function); i++)
@@ -142,7 +159,7 @@ static void mark_for_inlining(const lw_unit *unit, LLVMValueRef function) {
 void lw_wrap_kernel(lw_unit *unit) {
     lw_work *work = unit->work = lw_new(lw_work, 1);
     work->subprogram = LLVMGetSubprogram(unit->kernel);
-    work->has_barriers = is_used(unit, "__lw_barrier");
+    work->has_barriers = unit->observes_group && is_used(unit, "__lw_barrier");
     work->argument_count = LLVMCountParams(unit->kernel);
     work->copied_types = lw_new(LLVMTypeRef, work->argument_count);
     for (unsigned i = 0; i < work->argument_count; i++) {

@@ -91,6 +91,13 @@ static void resolve_aliases(LLVMModuleRef module) {
     }
 }
 
+/* LLVM's lists of what is used, annotated or to be destroyed would draw all of that into every kernel's code. */
+static void drop_lists(LLVMModuleRef module) {
+    lw_each_global (global, module)
+        if (LLVMGetLinkage(global) == LLVMAppendingLinkage && !LLVMGetFirstUse(global))
+            LLVMDeleteGlobal(global);
+}
+
 /* A kernel's code and data must lie within 2 GiB of each other. */
 static void limit_variables(LLVMModuleRef module) {
     uint64_t left = UINT64_C(1) << 30;
@@ -104,8 +111,31 @@ static void limit_variables(LLVMModuleRef module) {
     }
 }
 
-/* Mutable variables keep a symbol, by which each kernel's object finds them. */
+static bool holds_pointer(LLVMTypeRef type) {
+    unsigned count = LLVMGetNumContainedTypes(type);
+    LLVMTypeRef *parts = lw_new(LLVMTypeRef, count);
+    LLVMGetSubtypes(type, parts);
+    for (unsigned i = 0; i < count; i++)
+        if (holds_pointer(parts[i]))
+            return true;
+    return lw_is_kind(type, LLVMPointerTypeKind);
+}
+
+static bool variables_hold_pointers(LLVMModuleRef module) {
+    lw_each_global (global, module)
+        if (lw_is_program_variable(global) && holds_pointer(LLVMGlobalGetValueType(global)))
+            return true;
+    return false;
+}
+
+static bool is_named_constant(LLVMValueRef global) {
+    return LLVMIsGlobalConstant(global) && LLVMGetUnnamedAddress(global) != LLVMGlobalUnnamedAddr;
+}
+
+/* Mutable variables keep a symbol, by which each kernel's object finds them. Each object has its own copy of the
+ * constants, unless a variable could take a pointer to one from kernel to kernel. */
 static void settle_variables(LLVMModuleRef module, lw_binary *binary) {
+    bool shares_constants = variables_hold_pointers(module);
     unsigned count = 0;
     lw_each_global (global, module) {
         if (LLVMIsDeclaration(global) || lw_starts_with(lw_name(global), "llvm."))
@@ -114,7 +144,7 @@ static void settle_variables(LLVMModuleRef module, lw_binary *binary) {
         binary->largest_object = LW_MAX(binary->largest_object, size);
         binary->variables_size += LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == LW_GLOBAL ? size : 0;
         make_internal(global);
-        if (!lw_is_program_variable(global))
+        if (!lw_is_program_variable(global) && !(shares_constants && is_named_constant(global)))
             continue;
         lw_text name = {0};
         lw_text_format(&name, LW_VARIABLE_PREFIX "%u", count++);
@@ -130,6 +160,7 @@ static void make_executable(LLVMModuleRef module, lw_binary *binary) {
         lw_check_function(constructor, binary->target);
         binary->flags |= LW_BINARY_HAS_CONSTRUCTORS;
     }
+    drop_lists(module);
     lw_list kernels = {0};
     lw_each_function (function, module) {
         if (!lw_is_kernel(function))

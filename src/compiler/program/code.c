@@ -1,6 +1,6 @@
 /* Machine code from an executable: for one kernel, or for the variables that all its kernels share. */
 #include "abi/features.h"
-#include "compiler/ir/ir.h"
+#include "compiler/ir/rewrite.h"
 #include "compiler/program/program.h"
 #include "compiler/reply.h"
 #include "compiler/targets/cpu.h"
@@ -44,10 +44,17 @@ static LLVMModuleRef extract(LLVMModuleRef program, const char *kernel) {
 /* The variables lie in another object, which may be far away. */
 static void import_variables(LLVMModuleRef module) {
     lw_each_global (global, module) {
-        if (!lw_starts_with(lw_name(global), LW_VARIABLE_PREFIX) || LLVMIsDeclaration(global))
+        if (!lw_starts_with(lw_name(global), LW_VARIABLE_PREFIX) || LLVMIsDeclaration(global) ||
+            LLVMGetLinkage(global) == LLVMAvailableExternallyLinkage)
             continue;
-        LLVMValueRef imported = LLVMAddGlobalInAddressSpace(module, LLVMGlobalGetValueType(global), "", LW_GLOBAL);
+        LLVMValueRef imported = LLVMAddGlobalInAddressSpace(module, LLVMGlobalGetValueType(global), "",
+                                                            LLVMGetPointerAddressSpace(LLVMTypeOf(global)));
         const char *name = lw_format("%s", lw_name(global));
+        if (LLVMIsGlobalConstant(global)) {
+            LLVMSetGlobalConstant(imported, true);
+            LLVMSetInitializer(imported, LLVMGetInitializer(global));
+            LLVMSetLinkage(imported, LLVMAvailableExternallyLinkage);
+        }
         LLVMSetAlignment(imported, LLVMGetAlignment(global));
         LLVMReplaceAllUsesWith(global, imported);
         LLVMDeleteGlobal(global);
@@ -118,6 +125,9 @@ void lw_make_code(const lw_request *request, lw_reply *reply) {
         .cuda_variant = request->cuda_variant,
     };
     if (request->kind == LW_REQUEST_VARIABLES) {
+        lw_each_function (function, module)
+            if (!LLVMIsDeclaration(function))
+                lw_empty_function(function);
         targets[request->target].compile_variables(&unit);
     } else {
         const lw_kernel_info *info = strcmp(request->kernel, LW_CONSTRUCTOR_KERNEL) == 0

@@ -20,6 +20,7 @@ static const lw_pass preparation[] = {
     {"wrap-kernel", lw_wrap_kernel, NULL},
     {"add-checks", lw_add_checks, NULL},
     {"inline", NULL, "cgscc(inline<only-mandatory>,function(sroa,early-cse,simplifycfg))"},
+    {"empty-inlined", lw_empty_inlined_functions, NULL},
     {"repeat-pins", lw_repeat_pins, NULL},
     {"answer-queries", lw_answer_queries, NULL},
 };

@@ -54,6 +54,7 @@ static const lw_pass preparation[] = {
     {"guard-divisors", lw_guard_divisors, NULL},
     {"add-entry", lw_add_ptx_entry, NULL},
     {"inline", NULL, "cgscc(inline<only-mandatory>,function(sroa,early-cse,simplifycfg)),globaldce"},
+    {"empty-inlined", lw_empty_inlined_functions, NULL},
     {"answer-queries", lw_answer_ptx_queries, NULL},
     {"lower-warps", lw_lower_warp_primitives, NULL},
     {"simplify", NULL, "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)"},
