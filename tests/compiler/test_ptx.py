@@ -84,6 +84,13 @@ def test_a_buffer_may_be_null(ptx_of):
     assert "setp.ne" in ptx_of("kernel void run(global float *maybe, global long *out) { *out = maybe != 0; }")
 
 
+def test_no_local_memory_is_taken_for_null(ptx_of):
+    given = ptx_of("kernel void run(global int *out, local int *scratch) { *out = scratch ? 77 : 0; }")
+    assert "77" in given and "setp" not in given
+    chosen = ptx_of((ROOT / "tests/compiler/null_local.cl").read_text(), "--options=-cl-std=CL2.0")
+    assert re.search(r"st\.shared\S+\s+\[lw_dynamic_shared_memory\+16\], 7;", chosen)
+
+
 def test_spirv_compiles(lanework, ptx_of, tmp_path):
     lanework("build", ROOT / "bench/kernels/yardstick/reduce.cl", "--emit", "spirv", "-o", tmp_path / "reduce.spv")
     assert "bar.sync" in ptx_of((tmp_path / "reduce.spv").read_bytes())

@@ -1,4 +1,5 @@
 /* Memory on the GPU: its address spaces, shared memory, and the scope of atomics. */
+#include "compiler/analysis/address.h"
 #include "compiler/builtins/signature.h"
 #include "compiler/ir/retype.h"
 #include "compiler/ir/rewrite.h"
@@ -53,9 +54,46 @@ void lw_renumber_address_spaces(lw_unit *unit) {
                 lw_replace(cast, LLVMGetOperand(cast, 0));
 }
 
-/* PTX would turn a null `local` pointer into the generic address of shared memory's first byte. */
+static bool has_null_local_pointers;
+
+static bool is_null_local_pointer(LLVMValueRef value) {
+    return value == LLVMConstNull(lw_pointer_type(LW_LOCAL));
+}
+
+static bool is_never_null(LLVMValueRef pointer) {
+    LLVMValueRef object = lw_object_of(pointer);
+    return object && LLVMIsAGlobalVariable(object);
+}
+
+static void fold_null_tests(LLVMValueRef function) {
+    lw_each_in_function (test, function) {
+        LLVMIntPredicate predicate = LLVMGetICmpPredicate(test);
+        if ((predicate == LLVMIntEQ || predicate == LLVMIntNE) && is_null_local_pointer(LLVMGetOperand(test, 1)) &&
+            is_never_null(LLVMGetOperand(test, 0)))
+            lw_replace(test, lw_integer(LLVMTypeOf(test), predicate == LLVMIntNE));
+    }
+}
+
+static bool mentions_null_local_pointer(LLVMValueRef function) {
+    lw_each_in_function (instruction, function)
+        for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
+            if (is_null_local_pointer(LLVMGetOperand(instruction, i)))
+                return true;
+    return false;
+}
+
+static void guard_cast(LLVMValueRef cast) {
+    LLVMValueRef source = LLVMGetOperand(cast, 0);
+    if ((!lw_points_to(source, LW_LOCAL) && !lw_points_to(cast, LW_LOCAL)) || is_never_null(source))
+        return;
+    LLVMBuilderRef builder = lw_builder_before(cast);
+    LLVMValueRef is_null = LLVMBuildIsNull(builder, source, "");
+    lw_replace(cast, LLVMBuildSelect(builder, is_null, LLVMConstNull(LLVMTypeOf(cast)), lw_copy(builder, cast), ""));
+}
+
+/* To PTX, a null `local` pointer is shared memory's first byte: a variable may lie there, and its generic address is
+ * not null. Only a kernel that has such pointers pays for telling them apart. */
 void lw_keep_null_pointers(lw_unit *unit) {
-    (void)unit;
     static const unsigned spaces[] = {LW_GLOBAL, LW_LOCAL};
     LLVMValueRef generic = LLVMConstNull(lw_pointer_type(LW_PTX_GENERIC));
     for (size_t i = 0; i < LW_COUNT(spaces); i++) {
@@ -67,6 +105,11 @@ void lw_keep_null_pointers(lw_unit *unit) {
         if (down != named)
             LLVMReplaceAllUsesWith(down, named);
     }
+    fold_null_tests(unit->work->function);
+    has_null_local_pointers = mentions_null_local_pointer(unit->work->function);
+    lw_each_in_function (cast, unit->work->function)
+        if (has_null_local_pointers && lw_opcode(cast) == LLVMAddrSpaceCast)
+            guard_cast(cast);
 }
 
 LLVMValueRef lw_dynamic_shared_memory(LLVMModuleRef module) {
@@ -84,7 +127,7 @@ static uint64_t place_after(uint64_t end, LLVMValueRef variable, uint64_t *offse
     return *offset + lw_size_of(LLVMGetGlobalParent(variable), LLVMGlobalGetValueType(variable));
 }
 
-/* Only dynamic shared memory can pass 48 KiB. */
+/* Only dynamic shared memory can pass 48 KiB, and only there can the first byte be left free. */
 void lw_place_local_variables(lw_unit *unit) {
     lw_list variables = {0};
     uint64_t size = 0, offset;
@@ -96,8 +139,9 @@ void lw_place_local_variables(lw_unit *unit) {
             LLVMSetAlignment(global, LW_MAX(LLVMGetAlignment(global), 16));
         }
     }
-    if (size + LW_CUDA_LOCAL_ALIGNMENT <= LARGEST_STATIC_SHARED_MEMORY)
+    if (size + LW_CUDA_LOCAL_ALIGNMENT <= LARGEST_STATIC_SHARED_MEMORY && !has_null_local_pointers)
         return;
+    unit->dynamic_local_size = has_null_local_pointers;
     LLVMValueRef memory = lw_dynamic_shared_memory(unit->module);
     lw_each (LLVMValueRef, variable, &variables) {
         unit->dynamic_local_size = place_after(unit->dynamic_local_size, variable, &offset);
