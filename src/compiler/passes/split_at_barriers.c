@@ -55,17 +55,6 @@ static void cut_around_counting(const lw_divergence *analysis, LLVMValueRef barr
     }
 }
 
-/* The pair that a compare-and-swap or an overflow test gives has no vector form in a frame, but its fields have. */
-static void unpack_pairs_at_once(LLVMValueRef function) {
-    lw_each_in_function (field, function) {
-        LLVMValueRef pair = lw_opcode(field) == LLVMExtractValue ? LLVMGetOperand(field, 0) : NULL;
-        if (pair && (lw_opcode(pair) == LLVMCall || lw_opcode(pair) == LLVMAtomicCmpXchg)) {
-            LLVMInstructionRemoveFromParent(field);
-            LLVMInsertIntoBuilder(lw_builder_before(LLVMGetNextInstruction(pair)), field);
-        }
-    }
-}
-
 /* The instructions at which a region starts. */
 static lw_list find_cut_points(lw_unit *unit) {
     const lw_divergence *analysis = lw_analyze_group(unit);
@@ -137,7 +126,6 @@ void lw_split_at_barriers(lw_unit *unit) {
     }
     lw_begin_frames(unit, lw_usual_width(unit));
     lw_lay_out_private_arrays(unit);
-    unpack_pairs_at_once(work->function);
     lw_list points = find_cut_points(unit);
     cut(unit, &points);
     lw_end_frames(unit);

@@ -87,7 +87,7 @@ static inline bool lw_walks_groups(const lw_work *work) {
 lw_shape *lw_parameter_shapes(const lw_unit *unit, const lw_region *region, const lw_lanes *lanes);
 /* What differs anywhere within a group, in the whole function. */
 lw_divergence *lw_analyze_group(const lw_unit *unit);
-/* Brings a function into the form that lw_linearize needs. */
+/* Brings a function into the form that lw_linearize and the vectorizer need. */
 void lw_canonicalize(lw_unit *unit, LLVMValueRef function);
 /* Reads one of the 64-bit fields of lw_cpu_launch. */
 LLVMValueRef lw_read_launch(LLVMBuilderRef builder, LLVMValueRef launch, size_t offset);

@@ -104,14 +104,26 @@ LLVMValueRef lw_extrapolate(const lw_emitter *e, LLVMValueRef value, unsigned la
     return offset ? add_offset(e, leader, lw_integer(offset_type(value), offset)) : leader;
 }
 
+/* A struct, such as a product and its overflow, is widened field by field. */
+static LLVMValueRef extract_lane(LLVMBuilderRef builder, LLVMValueRef widened, LLVMTypeRef type, unsigned lane) {
+    if (!lw_is_kind(type, LLVMStructTypeKind))
+        return LLVMBuildFreeze(builder, LLVMBuildExtractElement(builder, widened, lw_int32(lane), ""), "");
+    LLVMValueRef result = LLVMGetPoison(type);
+    for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++) {
+        LLVMValueRef field = extract_lane(builder, LLVMBuildExtractValue(builder, widened, i, ""),
+                                          LLVMStructGetTypeAtIndex(type, i), lane);
+        result = LLVMBuildInsertValue(builder, result, field, i, "");
+    }
+    return result;
+}
+
 LLVMValueRef lw_scalar_of(const lw_emitter *e, LLVMValueRef value, unsigned lane) {
     const lw_forms *forms = lw_get(&e->forms, value);
     if (!forms)
         return value;
     if (forms->scalars && (forms->shape.trust == LW_EXACT || !(lane & forms->shape.varies & ~forms->shape.unknown)))
         return lw_extrapolate(e, value, lane);
-    LLVMValueRef vector = lw_vector_of(e, value, lane >> e->vector_bits);
-    return LLVMBuildFreeze(e->builder, LLVMBuildExtractElement(e->builder, vector, lw_int32(lane % e->width), ""), "");
+    return extract_lane(e->builder, lw_vector_of(e, value, lane >> e->vector_bits), LLVMTypeOf(value), lane % e->width);
 }
 
 LLVMValueRef lw_mask_of(const lw_emitter *e, unsigned part) {
