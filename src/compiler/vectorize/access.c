@@ -207,7 +207,14 @@ static bool is_blocked_by(const open_group *group, const open_group *other) {
         return false;
     if (!lw_same_but_for_constant(&group->address, &other->address))
         return lw_may_overlap(group->object, other->object);
-    return distance(other->low - group->low) < group->reach + other->access->size;
+    uint64_t apart = distance(other->low - group->low);
+    if (apart < LW_ROUND_UP(group->reach, group->access->size) + other->access->size)
+        return true;
+    /* Later loads may move up to this one, and must find the stores before it done. */
+    if (other->access->is_store)
+        return false;
+    return other->low < group->low ? apart < other->reach + other->access->size
+                                   : apart < group->high - group->low + group->access->size + other->reach;
 }
 
 static void close_groups(lw_list *open, const open_group *other) {

@@ -202,13 +202,15 @@ static void store_windows(lw_transfer *t, unsigned window_bits, bool masked) {
     lw_list chunks = cut_into_chunks(t, window_bits, false);
     lw_selection *outputs = lw_new(lw_selection, chunks.count);
     LLVMValueRef *masks = lw_new(LLVMValueRef, chunks.count);
+    bool is_whole = true;
     for (unsigned at = 0; at < chunks.count; at++) {
         chunk *piece = chunks.items[at];
         masks[at] = mask_of_chunk(t, piece, masked);
+        is_whole &= !masks[at];
         outputs[at] = (lw_selection){piece->owners, piece->length, NULL};
     }
     lw_permute(t->e->builder, t->values, t->access->count, outputs, chunks.count, register_length(t));
-    if (can_stream(t, window_bits)) {
+    if (is_whole && can_stream(t, window_bits)) {
         store_past_caches(t, &chunks, outputs);
         return;
     }
