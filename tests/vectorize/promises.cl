@@ -17,6 +17,17 @@ for group in 4, 8, 16, 40:
     out = zeros((4, t.size), int32)
     run("hoisted_sum", t.size, group, out, table, 3)
     expect(out[3], where((t >= 3) & (t < 11), 3 * table[t + 5] + 3 * (t + 5), 0))
+
+far, other = int64(10**12), random(int32, 256)
+out = zeros(1024, int32)
+run("far_base", 1024, None, out, table, other, keys.astype(int64) + far, -far, int64(5), 1)
+expect(out, table[keys])
+out[:] = 0
+ramp = arange(1024, dtype=int32)
+run("far_base_masked", 1024, None, out, ramp, other, keys, int64(-3 << 30), int64(5), uint32(3 << 30))
+expect(out, where(keys % 2, ramp, 0))
+run("far_base_across_barriers", 256, 64, out, table, other, keys.astype(int64) + far, array([-far, 5]), 4)
+expect(out[:256], table[keys].reshape(4, 256).sum(0, int32))
 */
 // These indexes are small, but only modulo 2^32.
 kernel void large_base(global int *out, global const int *table, global const uint *times) {
@@ -48,4 +59,31 @@ kernel void hoisted_sum(global int *out, global const int *table, int count) {
             out[row * get_global_size(0) + get_global_id(0)] = 1;
     }
     out[count * get_global_size(0) + get_global_id(0)] = sum;
+}
+
+// LLVM makes `(which ? a + from_a : b + from_b)[key]` of these, whose base lies far from either buffer.
+kernel void far_base(global int *out, global const int *a, global const int *b, global const long *keys, long from_a,
+                     long from_b, int which) {
+    long key = keys[get_global_id(0)];
+    out[get_global_id(0)] = which ? a[from_a + key] : b[from_b + key];
+}
+
+kernel void far_base_masked(global int *out, global const int *a, global const int *b, global const uint *keys,
+                            long from_a, long from_b, uint start) {
+    uint i = get_global_id(0);
+    long key = i + start;
+    if (keys[i] & 1)
+        out[i] = start ? a[from_a + key] : b[from_b + key];
+}
+
+kernel void far_base_across_barriers(global int *out, global const int *a, global const int *b, global const long *keys,
+                                     global const long *from, int rounds) {
+    long from_a = from[0], from_b = from[1];
+    int sum = 0;
+    for (int round = 0; round < rounds; round++) {
+        long key = keys[round * get_global_size(0) + get_global_id(0)];
+        sum += from_b > 0 ? a[from_a + key] : b[from_b + key];
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        out[get_global_id(0)] = sum;
+    }
 }

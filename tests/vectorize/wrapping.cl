@@ -25,6 +25,12 @@ run("long_way", 1000, None, out, starts, 2_000_000_000, 1_500_000_000)
 expect(out, 2)
 run("long_way_64", 1000, None, out, starts.astype(int64) << 32, int64(2_000_000_000 << 32), int64(1_500_000_000 << 32))
 expect(out, 2)
+
+third = uint64(0x5555555555555556)
+for limit in uint64(1 << 62), uint64(3 << 62):
+    out[:] = 0
+    run("long_strides", 1000, None, out, limit)
+    expect(out, i.astype(uint64) * third < limit)
 */
 kernel void narrow(global int *out, global const int *table, int start) {
     int i = get_global_id(0);
@@ -65,3 +71,9 @@ kernel void large_ids(global long *out) {
     }
 LONG_WAY(long_way, int)
 LONG_WAY(long_way_64, long)
+
+// Three strides of a third of the range each add up to next to nothing.
+kernel void long_strides(global int *out, ulong limit) {
+    if (get_global_id(0) * 0x5555555555555556 < limit)
+        out[get_global_id(0)] = 1;
+}

@@ -20,7 +20,7 @@ static void add_term(lw_address *address, LLVMValueRef value, int64_t scale) {
 
 lw_address lw_split_gep(LLVMValueRef gep) {
     LLVMModuleRef module = LLVMGetGlobalParent(lw_function_of(gep));
-    lw_address address = {.root = LLVMGetOperand(gep, 0)};
+    lw_address address = {.root = LLVMGetOperand(gep, 0), .may_start_outside = !LLVMIsInBounds(gep)};
     LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);
     for (int i = 1; i < LLVMGetNumOperands(gep); i++) {
         LLVMValueRef index = LLVMGetOperand(gep, i);
@@ -67,10 +67,13 @@ static void add_simplified_term(lw_address *address, LLVMValueRef value, uint64_
 lw_address lw_split_address(LLVMValueRef pointer, bool low_32_bits) {
     lw_address address = {.root = pointer};
     while (lw_opcode(address.root) == LLVMGetElementPtr || lw_opcode(address.root) == LLVMAddrSpaceCast) {
-        lw_address step = lw_opcode(address.root) == LLVMGetElementPtr
-                              ? lw_split_gep(address.root)
-                              : (lw_address){.root = LLVMGetOperand(address.root, 0)};
+        if (lw_opcode(address.root) == LLVMAddrSpaceCast) {
+            address.root = LLVMGetOperand(address.root, 0);
+            continue;
+        }
+        lw_address step = lw_split_gep(address.root);
         address.root = step.root;
+        address.may_start_outside = step.may_start_outside;
         address.constant = (int64_t)((uint64_t)address.constant + step.constant);
         for (unsigned i = 0; i < step.count; i++)
             if (low_32_bits)

@@ -15,6 +15,7 @@ typedef struct {
     int64_t constant;
     /* The scales of the 32-bit values that were taken apart, or-ed. The sum holds modulo 2^32 times the lowest bit. */
     uint64_t wrapping_scales;
+    bool may_start_outside; /* the step from the root does not promise that the root lies in its object */
 } lw_address;
 
 /* One step: the root is the GEP's own pointer operand. */

@@ -21,6 +21,11 @@ bool lw_is_uniform(const lw_divergence *analysis, LLVMValueRef value) {
     return !shape || !shape->varies;
 }
 
+bool lw_is_near_root(const lw_divergence *analysis, LLVMValueRef pointer) {
+    lw_address address = lw_split_address(pointer, false);
+    return analysis->small_objects && !(address.may_start_outside && lw_shape_of(analysis, address.root).strays);
+}
+
 bool lw_is_masked(const lw_divergence *analysis, const lw_node *node) {
     return analysis->partial || analysis->routes[node->index].mask_owner->index != 0;
 }
@@ -37,6 +42,7 @@ static lw_shape normalize(const lw_lanes *lanes, lw_shape shape) {
         lw_shape opaque = lw_opaque_shape(shape.varies);
         opaque.significant = shape.significant;
         opaque.positional = shape.positional;
+        opaque.strays = shape.strays;
         return opaque;
     }
     if (shape.trust == LW_EXACT)

@@ -30,6 +30,8 @@ void lw_analyze_divergence(lw_divergence *analysis);
 
 lw_shape lw_shape_of(const lw_divergence *analysis, LLVMValueRef value);
 bool lw_is_uniform(const lw_divergence *analysis, LLVMValueRef value);
+/* Whether an active lane's address is within 32 bits of its root. */
+bool lw_is_near_root(const lw_divergence *analysis, LLVMValueRef pointer);
 /* Whether some lane may be inactive in this node. */
 bool lw_is_masked(const lw_divergence *analysis, const lw_node *node);
 /* Whether the instruction polls memory for a loop that lanes leave at different times, as a spin lock does. In lanes,

@@ -66,7 +66,7 @@ lw_shape lw_lane_number_shape(const lw_lanes *lanes) {
 
 bool lw_same_shape(const lw_shape *a, const lw_shape *b) {
     return a->varies == b->varies && a->unknown == b->unknown && a->trust == b->trust && a->alignment == b->alignment &&
-           a->significant == b->significant && a->positional == b->positional &&
+           a->significant == b->significant && a->positional == b->positional && a->strays == b->strays &&
            memcmp(a->stride, b->stride, sizeof a->stride) == 0;
 }
 
@@ -94,6 +94,13 @@ int64_t lw_lane_offset(const lw_shape *shape, unsigned lane) {
         if (lane >> bit & 1)
             offset += shape->stride[bit];
     return (int64_t)offset;
+}
+
+uint64_t lw_lane_span(const lw_shape *shape) {
+    __int128 span = 0;
+    each_bit (bit)
+        span += shape->stride[bit] < 0 ? -(__int128)shape->stride[bit] : shape->stride[bit];
+    return LW_MIN(span, UINT64_MAX);
 }
 
 lw_shape lw_forget_strides(lw_shape shape, unsigned bits) {
@@ -125,6 +132,7 @@ static void prepare_pair(lw_shape *a, lw_shape *b) {
     a->alignment = LW_MIN(a->alignment, b->alignment);
     a->significant = LW_MAX(a->significant, b->significant);
     a->positional |= b->positional;
+    a->strays |= b->strays;
 }
 
 lw_shape lw_join_shapes(lw_shape a, lw_shape b) {

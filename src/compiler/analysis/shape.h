@@ -53,6 +53,7 @@ typedef struct {
     uint8_t alignment;   /* each leader's value has this many trailing zeros */
     uint8_t significant; /* each lane's value, unsigned, fits this many bits */
     bool positional;     /* it depends on where in the range the group lies */
+    bool strays;         /* a pointer that may lie far from its object, as LLVM splits `p + (a + b)` in two steps */
     int64_t stride[LW_MAX_LANE_BITS];
 } lw_shape;
 
@@ -74,6 +75,8 @@ int64_t lw_lane_offset(const lw_shape *shape, unsigned lane);
 /* The lanes with the least and the greatest offset. */
 unsigned lw_lowest_lane(const lw_shape *shape);
 unsigned lw_highest_lane(const lw_shape *shape);
+/* From the one to the other; UINT64_MAX if it is that or more. */
+uint64_t lw_lane_span(const lw_shape *shape);
 
 /* Whether no leader's lanes straddle a point at which a signed or an unsigned value wraps. */
 bool lw_never_wraps(const lw_shape *shape, unsigned width);

@@ -169,12 +169,13 @@ static bool has_strides(LLVMTypeRef type) {
 lw_shape lw_derive_shape(const lw_divergence *analysis, LLVMValueRef instruction) {
     operation op = {analysis, instruction, .width = lw_shape_width(LLVMTypeOf(instruction))};
     unsigned varies = 0, count = lw_operand_count(instruction);
-    bool positional = false, is_integer = count > 0 && has_strides(LLVMTypeOf(instruction));
+    bool positional = false, strays = false, is_integer = count > 0 && has_strides(LLVMTypeOf(instruction));
     for (unsigned i = 0; i < count; i++) {
         LLVMValueRef operand = LLVMGetOperand(instruction, i);
         lw_shape shape = lw_shape_of(analysis, operand);
         varies |= shape.varies;
         positional |= shape.positional;
+        strays |= shape.strays;
         is_integer &= has_strides(LLVMTypeOf(operand));
         if (i < 2)
             *(i ? &op.right : &op.left) = shape;
@@ -187,5 +188,8 @@ lw_shape lw_derive_shape(const lw_divergence *analysis, LLVMValueRef instruction
     if (op.width == 1)
         shape = lw_forget_strides(shape, lw_strided_bits(&shape));
     shape.positional = positional;
+    shape.strays = lw_opcode(instruction) == LLVMGetElementPtr
+                       ? !LLVMIsInBounds(instruction)
+                       : strays && lw_is_kind(LLVMTypeOf(instruction), LLVMPointerTypeKind);
     return shape;
 }

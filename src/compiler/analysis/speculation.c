@@ -88,8 +88,7 @@ bool lw_speculate(const lw_divergence *analysis, LLVMValueRef instruction, lw_sh
     unsigned position = lw_speculated_operand(analysis, instruction);
     LLVMValueRef value = LLVMGetOperand(instruction, position), other = LLVMGetOperand(instruction, !position);
     *shape = lw_shape_of(analysis, value);
-    uint64_t span =
-        (uint64_t)lw_lane_offset(shape, lw_highest_lane(shape)) - lw_lane_offset(shape, lw_lowest_lane(shape));
+    uint64_t span = lw_lane_span(shape);
     if (shape->trust != LW_EXACT || shape->unknown || span > LONGEST_SPAN ||
         !lw_is_kind(LLVMTypeOf(value), LLVMIntegerTypeKind) || lw_shape_width(LLVMTypeOf(value)) < 16)
         return false;

@@ -99,7 +99,7 @@ lw_spread lw_spread_address(const lw_emitter *e, LLVMValueRef address, unsigned 
     lw_spread spread = {0};
     if (!differs_in_vector(e, split.root)) {
         spread = around_one_term(e, &split, part);
-        if (!spread.offsets && e->analysis->small_objects) {
+        if (!spread.offsets && lw_is_near_root(e->analysis, address)) {
             split = lw_split_address(address, true);
             spread = narrow(e, &split, part << e->vector_bits, true);
         }

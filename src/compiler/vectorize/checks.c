@@ -23,7 +23,7 @@ static LLVMValueRef build_test(const lw_emitter *e, LLVMValueRef instruction) {
     lw_shape shape = lw_shape_of(e->analysis, value);
     unsigned lowest = lw_lowest_lane(&shape), highest = lw_highest_lane(&shape);
     LLVMValueRef low = lw_scalar_of(e, value, lowest), high = lw_scalar_of(e, value, highest), holds;
-    LLVMValueRef span = lw_integer(LLVMTypeOf(value), lw_lane_offset(&shape, highest) - lw_lane_offset(&shape, lowest));
+    LLVMValueRef span = lw_integer(LLVMTypeOf(value), lw_lane_span(&shape));
     if (opcode == LLVMICmp && LLVMGetICmpPredicate(instruction) <= LLVMIntNE)
         return LLVMBuildICmp(builder, LLVMIntUGT, LLVMBuildSub(builder, other, low, ""), span, "");
     if (opcode == LLVMICmp) {
