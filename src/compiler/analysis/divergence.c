@@ -166,23 +166,38 @@ void lw_analyze_divergence(lw_divergence *analysis) {
         continue;
 }
 
+/* Whether what the poll returns can decide a branch in the loop; or, for a loop further out, when lanes leave it. */
+static bool steers(const lw_divergence *analysis, LLVMValueRef poll, const lw_node *loop) {
+    bool is_innermost = lw_defining_node(analysis->cfg, poll)->loop == loop;
+    unsigned undecided = loop->loop_end - 1; /* the last node that no branch so far comes before */
+    lw_map reached = {0};
+    lw_list pending = {0};
+    for (LLVMValueRef value = poll; value; value = lw_pop(&pending)) {
+        const lw_node *place = lw_defining_node(analysis->cfg, value);
+        if (!lw_in_loop(place, loop) || lw_get(&reached, value))
+            continue;
+        lw_put(&reached, value, value);
+        lw_each_use (use, value)
+            lw_push(&pending, LLVMGetUser(use));
+        if (lw_opcode(value) != LLVMBr)
+            continue;
+        lw_each (lw_node *, successor, &place->successors)
+            if (is_innermost || !lw_in_loop(successor, loop))
+                return true;
+        /* A branch also decides what the phis behind it pick. */
+        for (; undecided > place->index; undecided--)
+            if (!lw_is_header(analysis->cfg->nodes[undecided]))
+                lw_each_phi (phi, analysis->cfg->nodes[undecided]->block)
+                    lw_push(&pending, phi);
+    }
+    return false;
+}
+
 bool lw_may_wait_for_others(const lw_divergence *analysis, const lw_node *node, LLVMValueRef instruction) {
     bool polls = lw_address_of(instruction) && (lw_role_of(instruction) == LW_SERIAL ||
                                                 (lw_opcode(instruction) == LLVMLoad && LLVMGetVolatile(instruction)));
-    if (!polls || !node->loop)
-        return false;
-    lw_list reached = {0};
-    lw_push(&reached, instruction);
-    lw_each (LLVMValueRef, value, &reached) {
-        lw_each_use (use, value) {
-            LLVMValueRef user = LLVMGetUser(use);
-            const lw_node *place = lw_defining_node(analysis->cfg, user);
-            if (!lw_in_loop(place, node->loop) || lw_contains(&reached, user))
-                continue;
-            if (lw_opcode(user) == LLVMBr && analysis->routes[node->loop->index].mask_owner == node->loop)
-                return true;
-            lw_push(&reached, user);
-        }
-    }
+    for (const lw_node *loop = node->loop; polls && loop; loop = loop->outer_loop)
+        if (analysis->routes[loop->index].mask_owner == loop && steers(analysis, instruction, loop))
+            return true;
     return false;
 }
