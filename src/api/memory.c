@@ -126,8 +126,8 @@ cl_int lw_check_map_flags(cl_context context, cl_map_flags flags) {
 }
 
 /* A map hands out the object's own bytes, so it has work to do only where a device may hold newer ones. */
-static lw_work *map_work(lw_use use) {
-    lw_work *work = lw_work_new(use.memory->context->has_device_memory ? LW_TO_HOST : LW_NOTHING, 1, 0);
+static lw_work *map_work(lw_use use, bool needs_bytes) {
+    lw_work *work = lw_work_new(needs_bytes && use.memory->context->has_device_memory ? LW_TO_HOST : LW_NOTHING, 1, 0);
     if (work)
         lw_work_use_span(work, use);
     return work;
@@ -148,7 +148,7 @@ cl_int lw_map(const lw_order *order, cl_command_type type, cl_mem memory, cl_map
     use.discards = flags == CL_MAP_WRITE_INVALIDATE_REGION && lw_is_buffer(memory);
     if (!lw_memory_add_mapping(pointer, use))
         return lw_out_of_memory(memory->context);
-    if ((error = lw_submit(order, type, map_work(use))))
+    if ((error = lw_submit(order, type, map_work(use, true))))
         lw_memory_remove_mapping(memory, pointer, &use);
     return error;
 }
@@ -163,7 +163,8 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue command_queue, cl_mem memobj, vo
     if (!lw_memory_remove_mapping(memobj, mapped_ptr, &use))
         return lw_fail(memobj->context, CL_INVALID_VALUE, "%p is not a current mapping of the object", mapped_ptr);
     use.discards = lw_is_buffer(memobj);
-    return lw_submit(order, CL_COMMAND_UNMAP_MEM_OBJECT, use.writes ? map_work(use) : lw_work_new(LW_NOTHING, 0, 0));
+    /* Even an unmap with nothing to do holds the object, since earlier commands may still use the mapped pointer. */
+    return lw_submit(order, CL_COMMAND_UNMAP_MEM_OBJECT, map_work(use, use.writes));
 }
 
 cl_int lw_check_migration_flags(cl_context context, cl_mem_migration_flags flags) {

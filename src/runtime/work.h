@@ -6,7 +6,7 @@
 #include "runtime/object.h"
 
 typedef enum {
-    LW_NOTHING, /* only orders other commands */
+    LW_NOTHING, /* only orders other commands, and keeps its used objects alive until then */
     LW_COPY,
     LW_FILL,
     LW_TO_HOST,   /* the host's copy of each used object must become current, as for a map */

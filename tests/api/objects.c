@@ -73,6 +73,28 @@ TEST(an_object_lives_while_a_command_uses_it) {
     lw_test_close(&cl);
 }
 
+TEST(a_mapped_buffer_lives_until_its_unmap_has_run) {
+    static const cl_map_flags flags[] = {CL_MAP_READ, CL_MAP_WRITE};
+    lw_test_cl cl = open_fixture();
+    for (size_t i = 0; i < LW_COUNT(flags); i++) {
+        char log[8] = "", seen[4] = "";
+        cl_mem staging = lw_test_buffer(&cl, 4, "abc"), target = lw_test_buffer(&cl, 4, NULL);
+        cl_event gate = user_event(&cl);
+        CHECK_CL(clSetMemObjectDestructorCallback(staging, note_memory, log));
+        char *mapped = clEnqueueMapBuffer(cl.queue, staging, CL_TRUE, flags[i], 0, 4, NO_EVENTS, NULL);
+        CHECK_CL(clEnqueueWriteBuffer(cl.queue, target, CL_FALSE, 0, 4, mapped, 1, &gate, NULL));
+        CHECK_CL(clEnqueueUnmapMemObject(cl.queue, staging, mapped, NO_EVENTS));
+        CHECK_CL(clReleaseMemObject(staging));
+        CHECK_STRING(log, "");
+        CHECK_CL(clSetUserEventStatus(gate, CL_COMPLETE));
+        lw_test_read(&cl, target, sizeof seen, seen);
+        CHECK(!memcmp(seen, "abc", sizeof seen));
+        CHECK_STRING(log, "m");
+        CHECK_CL(clReleaseEvent(gate) | clReleaseMemObject(target));
+    }
+    lw_test_close(&cl);
+}
+
 TEST(a_context_outlives_its_objects) {
     lw_test_cl cl = open_fixture();
     char log[8] = "";

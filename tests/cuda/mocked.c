@@ -68,9 +68,26 @@ TEST(allocated_host_memory_is_pinned_while_its_buffer_lives) {
     cl_mem staging = clCreateBuffer(self.cl.context, CL_MEM_ALLOC_HOST_PTR, SIZE, NULL, NULL);
     void *mapped = clEnqueueMapBuffer(self.cl.queue, staging, CL_TRUE, CL_MAP_READ, 0, SIZE, NO_EVENTS, NULL);
     CHECK_EQUAL(mock.pinned_blocks, 1);
-    CHECK_CL(clEnqueueUnmapMemObject(self.cl.queue, staging, mapped, NO_EVENTS));
+    cl_event gate = user_event(&self.cl);
+    CHECK_CL(clEnqueueUnmapMemObject(self.cl.queue, staging, mapped, 1, &gate, NULL));
     CHECK_CL(clReleaseMemObject(staging));
+    CHECK_EQUAL(mock.pinned_blocks, 1);
+    CHECK_CL(clSetUserEventStatus(gate, CL_COMPLETE));
+    CHECK_CL(clFinish(self.cl.queue));
     CHECK_EQUAL(mock.pinned_blocks, 0);
+    CHECK_CL(clReleaseEvent(gate));
+    close_rig(&self);
+}
+
+TEST(a_map_for_reading_sends_nothing_to_the_card) {
+    rig self = open_rig();
+    cl_mem buffer = zeroed_buffer(&self, COUNT);
+    mock.copied_bytes = 0;
+    void *mapped = clEnqueueMapBuffer(self.cl.queue, buffer, CL_TRUE, CL_MAP_READ, 0, SIZE, NO_EVENTS, NULL);
+    CHECK_CL(clEnqueueUnmapMemObject(self.cl.queue, buffer, mapped, NO_EVENTS));
+    CHECK_CL(clFinish(self.cl.queue));
+    CHECK_EQUAL(mock.copied_bytes, 0);
+    CHECK_CL(clReleaseMemObject(buffer));
     close_rig(&self);
 }
 

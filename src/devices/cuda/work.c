@@ -93,7 +93,7 @@ static lw_cu_result make_plan(lw_card *card, const lw_replay *replay, lw_recordi
 /* A launch reserved its objects when it bound them. */
 static cl_int reserve_objects(lw_card *card, const lw_work *work) {
     cl_int error = CL_SUCCESS;
-    for (unsigned i = 0; work->kind != LW_LAUNCH && i < work->use_count && !error; i++)
+    for (unsigned i = 0; work->kind != LW_LAUNCH && work->kind != LW_NOTHING && i < work->use_count && !error; i++)
         error = (work->kind == LW_TO_HOST ? lw_cuda_adopt : lw_cuda_reserve)(card, work->uses[i].memory);
     return error;
 }
@@ -121,7 +121,7 @@ cl_int lw_cuda_admit(cl_command_queue queue, const lw_work *work) {
 
 static lw_cu_result claim_objects(lw_card *card, const lw_work *work) {
     lw_cu_result result = 0;
-    for (unsigned i = 0; i < work->use_count && !result; i++)
+    for (unsigned i = 0; work->kind != LW_NOTHING && i < work->use_count && !result; i++)
         result = lw_cuda_claim(work->kind == LW_TO_HOST ? NULL : card, &work->uses[i]);
     for (size_t i = 0; work->kind == LW_REPLAY && i < work->replay.count && !result; i++)
         result = claim_objects(card, work->replay.steps[i]);
