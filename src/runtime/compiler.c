@@ -1,23 +1,41 @@
-/* A reply is kept under a hash of the whole request and of the compiler's identity. It is used again only while
+/* A reply is kept under a hash of the whole request and of the tools' identities. It is used again only while
  * every path that the build looked at is as it was. */
 #include "runtime/compiler.h"
 
+#include "abi/spirv.h"
 #include "base/file.h"
 #include "base/settings.h"
 #include "runtime/cache.h"
 
 #include <sys/stat.h>
 
+typedef struct {
+    uint64_t size, seconds, nanoseconds;
+} identity;
+
+static bool identify(const char *path, identity *tool) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
+    *tool = (identity){status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+    return true;
+}
+
+/* The translator counts for a source too, since the OpenCL version and the extensions' macros depend on it. */
 static bool make_key(const lw_text *request, lw_hash *key) {
+    struct {
+        lw_hash request;
+        identity compiler, translator;
+    } parts = {0};
     lw_text path = {0};
-    struct stat compiler;
-    bool known = !request->failed && lw_own_path(LW_COMPILER_PATH, &path) && stat(path.data, &compiler) == 0;
+    const char *translator = lw_spirv_translator();
+    bool known = !request->failed && lw_own_path(LW_COMPILER_PATH, &path) && identify(path.data, &parts.compiler) &&
+                 (!translator || identify(translator, &parts.translator));
     lw_text_free(&path);
     if (!known)
         return false;
-    lw_hash hash = lw_hash_of(request->data, request->size);
-    uint64_t parts[] = {hash.low, hash.high, compiler.st_size, compiler.st_mtim.tv_sec, compiler.st_mtim.tv_nsec};
-    *key = lw_hash_of(parts, sizeof parts);
+    parts.request = lw_hash_of(request->data, request->size);
+    *key = lw_hash_of(&parts, sizeof parts);
     return true;
 }
 

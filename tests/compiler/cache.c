@@ -60,6 +60,21 @@ TEST(included_files_are_part_of_the_key) {
     REQUIRE(chdir("/") == 0);
 }
 
+TEST(the_translator_is_part_of_the_key) {
+    use_cache("translator");
+    const char *source = KERNEL_OF("__OPENCL_VERSION__");
+    setenv("LANEWORK_SPIRV_TRANSLATOR", path_of("llvm-spirv"), 1);
+    CHECK_EQUAL(result_of(source, ""), 300);
+    write_file("llvm-spirv", "#!/bin/sh\n");
+    REQUIRE(chmod(path_of("llvm-spirv"), 0700) == 0);
+    CHECK(result_of(source, "") == 310 && compiler_ran());
+    CHECK(result_of(source, "") == 310 && !compiler_ran());
+    write_file("llvm-spirv", "#!/bin/sh\n# upgraded\n");
+    REQUIRE(chmod(path_of("llvm-spirv"), 0700) == 0);
+    CHECK(result_of(source, "") == 310 && compiler_ran());
+    unsetenv("LANEWORK_SPIRV_TRANSLATOR");
+}
+
 TEST(the_time_is_not_kept) {
     use_cache("time");
     for (int i = 0; i < 2; i++)
