@@ -1,5 +1,5 @@
 /* Which bytes of a buffer have ever been written. It is kept only under LANEWORK_CHECK, and only for buffers that
- * start without contents; for any other object these do nothing. */
+ * start without contents and that no GPU can write unseen; for any other object these do nothing. */
 #pragma once
 
 #include "runtime/memory.h"

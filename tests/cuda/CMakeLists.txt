@@ -10,3 +10,4 @@ lw_add_c_test(cuda_mock SOURCES ${either} mocked.c fault.c LIBRARIES lw_mock_cud
     LABELS sanitize threads)
 lw_add_c_test(cuda_gpu SOURCES ${either} real.c fault.c LIBRARIES lw_api_fixture)
 lw_add_c_test(cuda_broken_driver SOURCES broken_driver.c LIBRARIES lw_mock_cuda lw_api_fixture LABELS sanitize)
+lw_add_c_test(cuda_checked SOURCES fixture.c checked.c LIBRARIES lw_mock_cuda lw_api_fixture)
