@@ -9,6 +9,7 @@
 #include <string.h>
 
 lw_checker lw_the_checker;
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
 static bool is_inside(const lw_checked_object *object, const char *address, size_t size) {
     size_t offset = (uintptr_t)address - (uintptr_t)object->start;
@@ -123,7 +124,20 @@ void lw_check_assigned(const lw_check_site *site, uint64_t item, uint64_t is_ass
         lw_report(LW_UNINITIALIZED, &(lw_access){.site = site, .item = item, .flags = LW_SITE_READS}, NULL, NULL);
 }
 
+/* A launch may last for ever, so a fork cannot wait for its turn. The child abandons the launch instead. */
+static void reset_in_child(void) {
+    pthread_mutex_init(&turn, NULL);
+    lw_the_checker.found_objects = NULL;
+    lw_drop_untallied();
+}
+
+static void watch_forks(void) {
+    pthread_atfork(NULL, NULL, reset_in_child);
+}
+
 bool lw_prepare_checks(cl_kernel kernel, lw_launch *launch, lw_cpu_variant *variant) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
     const lw_kernel_info *info = launch->kernel;
     variant->width = 1;
     variant->facts = LW_CPU_CHECKED;
@@ -156,7 +170,6 @@ static void run_group(lw_workbench *workbench, uint64_t number) {
 }
 
 cl_int lw_run_checked(const lw_work *work, const lw_cpu_launch *launch) {
-    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
     lw_workbench *workbench = lw_own_workbench(work->launch.local_size);
     if (!workbench)
         return CL_OUT_OF_RESOURCES;

@@ -96,3 +96,5 @@ void lw_look_for_race(const lw_access *access);
 /* findings.c. `other` is the earlier access of a race; `detail` may be NULL. */
 void lw_report(lw_fault fault, const lw_access *access, const lw_footprint *other, const char *detail);
 void lw_close_findings(void);
+/* Forgets the repeats that the launch has counted. In a child of fork they are the parent's to tally. */
+void lw_drop_untallied(void);

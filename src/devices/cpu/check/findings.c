@@ -204,10 +204,14 @@ void lw_close_findings(void) {
     if (!has_run)
         tally(0, "");
     has_run = true;
-    for (finding *each = findings; each; each = each->next) {
+    for (finding *each = findings; each; each = each->next)
         if (each->untallied)
             tally(each->untallied, lw_text_string(&each->title));
+    lw_drop_untallied();
+}
+
+void lw_drop_untallied(void) {
+    for (finding *each = findings; each; each = each->next)
         each->untallied = 0;
-    }
     memset(shortcuts, 0, sizeof shortcuts);
 }

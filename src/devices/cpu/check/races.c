@@ -41,6 +41,7 @@ void lw_begin_group(uint64_t number, uint64_t size) {
     checker->epochs[0] = checker->epochs[1] = 0;
     checker->acquirer = 0;
     checker->group_acquired = false;
+    overwrite.access.site = NULL; /* a child of fork may have inherited one */
     memset(&barrier, 0, sizeof barrier);
     barrier.next_fences = LOCAL_FENCE | GLOBAL_FENCE;
 }
