@@ -50,6 +50,7 @@ _Noreturn void lw_run_sentry(void) {
                 for (lw_job *job; (job = lw_pool_find_job(NULL));)
                     lw_pool_work_on(job, 0, true);
             } while (lw_pool.sleeping_waiters && lw_pool_free_cores() && lw_pool_linger(0));
+            quiet_ticks = 0; /* no alert reached it meanwhile, and a job may be left that found no free core */
         }
         int seen = lw_pool.news;
         lw_crew_park_sentry(&lw_pool.crew, quiet_ticks < QUIET_TICKS ? TICK_NS : 0);
