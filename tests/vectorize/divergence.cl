@@ -18,6 +18,10 @@ def walk(limit):
 run("leave_two_loops", 1000, None, out, x, 6)
 expect(out, [walk(limit) for limit in x])
 
+out = zeros(1000, int32)
+run("leave_even_loops", 1000, None, out, x, 4)
+expect(out, where(x < 16, x + 1, -16))
+
 def bounce(n):
     total, at_second = 0, n & 1
     while True:
@@ -118,4 +122,17 @@ kernel void spin_lock(volatile global int *lock_and_count) {
         ;
     lock_and_count[1]++;
     atomic_xchg(lock_and_count, 0);
+}
+
+// Both loops are uniform but for the return. A lane that took it must stay away from the inner one's later rounds.
+kernel void leave_even_loops(global int *out, global const int *x, int rounds) {
+    int i = get_global_id(0), step = 0;
+    for (int a = 0; a < rounds; a++) {
+        for (int b = 0; b < rounds; b++) {
+            out[i]++;
+            if (step++ == x[i])
+                return;
+        }
+    }
+    out[i] = -out[i];
 }

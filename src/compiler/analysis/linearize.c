@@ -62,17 +62,23 @@ static bool may_leave_lanes_past(const planner *p, unsigned first, unsigned end,
     return false;
 }
 
+/* Whether the loop may go round while lanes wait at one of its exits. Others may have waited there before it began,
+ * from an earlier round of an outer loop. */
+static bool loses_lanes(const planner *p, const lw_node *header) {
+    lw_each (lw_node *, place, &p->waiting[header->loop_end - 1])
+        lw_each (lw_node *, predecessor, &place->predecessors)
+            if (lw_in_loop(predecessor, header))
+                return true;
+    return false;
+}
+
 /* A node has the lanes of its dominator, unless some may have been left waiting further on. */
 static lw_node *find_mask_owner(const planner *p, lw_node *node) {
     lw_node *from = node->parent;
     if (!from)
         return node;
-    if (lw_is_header(node)) {
-        bool loses_lanes = false;
-        lw_each (lw_node *, place, &p->waiting[node->loop_end - 1])
-            loses_lanes |= !lw_contains(&p->waiting[from->index], place);
-        return loses_lanes ? node : p->routes[from->index].mask_owner;
-    }
+    if (lw_is_header(node))
+        return loses_lanes(p, node) ? node : p->routes[from->index].mask_owner;
     if (lw_is_header(from) && !lw_in_loop(node, from))
         from = from->parent;
     return may_leave_lanes_past(p, from->index, node->index, node->index) ? node : p->routes[from->index].mask_owner;
