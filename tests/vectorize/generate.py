@@ -1,6 +1,6 @@
 """Makes a random kernel from a seed. Each is free of races and of undefined behaviour, so it has one right result.
 
-Run it with a seed, and perhaps a limit on the statements, to print that kernel.
+Run it with a seed and a number of statements to print that kernel.
 """
 
 import math
@@ -16,7 +16,7 @@ GROUPS = [(1,), (4,), (7,), (16,), (24,), (64,), (100,), (256,), (8, 8), (16, 4)
 GROUPS += [(16, 16), (4, 4, 4), (3, 2, 5), (16, 2, 2)]
 
 
-@dataclass
+@dataclass(frozen=True)
 class Case:
     seed: int
     source: str
@@ -24,16 +24,26 @@ class Case:
     global_size: tuple
     local_size: tuple | None
     offset: tuple | None
+    statement_count: int
+
+    def __str__(self):
+        launch = f"global {self.global_size}, local {self.local_size}, offset {self.offset}"
+        return f"// {self.options}; {launch}\n{self.source}"
 
 
 class Generator(Expressions):
-    def __init__(self, seed, statements):
+    def __init__(self, seed, most_statements, omitted):
         super().__init__(seed)
         self.is_modern = seed // 20 % 3 == 1  # Neighbours agree, so that they can share a program.
-        self.statements_left = statements
+        # A maze is mostly control flow. Its other statements are small, and only record the path.
+        self.is_maze = self.random.random() < 0.4
+        self.most_statements = most_statements * (2 if self.is_maze else 1)
+        self.omitted = omitted
+        self.statement_count = 0
         self.group = self.random.choice(GROUPS)
         self.in_step = True  # the whole group is here together, so a barrier is allowed
         self.loop_has_barriers = False
+        self.labels = []  # at the ends of the enclosing blocks that have no barriers
         self.names = 0
 
     def name(self, prefix):
@@ -79,16 +89,17 @@ class Generator(Expressions):
         """Counts up or down in some type, from a start to a multiple of the step beyond it."""
         i, kind = self.name("i"), self.pick("int", "int", "long", "size_t", "short", "uchar")
         base = self.pick(-130, -100, 0, *([2147483400] if kind in ("int", "long") else [])) if kind[0] in "ils" else 0
+        base = 0 if kind == "size_t" else base
         is_shared = self.random.random() < 0.4
         start, rounds = (self.shared(), self.shared()) if is_shared else (self.position(), self.value(0))
         step, (sign, relation) = self.pick(1, 1, 2, 3, 16), self.pick("+<", "+<", "->")
         relation = self.pick(relation, relation, f"{relation}=", "!=")
-        first = f"({kind})((int)((uint){start} % 64) + 80 + {0 if kind == 'size_t' else base})"
+        first = f"({kind})((int)((uint){start} % 64) + 80 + {base})"
         last = f"{i}k {sign} (int)((uint){rounds} % 4) * {step}"
         body = self.nested(depth, is_shared, (i, is_shared))
         return (
             f"for ({kind} {i}k = {first}, {i}e = {last}; {i}k {relation} {i}e; {i}k {sign}= {step}) {{\n"
-            f"uint {i} = {i}k;\n{body}\n}}"
+            f"uint {i} = {i}k - {base};\n{body}\n}}"
         )
 
     def open_loop(self, depth):
@@ -154,34 +165,56 @@ class Generator(Expressions):
         ways = [] if self.style == "barriers" else ["return"]
         if self.counters and not self.loop_has_barriers:
             ways += ["break", "continue", "continue"]
-        return f"if ({self.condition()}) {self.pick(*ways)};" if ways else self.store()
+        ways += [f"goto {label}" for label in self.labels[-3:]]
+        condition = self.pick(self.condition, f"v0 % {self.pick(3, 5, 11)} == 0" if self.is_maze else self.condition)
+        return f"if ({condition}) {{ {self.footprint()} {self.pick(*ways)}; }}" if ways else self.store()
+
+    def footprint(self):
+        place = self.pick("v0", "v0", "v4", "plain[id]")
+        return f"{place} = {place} * 31 + {self.pick(self.number, self.shared, 'v1', 'v4')};"
+
+    def has_room(self):
+        return self.statement_count < self.most_statements
+
+    def simple_statement(self):
+        index = self.pick(self.shared, self.position, self.variable)
+        return self.pick(
+            *[lambda: f"{self.variable()} {self.pick('=', '+=', '^=')} {self.value()};"] * 4,
+            lambda: f"{self.variable()} = {self.position()};",
+            lambda: f"{self.pick(f'words[{index} % 9]', f'longs[{index} % 3]')} = {self.value(1)};",
+            lambda: self.pick(f"q = {self.quad()};", f"q.{self.pick('x', 'wy', 'lo')} += (uint){index};"),
+            lambda: f"order(&{self.variable()}, &{self.pick(self.variable(), f'words[{index} % 9]')});",
+            self.store,
+            self.store,
+            self.leave,
+        )
 
     def statement(self, depth):
-        self.statements_left -= 1
-        index = self.pick(self.shared, self.position, self.variable)
-        choices = [lambda: f"{self.variable()} {self.pick('=', '+=', '^=')} {self.value()};"] * 4
-        choices += [lambda: f"{self.variable()} = {self.position()};", self.store, self.store, self.leave]
-        choices += [lambda: self.pick(f"q = {self.quad()};", f"q.{self.pick('x', 'wy', 'lo')} += (uint){index};")]
-        choices += [lambda: f"order(&{self.variable()}, &{self.pick(self.variable(), f'words[{index} % 9]')});"]
-        choices += [lambda: f"{self.pick(f'words[{index} % 9]', f'longs[{index} % 3]')} = {self.value(1)};"]
+        number = self.statement_count
+        self.statement_count += 1
+        choices = [self.footprint, self.leave] * 3 if self.is_maze else [self.simple_statement] * 11
         if self.style == "barriers" and self.in_step:
-            choices += [self.exchange] * 4 + [self.collective] * 2 * self.is_modern
-        if depth > 0 and self.statements_left > 0:
-            kinds = (
-                [self.branch] * 4 + [self.loop] * 3 + [self.typed_loop, self.switch, self.open_loop, self.irreducible]
-            )
-            choices += [lambda: self.random.choice(kinds)(depth)] * 10
-        return self.pick(*choices)
+            choices += [self.exchange] * 3 + [self.collective] * self.is_modern
+        if depth > 0 and self.has_room():
+            kinds = [self.branch] * 4 + [self.loop] * 4
+            kinds += [self.typed_loop, self.switch, self.open_loop, self.irreducible]
+            choices += [lambda: self.random.choice(kinds)(depth)] * 8
+        text = self.pick(*choices)
+        return ";" if number in self.omitted else text
 
     def block(self, depth, most=3):
+        label, outer = self.name("end"), self.labels
+        self.labels = [] if self.style == "barriers" and self.in_step else [*outer, label]
         count = self.random.randint(1, most)
-        return "".join(f"{self.statement(depth)}\n" for i in range(count) if i == 0 or self.statements_left > 0)
+        text = "".join(f"{self.statement(depth)}\n" for i in range(count) if i == 0 or self.has_room())
+        self.labels = outer
+        return text + (f"{label}: ;\n" if f"goto {label};" in text else "")
 
-    def source(self, name):
+    def source(self):
         ids = "uint lx = get_local_id(0), ly = get_local_id(1);\n"
         ids += "uint t = (get_local_id(2) * get_local_size(1) + ly) * get_local_size(0) + lx;\n"
         return (
-            f"kernel void {name}(global const uint *in, global uint *out, global uint *plain,\n"
+            "kernel void run(global const uint *in, global uint *out, global uint *plain,\n"
             "    global uint *counters, uint n) {\n"
             + (f"local uint shared[{math.prod(self.group)}];\n" if self.style == "barriers" else "")
             + "uint x = get_global_id(0), y = get_global_id(1);\n"
@@ -190,15 +223,15 @@ class Generator(Expressions):
             + (ids if self.style != "items" else "")
             + "uint words[9] = {1, 2, x, 4, 5, 6, 7, 8, 9};\nulong longs[3] = {id, 7, 8};\n"
             + "uint v0 = x, v1 = in[id], v2 = n, v3 = y, v4 = 0;\nuint4 q = (uint4)(x, n, 2, 3);\n"
-            + self.block(3, 5)
+            + self.block(4 if self.is_maze else 3, 5)
             + "plain[3 * total + id] = fold((uint4)(v0, v1, v2, v3)) + 9 * v4 + 11 * fold(q);\n"
             + "plain[id] += words[2] + (uint)longs[0];\n}\n"
         )
 
 
-def generate(seed, statements=math.inf):
-    """After so many statements, only the blocks that are still empty get one."""
-    generator = Generator(seed, statements)
+def generate(seed, statements, omitted=()):
+    """After so many statements, only the blocks that are still empty get one. `omitted` numbers some to leave out."""
+    generator = Generator(seed, statements, omitted)
     group = generator.group
     counts = [max(1, generator.pick(70, 150, 300) // group[0]), generator.pick(1, 3), generator.pick(1, 2)]
     size = tuple(extent * count for extent, count in zip(group, counts, strict=False))
@@ -208,12 +241,10 @@ def generate(seed, statements=math.inf):
         size = tuple(max(1, extent - generator.pick(0, 1, 5)) for extent in size)
     offset = generator.pick(None, None, None, (generator.number(), 0, 0)[: len(group)])
     options = "-w -cl-std=CL3.0" if generator.is_modern else "-w"
-    return Case(
-        seed, generator.source(f"seed{seed}"), options, size, None if generator.style == "items" else group, offset
-    )
+    source = generator.source()
+    local_size = None if generator.style == "items" else group
+    return Case(seed, source, options, size, local_size, offset, generator.statement_count)
 
 
 if __name__ == "__main__":
-    case = generate(*map(int, sys.argv[1:]))
-    print(f"// {case.options}; global {case.global_size}, local {case.local_size}, offset {case.offset}")
-    print(PRELUDE + case.source)
+    print(f"{PRELUDE}{generate(*map(int, sys.argv[1:]))}")

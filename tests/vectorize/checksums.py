@@ -1,0 +1,68 @@
+"""Runs random kernels, and gives a checksum of all that each wrote. A driver reads its settings once, and may crash,
+so they run in a child process: this file, with the cases on its standard input."""
+
+import itertools
+import math
+import pickle
+import signal
+import subprocess
+import sys
+import zlib
+from pathlib import Path
+
+import generate
+import numpy
+
+KERNELS_IN_PROGRAM = 20  # A build has a fixed cost, which they share.
+SECONDS_FOR_PROGRAM = 600  # A wrong loop may never end.
+
+
+def pieces(items, size):
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def checksum(cl, queue, kernel, case):
+    total = math.prod(case.global_size)
+    arrays = [numpy.random.default_rng(case.seed).integers(0, 1 << 32, generate.INPUT_SIZE, numpy.uint32)]
+    sizes = total * generate.SLOTS, total * generate.PLANES, generate.COUNTERS
+    arrays += [numpy.zeros(size, numpy.uint32) for size in sizes]
+    buffers = [cl.Buffer(queue.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=array) for array in arrays]
+    for index, argument in enumerate([*buffers, numpy.uint32(3 + case.seed * 7 % 131)]):
+        kernel.set_arg(index, argument)
+    cl.enqueue_nd_range_kernel(queue, kernel, case.global_size, case.local_size, case.offset)
+    for array, buffer in zip(arrays, buffers, strict=True):
+        cl.enqueue_copy(queue, array, buffer)
+    return zlib.crc32(numpy.concatenate(arrays))
+
+
+def print_checksums(cases, together):
+    sys.path.append(str(Path(__file__).resolve().parents[1] / "kernels"))
+    from session import cl, open_queue  # PyOpenCL reads the environment when it is imported.
+
+    context, queue = open_queue()
+    for options, alike in itertools.groupby(cases, lambda case: case.options):
+        for piece in pieces(list(alike), together):
+            signal.alarm(SECONDS_FOR_PROGRAM)
+            sources = (case.source.replace("void run(", f"void run{index}(") for index, case in enumerate(piece))
+            program = cl.Program(context, generate.PRELUDE + "".join(sources)).build(options)
+            for index, case in enumerate(piece):
+                print(checksum(cl, queue, cl.Kernel(program, f"run{index}"), case), flush=True)
+
+
+def checksums(cases, environment, together=KERNELS_IN_PROGRAM):
+    """None stands for a failure. After one, kernels are built alone to find which is to blame."""
+    if not cases:
+        return []
+    task = pickle.dumps((cases, together))
+    done = subprocess.run([sys.executable, __file__], input=task, env=environment, stdout=subprocess.PIPE, check=False)
+    results = list(map(int, done.stdout.split()))
+    rest = cases[len(results) :]
+    if together > 1:
+        results += checksums(rest[:together], environment, 1)
+    elif rest:
+        results.append(None)
+    return results + checksums(rest[together:], environment, together)
+
+
+if __name__ == "__main__":
+    print_checksums(*pickle.load(sys.stdin.buffer))
