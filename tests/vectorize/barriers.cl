@@ -40,6 +40,10 @@ x = random(float32, 128)
 for group in 4, 64:
     run("retyped", 128, group, out, x, 5)
     expect(out, repeat(sum((x[::group] + float32(k)).view(int32) for k in range(5)), group))
+
+build("-cl-std=CL3.0")
+run("idle_sub_group_barrier", 128, 64, out)
+expect(out, tile(arange(64)[::-1], 2))
 */
 kernel void nested(global int *out, global const int *x, local int *shared, int outer, int inner) {
     int t = get_local_id(0), value = x[get_global_id(0)];
@@ -123,3 +127,17 @@ kernel void retyped(global uint *out, global const float *x, int rounds) {
     }
     out[get_global_id(0)] = sum;
 }
+
+#ifdef __opencl_c_subgroups
+// The first and the last region hold nothing but the sub-group's barrier.
+kernel void idle_sub_group_barrier(global int *out) {
+    local int ids[64];
+    sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    ids[get_local_id(0)] = get_local_id(0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_global_id(0)] = ids[63 - get_local_id(0)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+}
+#endif

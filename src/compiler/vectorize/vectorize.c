@@ -113,4 +113,9 @@ void lw_vectorize(lw_unit *unit) {
         else if (unit->optimize && unit->variant.width == 0 && !region->limit)
             vectorize_within_work_item(unit, region->function);
     }
+    /* Lanes have no use for a sub-group's barrier, and neither has a region that runs without them. */
+    lw_each (lw_region *, region, &unit->work->regions)
+        lw_each_in_function (instruction, region->function)
+            if (lw_calls(instruction, "__lw_sub_group_barrier"))
+                LLVMInstructionEraseFromParent(instruction);
 }
