@@ -4,7 +4,7 @@ for standard in "CLC++", "CLC++2021":
     build(f"-cl-std={standard}")
     out = zeros(100, int32)
     assert run("run", 100, None, out) == ["made 42"]
-    assert run("run", 100, None, out) == []
+    assert run("run", 100, 36, out) == []  # The last group is short.
     expect(out, arange(100) ** 2 + 3 * arange(100) + 42)
 */
 

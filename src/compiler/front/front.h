@@ -9,6 +9,9 @@
 
 #define LW_PORTABLE_TRIPLE "spir64-unknown-unknown"
 
+/* The attribute of a kernel whose groups must all have one size. */
+#define LW_UNIFORM_GROUPS "uniform-work-group-size"
+
 typedef struct {
     lw_list clang;           /* the arguments that go on to Clang */
     const char *standard;    /* -cl-std's value */

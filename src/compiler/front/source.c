@@ -108,5 +108,10 @@ LLVMModuleRef lw_compile_source(const lw_request *request, const lw_options *opt
     lw_each_function (function, module)
         if (LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage)
             LLVMSetLinkage(function, LLVMLinkOnceODRLinkage);
+    /* Clang takes C++ for OpenCL C 1.2 here, though it builds on 2.0 or 3.0. */
+    lw_each_function (function, module)
+        if (lw_is_cxx(options) && !options->uniform_groups)
+            LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, LW_UNIFORM_GROUPS,
+                                             strlen(LW_UNIFORM_GROUPS));
     return module;
 }

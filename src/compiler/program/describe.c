@@ -1,4 +1,5 @@
 /* A kernel's description, from its signature and from the metadata that Clang and the SPIR-V translator attach. */
+#include "compiler/front/front.h"
 #include "compiler/ir/ir.h"
 #include "compiler/program/program.h"
 #include "compiler/reply.h"
@@ -155,7 +156,7 @@ static const char *attributes_of(LLVMValueRef kernel) {
 }
 
 static bool needs_uniform_groups(LLVMValueRef kernel) {
-    static const char name[] = "uniform-work-group-size";
+    static const char name[] = LW_UNIFORM_GROUPS;
     LLVMAttributeRef attribute = LLVMGetStringAttributeAtIndex(kernel, LLVMAttributeFunctionIndex, name, strlen(name));
     unsigned length;
     return attribute && lw_starts_with(LLVMGetStringAttributeValue(attribute, &length), "true");
