@@ -106,6 +106,12 @@ kernel void collectives_and_generic_pointers(ARGUMENTS) {
         launches++;
 }
 
+kernel void lanes_meet_at_a_barrier(ARGUMENTS) {
+    shared[T] = sub_group_reduce_max(b[I]);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    a[I] = shared[15 - T];
+}
+
 kernel void lanes_write_the_same(ARGUMENTS) {
     a[0] = sub_group_broadcast(n, 0);
 }

@@ -12,6 +12,8 @@
 
 #include <string.h>
 
+enum { ALL_FENCES = 3 }; /* CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE */
+
 /* The library's barriers ignore their flags, so those are noted before the calls are inlined. */
 static void note_fences(const lw_unit *unit) {
     lw_each_function (function, unit->module) {
@@ -97,9 +99,41 @@ static void check_bulk(lw_checking *checking, LLVMValueRef call) {
     LLVMInstructionEraseFromParent(call);
 }
 
-static void check_barrier(lw_checking *checking, LLVMValueRef barrier) {
+/* The checker wants each work-item's flags right before its arrival. Lanes keep that order only within one call. */
+static void define_arrival(const lw_checking *checking, LLVMValueRef function) {
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    lw_copy_attributes(function, checking->function, LLVMAttributeFunctionIndex);
+    lw_add_attribute(function, LLVMAttributeFunctionIndex, "noinline");
+    lw_add_attribute(function, LLVMAttributeFunctionIndex, "cold");
+    LLVMBuilderRef builder = lw_builder_at_end(lw_new_block(function, ""));
+    lw_call_hook(builder, "lw_check_fences", lw_void_type(), LW_VALUES(LLVMGetParam(function, 2)));
+    lw_call_hook(builder, "lw_check_arrival", lw_void_type(),
+                 LW_VALUES(LLVMGetParam(function, 0), LLVMGetParam(function, 1)));
+    LLVMBuildRetVoid(builder);
+}
+
+/* Returns a variable that holds the flags of the next barrier. */
+static LLVMValueRef gather_fences(const lw_checking *checking) {
+    LLVMValueRef fences = lw_variable(checking->function, lw_int_type(64));
+    LLVMBuildStore(lw_builder_before(LLVMGetNextInstruction(fences)), lw_int64(ALL_FENCES), fences);
+    lw_each_in_function (call, checking->function) {
+        if (lw_calls(call, "lw_check_fences")) {
+            LLVMBuildStore(lw_builder_before(call), LLVMGetOperand(call, 0), fences);
+            LLVMInstructionEraseFromParent(call);
+        }
+    }
+    return fences;
+}
+
+static void check_barrier(lw_checking *checking, LLVMValueRef barrier, LLVMValueRef fences) {
     LLVMValueRef site = lw_site_of(checking, barrier, 0, 0, 1);
-    lw_call_hook(lw_builder_before(barrier), "lw_check_arrival", lw_void_type(), LW_VALUES(site, checking->item));
+    LLVMBuilderRef builder = lw_builder_before(barrier);
+    LLVMValueRef flags = LLVMBuildLoad2(builder, lw_int_type(64), fences, "");
+    LLVMBuildStore(builder, lw_int64(ALL_FENCES), fences);
+    LLVMValueRef arrival =
+        lw_callee(lw_call_hook(builder, "lw.arrive", lw_void_type(), LW_VALUES(site, checking->item, flags)));
+    if (LLVMIsDeclaration(arrival))
+        define_arrival(checking, arrival);
     lw_call_hook(lw_builder_before(LLVMGetNextInstruction(barrier)), "lw_check_departure", lw_void_type(), NULL, 0);
 }
 
@@ -127,13 +161,14 @@ static void instrument(lw_checking *checking) {
     }
     lw_shadow_private_memory(checking);
     announce_local_variables(checking);
+    LLVMValueRef fences = gather_fences(checking);
     lw_each (LLVMValueRef, instruction, &instructions) {
         if (lw_address_of(instruction))
             check_access(checking, instruction, has_fences);
         else if (LLVMIsAMemIntrinsic(instruction))
             check_bulk(checking, instruction);
         else
-            check_barrier(checking, instruction);
+            check_barrier(checking, instruction, fences);
     }
 }
 
