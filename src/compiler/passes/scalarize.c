@@ -8,6 +8,7 @@
 #include "compiler/ir/rewrite.h"
 #include "compiler/passes/passes.h"
 #include "compiler/targets/isa.h"
+#include "compiler/vectorize/aggregates.h"
 #include "compiler/vectorize/choose.h"
 
 static unsigned bits_in(const lw_unit *unit, LLVMTypeRef type) {
@@ -137,6 +138,9 @@ static void expand_freeze(LLVMValueRef freeze) {
 
 void lw_scalarize(lw_unit *unit) {
     LLVMValueRef function = unit->work->function;
+    /* A struct's fields may be vectors. */
+    lw_run_llvm_on(unit, function, "unreachableblockelim");
+    lw_unpack_aggregates(unit, function);
     unit->work->keeps_vectors = keeps_vectors(unit);
     if (unit->work->keeps_vectors)
         return;

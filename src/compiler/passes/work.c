@@ -3,7 +3,7 @@
 
 #include "compiler/analysis/instructions.h"
 #include "compiler/ir/rewrite.h"
-#include "compiler/vectorize/pairs.h"
+#include "compiler/vectorize/aggregates.h"
 
 #include <string.h>
 
@@ -66,7 +66,7 @@ lw_divergence *lw_analyze_group(const lw_unit *unit) {
 
 void lw_canonicalize(lw_unit *unit, LLVMValueRef function) {
     lw_run_llvm_on(unit, function, "lower-switch,unreachableblockelim");
-    lw_unpack_pairs(unit, function);
+    lw_unpack_aggregates(unit, function);
     lw_each_block (block, function) {
         LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
         if (lw_opcode(terminator) == LLVMUnreachable) {

@@ -41,9 +41,13 @@ static void validate(const uint32_t *words, size_t count) {
     spv_diagnostic diagnostic = NULL;
     if (spvValidateBinary(spvContextCreate(SPV_ENV_UNIVERSAL_1_6), words, count, &diagnostic) == SPV_SUCCESS)
         return;
-    /* The translator of LLVM 15 itself writes modules with this harmless flaw. */
-    if (!diagnostic || !strstr(diagnostic->error, "is not listed as an interface"))
-        lw_fatal("invalid SPIR-V: %s", diagnostic ? diagnostic->error : "the validator gives no reason");
+    /* The translator of LLVM 15 itself writes modules with these harmless flaws. */
+    static const char *const tolerated[] = {"is not listed as an interface", "Using image/sampler with OpSelect",
+                                            "Result type cannot be OpTypeImage", "Result type cannot be OpTypeSampler"};
+    for (size_t i = 0; diagnostic && i < LW_COUNT(tolerated); i++)
+        if (strstr(diagnostic->error, tolerated[i]))
+            return;
+    lw_fatal("invalid SPIR-V: %s", diagnostic ? diagnostic->error : "the validator gives no reason");
 }
 
 /* The translator reads named files only. This one lies in memory, and goes with this process. */
@@ -75,6 +79,7 @@ static lw_bytes prepare(lw_bytes bytes) {
     char *native = memcpy(lw_new(char, bytes.size), bytes.data, bytes.size);
     lw_spirv_to_native(native, bytes.size);
     lw_bytes module = lw_whole_text(lw_spell_out_zeros((lw_bytes){native, bytes.size}));
+    module = lw_whole_text(lw_order_functions(module));
     check_memory_model(module);
     if (!uses_vendor_extension(module))
         validate((const uint32_t *)module.data, module.size / sizeof(uint32_t));
@@ -91,7 +96,7 @@ LLVMModuleRef lw_translate_spirv(lw_bytes bytes, const lw_options *options) {
     LLVMSetDataLayout(module, portable_layout);
     lw_each_function (function, module)
         if (options->uniform_groups && !LLVMIsDeclaration(function))
-            LLVMAddTargetDependentFunctionAttr(function, "uniform-work-group-size", "true");
+            LLVMAddTargetDependentFunctionAttr(function, LW_UNIFORM_GROUPS, "true");
     lw_call_work_item_functions(module);
     lw_adapt_spirv_builtins(module);
     return module;

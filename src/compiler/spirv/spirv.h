@@ -17,6 +17,9 @@ lw_bytes lw_run_tool(const char *const *arguments, lw_bytes input, const char *c
 /* Spells a scalar's OpConstantNull as the number 0, the only form that older tools take. Any words are safe. */
 lw_text lw_spell_out_zeros(lw_bytes module);
 
+/* Moves variables and blocks that stand too late to where they belong. Any words are safe. */
+lw_text lw_order_functions(lw_bytes module);
+
 /* Says with older instructions what the translator cannot read. The module must be valid. */
 lw_text lw_simplify_spirv(lw_bytes module);
 
