@@ -193,3 +193,22 @@ def test_work_items_may_choose_between_images(queue, choice):
     """
     out = run(queue, numpy.zeros((ITEMS, 4), numpy.int32), declarations, body, images=images)
     assert (out.ravel() == numpy.where(numpy.arange(4 * ITEMS) // 4 % 2, texels[1], texels[0])).all()
+
+
+@pytest.mark.parametrize("options", ["-O0 -g", "-O2 -g", "-O2 -gline-tables-only"])
+def test_modules_with_debugging_information(queue, options):
+    source = b"""
+        void negate(int *x) { *x = -*x; }
+        kernel void run(global int *values) {
+            event_t unused;
+            negate(&values[get_global_id(0)]);
+        }
+    """
+    clang = f"clang-15 --target=spir64 -cl-std=CL2.0 {options} -c -emit-llvm -Xclang -no-opaque-pointers -o - -xcl -"
+    bitcode = subprocess.run(clang.split(), input=source, capture_output=True, check=True).stdout
+    module = subprocess.run(["llvm-spirv-15", "-o", "-", "-"], input=bitcode, capture_output=True, check=True).stdout
+    values = numpy.arange(ITEMS, dtype=numpy.int32)
+    buffer = cl.Buffer(queue.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=values)
+    cl.Program(queue.context, module).build().run(queue, (ITEMS,), (GROUP,), buffer)
+    cl.enqueue_copy(queue, values, buffer)
+    assert (values == -numpy.arange(ITEMS)).all()

@@ -42,8 +42,14 @@ static void validate(const uint32_t *words, size_t count) {
     if (spvValidateBinary(spvContextCreate(SPV_ENV_UNIVERSAL_1_6), words, count, &diagnostic) == SPV_SUCCESS)
         return;
     /* The translator of LLVM 15 itself writes modules with these harmless flaws. */
-    static const char *const tolerated[] = {"is not listed as an interface", "Using image/sampler with OpSelect",
-                                            "Result type cannot be OpTypeImage", "Result type cannot be OpTypeSampler"};
+    static const char *const tolerated[] = {
+        "is not listed as an interface",
+        "Using image/sampler with OpSelect",
+        "Result type cannot be OpTypeImage", /* of an OpPhi */
+        "Result type cannot be OpTypeSampler",
+        "Invalid storage class operand: 4294967295", /* of a pointer type in debugging information */
+        "OpenCL.DebugInfo.100 Debug",
+    };
     for (size_t i = 0; diagnostic && i < LW_COUNT(tolerated); i++)
         if (strstr(diagnostic->error, tolerated[i]))
             return;
