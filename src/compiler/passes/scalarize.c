@@ -125,6 +125,17 @@ static void expand_bitcast(const lw_unit *unit, LLVMValueRef cast) {
     lw_replace(cast, unpacks ? unpacked : LLVMBuildBitCast(builder, packed, LLVMTypeOf(cast), ""));
 }
 
+/* It also makes new casts between two vectors, where one cast followed another. */
+static void expand_through_integer(const lw_unit *unit, LLVMValueRef cast) {
+    LLVMBuilderRef builder = lw_builder_before(cast);
+    LLVMTypeRef whole = lw_int_type(bits_in(unit, LLVMTypeOf(cast)));
+    LLVMValueRef packing = LLVMBuildBitCast(builder, LLVMGetOperand(cast, 0), whole, "");
+    LLVMSetOperand(cast, 0, packing);
+    expand_bitcast(unit, cast);
+    if (lw_opcode(packing))
+        expand_bitcast(unit, packing);
+}
+
 /* LLVM's scalarizer leaves these too. */
 static void expand_freeze(LLVMValueRef freeze) {
     LLVMBuilderRef builder = lw_builder_before(freeze);
@@ -154,8 +165,13 @@ void lw_scalarize(lw_unit *unit) {
             expand_freeze(instruction);
     }
     lw_run_llvm_on(unit, function, "expand-reductions,scalarizer<load-store>");
-    lw_each_in_function (instruction, function)
-        if (lw_opcode(instruction) == LLVMBitCast &&
-            lw_is_vector(LLVMTypeOf(instruction)) != lw_is_vector(LLVMTypeOf(LLVMGetOperand(instruction, 0))))
+    lw_each_in_function (instruction, function) {
+        if (lw_opcode(instruction) != LLVMBitCast)
+            continue;
+        int vectors = lw_is_vector(LLVMTypeOf(instruction)) + lw_is_vector(LLVMTypeOf(LLVMGetOperand(instruction, 0)));
+        if (vectors == 2)
+            expand_through_integer(unit, instruction);
+        else if (vectors == 1)
             expand_bitcast(unit, instruction);
+    }
 }
