@@ -71,15 +71,16 @@ class Generator(Expressions):
         return f"switch ({self.pick(self.variable, self.shared, self.position)} % 5) {{\n{cases}}}"
 
     def loop(self, depth):
-        i, kind = self.name("i"), self.random.randrange(5)
-        if kind < 2:
+        i, kind = self.name("i"), self.pick(0, 0, 0, 0, 1, 2, 3) if self.is_maze else self.pick(0, 0, 1, 2, 3)
+        if kind == 0:
             body = self.nested(depth, self.random.random() < 0.7, (i, True))
-            return f"for (uint {i} = 0; {i} < {self.shared()} % 4 + {self.pick(0, 1)}; {i}++) {body}"
-        if kind == 2:  # Every work-item makes two rounds, which the compiler cannot tell.
+            rounds = f"in[{self.number()}] % 2 + 2" if self.is_maze else f"{self.shared()} % 4 + {self.pick(0, 1)}"
+            return f"for (uint {i} = 0; {i} < {rounds}; {i}++) {body}"
+        if kind == 1:  # Every work-item makes two rounds, which the compiler cannot tell.
             start = self.pick("x", "id")
             return f"for (uint {i} = {start} % n; {i} < 2 * n; {i} += n) {self.nested(depth, True, (i, False))}"
         body = self.nested(depth, False, (i, False))
-        if kind == 3:
+        if kind == 2:
             return f"for (uint {i} = 0, {i}e = {self.value(0)} % 5; {i} < {i}e; {i}++) {body}"
         return f"for (global const uint *{i}p = in + x; {i}p < in + x + {self.pick('n', 'y % 3')}; {i}p += 19) {{\n" + (
             f"uint {i} = *{i}p;\n{body}\n}}"
@@ -166,11 +167,12 @@ class Generator(Expressions):
         if self.counters and not self.loop_has_barriers:
             ways += ["break", "continue", "continue"]
         ways += [f"goto {label}" for label in self.labels[-3:]]
-        condition = self.pick(self.condition, f"v0 % {self.pick(3, 5, 11)} == 0" if self.is_maze else self.condition)
+        changing = [f"v0 % {self.pick(3, 5, 11)} == 0"] * 2 * self.is_maze
+        condition = self.pick(self.condition, *changing)
         return f"if ({condition}) {{ {self.footprint()} {self.pick(*ways)}; }}" if ways else self.store()
 
-    def footprint(self):
-        place = self.pick("v0", "v0", "v4", "plain[id]")
+    def footprint(self, place=None):
+        place = place or self.pick("v0", "v4", "plain[id]")
         return f"{place} = {place} * 31 + {self.pick(self.number, self.shared, 'v1', 'v4')};"
 
     def has_room(self):
@@ -192,11 +194,11 @@ class Generator(Expressions):
     def statement(self, depth):
         number = self.statement_count
         self.statement_count += 1
-        choices = [self.footprint, self.leave] * 3 if self.is_maze else [self.simple_statement] * 11
+        choices = [self.footprint, self.leave, self.leave] * 2 if self.is_maze else [self.simple_statement] * 11
         if self.style == "barriers" and self.in_step:
             choices += [self.exchange] * 3 + [self.collective] * self.is_modern
         if depth > 0 and self.has_room():
-            kinds = [self.branch] * 4 + [self.loop] * 4
+            kinds = [self.branch] * 4 + [self.loop] * (8 if self.is_maze else 4)
             kinds += [self.typed_loop, self.switch, self.open_loop, self.irreducible]
             choices += [lambda: self.random.choice(kinds)(depth)] * 8
         text = self.pick(*choices)
@@ -206,7 +208,8 @@ class Generator(Expressions):
         label, outer = self.name("end"), self.labels
         self.labels = [] if self.style == "barriers" and self.in_step else [*outer, label]
         count = self.random.randint(1, most)
-        text = "".join(f"{self.statement(depth)}\n" for i in range(count) if i == 0 or self.has_room())
+        text = f"{self.footprint('v0')}\n" if self.is_maze else ""
+        text += "".join(f"{self.statement(depth)}\n" for i in range(count) if i == 0 or self.has_room())
         self.labels = outer
         return text + (f"{label}: ;\n" if f"goto {label};" in text else "")
 
