@@ -161,3 +161,13 @@ def test_a_fence_reaches_only_as_far_as_its_memory(ptx_of):
     source = "kernel void run(global int *x) { x[0] = 1; mem_fence(WHERE); x[1] = 2; }"
     assert "fence.sc.cta" in ptx_of(source, "-DWHERE=CLK_LOCAL_MEM_FENCE")
     assert "fence.acq_rel.gpu" in ptx_of(source, "-DWHERE=CLK_GLOBAL_MEM_FENCE")
+
+
+def test_no_more_alignment_is_assumed_than_shared_memory_has(ptx_of):
+    source = """kernel void k(global int *out) {
+        local int shared[64] __attribute__((aligned(4096)));
+        shared[get_local_id(0)] = out[0];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[1] = shared[out[2]];
+    }"""
+    assert ".shared .align 128 " in ptx_of(source)

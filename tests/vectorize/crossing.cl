@@ -28,7 +28,7 @@ for group in 16, 40:
     expect(out, x.reshape(12, group).cumsum(1))
     run("critical_section", x.size, group, out)
     expect(sort(out.reshape(12, group)), arange(group))
-    run("overaligned", x.size, group, out, x)
+    run("overaligned", x.size, group, out, x, 128 if queue.device.type & cl.device_type.GPU else 4096)
     expect(out, x + x[::group].repeat(group))
 */
 // In the last region, `p` and `a` are two names for one array.
@@ -128,14 +128,14 @@ kernel void tickets(global int *out, global const int *x) {
     atomic_store_explicit(&turn, t + 1, memory_order_release, memory_scope_work_group);
 }
 
-kernel void overaligned(global int *out, global const int *x) {
+kernel void overaligned(global int *out, global const int *x, uint local_alignment) {
     int own[4] __attribute__((aligned(256)));
     local int shared[64] __attribute__((aligned(4096)));
     size_t i = get_global_id(0);
     shared[get_local_id(0)] = own[x[i] & 3] = x[i];
     barrier(CLK_LOCAL_MEM_FENCE);
     volatile size_t own_address = (size_t)own, shared_address = (size_t)shared;
-    out[i] = own[x[i] & 3] + shared[0] + own_address % 256 + shared_address % 4096;
+    out[i] = own[x[i] & 3] + shared[0] + own_address % 256 + shared_address % local_alignment;
 }
 
 // All read `count` at one address, but each in its turn.

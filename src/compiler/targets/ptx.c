@@ -49,6 +49,7 @@ static const lw_pass preparation[] = {
     {"narrow-fences", lw_narrow_fences, NULL},
     {"link-builtins", lw_link_builtins, NULL},
     {"renumber-spaces", lw_renumber_address_spaces, NULL},
+    {"limit-local-alignment", lw_limit_local_alignment, NULL},
     {"retarget", retarget, NULL},
     {"fold-constant-queries", lw_fold_ptx_queries, NULL},
     {"guard-divisors", lw_guard_divisors, NULL},

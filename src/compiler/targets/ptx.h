@@ -15,6 +15,7 @@ void lw_gather_warps(lw_unit *unit);            /* ptx_warps.c */
 void lw_use_warp_reductions(lw_unit *unit);     /* ptx_warps.c */
 void lw_narrow_fences(lw_unit *unit);           /* ptx_memory.c */
 void lw_renumber_address_spaces(lw_unit *unit); /* ptx_memory.c */
+void lw_limit_local_alignment(lw_unit *unit);   /* ptx_memory.c */
 void lw_fold_ptx_queries(lw_unit *unit);        /* ptx_queries.c */
 void lw_add_ptx_entry(lw_unit *unit);           /* ptx_entry.c */
 void lw_answer_ptx_queries(lw_unit *unit);      /* ptx_queries.c */

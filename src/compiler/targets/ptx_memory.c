@@ -54,6 +54,13 @@ void lw_renumber_address_spaces(lw_unit *unit) {
                 lw_replace(cast, LLVMGetOperand(cast, 0));
 }
 
+/* The card decides where a kernel's shared memory starts. LLVM would rely on more alignment than that gives. */
+void lw_limit_local_alignment(lw_unit *unit) {
+    lw_each_global (global, unit->module)
+        if (space_of(global) == LW_LOCAL)
+            LLVMSetAlignment(global, LW_MIN(LLVMGetAlignment(global), LW_CUDA_LOCAL_ALIGNMENT));
+}
+
 static bool has_null_local_pointers;
 
 static bool is_null_local_pointer(LLVMValueRef value) {
