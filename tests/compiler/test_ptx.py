@@ -171,3 +171,8 @@ def test_no_more_alignment_is_assumed_than_shared_memory_has(ptx_of):
         out[1] = shared[out[2]];
     }"""
     assert ".shared .align 128 " in ptx_of(source)
+
+
+def test_a_move_parts_a_real_from_a_store_of_its_low_bits(ptx_of):
+    ptx = ptx_of("kernel void k(global int *out, double x) { *out = as_long(x + 0x1.8p52); }")
+    assert re.search(r"mov.b64\s+(%rd\d+), \1;\s+st.global.b32\s+\S+, \1;", ptx)

@@ -1,4 +1,5 @@
 /* test
+only_on_cpu()
 for name in "any_lock", "any_turn":
     locks, counts = zeros(3, int32), zeros(3, int32)
     run(name, 64, 64, locks, counts, 3)

@@ -25,9 +25,10 @@ static const struct {
     void (*compile_kernel)(lw_unit *unit);
     void (*compile_variables)(lw_unit *unit); /* NULL where there are none */
     LLVMCodeGenFileType loadable;
+    lw_bytes (*finish)(lw_bytes code); /* or NULL */
 } targets[LW_TARGET_COUNT] = {
-    [LW_TARGET_CPU] = {start_x86, lw_compile_for_cpu, lw_retarget_to_x86, LLVMObjectFile},
-    [LW_TARGET_CUDA] = {lw_start_ptx, lw_compile_for_ptx, NULL, LLVMAssemblyFile},
+    [LW_TARGET_CPU] = {start_x86, lw_compile_for_cpu, lw_retarget_to_x86, LLVMObjectFile, NULL},
+    [LW_TARGET_CUDA] = {lw_start_ptx, lw_compile_for_ptx, NULL, LLVMAssemblyFile, lw_guard_narrow_stores},
 };
 
 /* The linker takes an internal function only if something uses it, so the bodies of the others are never read. */
@@ -74,19 +75,19 @@ static void choose_kernel(lw_unit *unit, const lw_kernel_info *info) {
     unit->required_sub_group_size = info->required_sub_group_size;
 }
 
-static lw_bytes emit(lw_unit *unit, lw_output output, LLVMCodeGenFileType loadable) {
+static lw_bytes emit(lw_unit *unit, lw_output output, lw_target target) {
     /* Lines serve remarks, which are made by now. They would slow the code generator and clutter what is printed. */
     if (!unit->debug)
         LLVMStripModuleDebugInfo(unit->module);
     if (output == LW_OUTPUT_IR)
         return lw_bytes_of_string(LLVMPrintModuleToString(unit->module));
-    LLVMCodeGenFileType type = output == LW_OUTPUT_ASSEMBLY ? LLVMAssemblyFile : loadable;
+    LLVMCodeGenFileType type = output == LW_OUTPUT_ASSEMBLY ? LLVMAssemblyFile : targets[target].loadable;
     LLVMMemoryBufferRef buffer;
     char *message;
     LLVMSetTargetMachineAsmVerbosity(unit->machine, output == LW_OUTPUT_ASSEMBLY);
     if (LLVMTargetMachineEmitToMemoryBuffer(unit->machine, unit->module, type, &message, &buffer))
         lw_fatal("cannot make machine code: %s", message);
-    return lw_bytes_of_buffer(buffer);
+    return targets[target].finish ? targets[target].finish(lw_bytes_of_buffer(buffer)) : lw_bytes_of_buffer(buffer);
 }
 
 static void report(const lw_unit *unit, lw_reply *reply) {
@@ -140,5 +141,5 @@ void lw_make_code(const lw_request *request, lw_reply *reply) {
         targets[request->target].compile_kernel(&unit);
     }
     report(&unit, reply);
-    reply->output = emit(&unit, request->output, targets[request->target].loadable);
+    reply->output = emit(&unit, request->output, request->target);
 }

@@ -1,6 +1,7 @@
 /* The NVIDIA target, and the passes of its pipeline in their order. abi/cuda.h says how its code is called. */
 #pragma once
 
+#include "base/wire.h"
 #include "compiler/passes/passes.h"
 
 /* NVPTX's numbering. It has SPIR's for global and local memory; private variables have generic addresses. */
@@ -27,6 +28,9 @@ void lw_place_local_variables(lw_unit *unit);   /* ptx_memory.c */
 void lw_scope_atomics(lw_unit *unit);           /* ptx_memory.c */
 void lw_relax_divisions(lw_unit *unit);         /* ptx_math.c */
 void lw_await_earlier_grid(lw_unit *unit);      /* ptx_entry.c */
+
+/* On the finished text. */
+lw_bytes lw_guard_narrow_stores(lw_bytes ptx);
 
 /* The start of dynamic shared memory. */
 LLVMValueRef lw_dynamic_shared_memory(LLVMModuleRef module);
