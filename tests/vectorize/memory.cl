@@ -49,6 +49,10 @@ expect(total, keys[taken].sum())
 data = arange(1000, dtype=int32)
 run("aliased", 1000, None, data, data, 3)
 expect(data, arange(1000) * 8)
+
+out = zeros((5, 6, 6), int64)
+run("row_of_private_array", (6, 6, 5), (3, 2, 5), out, 9)
+expect(out, where(arange(6)[:, None] % 3 == 0, 9, arange(6) % 3))
 */
 kernel void strided(global T *out, global const T *x, int n) {
     int i = get_global_id(0);
@@ -100,4 +104,11 @@ kernel void aliased(global int *out, global const int *in, int rounds) {
     int i = get_global_id(0);
     for (int k = 0; k < rounds; k++)
         out[i] += in[i];
+}
+
+// A vector holds four rows of three work-items, and each row's store has its own part of the mask.
+kernel void row_of_private_array(global long *out, int value) {
+    long own[3] = {get_local_id(0), 7, 8};
+    own[get_global_id(1) % 3] = value;
+    out[(get_global_id(2) * 6 + get_global_id(1)) * 6 + get_global_id(0)] = own[0];
 }

@@ -198,3 +198,11 @@ def test_code_does_not_multiply_in_a_long_kernel(build):
     rounds = 1500
     body = "uint x = index[i];" + "".join(f"x = rotate(x, 5u) + (x ^ {k}u);" for k in range(rounds)) + "out[i] = x;"
     assert build(body, "--emit", "ir").count("@llvm.fshl") <= 2 * rounds + 10
+
+
+def test_a_part_of_a_mask_is_cleared_after_it_is_shifted(build):
+    body = "long own[3] = {t, n, n}; own[get_global_id(1) % 3] = index[0]; out[i + n * get_global_id(1)] = own[0];"
+    code = build(body, "--group-size", "3x2x5", "--emit", "asm")
+    shifted = re.findall(r"kshiftrw\s+\$4, %k\d, (%k\d)", code)
+    assert shifted
+    assert all(re.search(rf"kand[bw]\s.*{register},", code) for register in shifted)

@@ -63,6 +63,7 @@ static const lw_pass vectorization[] = {
     {"clean-up-counters", NULL, "function(early-cse,adce)"},
     {"defer-atomics", lw_defer_atomics, NULL},
     {"widen-masks", lw_widen_masks, NULL},
+    {"guard-mask-shifts", lw_guard_mask_shifts, NULL},
     {"split-long-blocks", lw_split_long_blocks, NULL},
     {"guard-quotients", lw_guard_quotients, NULL},
     {"show-variables", lw_show_variables, NULL},

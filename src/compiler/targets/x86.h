@@ -9,6 +9,8 @@ void lw_retarget_to_x86(lw_unit *unit);
 void lw_fold_math_primitives(lw_unit *unit);
 /* Turns the others, of any width, into instructions. */
 void lw_select_math_primitives(lw_unit *unit);
+/* Works round a fault of LLVM's, so nothing may simplify the code afterwards. */
+void lw_guard_mask_shifts(lw_unit *unit);
 /* Between these two, LLVM believes that 64-bit integers are foreign to the machine, and so keeps `int` variables
  * narrow: in lanes they take half the registers. */
 void lw_discourage_wide_integers(lw_unit *unit);

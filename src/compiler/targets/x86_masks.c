@@ -1,0 +1,42 @@
+/* LLVM 22 turns a shuffle that shifts a part of a mask register, and fills with zeros, into a shift of the whole
+ * register, which fills with the next part's bits. So the zeros get a step of their own:
+ *
+ *     shuffle(m, 0, <4, 5, 16, 16>)   =>   freeze(shuffle(m, 0, <4, 5, poison, poison>)) & <1, 1, 0, 0> */
+#include "compiler/ir/rewrite.h"
+#include "compiler/targets/isa.h"
+#include "compiler/targets/x86.h"
+
+static bool is_false(LLVMValueRef shuffle, int index) {
+    unsigned length = lw_element_count(LLVMTypeOf(LLVMGetOperand(shuffle, 0)));
+    LLVMValueRef source = index < 0 ? NULL : LLVMIsAConstant(LLVMGetOperand(shuffle, index / length));
+    LLVMValueRef element = source ? LLVMGetAggregateElement(source, index % length) : NULL;
+    return element && LLVMIsNull(element);
+}
+
+static void clear_separately(LLVMValueRef shuffle) {
+    unsigned count = LLVMGetNumMaskElements(shuffle);
+    int *indexes = lw_new(int, count);
+    LLVMValueRef *kept = lw_new(LLVMValueRef, count);
+    bool has_zeros = false;
+    for (unsigned i = 0; i < count; i++) {
+        bool is_zero = is_false(shuffle, LLVMGetMaskValue(shuffle, i));
+        indexes[i] = is_zero ? -1 : LLVMGetMaskValue(shuffle, i);
+        kept[i] = lw_integer(lw_int_type(1), !is_zero);
+        has_zeros |= is_zero;
+    }
+    if (!has_zeros)
+        return;
+    LLVMBuilderRef builder = lw_builder_before(shuffle);
+    LLVMValueRef moved = lw_shuffle(builder, LLVMGetOperand(shuffle, 0), LLVMGetOperand(shuffle, 1), indexes, count);
+    lw_replace(shuffle, LLVMBuildAnd(builder, LLVMBuildFreeze(builder, moved, ""), LLVMConstVector(kept, count), ""));
+}
+
+void lw_guard_mask_shifts(lw_unit *unit) {
+    if (!lw_isa_of(&unit->variant)->has_mask_registers)
+        return;
+    lw_each_function (function, unit->module)
+        lw_each_in_function (instruction, function)
+            if (lw_opcode(instruction) == LLVMShuffleVector &&
+                lw_element_type(LLVMTypeOf(instruction)) == lw_int_type(1))
+                clear_separately(instruction);
+}
