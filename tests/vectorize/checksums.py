@@ -14,7 +14,7 @@ import generate
 import numpy
 
 KERNELS_IN_PROGRAM = 20  # A build has a fixed cost, which they share.
-SECONDS_FOR_PROGRAM = 600  # A wrong loop may never end.
+SECONDS_FOR_STEP = 90  # A wrong loop may never end.
 
 
 def pieces(items, size):
@@ -42,10 +42,11 @@ def print_checksums(cases, together):
     context, queue = open_queue()
     for options, alike in itertools.groupby(cases, lambda case: case.options):
         for piece in pieces(list(alike), together):
-            signal.alarm(SECONDS_FOR_PROGRAM)
+            signal.alarm(SECONDS_FOR_STEP)
             sources = (case.source.replace("void run(", f"void run{index}(") for index, case in enumerate(piece))
             program = cl.Program(context, generate.PRELUDE + "".join(sources)).build(options)
             for index, case in enumerate(piece):
+                signal.alarm(SECONDS_FOR_STEP)
                 print(checksum(cl, queue, cl.Kernel(program, f"run{index}"), case), flush=True)
 
 
