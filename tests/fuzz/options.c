@@ -1,49 +1,16 @@
-/* Build options, mangled names, and our own scans of source text. The compiler frees nothing and leaves by exiting, so
- * this file stands in for its memory and its exit.
+/* Build options, mangled names, and our own scans of source text. The compiler leaves by exiting, so this file
+ * stands in for that.
  * sources: compiler/front/options.c compiler/front/encoding.c compiler/front/inline_ptx.c
  * sources: compiler/builtins/signature.c base/text_file.c bench/find_function.c */
 #include "bench/internal.h"
 #include "compiler/builtins/signature.h"
 #include "compiler/front/front.h"
 #include "compiler/reply.h"
-#include "fuzz.h"
+#include "compiler_memory.h"
 
 #include <setjmp.h>
 
-enum { MAX_BLOCKS = 1 << 16 };
-
-static void *blocks[MAX_BLOCKS];
-static size_t block_count;
 static jmp_buf refusal;
-
-static void *keep(void *block) {
-    require(block && block_count < MAX_BLOCKS);
-    return blocks[block_count++] = block;
-}
-
-void *lw_allocate(size_t count, size_t size) {
-    return keep(calloc(count, size));
-}
-
-char *lw_format(const char *format, ...) {
-    lw_text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    lw_text_vformat(&text, format, arguments);
-    va_end(arguments);
-    return keep(text.data);
-}
-
-lw_bytes lw_whole_text(lw_text text) {
-    return (lw_bytes){text.data ? keep(text.data) : "", text.size};
-}
-
-void lw_push(lw_list *list, void *item) {
-    if (!list->items)
-        list->items = keep(malloc(MAX_BLOCKS * sizeof item));
-    require(list->count < MAX_BLOCKS);
-    list->items[list->count++] = item;
-}
 
 void lw_error(LLVMValueRef place, const char *format, ...) {
     require(!place && format);
@@ -68,7 +35,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         lw_each (const char *, word, &options.clang)
             require(strlen(word) <= clean.size);
     }
-    while (block_count)
-        free(blocks[--block_count]);
+    free_blocks();
     return 0;
 }

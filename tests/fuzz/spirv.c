@@ -1,8 +1,9 @@
-/* The driver's reading of SPIR-V, for specialization constants, and of what a kernel's printf leaves.
- * sources: abi/printf.c abi/spirv.c */
+/* What reads SPIR-V before it is validated, and the driver's reading of what a kernel's printf leaves.
+ * sources: abi/printf.c abi/spirv.c compiler/spirv/layout.c compiler/spirv/simplify.c */
 #include "abi/spirv.h"
 #include "abi/printf.h"
-#include "fuzz.h"
+#include "compiler/spirv/spirv.h"
+#include "compiler_memory.h"
 
 /* Each word may ask for a field of a megabyte. */
 enum { MOST_PRINTF_WORDS = 24 };
@@ -17,6 +18,11 @@ static void read_spirv(const uint8_t *data, size_t size) {
         lw_spirv_specialize(module, size, id, value);
         free(value);
     }
+    if (lw_is_spirv((lw_bytes){module, size}) && size % sizeof(uint32_t) == 0) {
+        lw_bytes spelled = lw_whole_text(lw_spell_out_zeros((lw_bytes){module, size}));
+        require(lw_whole_text(lw_order_functions(spelled)).size == spelled.size);
+    }
+    free_blocks();
     free(module);
 }
 
