@@ -176,3 +176,12 @@ def test_no_more_alignment_is_assumed_than_shared_memory_has(ptx_of):
 def test_a_move_parts_a_real_from_a_store_of_its_low_bits(ptx_of):
     ptx = ptx_of("kernel void k(global int *out, double x) { *out = as_long(x + 0x1.8p52); }")
     assert re.search(r"mov.b64\s+(%rd\d+), \1;\s+st.global.b32\s+\S+, \1;", ptx)
+
+
+def test_a_loop_with_two_ways_in_gets_one_header(lanework):
+    source = """kernel void k(global volatile int *x) {
+        if (x[get_global_id(0)]) goto second;
+        first: x[1] = 1;
+        second: if (x[2]) goto first;
+    }"""
+    assert "irr.guard" in lanework("build", "-", "--isa", "sm_90", "--emit", "ir", input=source).stdout

@@ -147,11 +147,25 @@ static void sort_compactly(lw_cfg *cfg) {
     }
 }
 
-lw_cfg *lw_build_cfg(LLVMValueRef function) {
+static lw_cfg *graph_with_dominators(LLVMValueRef function) {
     lw_cfg *cfg = lw_new(lw_cfg, 1);
     sort_in_reverse_postorder(cfg, function);
     link_nodes(cfg);
     find_dominators(cfg);
+    return cfg;
+}
+
+bool lw_is_reducible(LLVMValueRef function) {
+    const lw_cfg *cfg = graph_with_dominators(function);
+    lw_each_node (node, cfg)
+        lw_each (lw_node *, to, &node->successors)
+            if (lw_is_back_edge(node, to) && common_dominator(node, to) != to)
+                return false;
+    return true;
+}
+
+lw_cfg *lw_build_cfg(LLVMValueRef function) {
+    lw_cfg *cfg = graph_with_dominators(function);
     find_loops(cfg);
     sort_compactly(cfg);
     return cfg;

@@ -28,6 +28,8 @@ typedef struct {
     lw_map by_block;
 } lw_cfg;
 
+/* Whether each loop has only one way in. */
+bool lw_is_reducible(LLVMValueRef function);
 lw_cfg *lw_build_cfg(LLVMValueRef function);
 /* NULL for an unreachable block. */
 lw_node *lw_node_of(const lw_cfg *cfg, LLVMBasicBlockRef block);
