@@ -80,10 +80,8 @@ static const lw_pass optimization[] = {
 };
 
 static const lw_pass completion[] = {
-    {"make-reducible", make_reducible, NULL},
-    {"place-local-variables", lw_place_local_variables, NULL},
-    {"scope-atomics", lw_scope_atomics, NULL},
-    {"await-earlier-grid", lw_await_earlier_grid, NULL},
+    {"make-reducible", make_reducible, NULL},  {"place-local-variables", lw_place_local_variables, NULL},
+    {"scope-atomics", lw_scope_atomics, NULL}, {"await-earlier-grid", lw_await_earlier_grid, NULL},
     {"clean-up", NULL, "globaldce"},
 };
 
