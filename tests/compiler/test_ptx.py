@@ -185,3 +185,9 @@ def test_a_loop_with_two_ways_in_gets_one_header(lanework):
         second: if (x[2]) goto first;
     }"""
     assert "irr.guard" in lanework("build", "-", "--isa", "sm_90", "--emit", "ir", input=source).stdout
+
+
+def test_addresses_are_neither_merged_nor_folded_wrongly(ptx_of):
+    source = (ROOT / "tests/compiler/gpu_faults.cl").read_text()
+    assert len(re.findall(r"ld\.global\S*8\s", ptx_of(source, "--kernel", "two_sizes"))) == 2
+    assert "+912]" not in ptx_of(source, "--kernel", "wrapping_char")

@@ -31,8 +31,6 @@ def bounce(n):
             return total
 run("irreducible", 1000, None, out, x)
 expect(out, [bounce(n) for n in x])
-run("irreducible_in_loop", 1000, None, out, x, 3)
-expect(out, [sum(bounce(n + step) for step in range(3)) for n in x])
 
 run("empty_mask", 1000, None, out, x, 1 << 28)
 expect(out, x)
@@ -82,8 +80,8 @@ kernel void leave_two_loops(global int *out, global const int *x, int n) {
     out[i] = -1;
 }
 
-int bounce(int n) {
-    int total = 0;
+kernel void irreducible(global int *out, global const int *x) {
+    int i = get_global_id(0), n = x[i], total = 0;
     if (n & 1)
         goto second;
 first:
@@ -92,18 +90,7 @@ second:
     total += n;
     if ((n -= 7) > 0)
         goto first;
-    return total;
-}
-
-kernel void irreducible(global int *out, global const int *x) {
-    out[get_global_id(0)] = bounce(x[get_global_id(0)]);
-}
-
-kernel void irreducible_in_loop(global int *out, global const int *x, int rounds) {
-    int i = get_global_id(0), sum = 0;
-    for (int step = 0; step < rounds; step++)
-        sum += bounce(x[i] + step);
-    out[i] = sum;
+    out[i] = total;
 }
 
 /* No lane takes the branch, and its uniform accesses and its loop would be fatal. */

@@ -1,7 +1,6 @@
 /* The pipeline for NVIDIA's GPUs. The hardware runs the work-items, so after the entry is made LLVM does the rest. */
 #include "compiler/targets/ptx.h"
 
-#include "compiler/analysis/cfg.h"
 #include "compiler/builtins/link.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/reply.h"
@@ -43,13 +42,6 @@ static void retarget(lw_unit *unit) {
     }
 }
 
-/* After a loop with two ways in, NVIDIA's assembler (CUDA 13.0) may not bring the warp together again, and yet keep
- * an outer loop's counter in one register for all of it. */
-static void make_reducible(lw_unit *unit) {
-    if (!lw_is_reducible(unit->work->function))
-        lw_run_llvm_on(unit, unit->work->function, "lower-switch,unreachableblockelim,fix-irreducible,loop-simplify");
-}
-
 static const lw_pass preparation[] = {
     {"use-gpu-math", lw_use_ptx_math, NULL},
     {"gather-warps", lw_gather_warps, NULL},
@@ -80,9 +72,11 @@ static const lw_pass optimization[] = {
 };
 
 static const lw_pass completion[] = {
-    {"make-reducible", make_reducible, NULL},  {"place-local-variables", lw_place_local_variables, NULL},
-    {"scope-atomics", lw_scope_atomics, NULL}, {"await-earlier-grid", lw_await_earlier_grid, NULL},
+    {"place-local-variables", lw_place_local_variables, NULL},
+    {"scope-atomics", lw_scope_atomics, NULL},
+    {"await-earlier-grid", lw_await_earlier_grid, NULL},
     {"clean-up", NULL, "globaldce"},
+    {"avoid-faults", lw_avoid_ptx_faults, NULL},
 };
 
 void lw_compile_for_ptx(lw_unit *unit) {

@@ -28,6 +28,7 @@ void lw_place_local_variables(lw_unit *unit);   /* ptx_memory.c */
 void lw_scope_atomics(lw_unit *unit);           /* ptx_memory.c */
 void lw_relax_divisions(lw_unit *unit);         /* ptx_math.c */
 void lw_await_earlier_grid(lw_unit *unit);      /* ptx_entry.c */
+void lw_avoid_ptx_faults(lw_unit *unit);        /* ptx_faults.c */
 
 /* On the finished text. */
 lw_bytes lw_guard_narrow_stores(lw_bytes ptx);

@@ -1,0 +1,75 @@
+/* test
+x = random(int32, 256, -100, 100)
+words, shorts, chars = zeros(256, int32), zeros((256, 2), int16), zeros((2, 256), int8)
+run("round_by_adding", 256, None, words, shorts, chars, x.astype(float32) + float32(0.25))
+expect(words, x)
+expect(shorts, stack([x, -x], 1))
+expect(chars, [x, x])
+
+x = random(uint32, 4096)
+i, out = arange(256), zeros(256, uint32)
+run("wrapping_char", 256, None, out, x)
+expect(out, x[128 + (i * 8 + 100).astype(int8).astype(int)])
+run("two_sizes", 256, None, out, x)
+expect(out, x.view(uint8)[x[i] % 512 * 16].astype(int) * 3 + x.view(uint8)[x[i] % 512])
+
+x[7] = 9
+run("loaded_on_one_path", 256, None, out, x, 3)
+expect(out, where(i == 3, 3, where(i < 9, 2, 0)) * (x[i] % 16 * 9))
+
+run("two_ways_in", 256, 64, out, x, 3)
+expect(out, 3 * where(x[i] & 7, 215, 315))
+*/
+// What the GPU's code generator or assembler would get wrong; see src/compiler/targets/ptx_faults.c and ptx_stores.c.
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+
+// Adding a large power of two leaves the rounded number in the low bits.
+kernel void round_by_adding(global int *words, global short2 *shorts, global char *chars, global const float *x) {
+    size_t i = get_global_id(0);
+    words[i] = as_long((double)x[i] + 0x1.8p52);
+    shorts[i] = (short2)(as_int(x[i] + 0x1.8p23f), as_int(0x1.8p23f - x[i]));
+    chars[i] = as_int(x[i] + 0x1.4p23f);
+    chars[256 + i] = as_short((half)x[i] + 0x1.8p10h);
+}
+
+kernel void wrapping_char(global uint *out, global const uint *x) {
+    uint i = get_global_id(0);
+    out[i] = (x + 128)[(char)(i * 8 + 100)];
+}
+
+typedef struct {
+    uchar first, rest[15];
+} record;
+
+kernel void two_sizes(global uint *out, global const uint *x) {
+    uint i = get_global_id(0), at = x[i] % 512;
+    out[i] = ((global const record *)x)[at].first * 3 + ((global const uchar *)x)[at];
+}
+
+kernel void loaded_on_one_path(global uint *out, global const uint *x, uint chosen) {
+    uint i = get_global_id(0), sum = 0, rounds = 0;
+    if (i != chosen)
+        goto test;
+add:
+    sum += (uint)((float)(x[i] & 15) * (float)(x[7] & 15) + 0.5f);
+test:
+    if (++rounds < 3 && i < (x[7] & 15))
+        goto add;
+    out[i] = sum;
+}
+
+kernel void two_ways_in(global volatile uint *out, global const uint *x, uint count) {
+    uint i = get_global_id(0);
+    out[i] = 0;
+    for (uint outer = 0; outer < count; outer++) {
+        uint rounds = 0;
+        if (x[i] & 7)
+            goto second;
+    first:
+        out[i] += 100;
+    second:
+        out[i] += 5;
+        if (++rounds < count)
+            goto first;
+    }
+}
