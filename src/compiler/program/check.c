@@ -106,29 +106,24 @@ static uint64_t visit_call(lw_usage *usage, LLVMValueRef call, uint32_t target) 
 
 /* Whether all that gets into the variable is stored there as a value of this type. */
 static bool holds_only(LLVMValueRef variable, LLVMTypeRef type) {
-    lw_each_use (use, variable) {
-        LLVMValueRef user = LLVMGetUser(use), first = LLVMGetOperand(user, 0);
-        bool is_plain = lw_opcode(user) == LLVMStore ? first != variable && LLVMTypeOf(first) == type
-                        : lw_opcode(user) == LLVMAddrSpaceCast
-                            ? holds_only(user, type)
-                            : lw_opcode(user) == LLVMLoad || lw_starts_with(lw_callee_name(user), "llvm.lifetime");
-        if (!is_plain)
+    lw_list accesses = {0};
+    if (!lw_list_accesses(variable, &accesses))
+        return false;
+    lw_each (LLVMValueRef, access, &accesses)
+        if (lw_opcode(access) == LLVMStore && LLVMTypeOf(LLVMGetOperand(access, 0)) != type)
             return false;
-    }
     return true;
 }
 
 static bool reads_plain_variable(LLVMValueRef load) {
     static lw_map plain_types;
-    LLVMValueRef address = LLVMGetOperand(load, 0);
-    while (LLVMIsAAddrSpaceCastInst(address))
-        address = LLVMGetOperand(address, 0);
-    if (!LLVMIsAAllocaInst(address))
+    LLVMValueRef variable = lw_variable_at(LLVMGetOperand(load, 0));
+    if (!variable)
         return false;
-    LLVMTypeRef type = LLVMGetAllocatedType(address);
-    if (!lw_get(&plain_types, address))
-        lw_put(&plain_types, address, holds_only(address, type) ? type : lw_void_type());
-    return lw_get(&plain_types, address) == LLVMTypeOf(load);
+    LLVMTypeRef type = LLVMGetAllocatedType(variable);
+    if (!lw_get(&plain_types, variable))
+        lw_put(&plain_types, variable, holds_only(variable, type) ? type : lw_void_type());
+    return lw_get(&plain_types, variable) == LLVMTypeOf(load);
 }
 
 /* Whether the instruction gives a pointer to global memory that need not stem from any other pointer. */

@@ -34,24 +34,15 @@ static bool follow(trail *found, LLVMValueRef pointer) {
     return true;
 }
 
-/* Fails where the variable's own address gets about. */
-static bool follow_loads(trail *found, LLVMValueRef variable) {
-    lw_each_use (use, variable) {
-        LLVMValueRef user = LLVMGetUser(use);
-        bool is_plain = lw_opcode(user) == LLVMLoad            ? follow(found, user)
-                        : lw_opcode(user) == LLVMStore         ? LLVMGetOperand(user, 0) != variable
-                        : lw_opcode(user) == LLVMAddrSpaceCast ? follow_loads(found, user)
-                                                               : lw_starts_with(lw_callee_name(user), "llvm.lifetime");
-        if (!is_plain)
-            return false;
-    }
-    return true;
-}
-
 static bool follow_store(trail *found, LLVMValueRef address) {
-    while (LLVMIsAAddrSpaceCastInst(address))
-        address = LLVMGetOperand(address, 0);
-    return LLVMIsAAllocaInst(address) && (!is_new(found, address) || follow_loads(found, address));
+    LLVMValueRef variable = lw_variable_at(address);
+    lw_list accesses = {0};
+    if (!variable || (is_new(found, variable) && !lw_list_accesses(variable, &accesses)))
+        return false;
+    lw_each (LLVMValueRef, access, &accesses)
+        if (lw_opcode(access) == LLVMLoad)
+            follow(found, access);
+    return true;
 }
 
 static bool follow_argument(trail *found, LLVMValueRef callee, unsigned operand) {

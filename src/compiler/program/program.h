@@ -23,6 +23,11 @@ bool lw_is_program_variable(LLVMValueRef global);
 /* The name as the source spells it. */
 const char *lw_source_name(LLVMValueRef value);
 
+/* The private variable that the address names as a whole, or NULL. */
+LLVMValueRef lw_variable_at(LLVMValueRef address);
+/* Adds its loads and stores to the list. Fails if its address gets anywhere else. */
+bool lw_list_accesses(LLVMValueRef variable, lw_list *accesses);
+
 /* What a function uses itself, or through what it calls. */
 typedef struct {
     uint32_t flags; /* lw_kernel_flag */
