@@ -30,6 +30,7 @@ def first_build_of(path):
     names = {name: getattr(numpy, name) for name in re.findall(r"\w+", script) if name in numpy.__all__}
     names = {name: value for name, value in names.items() if name not in __builtins__}
     names.update(build=build, random=lambda dtype, shape, *_: numpy.ones(shape, dtype), cl=__import__("pyopencl"))
+    names.update(run=lambda *_, **__: build(), local=lambda size: size)
     names.update(queue=SimpleNamespace(device=SimpleNamespace(max_work_group_size=1024)))
     with pytest.raises(FirstBuild) as caught:
         exec(script, names)
