@@ -60,12 +60,3 @@ void lw_expand_copies(lw_unit *unit) {
         if (lw_is_constant(LLVMGetOperand(call, 2), &length))
             expand(call, length);
 }
-
-/* What a function's `restrict` parameters promise holds within one call. A hint marked where each call began; without
- * it, LLVM would take the promise to span the rounds of a loop that it unrolls or vectorizes. */
-void lw_forget_scopes(lw_unit *unit) {
-    lw_each_in_function (instruction, unit->work->function) {
-        lw_set_metadata(instruction, "alias.scope", NULL);
-        lw_set_metadata(instruction, "noalias", NULL);
-    }
-}

@@ -15,7 +15,7 @@ void lw_answer_queries(lw_unit *unit); /* queries.c */
 void lw_mark_unrolling(lw_unit *unit);
 void lw_scalarize(lw_unit *unit);
 void lw_expand_copies(lw_unit *unit);
-void lw_forget_scopes(lw_unit *unit); /* expand_copies.c */
+void lw_forget_scopes(lw_unit *unit);
 void lw_narrow_integers(lw_unit *unit);
 void lw_find_local_atomics(lw_unit *unit);      /* local_atomics.c */
 void lw_find_deferrable_atomics(lw_unit *unit); /* defer_atomics.c */
