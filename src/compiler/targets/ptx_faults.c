@@ -1,5 +1,5 @@
 /* Keeps from LLVM 22's code generator, and from NVIDIA's assembler (CUDA 13.0), what each is known to get wrong.
- * Simplifying the code afterwards would undo this. tests/compiler/gpu_faults.cl shows each fault. */
+ * Simplifying the code afterwards would undo this. tests/compiler/gpu_faults.cl has a kernel of each kind. */
 #include "compiler/analysis/address.h"
 #include "compiler/analysis/cfg.h"
 #include "compiler/ir/rewrite.h"
@@ -19,8 +19,7 @@ static void define_on_all_paths(LLVMValueRef phi) {
             LLVMSetOperand(phi, i, LLVMConstNull(LLVMTypeOf(phi)));
 }
 
-/* LLVM moves the constant out of `p[(char)(i + 100)]` as if the sum could not wrap. It does not look behind a freeze.
- */
+/* LLVM moves the constant out of `p[(char)(i + 100)]` as if the sum could not wrap, but stops at a freeze. */
 static void hide_narrow_sum(LLVMValueRef extension) {
     LLVMValueRef source = LLVMGetOperand(extension, 0);
     LLVMOpcode opcode = lw_opcode(source);
