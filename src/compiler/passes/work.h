@@ -66,6 +66,7 @@ typedef struct lw_work {
     lw_list local_variables;   /* the globals that they were */
     uint64_t *local_offsets;   /* from the start of local memory */
     uint64_t local_size;
+    bool has_null_local_pointers; /* on the GPU, where no variable may then lie at address 0 */
 
     /* A frame holds a work-item's private arrays and its values that cross barriers. The frames of `frame_lanes`
      * consecutive slots are interleaved, so that a vector reaches them with one access. */

@@ -61,8 +61,6 @@ void lw_limit_local_alignment(lw_unit *unit) {
             LLVMSetAlignment(global, LW_MIN(LLVMGetAlignment(global), LW_CUDA_LOCAL_ALIGNMENT));
 }
 
-static bool has_null_local_pointers;
-
 static bool is_null_local_pointer(LLVMValueRef value) {
     return value == LLVMConstNull(lw_pointer_type(LW_LOCAL));
 }
@@ -113,9 +111,9 @@ void lw_keep_null_pointers(lw_unit *unit) {
             LLVMReplaceAllUsesWith(down, named);
     }
     fold_null_tests(unit->work->function);
-    has_null_local_pointers = mentions_null_local_pointer(unit->work->function);
+    unit->work->has_null_local_pointers = mentions_null_local_pointer(unit->work->function);
     lw_each_in_function (cast, unit->work->function)
-        if (has_null_local_pointers && lw_opcode(cast) == LLVMAddrSpaceCast)
+        if (unit->work->has_null_local_pointers && lw_opcode(cast) == LLVMAddrSpaceCast)
             guard_cast(cast);
 }
 
@@ -146,9 +144,9 @@ void lw_place_local_variables(lw_unit *unit) {
             LLVMSetAlignment(global, LW_MAX(LLVMGetAlignment(global), 16));
         }
     }
-    if (size + LW_CUDA_LOCAL_ALIGNMENT <= LARGEST_STATIC_SHARED_MEMORY && !has_null_local_pointers)
+    if (size + LW_CUDA_LOCAL_ALIGNMENT <= LARGEST_STATIC_SHARED_MEMORY && !unit->work->has_null_local_pointers)
         return;
-    unit->dynamic_local_size = has_null_local_pointers;
+    unit->dynamic_local_size = unit->work->has_null_local_pointers;
     LLVMValueRef memory = lw_dynamic_shared_memory(unit->module);
     lw_each (LLVMValueRef, variable, &variables) {
         unit->dynamic_local_size = place_after(unit->dynamic_local_size, variable, &offset);
