@@ -11,9 +11,8 @@ lw_function lw_functions[LW_FUNCTION_COUNT];
 static const struct {
     const char *result_type, *name, *parameters, *arguments;
 } declarations[] = {
-#define LW_CORE_ENTRY(type, name, parameters, arguments) {#type, #name, #parameters, #arguments},
-#define LW_SHARING_ENTRY LW_CORE_ENTRY
-#include "base/entry_points.def"
+#define LW_TRACED(type, name, parameters, arguments) {#type, #name, #parameters, #arguments},
+#include "trace/functions.def"
 };
 
 /* The length of a list's first item. A callback's own parameters belong to it. */

@@ -6,9 +6,8 @@
 #include <stdint.h>
 
 typedef enum {
-#define LW_CORE_ENTRY(type, name, parameters, arguments) LW_##name,
-#define LW_SHARING_ENTRY LW_CORE_ENTRY
-#include "base/entry_points.def"
+#define LW_TRACED(type, name, parameters, arguments) LW_##name,
+#include "trace/functions.def"
     LW_FUNCTION_COUNT
 } lw_function_id;
 
@@ -25,7 +24,7 @@ typedef enum {
 } lw_role;
 
 typedef struct {
-    char type[40], name[32];
+    char type[48], name[32];
 } lw_parameter;
 
 typedef struct {

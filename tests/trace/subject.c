@@ -1,7 +1,9 @@
 /* A program whose OpenCL calls are known. Each TEST is a way to behave, and the argument chooses one. */
+#include "base/icd_table.h"
 #include "support/check.h"
 
-#include <CL/cl.h>
+#include <CL/cl_layer.h>
+#include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -155,6 +157,24 @@ TEST(crowded) {
     if (child == 0)
         _exit(0);
     waitpid(child, NULL, 0);
+}
+
+/* Does a loader's part, since the system's may know fewer entries than the driver has. */
+TEST(loading) {
+    enum { ENTRIES = sizeof(lw_icd_table) / sizeof(void *) };
+    void *driver = dlopen(getenv("DRIVER"), RTLD_NOW), *layer = dlopen(getenv("OPENCL_LAYERS"), RTLD_NOW);
+    REQUIRE(driver && layer);
+    void *(*find)(const char *) = dlsym(driver, "clGetExtensionFunctionAddress");
+    cl_platform_id platform;
+    REQUIRE_CL(((clIcdGetPlatformIDsKHR_fn)find("clIcdGetPlatformIDsKHR"))(1, &platform, NULL));
+    const cl_icd_dispatch *target = *(const cl_icd_dispatch **)platform, *table;
+    cl_uint count;
+    REQUIRE_CL(((pfn_clInitLayer)dlsym(layer, "clInitLayer"))(ENTRIES, target, &count, &table));
+    REQUIRE(count == ENTRIES);
+    void *const *own = (void *const *)target, *const *traced = (void *const *)table;
+    for (size_t slot = 0; slot < ENTRIES; slot++)
+        CHECK_THAT(!own[slot] || (traced[slot] && traced[slot] != own[slot]), "slot %zu is not traced", slot);
+    ((const lw_icd_table *)table)->suggest_local_work_size(NULL, NULL, 1, NULL, &(size_t){COUNT}, NULL);
 }
 
 static double time_each(void (*action)(void)) {

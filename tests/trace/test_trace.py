@@ -227,6 +227,12 @@ def test_the_layer_has_the_entry_points_of_old_and_new_loaders(build_dir):
     assert symbols.split() == ["clGetLayerInfo", "clInitLayer", "clInitLayerWithProperties"]
 
 
+def test_every_entry_of_the_drivers_table_is_traced(trace, build_dir, tmp_path):
+    log = trace("loading", "--log", env={"DRIVER": build_dir / "lib/liblanework.so"}).stderr
+    assert "global_work_size={1024}, suggested_local_work_size=NULL) = CL_INVALID_COMMAND_QUEUE" in log
+    assert counts(tmp_path) == {"clGetKernelSuggestedLocalWorkSize": 1}
+
+
 def test_our_loaders_export_all_that_the_systems_does(build_dir):
     def functions(library):
         return set(re.findall(r"^cl[A-Z]\w+", subprocess.check_output(["nm", "-Dj", library], text=True), re.MULTILINE))

@@ -6,7 +6,6 @@
 
 #include <string.h>
 
-static cl_icd_dispatch next;
 static atomic_int unset_user_events;
 
 bool lw_may_wait(void) {
@@ -201,19 +200,27 @@ static uintptr_t end_call(lw_call *call) {
 #define RESULT_OF(type, expression) \
     (uintptr_t)__builtin_choose_expr(__builtin_types_compatible_p(type, void), ((expression), 0), (expression))
 
-#define LW_CORE_ENTRY(type, name, parameters, arguments)                         \
-    static type wrap_##name parameters {                                         \
-        lw_call call = {.id = LW_##name, MAP(TO_WORD, arguments)};               \
-        if (begin_call(&call))                                                   \
-            call.result = RESULT_OF(type, next.name(MAP(FROM_WORD, arguments))); \
-        return (type)end_call(&call);                                            \
+#define LW_TRACED(type, name, parameters, arguments)                               \
+    static type wrap_##name parameters;                                            \
+    static __typeof__(wrap_##name) *next_##name;                                   \
+    static type wrap_##name parameters {                                           \
+        lw_call call = {.id = LW_##name, MAP(TO_WORD, arguments)};                 \
+        if (begin_call(&call))                                                     \
+            call.result = RESULT_OF(type, next_##name(MAP(FROM_WORD, arguments))); \
+        return (type)end_call(&call);                                              \
     }
-#define LW_SHARING_ENTRY LW_CORE_ENTRY
-#include "base/entry_points.def"
+#include "trace/functions.def"
 
-void lw_install_calls(cl_icd_dispatch *table) {
-    next = *table;
-#define LW_CORE_ENTRY(type, name, parameters, arguments) table->name = next.name ? wrap_##name : NULL;
-#define LW_SHARING_ENTRY LW_CORE_ENTRY
+#define WRAP(slot, name)  \
+    next_##name = (slot); \
+    (slot) = next_##name ? wrap_##name : NULL;
+#define WRAP_NAMED(type, name, parameters, arguments) WRAP(table->named.name, name)
+
+void lw_install_calls(lw_icd_table *table) {
+#define LW_CORE_ENTRY WRAP_NAMED
+#define LW_SHARING_ENTRY WRAP_NAMED
 #include "base/entry_points.def"
+#define LW_CORE_ENTRY WRAP_NAMED
+#include "base/ocl_icd_entry_points.def"
+    WRAP(table->suggest_local_work_size, clGetKernelSuggestedLocalWorkSize)
 }

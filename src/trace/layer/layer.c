@@ -12,7 +12,7 @@
 
 #define EXPORTED __attribute__((visibility("default")))
 
-enum { ENTRY_COUNT = sizeof(cl_icd_dispatch) / sizeof(void *) };
+enum { ENTRY_COUNT = sizeof(lw_icd_table) / sizeof(void *) };
 
 lw_session *lw_layer_session;
 lw_plan *lw_layer_plan;
@@ -102,7 +102,7 @@ static void *find_in_table(void *table, const char *name) {
 }
 
 /* The layer stays loaded, so what its table leads to must too: a program may close its loader, and open it again. */
-static void keep_loaded(const cl_icd_dispatch *table) {
+static void keep_loaded(const lw_icd_table *table) {
     void *functions[ENTRY_COUNT];
     memcpy(functions, table, sizeof functions);
     Dl_info library, previous = {0};
@@ -114,16 +114,16 @@ static void keep_loaded(const cl_icd_dispatch *table) {
     }
 }
 
-static void install(cl_icd_dispatch *table) {
+static void install(lw_icd_table *table) {
     keep_loaded(table);
     lw_layer_plan = &lw_layer_session->plan;
     lw_describe_functions();
-    lw_loader_redirect(find_in_table, table);
+    lw_loader_redirect(find_in_table, &table->named);
     pthread_atfork(lw_lock, lw_unlock, after_fork_in_child);
-    lw_install_launches(table);
-    lw_install_sources(table);
-    lw_install_changes(table);
-    lw_install_commands(table);
+    lw_install_launches(&table->named);
+    lw_install_sources(&table->named);
+    lw_install_changes(&table->named);
+    lw_install_commands(&table->named);
     lw_install_calls(table);
 }
 
@@ -141,11 +141,11 @@ EXPORTED cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size
 /* A second loader in the same process is given the same table, which leads on through the first. */
 EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch, cl_uint *num_entries_ret,
                             const cl_icd_dispatch **layer_dispatch_ret) {
-    static cl_icd_dispatch table;
+    static lw_icd_table table;
     if (!target_dispatch || !num_entries_ret || !layer_dispatch_ret)
         return CL_INVALID_VALUE;
     *num_entries_ret = LW_MIN(num_entries, ENTRY_COUNT);
-    *layer_dispatch_ret = &table;
+    *layer_dispatch_ret = &table.named;
     if (lw_layer_session)
         return CL_SUCCESS;
     memcpy(&table, target_dispatch, *num_entries_ret * sizeof(void *));

@@ -7,6 +7,7 @@
  * driver. Any thread may call anything here, and no lock is held during a call to the driver. */
 #pragma once
 
+#include "base/icd_table.h"
 #include "client/device.h"
 #include "trace/functions.h"
 #include "trace/query.h"
@@ -45,7 +46,7 @@ cl_int lw_give_answer(const void *answer, size_t answer_size, size_t capacity, v
 void lw_kernel_name(cl_kernel kernel, char name[LW_NAME_SIZE]);
 
 /* Each of these puts its part in front of what `table` holds. */
-void lw_install_calls(cl_icd_dispatch *table);
+void lw_install_calls(lw_icd_table *table);
 void lw_install_commands(cl_icd_dispatch *table);
 void lw_install_changes(cl_icd_dispatch *table);
 void lw_install_sources(cl_icd_dispatch *table);
