@@ -42,6 +42,9 @@ static void use_place(lw_work *work, const lw_place *place, bool writes) {
     size_t extent = size[0] + (size[1] - 1) * place->row_pitch + (size[2] - 1) * place->slice_pitch;
     lw_use use = lw_use_of(place->memory, lw_place_address(place), extent, writes);
     use.discards = writes && extent == size[0] * size[1] * size[2];
+    const lw_place *from = &work->transfer.from;
+    if (!from->memory && lw_place_address(from) == lw_place_address(place))
+        use.in_place = &work->transfer;
     lw_work_use_span(work, use);
 }
 

@@ -29,17 +29,18 @@ typedef struct lw_range {
     size_t offset[3], global[3], local[3];
 } lw_range;
 
-typedef struct lw_use {
-    cl_mem memory;     /* held */
-    size_t start, end; /* the bytes of its root that the work can touch */
-    bool writes;
-    bool discards; /* it writes all of them, and reads none */
-} lw_use;
-
 typedef struct {
     lw_place to, from; /* a fill has no `from`: its pattern is the payload */
     size_t size[3];    /* bytes, rows and slices */
 } lw_transfer;
+
+typedef struct lw_use {
+    cl_mem memory;     /* held */
+    size_t start, end; /* the bytes of its root that the work can touch */
+    bool writes;
+    bool discards;               /* it writes all of them, and reads none */
+    const lw_transfer *in_place; /* a write whose rows the application has put in the host's copy already; or NULL */
+} lw_use;
 
 typedef struct {
     lw_module *module; /* retained */

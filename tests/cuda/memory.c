@@ -101,6 +101,28 @@ TEST(transfers_on_any_devices_agree_with_a_model) {
     close_rig(&self);
 }
 
+/* The rest of the box's rows has to come from the card, into the very memory that is written from. */
+TEST(a_box_is_written_from_the_buffers_own_host_pointer) {
+    enum { SIDE = 8, COUNT = SIDE * SIDE, PITCH = SIDE * sizeof(int) };
+    const size_t origin[3] = {2 * sizeof(int), 1}, region[3] = {3 * sizeof(int), 4, 1};
+    rig self = open_rig();
+    const cl_command_queue queues[] = {self.cl.queue, self.cpu_queue, self.other_queue};
+    for (size_t i = 0; i < LW_COUNT(queues); i++) {
+        int own[COUNT] = {0};
+        cl_mem buffer = clCreateBuffer(self.cl.context, CL_MEM_USE_HOST_PTR, sizeof own, own, NULL);
+        enqueue_add(&self, self.cl.queue, buffer, COUNT, 1, NULL, NULL);
+        CHECK_CL(clFinish(self.cl.queue));
+        for (int n = 0; n < 12; n++)
+            own[(1 + n / 3) * SIDE + 2 + n % 3] = 7;
+        CHECK_CL(clEnqueueWriteBufferRect(queues[i], buffer, CL_TRUE, origin, origin, region, PITCH, 0, PITCH, 0, own,
+                                          NO_EVENTS));
+        CHECK_EQUAL(count_equal(self.cl.queue, buffer, COUNT, 7), 12);
+        CHECK_EQUAL(count_equal(self.cl.queue, buffer, COUNT, 1), COUNT - 12);
+        CHECK_CL(clReleaseMemObject(buffer));
+    }
+    close_rig(&self);
+}
+
 TEST(a_fill_of_an_image_covers_its_box_and_no_more) {
     enum { SIDE = 7 };
     static cl_uint4 texels[SIDE][SIDE][SIDE];

@@ -6,6 +6,7 @@
 #include "runtime/error.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { HOST = 1 << LW_MOST_CARDS, EVERYONE = 2 * HOST - 1 };
 
@@ -128,13 +129,30 @@ cl_int lw_cuda_reserve(lw_card *card, cl_mem memory) {
     return result ? lw_card_fail(card, memory->context, result, "an allocation") : CL_SUCCESS;
 }
 
+/* A write in place lacks only the gaps between its rows, so the rows are set aside while the span comes home. */
+static lw_cu_result download(lw_card *holder, const lw_use *use, size_t start, size_t size) {
+    cl_mem root = use->memory->root;
+    lw_transfer box = use->in_place ? *use->in_place : (lw_transfer){0};
+    size_t width = box.size[0], rows = box.size[1] * box.size[2];
+    char *kept = rows ? malloc(width * rows) : NULL;
+    if (rows && !kept)
+        return LW_CU_OUT_OF_MEMORY;
+    for (size_t row = 0; row < rows; row++)
+        memcpy(kept + row * width, lw_row_address(&box, &box.to, row), width);
+    lw_cu_result result = copy_now(holder, (uintptr_t)root->data + start, lw_cuda_address(holder, root) + start, size);
+    for (size_t row = 0; row < rows; row++)
+        memcpy(lw_row_address(&box, &box.to, row), kept + row * width, width);
+    free(kept);
+    return result;
+}
+
 /* Between cards, bytes go by way of the host. */
-static lw_cu_result fetch(lw_card *card, cl_mem root, size_t start, lw_span *span) {
+static lw_cu_result fetch(lw_card *card, const lw_use *use, size_t start, lw_span *span) {
+    cl_mem root = use->memory->root;
     lw_cu_address host = (uintptr_t)root->data + start;
     size_t size = span->end - start;
     if (!(span->holders & HOST)) {
-        lw_card *holder = &lw_cards[__builtin_ctz(span->holders)];
-        lw_cu_result result = copy_now(holder, host, lw_cuda_address(holder, root) + start, size);
+        lw_cu_result result = download(&lw_cards[__builtin_ctz(span->holders)], use, start, size);
         if (result)
             return result;
         span->holders |= HOST;
@@ -151,7 +169,7 @@ static lw_cu_result claim_spans(lw_card *card, const lw_use *use, lw_spans *span
     for (size_t i = first; i < end && !result; i++) {
         lw_span *span = &spans->items[i];
         if (!(span->holders & holder) && !use->discards)
-            result = fetch(card, use->memory->root, lw_span_start(spans, i), span);
+            result = fetch(card, use, lw_span_start(spans, i), span);
         if (!result)
             span->holders = use->writes ? holder : span->holders | holder;
     }
