@@ -124,6 +124,9 @@ cl_int clFinish(cl_command_queue command_queue) {
     if (!lw_is(command_queue, LW_QUEUE))
         return lw_bad_handle(command_queue, CL_INVALID_COMMAND_QUEUE);
     lw_queue_finish(command_queue);
+    cl_int unseen = lw_queue_take_failure(command_queue);
+    if (unseen && !command_queue->device->is_lost)
+        return lw_fail(command_queue->context, unseen, "one of the queue's commands failed");
     return lw_device_check(command_queue->device, command_queue->context);
 }
 

@@ -88,6 +88,9 @@ static void settle(cl_event event, cl_int status, ready_list *ready) {
     event->work = NULL;
     for (unsigned i = 0; i < event->edge_count; i++)
         lw_drop(event->edges[i].before);
+    if (status < 0 && status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST && event->queue &&
+        !lw_reference_count(event))
+        event->queue->unseen_failure = status;
     publish_status(event, status, ready);
 }
 
@@ -121,19 +124,24 @@ static cl_int submit(cl_event command, ready_list *ready) {
     return error == LW_SUBMIT_HELD ? CL_SUCCESS : error;
 }
 
+/* Returns the device's error, if it refuses the command. */
+static cl_int dispatch_first(ready_list *ready) {
+    cl_event command = ready->first;
+    ready->first = command->next_ready;
+    stamp(command, LW_TIME_SUBMITTED);
+    cl_int refusal = CL_SUCCESS;
+    if (!command->failure && (command->work->kind != LW_NOTHING || orders_commands(command)) &&
+        !(refusal = submit(command, ready)))
+        return CL_SUCCESS;
+    settle(command, refusal ? refusal : command->failure, ready);
+    lw_event_run_callbacks(command);
+    lw_drop(command);
+    return refusal;
+}
+
 static void dispatch(ready_list *ready) {
-    while (ready->first) {
-        cl_event command = ready->first;
-        ready->first = command->next_ready;
-        stamp(command, LW_TIME_SUBMITTED);
-        cl_int status = command->failure;
-        if (!status && (command->work->kind != LW_NOTHING || orders_commands(command)) &&
-            !(status = submit(command, ready)))
-            continue;
-        settle(command, status, ready);
-        lw_event_run_callbacks(command);
-        lw_drop(command);
-    }
+    while (ready->first)
+        dispatch_first(ready);
 }
 
 void lw_command_start(cl_event command) {
@@ -237,15 +245,19 @@ cl_int lw_enqueue(cl_command_queue queue, cl_command_type type, lw_work *work, l
         lw_hold(command);
     ready_list ready = {0};
     link_command(command, waits, &ready);
+    cl_int status = ready.first ? dispatch_first(&ready) : CL_SUCCESS;
     dispatch(&ready);
-    cl_int status = blocking ? lw_event_wait(command) : CL_SUCCESS;
+    if (blocking)
+        status = lw_event_wait(command);
+    cl_int unseen = blocking || status ? lw_queue_take_failure(queue) : CL_SUCCESS;
+    status = status ? status : unseen;
     if (event && status)
         lw_release(command);
     else if (event)
         *event = command;
     if (blocking)
         lw_drop(command);
-    return status ? lw_fail(queue->context, status, "the command, or one that it waited for, failed") : CL_SUCCESS;
+    return status ? lw_fail(queue->context, status, "the command, or one before it, failed") : CL_SUCCESS;
 }
 
 void lw_event_sleep(cl_event event) {

@@ -47,7 +47,8 @@ typedef struct {
     cl_uint count;
 } lw_waits;
 
-/* Takes `work`, also on failure. `event` may be NULL. A blocking enqueue returns the reason if its command failed. */
+/* Takes `work`, also on failure. `event` may be NULL. It returns the reason if the command has failed
+ * at once, and a blocking one also if it fails later, or if the queue has an unseen failure. */
 cl_int lw_enqueue(cl_command_queue queue, cl_command_type type, lw_work *work, lw_waits waits, bool blocking,
                   cl_event *event);
 

@@ -12,7 +12,8 @@ struct _cl_command_queue {
     _Atomic cl_command_queue_properties flags;
     cl_queue_properties *properties; /* as given, with the closing zero; or NULL */
     size_t properties_size;
-    void *state; /* the device's own */
+    void *state;               /* the device's own */
+    atomic_int unseen_failure; /* of a command whose event the application did not hold */
 
     /* The graph's lock guards these; see event.c. */
     cl_event last;              /* of its unfinished commands, which are linked in the order of their enqueueing */
@@ -22,6 +23,11 @@ struct _cl_command_queue {
 
 cl_int lw_queue_create(cl_context context, cl_device_id device, cl_command_queue_properties flags,
                        cl_command_queue *made);
+
+/* Returns the unseen failure once, for the application to hear of. */
+static inline cl_int lw_queue_take_failure(cl_command_queue queue) {
+    return queue->unseen_failure ? atomic_exchange(&queue->unseen_failure, CL_SUCCESS) : CL_SUCCESS;
+}
 
 static inline bool lw_queue_is_in_order(cl_command_queue queue) {
     return !(queue->flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);

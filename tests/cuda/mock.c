@@ -29,6 +29,7 @@ typedef struct {
 
 struct lw_cu_stream {
     size_t queued, done;
+    lw_cu_result failure;
     step steps[MOST_STEPS];
 };
 
@@ -72,6 +73,8 @@ static lw_cu_result query(lw_cu_stream stream, size_t position) {
     const step *next = &stream->steps[stream->done % MOST_STEPS];
     if (stream->done < position && !(next->kind == WAIT && query(next->stream, next->size)) &&
         !(next->kind == ADD && mock.is_stalled)) {
+        if (next->kind == ADD && !stream->failure)
+            stream->failure = atomic_exchange(&mock.kernel_failure, 0);
         run(next);
         stream->done++;
     }
@@ -79,6 +82,17 @@ static lw_cu_result query(lw_cu_stream stream, size_t position) {
     result = !result && mock.failure ? mock.failure : result;
     pthread_mutex_unlock(&lock);
     return context_depth ? result : NO_CONTEXT;
+}
+
+static lw_cu_result query_event(lw_cu_event event) {
+    pthread_mutex_lock(&lock);
+    lw_cu_result result = query(event->stream, event->position);
+    if (!result) {
+        result = event->stream->failure;
+        event->stream->failure = 0;
+    }
+    pthread_mutex_unlock(&lock);
+    return result;
 }
 
 static lw_cu_result push(lw_cu_stream stream, step next) {
@@ -188,7 +202,7 @@ CALL(StreamWaitEvent, (lw_cu_stream stream, lw_cu_event event, unsigned flags),
      push(stream, (step){WAIT, .stream = event->stream, .size = event->position}))
 CALL(EventCreate, (lw_cu_event *event, unsigned flags), !(*event = calloc(1, sizeof **event)))
 CALL(EventDestroy_v2, (lw_cu_event event), discard(event))
-CALL(EventQuery, (lw_cu_event event), event->stream ? query(event->stream, event->position) : 0)
+CALL(EventQuery, (lw_cu_event event), event->stream ? query_event(event) : 0)
 CALL(EventElapsedTime, (float *milliseconds, lw_cu_event start, lw_cu_event end),
      *milliseconds = (float)(int32_t)(end->microseconds - start->microseconds) / 1000, 0)
 CALL(StreamBeginCapture_v2, (lw_cu_stream stream, int mode), 0)
@@ -234,6 +248,8 @@ lw_cu_result cuLaunchKernel(lw_cu_function function, unsigned grid_x, unsigned g
     const lw_cuda_launch *launch = parameters[0];
     if (grid_y > UINT16_MAX || grid_z > UINT16_MAX || block_x * block_y * block_z > LW_CUDA_MAX_GROUP_SIZE)
         return LW_CU_INVALID_VALUE;
+    if (mock.refusal)
+        return mock.refusal;
     mock.grids++;
     if (!strcmp((const char *)function, "fault"))
         return push(stream, (step){.kind = FAULT});

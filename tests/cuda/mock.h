@@ -9,8 +9,10 @@ enum { MOCK_MEMORY_SIZE = 64 << 20 };
 
 extern struct mock {
     atomic_int start_result;
-    atomic_int failure;     /* what a query gives in place of success, unless this is 0 */
-    atomic_bool is_stalled; /* no kernel finishes */
+    atomic_int failure;        /* what a query gives in place of success, unless this is 0 */
+    atomic_int refusal;        /* likewise for a launch */
+    atomic_int kernel_failure; /* the next kernel to run leaves this, once, to an event after it */
+    atomic_bool is_stalled;    /* no kernel finishes */
     atomic_int starts, grids, graph_launches, pinned_blocks;
     atomic_size_t copied_bytes;
 } mock;

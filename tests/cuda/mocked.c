@@ -4,6 +4,7 @@
 #include "support/command_buffer.h"
 
 enum { COUNT = 1 << 16, SIZE = COUNT * sizeof(int) };
+enum { LAUNCH_OUT_OF_RESOURCES = 701, SHARING_SERVER_ENDED_US = 810 };
 
 TEST(bytes_move_only_when_a_device_lacks_them) {
     rig self = open_rig();
@@ -112,6 +113,74 @@ TEST(a_command_buffer_runs_as_a_graph) {
     close_rig(&self);
 }
 
+TEST(a_launch_that_cuda_refuses_at_once_fails_its_enqueue) {
+    rig self = open_rig();
+    cl_mem buffer = zeroed_buffer(&self, COUNT);
+    cl_event event = NULL;
+    SET_ARGUMENT(self.add, 0, buffer);
+    SET_ARGUMENT(self.add, 1, (int){1});
+    mock.refusal = LAUNCH_OUT_OF_RESOURCES;
+    for (int wants_event = 0; wants_event < 2; wants_event++)
+        CHECK_STATUS(clEnqueueNDRangeKernel(self.cl.queue, self.add, 1, NULL, &(size_t){COUNT}, NULL, 0, NULL,
+                                            wants_event ? &event : NULL),
+                     CL_OUT_OF_RESOURCES);
+    mock.refusal = 0;
+    CHECK(!event);
+    CHECK_EQUAL(count_equal(self.cl.queue, buffer, COUNT, 0), COUNT);
+    CHECK_CL(clReleaseMemObject(buffer));
+    close_rig(&self);
+}
+
+static void fail_after_the_enqueue(const rig *self, cl_mem buffer, cl_event *event) {
+    cl_event gate = user_event(&self->cl);
+    enqueue_add(self, self->cl.queue, buffer, COUNT, 1, gate, event);
+    mock.refusal = LAUNCH_OUT_OF_RESOURCES;
+    CHECK_CL(clSetUserEventStatus(gate, CL_COMPLETE) | clReleaseEvent(gate));
+    mock.refusal = 0;
+}
+
+TEST(a_later_failure_shows_in_its_event_or_else_in_the_queues_next_wait) {
+    rig self = open_rig();
+    cl_mem buffer = zeroed_buffer(&self, COUNT);
+    cl_event event;
+    int first;
+    fail_after_the_enqueue(&self, buffer, NULL);
+    CHECK_STATUS(clFinish(self.cl.queue), CL_OUT_OF_RESOURCES);
+    CHECK_CL(clFinish(self.cl.queue));
+    fail_after_the_enqueue(&self, buffer, NULL);
+    CHECK_STATUS(clEnqueueReadBuffer(self.cl.queue, buffer, CL_TRUE, 0, sizeof first, &first, NO_EVENTS),
+                 CL_OUT_OF_RESOURCES);
+    fail_after_the_enqueue(&self, buffer, &event);
+    CHECK_CL(clFinish(self.cl.queue));
+    CHECK_STATUS(status_of(event), CL_OUT_OF_RESOURCES);
+    CHECK_CL(clReleaseEvent(event) | clReleaseMemObject(buffer));
+    close_rig(&self);
+}
+
+/* All of them are on the card before the first fails. */
+TEST(a_failure_reaches_the_commands_that_wait_for_it) {
+    rig self = open_rig();
+    const cl_command_queue queues[] = {self.cl.queue, open_queue(&self.cl, 0)};
+    cl_mem buffer = zeroed_buffer(&self, COUNT);
+    for (size_t i = 0; i < LW_COUNT(queues); i++) {
+        cl_event failing, marker, read;
+        int untouched = -1;
+        mock.is_stalled = true;
+        enqueue_add(&self, self.cl.queue, buffer, COUNT, 1, NULL, &failing);
+        CHECK_CL(clEnqueueMarkerWithWaitList(queues[i], 1, &failing, &marker));
+        CHECK_CL(clEnqueueReadBuffer(queues[i], buffer, CL_FALSE, 0, sizeof untouched, &untouched, 1, &marker, &read));
+        mock.kernel_failure = LAUNCH_OUT_OF_RESOURCES;
+        mock.is_stalled = false;
+        CHECK_STATUS(clWaitForEvents(1, &read), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+        CHECK_STATUS(status_of(failing), CL_OUT_OF_RESOURCES);
+        CHECK_STATUS(status_of(marker), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+        CHECK_EQUAL(untouched, -1);
+        CHECK_CL(clReleaseEvent(failing) | clReleaseEvent(marker) | clReleaseEvent(read));
+    }
+    CHECK_CL(clReleaseMemObject(buffer) | clReleaseCommandQueue(queues[1]));
+    close_rig(&self);
+}
+
 static bool survives(const rig *self, int failure) {
     cl_event marker;
     mock.failure = failure;
@@ -125,7 +194,6 @@ static bool survives(const rig *self, int failure) {
 
 /* This ends the use of the second card. */
 TEST(a_card_is_lost_only_to_an_error_that_cuda_keeps) {
-    enum { LAUNCH_OUT_OF_RESOURCES = 701, SHARING_SERVER_ENDED_US = 810 };
     rig self = open_rig();
     CHECK(survives(&self, LAUNCH_OUT_OF_RESOURCES));
     CHECK(!survives(&self, SHARING_SERVER_ENDED_US));

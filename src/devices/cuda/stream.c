@@ -206,22 +206,26 @@ static lw_cu_result perform(stream *self, cl_event command, cl_ulong earliest) {
     return result;
 }
 
-/* The card has done what the command followed on other queues, but they must be seen to finish first. */
-static cl_ulong await_edges(stream *self, cl_event command) {
-    cl_ulong latest = 0;
-    for (unsigned i = 0; i < command->edge_count; i++) {
-        cl_event before = command->edges[i].before;
+/* The card has done what the command followed, but those on other queues must be seen to finish first. Returns the
+ * status that it inherits. */
+static cl_int await_edges(stream *self, cl_event command, cl_ulong *latest_end) {
+    cl_int inherited = CL_COMPLETE;
+    for (const lw_edge *edge = command->edges; edge < command->edges + command->edge_count; edge++) {
+        cl_event before = edge->before;
         if (before && before->queue->state != self && lw_event_wait(before) == CL_COMPLETE)
-            latest = LW_MAX(latest, before->times[LW_TIME_ENDED]);
+            *latest_end = LW_MAX(*latest_end, before->times[LW_TIME_ENDED]);
+        if (before && before->status < 0 && edge->passes_failure)
+            inherited = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
     }
-    return latest;
+    return inherited;
 }
 
 static void retire_first(stream *self) {
     ticket *own = self->first;
     cl_event command = own->command;
     bool is_held = own->is_held;
-    cl_ulong earliest = await_edges(self, command);
+    cl_ulong earliest = 0;
+    cl_int inherited = await_edges(self, command, &earliest);
     lw_cu_result result = self->outcome;
     if (!result && own->is_timed)
         result = take_times(self, own, earliest);
@@ -232,9 +236,9 @@ static void retire_first(stream *self) {
     command->state = NULL;
     return_ticket(self, own);
     pthread_mutex_unlock(&self->lock);
-    if (!result && is_held)
+    if (!result && !inherited && is_held)
         result = perform(self, command, earliest);
-    lw_command_finish(command, result ? report(self, command, result) : CL_COMPLETE);
+    lw_command_finish(command, result ? report(self, command, result) : inherited);
 }
 
 /* Finishes what can be finished, but nothing after `awaited`, which may be NULL. Returns whether there was any. */
