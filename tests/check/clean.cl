@@ -115,4 +115,12 @@ kernel void lanes_meet_at_a_barrier(ARGUMENTS) {
 kernel void lanes_write_the_same(ARGUMENTS) {
     a[0] = sub_group_broadcast(n, 0);
 }
+
+kernel void last_sub_group_adds_up(ARGUMENTS) {
+    fresh[I] = I;
+    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    uint lane = get_sub_group_local_id();
+    if (sub_group_any(atomic_inc(b) % 64 == 63) && lane < 4)
+        a[lane] = fresh[lane] + fresh[16 + lane] + fresh[32 + lane] + fresh[48 + lane];
+}
 #endif

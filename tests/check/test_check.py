@@ -21,8 +21,8 @@ def faults(lanework, subject):
     return lanework("check", subject, HERE / "faults.cl", f"{INCLUDE} -DFOLLOWS_POINTERS", status=1)
 
 
-def seeded():
-    lines = (HERE / "faults.cl").read_text().splitlines()
+def seeded(name="faults.cl"):
+    lines = (HERE / name).read_text().splitlines()
     return [(number, line.split("// ")[1]) for number, line in enumerate(lines, 1) if "// " in line]
 
 
@@ -38,6 +38,11 @@ def results_of(result, kernel):
 def test_each_fault_is_found_once_at_its_line(faults):
     assert len(seeded()) >= 30
     assert found(faults) == seeded()
+
+
+def test_races_are_found_in_every_lane(lanework, subject):
+    result = lanework("check", subject, HERE / "sub_group_faults.cl", f"{INCLUDE} -cl-std=CL3.0", status=1)
+    assert found(result) == seeded("sub_group_faults.cl")
 
 
 @pytest.mark.parametrize(

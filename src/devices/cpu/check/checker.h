@@ -69,7 +69,7 @@ typedef struct {
     uint64_t group_size;
     bool sees_races;    /* false where actors do not fit, and after a divergent barrier */
     uint32_t epochs[2]; /* for global and for local memory */
-    uint64_t acquirer;  /* the last actor that may have waited for another, or 0 */
+    uint64_t acquirer;  /* the last actor that may have waited for another, or its sub-group's first; or 0 */
     bool group_acquired;
     const lw_check_site *sites[LW_SITE_LIMIT];
 } lw_checker;

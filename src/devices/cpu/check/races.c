@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LOCAL_FENCE = 1, GLOBAL_FENCE = 2, LARGEST_COMPARED = 128 };
+enum { LOCAL_FENCE = 1, GLOBAL_FENCE = 2, LARGEST_COMPARED = 128, MOST_LANES = 64 };
 
 static lw_checker *const checker = &lw_the_checker;
 
@@ -22,16 +22,31 @@ static struct {
 } barrier;
 
 /* Work-items that all write one value are harmless. Whether they do shows only once the write has been made. */
-static struct {
-    lw_access access; /* without a site if there is none */
+typedef struct {
+    lw_access access;
     lw_footprint other;
     char before[LARGEST_COMPARED];
 } overwrite;
 
-static void judge_overwrite(void) {
-    if (overwrite.access.site && memcmp(overwrite.before, overwrite.access.address, overwrite.access.size) != 0)
-        lw_report(LW_RACE, &overwrite.access, &overwrite.other, "written");
-    overwrite.access.site = NULL;
+static overwrite overwrites[MOST_LANES];
+static unsigned overwrite_count;
+
+static void judge_overwrites(void) {
+    for (const overwrite *each = overwrites; each < overwrites + overwrite_count; each++)
+        if (memcmp(each->before, each->access.address, each->access.size) != 0)
+            lw_report(LW_RACE, &each->access, &each->other, "written");
+    overwrite_count = 0;
+}
+
+/* The first of the work-items that run in step with this one. */
+static uint64_t leader_of(uint64_t item, const lw_access *access) {
+    return access->flags & LW_SITE_SUB_GROUPS ? item - item % access->site->sub_group_size : item;
+}
+
+/* Every lane of a store is checked before any of them writes. */
+static bool is_later_lane(const lw_access *access, const lw_access *earlier) {
+    return access->site == earlier->site && access->item > earlier->item &&
+           leader_of(access->item, access) <= earlier->item;
 }
 
 void lw_begin_group(uint64_t number, uint64_t size) {
@@ -41,13 +56,13 @@ void lw_begin_group(uint64_t number, uint64_t size) {
     checker->epochs[0] = checker->epochs[1] = 0;
     checker->acquirer = 0;
     checker->group_acquired = false;
-    overwrite.access.site = NULL; /* a child of fork may have inherited one */
+    overwrite_count = 0; /* a child of fork may have inherited some */
     memset(&barrier, 0, sizeof barrier);
     barrier.next_fences = LOCAL_FENCE | GLOBAL_FENCE;
 }
 
 void lw_end_group(void) {
-    judge_overwrite();
+    judge_overwrites();
 }
 
 /* What follows in this group would only be the consequences. */
@@ -102,10 +117,8 @@ static bool is_unordered(lw_footprint earlier, lw_footprint now, const lw_access
     uint64_t item = earlier.actor - checker->group_first;
     if (item >= checker->group_stride)
         return !access->object->is_local;
-    if (access->flags & LW_SITE_SUB_GROUPS &&
-        item / access->site->sub_group_size == access->item / access->site->sub_group_size)
-        return false;
-    return earlier.epoch == now.epoch && now.epoch != LW_EPOCH_LIMIT;
+    return earlier.epoch == now.epoch && now.epoch != LW_EPOCH_LIMIT &&
+           leader_of(item, access) != leader_of(access->item, access);
 }
 
 static bool prepare_cells(lw_history *history, size_t offset, size_t size) {
@@ -127,22 +140,24 @@ static bool prepare_cells(lw_history *history, size_t offset, size_t size) {
 
 static void report_race(const lw_access *access, const lw_footprint *other, bool other_wrote) {
     /* A work-item that has taken a lock, or has seen a flag, may have been ordered by that. */
-    if (checker->group_acquired || checker->acquirer == lw_actor_of(access->item))
+    if (checker->group_acquired || checker->acquirer == lw_actor_of(leader_of(access->item, access)))
         return;
     bool both_plain_writes = other_wrote && access->flags & LW_SITE_WRITES && !(access->flags & LW_SITE_ATOMIC);
     if (!both_plain_writes || access->size > LARGEST_COMPARED) {
         lw_report(LW_RACE, access, other, other_wrote ? "written" : "read");
         return;
     }
-    overwrite.access = *access;
-    overwrite.other = *other;
-    memcpy(overwrite.before, access->address, access->size);
+    overwrite *added = &overwrites[overwrite_count++];
+    added->access = *access;
+    added->other = *other;
+    memcpy(added->before, access->address, access->size);
 }
 
 void lw_look_for_race(const lw_access *access) {
     lw_history *history = access->object->history;
     size_t offset = access->address - history->start;
-    judge_overwrite();
+    if (overwrite_count && !is_later_lane(access, &overwrites[overwrite_count - 1].access))
+        judge_overwrites();
     if (!checker->sees_races || !prepare_cells(history, offset, access->size))
         return;
     bool writes = access->flags & LW_SITE_WRITES, reported = false;
@@ -163,5 +178,5 @@ void lw_look_for_race(const lw_access *access) {
             cell->read = now;
     }
     if (access->flags & LW_SITE_ACQUIRES)
-        checker->acquirer = now.actor;
+        checker->acquirer = lw_actor_of(leader_of(access->item, access));
 }
