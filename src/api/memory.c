@@ -163,6 +163,9 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue command_queue, cl_mem memobj, vo
     if (!lw_memory_remove_mapping(memobj, mapped_ptr, &use))
         return lw_fail(memobj->context, CL_INVALID_VALUE, "%p is not a current mapping of the object", mapped_ptr);
     use.discards = lw_is_buffer(memobj);
+    /* Again, since a copy that was still pending at the map may have handed on unwritten bytes. */
+    if (use.writes)
+        lw_mark_all_written(memobj);
     /* Even an unmap with nothing to do holds the object, since earlier commands may still use the mapped pointer. */
     return lw_submit(order, CL_COMMAND_UNMAP_MEM_OBJECT, map_work(use, use.writes));
 }

@@ -98,3 +98,20 @@ def test_a_kernel_without_groups(lanework, tmp_path):
     assert found(result) == [(4, "out-of-bounds write"), (5, "data race in global memory")]
     assert "work-item (7, 3) writes 4 bytes at offset 124" in result.stderr
     assert "work-item (0, 1) writes 4 bytes at offset 0" in result.stderr
+
+
+def test_a_map_counts_as_a_write_after_the_commands_before_it(lanework):
+    script = """
+import pyopencl as cl
+context = cl.Context(cl.get_platforms()[0].get_devices())
+queue, gate = cl.CommandQueue(context), cl.UserEvent(context)
+small, grown = cl.Buffer(context, 0, 4), cl.Buffer(context, 0, 8)
+cl.enqueue_copy(queue, grown, small, wait_for=[gate])
+mapped, _ = cl.enqueue_map_buffer(queue, grown, cl.map_flags.WRITE, 0, (2,), "i4", is_blocking=False)
+gate.set_status(cl.command_execution_status.COMPLETE)
+queue.finish()
+mapped[:] = 1
+mapped.base.release(queue)
+cl.Program(context, "kernel void k(global int *x) { x[1] += x[0]; }").build().k(queue, (1,), None, grown).wait()
+"""
+    assert lanework("check", sys.executable, "-c", script).stderr.endswith("no findings\n")
