@@ -33,6 +33,16 @@ TEST(a_container_sees_its_version_1_cgroup_at_the_top) {
     CHECK_EQUAL(lw_read_cgroup_limits("4:cpu,cpuacct:/free\n", lw_test_folder()).cores, 1);
 }
 
+TEST(a_huge_quota_does_not_wrap_to_no_cores) {
+    put("huge", "cpu.max", "18446744073709551615 100000\n");
+    CHECK_EQUAL(lw_read_cgroup_limits("0::/huge\n", lw_test_folder()).cores, 184467440737096);
+}
+
+TEST(the_clock_is_the_first_processors) {
+    CHECK_EQUAL(lw_parse_clock_mhz("processor\t: 0\ncpu MHz\t\t: 2400.5\n\ncpu MHz\t\t: 800.0\n"), 2400);
+    CHECK_EQUAL(lw_parse_clock_mhz("processor\t: 0\ncpu MHz"), 0);
+}
+
 TEST(no_cgroup_means_no_limit) {
     CHECK(lw_read_cgroup_limits("", lw_test_folder()).cores == UINT64_MAX);
     CHECK(lw_read_cgroup_limits("nonsense\n0::/absent", lw_test_folder()).memory_size == UINT64_MAX);

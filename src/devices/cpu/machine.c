@@ -1,7 +1,7 @@
 /* Asks the CPU, /proc and /sys. Whatever cannot be read keeps a safe value. */
 #include "devices/cpu/machine.h"
 
-#include "base/macros.h"
+#include "base/file.h"
 
 #include <cpuid.h>
 #include <fcntl.h>
@@ -35,7 +35,7 @@ static uint64_t read_number(const char *folder, const char *name, unsigned index
 
 static void tighten(uint64_t *limit, uint64_t amount, uint64_t unit) {
     if (amount && unit)
-        *limit = LW_MIN(*limit, LW_DIVIDE_UP(amount, unit));
+        *limit = LW_MIN(*limit, (amount - 1) / unit + 1);
 }
 
 static void read_limits_in(const char *folder, const char *controllers, lw_cgroup_limits *limits) {
@@ -92,13 +92,17 @@ static unsigned count_allowed_cores(void) {
                                                    : CPU_COUNT_S(sizeof sets, sets);
 }
 
+unsigned lw_parse_clock_mhz(const char *cpuinfo) {
+    const char *line = strstr(cpuinfo, "cpu MHz");
+    return line && (line = strchr(line, ':')) ? strtoul(line + 1, NULL, 10) : 0;
+}
+
 static unsigned find_clock_mhz(void) {
     uint64_t khz = read_number("/sys/devices/system/cpu/cpu0/cpufreq", "cpuinfo_max_freq", 0);
     if (khz)
         return khz / 1000;
     char text[512];
-    const char *line = strstr(read_start("/proc/cpuinfo", text, sizeof text), "cpu MHz");
-    return line && (line = strchr(line, ':')) ? strtoul(line + 1, NULL, 10) : 0;
+    return lw_parse_clock_mhz(read_start("/proc/cpuinfo", text, sizeof text));
 }
 
 static uint64_t find_cache_size(void) {
@@ -109,9 +113,10 @@ static uint64_t find_cache_size(void) {
 }
 
 lw_machine lw_inspect_machine(void) {
-    char membership[2048];
-    read_start("/proc/self/cgroup", membership, sizeof membership);
-    lw_cgroup_limits limits = lw_read_cgroup_limits(membership, "/sys/fs/cgroup");
+    lw_text membership = {0};
+    lw_file_read("/proc/self/cgroup", SIZE_MAX, &membership);
+    lw_cgroup_limits limits = lw_read_cgroup_limits(lw_text_string(&membership), "/sys/fs/cgroup");
+    lw_text_free(&membership);
     uint64_t cores = count_allowed_cores();
     uint64_t memory_size = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
     lw_machine machine = {

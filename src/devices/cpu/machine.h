@@ -19,3 +19,6 @@ typedef struct {
 
 /* `membership` is the text of /proc/self/cgroup, and `mount` the folder where the cgroups are mounted. */
 lw_cgroup_limits lw_read_cgroup_limits(const char *membership, const char *mount);
+
+/* From the text of /proc/cpuinfo; 0 if it does not tell. */
+unsigned lw_parse_clock_mhz(const char *cpuinfo);
