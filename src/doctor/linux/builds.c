@@ -53,8 +53,7 @@ static bool check_cache(lw_exam *exam, const lw_family *family, const char *symp
     return true;
 }
 
-/* The name in the dynamic linker's "NAME: cannot open shared object file". */
-static const char *find_unopened_library(const char *symptom) {
+const char *lw_find_unopened_library(const char *symptom) {
     const char *end = strstr(symptom, ": cannot open shared object file"), *start = end;
     while (start && start > symptom && !strchr(" \n\"'(", start[-1]))
         start--;
@@ -73,7 +72,7 @@ static const char *find_missing_compiler(const lw_exam *exam, const lw_driver *d
 bool lw_explain_build_failure(lw_exam *exam, const lw_driver *driver, const char *symptom) {
     if (check_cache(exam, lw_family_of(driver->name), symptom))
         return true;
-    const char *library = find_unopened_library(symptom);
+    const char *library = lw_find_unopened_library(symptom);
     if (!lw_trial_devices(driver->trial).count || (!library && !(library = find_missing_compiler(exam, driver))))
         return false;
     lw_advise_finding_package(lw_add_finding(exam->report, LW_CAUSE_BUILD_FAILS,

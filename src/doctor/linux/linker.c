@@ -9,13 +9,8 @@
 static const char cache_magic[] = "glibc-ld.so.cache1.1";
 enum { CACHE_COUNT = 20, CACHE_ENTRIES = 48, ENTRY_NAME = 4, ENTRY_PATH = 8, ENTRY_HWCAP = 16, ENTRY_SIZE = 24 };
 
-typedef struct {
-    const char *name, *path;
-} cache_entry;
-
-static lw_list read_cache(void) {
+lw_list lw_parse_linker_cache(const lw_binary *file) {
     lw_list entries = {0};
-    const lw_binary *file = lw_open_binary("/etc/ld.so.cache");
     const unsigned char *start = file && file->size ? memmem(file->data, file->size, cache_magic, CACHE_COUNT) : NULL;
     if (!start)
         return entries;
@@ -25,7 +20,7 @@ static lw_list read_cache(void) {
         const char *name = lw_binary_string(&cache, lw_binary_number(&cache, entry + ENTRY_NAME, 4));
         const char *path = lw_binary_string(&cache, lw_binary_number(&cache, entry + ENTRY_PATH, 4));
         if (name && path && !lw_binary_number(&cache, entry + ENTRY_HWCAP, 8))
-            lw_list_add(&entries, LW_NEW(cache_entry, name, path));
+            lw_list_add(&entries, LW_NEW(lw_cached_library, name, path));
     }
     return entries;
 }
@@ -33,7 +28,7 @@ static lw_list read_cache(void) {
 static const lw_list *cache_entries(void) {
     static lw_list entries;
     if (!entries.count)
-        entries = read_cache();
+        entries = lw_parse_linker_cache(lw_open_binary("/etc/ld.so.cache"));
     return &entries;
 }
 
@@ -101,7 +96,7 @@ lw_list lw_search_library(const char *name, const lw_module *requester) {
     try_folders(&search, library_path(), NULL, "LD_LIBRARY_PATH");
     if (runpath)
         try_folders(&search, lw_split(runpath, ":"), requester, lw_phrase("the RUNPATH of %s", requester->path));
-    lw_each_item (const cache_entry, entry, *cache_entries())
+    lw_each_item (const lw_cached_library, entry, *cache_entries())
         if (strcmp(entry->name, name) == 0)
             try_path(&search, entry->path, "/etc/ld.so.cache");
     try_folders(&search, *system_folders(), NULL, "the system's folders");
@@ -178,7 +173,7 @@ lw_list lw_libraries_on_path(const char *prefix) {
     lw_list_extend(&folders, *system_folders());
     lw_each_item (const char, folder, folders)
         lw_list_extend(&paths, lw_glob(lw_path_in(expand_origin(folder, NULL), lw_phrase("%s*", prefix))));
-    lw_each_item (const cache_entry, entry, *cache_entries())
+    lw_each_item (const lw_cached_library, entry, *cache_entries())
         if (lw_starts_with(entry->name, prefix))
             lw_list_add(&paths, entry->path);
     return paths;

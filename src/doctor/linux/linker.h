@@ -34,3 +34,10 @@ lw_list lw_load_library(lw_image *image, const char *name, const lw_module *requ
 lw_list lw_libraries_on_path(const char *prefix);
 /* Whether it lies where the distribution's packages put libraries. */
 bool lw_is_system_library(const char *path);
+
+typedef struct {
+    const char *name, *path;
+} lw_cached_library;
+
+/* The libraries in an ld.so.cache, which may be NULL, but for those built for particular processors. */
+lw_list lw_parse_linker_cache(const lw_binary *file);

@@ -20,7 +20,7 @@ static const char *search_commands(const char *name) {
     return name;
 }
 
-static const char *interpreter_of(const lw_binary *script) {
+const char *lw_interpreter_of(const lw_binary *script) {
     lw_list words = lw_split(lw_pool_copy(script->data + 2, LW_MIN(script->size - 2, 256)), "\r\n");
     words = lw_split(words.items[0], " \t");
     lw_each_item (const char, word, words)
@@ -46,7 +46,7 @@ const lw_binary *lw_find_program(const char *name, const char **complaint) {
             *complaint = lw_phrase("%s %s", lw_visible(program->path), program->damage);
             return NULL;
         }
-        name = interpreter_of(program);
+        name = lw_interpreter_of(program);
     }
 }
 
@@ -57,7 +57,7 @@ bool lw_is_loader_name(const char *file_name) {
 
 /* A build's folder and variables are fixed when it is compiled, so its strings tell them. Khronos's loader lost the
  * slash at the end of its folder in the same change that made it add one; CUDA's copy is from before. */
-static lw_loader_rules learn_rules(const lw_binary *loader) {
+lw_loader_rules lw_learn_loader_rules(const lw_binary *loader) {
     lw_loader_rules rules = {.folder = "/etc/OpenCL/vendors", .reads_vendors = true, .reads_vendor_path = true};
     if (!loader)
         return rules;
@@ -145,7 +145,7 @@ static void accept_loader(lw_exam *exam, const lw_module *loader) {
     struct lw_survey *survey = exam->survey;
     exam->loader_is_usable = true;
     survey->loader = lw_load_library(&survey->image, loader->name, loader->requester).items[0];
-    survey->rules = learn_rules(loader->binary);
+    survey->rules = lw_learn_loader_rules(loader->binary);
     if (survey->rules.folder)
         exam->loader_kind = survey->rules.is_khronos ? "Khronos's loader" : "ocl-icd";
     lw_check_loader_age(exam, binaries_of(&survey->image));
@@ -156,7 +156,7 @@ static void accept_loader(lw_exam *exam, const lw_module *loader) {
 
 void lw_find_loader(lw_exam *exam) {
     exam->survey = LW_NEW(struct lw_survey, .image = lw_start_image(exam->program, exam->architecture),
-                          .rules = learn_rules(NULL));
+                          .rules = lw_learn_loader_rules(NULL));
     const lw_module *loader = choose_loader(exam);
     if (!loader->binary) {
         report_missing_loader(exam, loader);
@@ -216,7 +216,7 @@ void lw_check_shadowing(lw_exam *exam) {
     const lw_module *shadowed = exam->loader_is_usable ? find_shadowed_loader(exam) : NULL;
     if (!shadowed || lw_has_finding(exam->report, LW_CAUSE_OLD_LOADER))
         return;
-    lw_loader_rules rules = learn_rules(shadowed->binary);
+    lw_loader_rules rules = lw_learn_loader_rules(shadowed->binary);
     lw_list missed = lw_drivers_missed(exam, lw_preview_sources(exam, &rules).drivers);
     if (has_equivalents(exam, missed))
         return;

@@ -64,11 +64,8 @@ static const char *const titles[LW_PACKAGE_COUNT] = {
     [LW_PACKAGE_INTEL_DRIVER] = "Intel's compute runtime",
 };
 
-static lw_list read_distribution_ids(void) {
-    lw_text text = {0};
-    if (!lw_file_read("/etc/os-release", 1 << 16, &text))
-        lw_file_read("/usr/lib/os-release", 1 << 16, &text);
-    lw_list ids = {0}, lines = lw_split(lw_pool_text(&text), "\n");
+lw_list lw_parse_distribution_ids(const char *os_release) {
+    lw_list ids = {0}, lines = lw_split(os_release, "\r\n");
     lw_each_item (const char, line, lines)
         if (lw_starts_with(line, "ID=") || lw_starts_with(line, "ID_LIKE="))
             lw_list_extend(&ids, lw_split(line, "=\"' "));
@@ -76,7 +73,10 @@ static lw_list read_distribution_ids(void) {
 }
 
 static const distribution *find_distribution(void) {
-    lw_list ids = read_distribution_ids();
+    lw_text text = {0};
+    if (!lw_file_read("/etc/os-release", 1 << 16, &text))
+        lw_file_read("/usr/lib/os-release", 1 << 16, &text);
+    lw_list ids = lw_parse_distribution_ids(lw_pool_text(&text));
     for (size_t i = 0; i < LW_COUNT(distributions); i++)
         if (lw_list_has_string(ids, distributions[i].id))
             return &distributions[i];

@@ -30,6 +30,10 @@ struct lw_survey {
     lw_list recovered; /* paths of libraries that a mended registration will name */
 };
 
+/* The program that runs a file which begins with "#!". */
+const char *lw_interpreter_of(const lw_binary *script);
+/* NULL gives the rules of the usual loader. */
+lw_loader_rules lw_learn_loader_rules(const lw_binary *loader);
 void lw_check_shadowing(lw_exam *exam);
 
 /* For asking "what if": its findings go nowhere. */
@@ -56,6 +60,8 @@ lw_list lw_find_on_disk(const lw_exam *exam, const char *prefix, lw_list folders
 void lw_note_cxx_conflict(lw_exam *exam, const lw_driver *driver);
 /* A library of exactly that name, which may also lie beside `neighbour` or in a lib folder above it. Or NULL. */
 const char *lw_find_elsewhere(const lw_exam *exam, const char *name, const char *neighbour);
+/* The name in the dynamic linker's "NAME: cannot open shared object file", or NULL. */
+const char *lw_find_unopened_library(const char *symptom);
 /* The library's own module and all that it needs, within the exam's program. */
 lw_list lw_modules_needed_by(const lw_exam *exam, const lw_binary *library);
 /* If the process would hold different LLVMs, makes the request load them all and build with them. */

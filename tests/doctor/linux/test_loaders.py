@@ -29,6 +29,7 @@ def test_no_loader(machine):
         ('ID=linuxmint\nID_LIKE="ubuntu debian"', "sudo apt install ocl-icd-libopencl1"),
         ('ID="rocky"\nID_LIKE="rhel centos fedora"', "sudo dnf install ocl-icd"),
         ("ID=arch", "sudo pacman -S ocl-icd"),
+        ("NAME=Arch\r\nID=arch\r\n", "sudo pacman -S ocl-icd"),
         ('ID="opensuse-leap"\nID_LIKE="suse opensuse"', "sudo zypper install libOpenCL1"),
         ("ID=other", "with your package manager"),
     ],
