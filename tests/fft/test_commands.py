@@ -130,11 +130,35 @@ def test_one_column(fft):
     check(fft(b"day,volts\nMon,1.5\nTue,2.25\nWed,3\n", "--column", "Volts"), expected)
     check(fft(b"time,volts\ns,V\n0,1.5\n1,2.25\n2,3\n", "--column", "volts"), expected)
     check(fft(b"Week 1\nMon,1.5\nTue,2.25\nWed,3\n", "--column", "2"), expected)
+    check(fft(b"Week 1\nMon,1\nTue,2\n", "--column", "2"), np.fft.fft([1, 2]))
+    check(fft(b"10:00,1\n10:01,2\n", "--column", "2"), np.fft.fft([1, 2]))
+    check(fft(b"volts\n2,25\n(1,5)\n"), np.fft.fft([2.25, -1.5]))
     check(fft(b"volts\tnote\n1.5\tfine\n2.25\tlow, again\n3\tfine\n", "--column", "volts"), expected)
 
 
-def test_a_first_row_that_may_number_the_columns_is_pointed_out(lanework):
-    assert "line 1 was taken for data" in lanework("fft", "-", "-o", "-", input="0,1\n1.5,2\n").stderr
+@pytest.mark.parametrize("gap", [b"\n", b"# restarted\n"])
+def test_a_log_without_a_header_goes_on_after_a_gap(fft, gap):
+    log = b"2024-01-05 10:00,1.5\n2024-01-05 10:01,2.25\n" + gap + b"2024-01-06 09:00,3\n\x1a"
+    check(fft(log, "--column", "2"), np.fft.fft([1.5, 2.25, 3]))
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "warning"),
+    [
+        ("0,1\n1.5,2\n", "", "line 1 was taken for data"),
+        ("Rate,8000\n0,1.5\n1,2\n", "--column 2", "line 1 was taken for data"),
+        ("Mon,1.5\nTue,2\n\nWed,3\nThu,4\n", "--column 2", "line 2 and all above it were taken for titles"),
+        ("Mon,1.5\nTue,broken\nWed,3\nThu,4\n", "--column 2", "line 1 and all above it were taken for titles"),
+        ('"volts"\n"1" 1.5\n"2" 2\n', "", "column 1 was taken for data"),
+        ("day,volts\nMon,1.5\nTue,2\nGrand Total,3.5\n", "--column volts", "line 4 was taken for data"),
+        ("time,volts\n10:00,1.5\n10:01,2\nSumme,3.5\n\n", "--column volts", "line 4 was taken for data"),
+        ("Rate,8000\n\ntime,volts\n1,1.5\n2,2\n", "", None),
+        ("day,volts,\nMon,1.5,fine\nTue,2,low\n", "--column volts", None),
+    ],
+)
+def test_a_doubtful_reading_is_pointed_out(lanework, text, options, warning):
+    said = lanework("fft", "-", "-o", "-", *options.split(), input=text).stderr
+    assert warning in said if warning else not said
 
 
 def test_csv_output_reads_back(lanework, fft, tmp_path):
@@ -172,6 +196,7 @@ def test_audio_from_a_file_or_a_pipe(fft, build_dir, tmp_path):
         (b"1.5,2\n3,x\n", "", "line 2, column 2: 'x' is not a number"),
         (b"1.5x,2\n3,4\n", "", "line 1, column 1"),
         (b"1,5\n2,25\n", "", "'1,5' is ambiguous"),
+        (b"volts\n(1,5)\n2,25\n", "", "'2,25' is ambiguous"),
         (b"1.234;2\n3;4\n", "", "'1.234' is ambiguous"),
         (b'1.5,"2\n', "", "quote"),
         (b"a,b\n", "", "no numbers"),
@@ -179,6 +204,10 @@ def test_audio_from_a_file_or_a_pipe(fft, build_dir, tmp_path):
         (b"a,b\nn/a,#N/A\n1.5,2\n", "", "line 2, column 1: 'n/a'"),
         (b"day,volts\nMon,N/A\nTue,2.5\n", "--column 2", "line 2, column 2: 'N/A'"),
         (b"day,volts\nSun,\nMon,\nTue,2.5\n", "--column volts", "line 2 has no value in column 2"),
+        (b"10:00,1.5\n10:01,broken\n10:02,3\n", "--column 2", "line 2, column 2: 'broken'"),
+        (b'"a"\t"b"\n"1"\t1.5\t2\n"2"\t3\t4\n', "--column b", "line 1 has 2 names for 3 columns"),
+        (b"time (s) volts amps\n0 1.5 2\n1 3 4\n", "--column volts", "line 1 has 4 names for 3 columns"),
+        (b"1.5\r\n\x1a2\r\n3\r\n", "", "line 2, column 1"),
         (b'volts\n""\n1.5\n', "", "line 2 has no value"),
     ],
     ids=lambda value: "" if isinstance(value, bytes) else None,

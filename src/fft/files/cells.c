@@ -93,7 +93,9 @@ static bool scan_row(scanner *input, lw_cells *table, lw_text *why) {
 
 bool lw_split_cells(char *text, char delimiter, lw_cells *table, lw_text *why) {
     text += lw_starts_with(text, "\ufeff") ? 3 : 0;
-    text[strcspn(text, "\x1a")] = '\0'; /* DOS's end of file */
+    char *mark = strchr(text, '\x1a'); /* DOS's end of file; with more behind it, it stays to be refused */
+    if (mark && !mark[strspn(mark, "\x1a \r\n")])
+        *mark = '\0';
     *table = (lw_cells){.delimiter = delimiter, .was_declared = lw_starts_with(text, "sep=") && text[4]};
     if (table->was_declared) {
         table->delimiter = text[4];

@@ -27,6 +27,11 @@ static inline const lw_row *lw_row_at(const lw_cells *table, size_t row) {
     return (const lw_row *)table->rows.data + row;
 }
 
+/* With the empty cells at its end. Not for the last row. */
+static inline size_t lw_written_cells(const lw_cells *table, size_t row) {
+    return lw_row_at(table, row + 1)->first - lw_row_at(table, row)->first;
+}
+
 static inline const char *lw_cell_at(const lw_cells *table, size_t row, size_t column) {
     const lw_row *found = lw_row_at(table, row);
     return column < found->count ? ((const char *const *)table->cells.data)[found->first + column] : "";

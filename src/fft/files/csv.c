@@ -3,6 +3,7 @@
 #include "fft/files/cells.h"
 #include "fft/files/files.h"
 
+#include <ctype.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -60,6 +61,11 @@ static bool starts_with_word(const sheet *page, size_t row) {
     return *cell_at(page, row, 0) && !is_number(cell_at(page, row, 0));
 }
 
+/* Or a time. No title's label begins with a digit. */
+static bool starts_with_date(const sheet *page, size_t row) {
+    return starts_with_word(page, row) && isdigit((unsigned char)*cell_at(page, row, 0));
+}
+
 static bool marks_gap(const char *cell) {
     static const char *const marks[] = {"?", "n/a", "na", "null", "none"};
     for (size_t i = 0; i < LW_COUNT(marks); i++)
@@ -107,6 +113,14 @@ static void reclaim_first_rows(sheet *page) {
         page->first_data = page->header;
 }
 
+/* Whether a row after a gap goes on with the labelled rows before it. */
+static bool resumes_data(const sheet *page, size_t row) {
+    if (page->first_data == NO_ROW)
+        return false;
+    return page->header != NO_ROW ? starts_with_word(page, row)
+                                  : starts_with_date(page, page->first_data) && starts_with_date(page, row);
+}
+
 /* Rows without numbers are titles, and the last of them is the header. So are labelled values ("Rate,44100") that a
  * header or an empty row parts from the data; without that, such a row could be data with a slip in it. */
 static bool find_data(sheet *page) {
@@ -116,8 +130,7 @@ static bool find_data(sheet *page) {
             size_t later = row;
             while (later < page->rows && page->first_data != NO_ROW && !has_number(page, later))
                 later++;
-            if (later == page->rows ||
-                (page->first_data != NO_ROW && page->header != NO_ROW && starts_with_word(page, later)))
+            if (later == page->rows || resumes_data(page, later))
                 break;
             page->header = width_of(page, row) ? row : page->header;
             page->first_data = NO_ROW;
@@ -140,11 +153,7 @@ static bool is_empty_column(const sheet *page, size_t column) {
     return true;
 }
 
-/* What pandas and R put in front: no name, and the rows' numbers. */
-static bool is_index_column(const sheet *page) {
-    if (page->header == NO_ROW || *cell_at(page, page->header, 0) ||
-        width_of(page, page->header) != width_of(page, page->first_data))
-        return false;
+static bool counts_rows(const sheet *page) {
     unsigned long expected = strtoul(cell_at(page, page->first_data, 0), NULL, 10);
     for (size_t row = page->first_data; row < page->rows; row++) {
         char *end;
@@ -154,13 +163,27 @@ static bool is_index_column(const sheet *page) {
     return true;
 }
 
+/* What pandas and R put in front: no name, and the rows' numbers. */
+static bool is_index_column(const sheet *page) {
+    return page->header != NO_ROW && !*cell_at(page, page->header, 0) &&
+           width_of(page, page->header) == width_of(page, page->first_data) && counts_rows(page);
+}
+
+/* R writes no name above its rows' names, and where blanks part the cells, a name of two words looks like two. */
+static bool may_be_shifted(const sheet *page, size_t names, size_t width) {
+    return page->table.delimiter == ' '
+               ? width_of(page, names) != width
+               : lw_written_cells(&page->table, names) + 1 == width && width_of(page, page->first_data) == width;
+}
+
 static bool find_column(sheet *page, const char *name, size_t width) {
-    size_t matches = 0, found = 0;
+    size_t matches = 0, found = 0, names = NO_ROW;
     /* A row of units may lie between the names and the data. */
     for (size_t row = page->header; row != NO_ROW && !matches && width_of(page, row) && !has_number(page, row); row--) {
         for (size_t column = 0; column < width; column++) {
             if (strcasecmp(cell_at(page, row, column), name) == 0) {
                 found = column;
+                names = row;
                 matches++;
             }
         }
@@ -169,6 +192,10 @@ static bool find_column(sheet *page, const char *name, size_t width) {
     size_t number = strtoul(name, &end, 10);
     if (matches > 1)
         return lw_refuse(page->why, "%zu columns are named '%s'; give a number instead", matches, name);
+    if (matches && may_be_shifted(page, names, width))
+        return lw_refuse(page->why,
+                         "line %zu has %zu names for %zu columns, so '%s' is ambiguous; give a number instead",
+                         line_of(page, names), width_of(page, names), width, name);
     if (!matches && (*end || number < 1 || number > width))
         return lw_refuse(page->why, "it has no column '%s'; they are numbered from 1 to %zu", name, width);
     page->columns[page->column_count++] = matches ? found : number - 1;
@@ -239,8 +266,44 @@ static void warn_of_gaps(const sheet *page) {
     }
 }
 
+/* The last of the titles that has a label and numbers, just as the data have. */
+static size_t find_title_like_data(const sheet *page) {
+    for (size_t row = page->first_data; row-- > 0 && starts_with_word(page, page->first_data);)
+        if (starts_with_word(page, row) && has_number(page, row) &&
+            width_of(page, row) == width_of(page, page->first_data))
+            return row;
+    return NO_ROW;
+}
+
+static bool has_unnamed_row_numbers(const sheet *page) {
+    return page->header != NO_ROW && width_of(page, page->header) + 1 == width_of(page, page->first_data) &&
+           !page->options->column_count && counts_rows(page) && strcmp(cell_at(page, page->first_data, 0), "1") == 0;
+}
+
+/* The last row, if it says that it is a total, or has a word where the rows above have numbers or dates. */
+static size_t find_total(const sheet *page) {
+    size_t last = page->rows - 1, first = page->first_data;
+    while (last > first && width_of(page, last) == 0)
+        last--;
+    bool breaks_order = (starts_with_date(page, first) || is_number(cell_at(page, first, 0))) &&
+                        !starts_with_date(page, last) && !is_number(cell_at(page, last, 0));
+    return breaks_order || strcasestr(cell_at(page, last, 0), "total") ? last : NO_ROW;
+}
+
 static void warn_of_doubts(const sheet *page) {
-    if (page->first_data == 0 && page->rows > 1 && counts_columns(page, 0, 0) && strchr(cell_at(page, 1, 0), '.'))
+    size_t first = page->first_data, title = find_title_like_data(page), total = find_total(page);
+    if (title != NO_ROW)
+        lw_text_format(page->why, "line %zu and all above it were taken for titles; if they are data, add a header",
+                       line_of(page, title));
+    else if (starts_with_word(page, first) && first + 1 < page->rows && is_number(cell_at(page, first + 1, 0)))
+        lw_text_format(page->why, "line %zu was taken for data; if it is a title or a header, put # in front of it",
+                       line_of(page, first));
+    else if (total != NO_ROW)
+        lw_text_format(page->why, "line %zu was taken for data; if it sums up the others, put # in front of it",
+                       line_of(page, total));
+    else if (has_unnamed_row_numbers(page))
+        lw_text_add(page->why, "column 1 was taken for data; if it only numbers the rows, leave it out with --column");
+    else if (page->first_data == 0 && page->rows > 1 && counts_columns(page, 0, 0) && strchr(cell_at(page, 1, 0), '.'))
         lw_text_add(page->why, "line 1 was taken for data; if it only numbers the columns, put # in front of it");
     else
         warn_of_gaps(page);
@@ -272,6 +335,14 @@ static bool read_cells(const sheet *page, lw_array *array) {
     return true;
 }
 
+/* Whether the row is one number that has been split at its decimal comma. */
+static bool joins_as_number(const sheet *page, size_t row) {
+    char joined[512]; /* more than any number */
+    lw_number number;
+    snprintf(joined, sizeof joined, "%s,%s", cell_at(page, row, 0), cell_at(page, row, 1));
+    return width_of(page, row) == 2 && lw_parse_number(joined, ',', &number);
+}
+
 /* The first row that could be one number with a decimal comma as well as two, if all rows could. */
 static size_t find_split_decimal(const sheet *page) {
     size_t found = NO_ROW;
@@ -281,6 +352,8 @@ static size_t find_split_decimal(const sheet *page) {
         const char *whole = cell_at(page, row, 0), *fraction = cell_at(page, row, 1);
         if (width_of(page, row) > 2 || (*fraction && (*fraction < '0' || *fraction > '9' || !*whole)) ||
             strpbrk(whole, ",ij") || strchr(fraction, '.') || (strchr(whole, '.') && strlen(strrchr(whole, '.')) != 4))
+            return NO_ROW;
+        if (*fraction && starts_with_word(page, row) && !joins_as_number(page, row))
             return NO_ROW;
         found = *fraction ? LW_MIN(found, row) : found;
     }
@@ -299,7 +372,8 @@ static bool split(sheet *page, char *text, char delimiter) {
 static bool split_columns(sheet *page, char *text, char *copy) {
     if (!split(page, copy, 0))
         return false;
-    size_t row = find_split_decimal(page), names = page->header == NO_ROW ? 0 : width_of(page, page->header);
+    bool has_names = page->header != NO_ROW && !joins_as_number(page, page->header); /* as (1,5) does */
+    size_t row = find_split_decimal(page), names = has_names ? width_of(page, page->header) : 0;
     if (row == NO_ROW || page->options->decimal_mark == '.' || (!page->options->decimal_mark && names > 1))
         return true;
     if (page->options->decimal_mark == ',' || names == 1)
