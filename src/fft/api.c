@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 enum { MAX_POINTS_PER_ITEM = 256, CONSTANT_BYTES = 64 * 1024 };
+enum { MAX_FUNCTION_POINTS = 1 << 16 }; /* the planner refuses less, but only after it has computed tables */
 
 cl_int lw_fft_create(cl_context context, cl_device_id device, const lw_fft_description *description,
                      lw_fft_plan **plan) {
@@ -56,6 +57,9 @@ static cl_int check_function(const lw_fft_description *description, const char *
     if (description->rank != 1 || description->batch != 1 || lw_fft_is_convolution(description->kind) ||
         memcmp(&description->input, &packed, sizeof packed) || memcmp(&description->output, &packed, sizeof packed))
         return lw_fft_fail(CL_INVALID_VALUE, "source is for one packed transform in one dimension, and no convolution");
+    if (description->lengths[0] > MAX_FUNCTION_POINTS)
+        return lw_fft_fail(CL_INVALID_VALUE, "a transform of %zu points does not fit in one work-group",
+                           description->lengths[0]);
     size_t least = LW_DIVIDE_UP(description->lengths[0], MAX_POINTS_PER_ITEM);
     if (items < least || items > CL_INT_MAX)
         return lw_fft_fail(CL_INVALID_VALUE, "%zu points need at least %zu work-items and at most a group, not %zu",

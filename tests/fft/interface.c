@@ -92,6 +92,25 @@ TEST(bad_buffers_leave_the_output_alone) {
     lw_fft_destroy(plan);
 }
 
+static cl_mem part_of(cl_mem whole, size_t origin) {
+    return clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){origin, BYTES}, NULL);
+}
+
+TEST(sub_buffers_may_adjoin_but_not_overlap) {
+    lw_fft_plan *plan = forward_plan();
+    cl_mem whole = lw_test_buffer(&cl, 2 * BYTES, (float complex[2 * LENGTH]){[LENGTH + 3] = 1});
+    cl_mem low = part_of(whole, 0), middle = part_of(whole, BYTES / 2), high = part_of(whole, BYTES);
+    CHECK_STATUS(lw_fft_enqueue(plan, cl.queue, high, middle, 0, NULL, NULL), CL_MEM_COPY_OVERLAP);
+    CHECK_STATUS(lw_fft_enqueue(plan, cl.queue, whole, middle, 0, NULL, NULL), CL_MEM_COPY_OVERLAP);
+    CHECK_CL(lw_fft_enqueue(plan, cl.queue, high, low, 0, NULL, NULL));
+    check_spectrum_of_impulse(low, LENGTH, 3);
+    clReleaseMemObject(low);
+    clReleaseMemObject(middle);
+    clReleaseMemObject(high);
+    clReleaseMemObject(whole);
+    lw_fft_destroy(plan);
+}
+
 TEST(a_waiting_run_holds_up_no_other) {
     lw_fft_plan *plan = forward_plan();
     cl_queue_properties properties[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0};
@@ -203,6 +222,9 @@ TEST(source_is_refused_for_what_cannot_be_a_function) {
     CHECK_STATUS(lw_fft_source(&description, "f(); g", 1024, &source), CL_INVALID_VALUE);
     CHECK_CONTAINS(lw_fft_error(), "identifier");
     CHECK_STATUS(lw_fft_source(&description, "f", 0, &source), CL_INVALID_VALUE);
+    description = lw_fft_describe(LW_FFT_DCT2, (size_t)1 << 36); /* whose tables alone would fill the memory */
+    CHECK_STATUS(lw_fft_source(&description, "f", 1 << 28, &source), CL_INVALID_VALUE);
+    CHECK_CONTAINS(lw_fft_error(), "does not fit in one work-group");
     CHECK(source == NULL);
 }
 
