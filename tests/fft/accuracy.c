@@ -36,6 +36,9 @@ TEST(strides_and_offsets) {
     verify(&description, AS_ITSELF);
     description.in_place = CL_TRUE;
     verify(&description, AS_ITSELF);
+    description.input = (lw_fft_layout){.offset = 4, .strides = {1}, .distance = 18};
+    description.output = (lw_fft_layout){.offset = 2, .strides = {1}, .distance = 9};
+    verify(&description, AS_ITSELF);
 }
 
 TEST(convolutions) {

@@ -213,6 +213,26 @@ static lw_fft_layout random_layout(uint64_t *seed, const lw_fft_array *array, in
     return layout;
 }
 
+/* Lays the output on the input's own lines, which a plan in place then transforms without a copy. */
+static void share_layout(uint64_t *seed, const lw_fft_request *request, lw_fft_description *description) {
+    const lw_fft_array *input = &request->arrays[LW_FFT_INPUT], *output = &request->arrays[LW_FFT_OUTPUT];
+    bool is_real = input->format != output->format;
+    lw_fft_array room = input->format == LW_FFT_REALS ? *output : *input;
+    for (int axis = 0; axis < LW_FFT_AXES && !is_real; axis++)
+        room.lengths[axis] = LW_MAX(input->lengths[axis], output->lengths[axis]);
+    lw_fft_layout shared = random_layout(seed, &room, request->rank);
+    if (is_real && shared.strides[request->rank - 1] != 1)
+        return;
+    description->input = description->output = shared;
+    if (!is_real)
+        return;
+    lw_fft_layout *reals = input->format == LW_FFT_REALS ? &description->input : &description->output;
+    reals->offset *= 2;
+    reals->distance *= 2;
+    for (int i = 0; i < request->rank - 1; i++)
+        reals->strides[i] *= 2;
+}
+
 lw_fft_description random_description(uint64_t seed, size_t points) {
     lw_fft_description description = lw_fft_describe(next_random(&seed) % (LW_FFT_REAL_CONVOLVE + 5), 1);
     description.kind = description.kind > LW_FFT_REAL_CONVOLVE ? description.kind % 4 : description.kind;
@@ -236,5 +256,7 @@ lw_fft_description random_description(uint64_t seed, size_t points) {
         description.input = random_layout(&seed, &request.arrays[LW_FFT_INPUT], request.rank);
     if (next_random(&seed) % 2)
         description.output = random_layout(&seed, &request.arrays[LW_FFT_OUTPUT], request.rank);
+    if (description.in_place && next_random(&seed) % 2)
+        share_layout(&seed, &request, &description);
     return description;
 }
