@@ -156,8 +156,7 @@ static cl_int run(lw_fft_engine *engine, bool once, cl_command_queue queue, cons
     memcpy(operands, given, LW_FFT_CALLER_BUFFERS * sizeof *given);
     lw_fft_workspace *workspace = NULL;
     if (engine->needs_scratch) {
-        cl_int status =
-            lw_fft_take_workspace(&engine->workspaces, engine->key.context, &engine->recipe, queue, waits, &workspace);
+        cl_int status = lw_fft_take_workspace(&engine->workspaces, engine->key.context, queue, waits, &workspace);
         if (status != CL_SUCCESS)
             return status;
         for (int buffer = LW_FFT_FIRST_SCRATCH; buffer < LW_FFT_BUFFERS; buffer++)
@@ -277,8 +276,10 @@ cl_int lw_fft_build_engine(const lw_fft_engine_key *key, lw_fft_recipe *recipe, 
     engine->key = *key;
     engine->recipe = *recipe;
     pthread_mutex_init(&engine->lock, NULL);
-    for (int buffer = LW_FFT_FIRST_SCRATCH; buffer < LW_FFT_BUFFERS; buffer++)
+    for (int buffer = LW_FFT_FIRST_SCRATCH; buffer < LW_FFT_BUFFERS; buffer++) {
+        engine->workspaces.bytes[buffer] = lw_fft_scratch_bytes(recipe, buffer);
         engine->needs_scratch |= recipe->scratch[buffer] > 0;
+    }
     lw_fft_print_recipe(recipe, &key->request, &engine->text);
     cl_int status = compile_kernels(engine);
     if (status == CL_SUCCESS && (status = upload_tables(engine)) == CL_SUCCESS)

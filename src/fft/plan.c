@@ -147,23 +147,32 @@ static bool overlap(const region *a, const region *b) {
     return a->owner == b->owner && a->begin < b->end && b->begin < a->end;
 }
 
+/* Planar data has an imaginary region besides the real one. Other data leaves that empty. */
+enum { REAL, IMAGINARY, PLANES };
+
 static cl_int check_operands(const lw_fft_plan *plan, const lw_fft_operand *operands) {
     const lw_fft_request *request = &plan->key.request;
-    region touched[LW_FFT_CALLER_BUFFERS] = {0}, imaginary;
+    region touched[LW_FFT_CALLER_BUFFERS][PLANES] = {0};
     for (int role = 0; role < (lw_fft_is_convolution(request->kind) ? LW_FFT_CALLER_BUFFERS : LW_FFT_FILTER); role++) {
-        cl_int status = check_buffer(plan, role, operands[role].buffer, &touched[role]);
+        cl_int status = check_buffer(plan, role, operands[role].buffer, &touched[role][REAL]);
         if (status == CL_SUCCESS && request->arrays[role].format == LW_FFT_PLANAR)
-            status = check_buffer(plan, role, operands[role].imaginary, &imaginary);
+            status = check_buffer(plan, role, operands[role].imaginary, &touched[role][IMAGINARY]);
         if (status != CL_SUCCESS)
             return status;
     }
     if (request->in_place && operands[LW_FFT_INPUT].buffer != operands[LW_FFT_OUTPUT].buffer)
         return lw_fft_fail(CL_INVALID_VALUE,
                            "the plan is in place, but the input and the output are different buffers");
-    if (!request->in_place && overlap(&touched[LW_FFT_INPUT], &touched[LW_FFT_OUTPUT]))
+    const region *input = touched[LW_FFT_INPUT], *output = touched[LW_FFT_OUTPUT];
+    if (!request->in_place && overlap(&input[REAL], &output[REAL]))
         return lw_fft_fail(CL_MEM_COPY_OVERLAP, "the output overlaps the input, but the plan is not in place");
-    if (overlap(&touched[LW_FFT_FILTER], &touched[LW_FFT_OUTPUT]))
+    if (overlap(&touched[LW_FFT_FILTER][REAL], &output[REAL]))
         return lw_fft_fail(CL_MEM_COPY_OVERLAP, "the output overlaps the filter");
+    bool both_in_place = request->in_place && operands[LW_FFT_INPUT].imaginary == operands[LW_FFT_OUTPUT].imaginary;
+    if (overlap(&output[REAL], &input[IMAGINARY]) || overlap(&output[IMAGINARY], &input[REAL]) ||
+        overlap(&output[IMAGINARY], &output[REAL]) ||
+        (!both_in_place && overlap(&output[IMAGINARY], &input[IMAGINARY])))
+        return lw_fft_fail(CL_MEM_COPY_OVERLAP, "a plane of the output overlaps another plane");
     return CL_SUCCESS;
 }
 

@@ -36,19 +36,19 @@ static bool is_free(const lw_fft_workspace *workspace, cl_command_queue queue, l
 }
 
 static void release(lw_fft_workspace *workspace) {
-    for (int buffer = LW_FFT_FIRST_SCRATCH; buffer < LW_FFT_BUFFERS; buffer++)
+    for (int buffer = 0; buffer < LW_FFT_BUFFERS; buffer++)
         if (workspace->buffers[buffer])
             clReleaseMemObject(workspace->buffers[buffer]);
     lw_fft_note_use(workspace, NULL);
 }
 
-static cl_int add_workspace(lw_fft_workspaces *pool, cl_context context, const lw_fft_recipe *recipe) {
+static cl_int add_workspace(lw_fft_workspaces *pool, cl_context context) {
     lw_fft_workspace *items = realloc(pool->items, (pool->count + 1) * sizeof *items), added = {0};
     if (!items)
         return lw_fft_out_of_memory();
     pool->items = items;
-    for (int buffer = LW_FFT_FIRST_SCRATCH; buffer < LW_FFT_BUFFERS; buffer++) {
-        size_t bytes = lw_fft_scratch_bytes(recipe, buffer);
+    for (int buffer = 0; buffer < LW_FFT_BUFFERS; buffer++) {
+        size_t bytes = pool->bytes[buffer];
         cl_int status = CL_SUCCESS;
         if (bytes)
             added.buffers[buffer] = clCreateBuffer(context, CL_MEM_READ_WRITE, bytes, NULL, &status);
@@ -61,12 +61,12 @@ static cl_int add_workspace(lw_fft_workspaces *pool, cl_context context, const l
     return CL_SUCCESS;
 }
 
-cl_int lw_fft_take_workspace(lw_fft_workspaces *pool, cl_context context, const lw_fft_recipe *recipe,
-                             cl_command_queue queue, lw_fft_waits waits, lw_fft_workspace **workspace) {
+cl_int lw_fft_take_workspace(lw_fft_workspaces *pool, cl_context context, cl_command_queue queue, lw_fft_waits waits,
+                             lw_fft_workspace **workspace) {
     size_t i = 0;
     while (i < pool->count && !is_free(&pool->items[i], queue, waits))
         i++;
-    cl_int status = i < pool->count ? CL_SUCCESS : add_workspace(pool, context, recipe);
+    cl_int status = i < pool->count ? CL_SUCCESS : add_workspace(pool, context);
     *workspace = status == CL_SUCCESS ? &pool->items[i] : NULL;
     return status;
 }
@@ -83,5 +83,6 @@ void lw_fft_free_workspaces(lw_fft_workspaces *pool) {
     for (size_t i = 0; i < pool->count; i++)
         release(&pool->items[i]);
     free(pool->items);
-    *pool = (lw_fft_workspaces){0};
+    pool->items = NULL;
+    pool->count = 0;
 }

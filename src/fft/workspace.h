@@ -9,14 +9,15 @@ typedef struct {
 } lw_fft_workspace;
 
 typedef struct {
+    size_t bytes[LW_FFT_BUFFERS]; /* of each set's buffers; the owner sets them */
     lw_fft_workspace *items;
     size_t count;
 } lw_fft_workspaces;
 
 /* A set that a run on this queue, after these events, has to itself. The pointer is good until the next
  * call. */
-cl_int lw_fft_take_workspace(lw_fft_workspaces *pool, cl_context context, const lw_fft_recipe *recipe,
-                             cl_command_queue queue, lw_fft_waits waits, lw_fft_workspace **workspace);
+cl_int lw_fft_take_workspace(lw_fft_workspaces *pool, cl_context context, cl_command_queue queue, lw_fft_waits waits,
+                             lw_fft_workspace **workspace);
 
 void lw_fft_note_use(lw_fft_workspace *workspace, cl_event event);
 void lw_fft_free_workspaces(lw_fft_workspaces *pool);

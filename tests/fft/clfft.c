@@ -109,6 +109,69 @@ TEST(callbacks) {
     clReleaseMemObject(gain);
 }
 
+TEST(runs_that_overlap_keep_their_callbacks_apart) {
+    enum { RUNS = 6 };
+    clfftPlanHandle plan = create(CLFFT_1D, PRIME, 0);
+    CHECK_CL(clfftSetPlanCallback(plan, "get",
+                                  "float2 get(global void *in, uint at, global void *no) {"
+                                  "    return ((global float2 *)in)[at]; }",
+                                  0, PRECALLBACK, NULL, 0));
+    CHECK_CL(clfftSetPlanCallback(plan, "put",
+                                  "void put(global void *out, uint at, global void *no, float2 value) {"
+                                  "    ((global float2 *)out)[at] = value; }",
+                                  0, POSTCALLBACK, NULL, 0));
+    cl_queue_properties properties[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0};
+    cl_command_queue queue = clCreateCommandQueueWithProperties(cl.context, cl.device, properties, NULL);
+    cl_event gate = clCreateUserEvent(cl.context, NULL);
+    cl_mem buffers[RUNS];
+    for (int i = 0; i < RUNS; i++) {
+        float complex values[PRIME] = {0};
+        values[i] = 1;
+        buffers[i] = lw_test_buffer(&cl, sizeof values, values);
+        REQUIRE_CL(clfftEnqueueTransform(plan, CLFFT_FORWARD, 1, &queue, 1, &gate, NULL, &buffers[i], NULL, NULL));
+    }
+    CHECK_STATUS(clfftEnqueueTransform(plan, CLFFT_FORWARD, 1, &queue, 1, NULL, NULL, buffers, NULL, NULL),
+                 CL_INVALID_EVENT_WAIT_LIST);
+    CHECK_CL(clfftDestroyPlan(&plan));
+    clSetUserEventStatus(gate, CL_COMPLETE);
+    CHECK_CL(clFinish(queue));
+    for (int i = 0; i < RUNS; i++) {
+        float complex values[PRIME];
+        lw_test_read(&cl, buffers[i], sizeof values, values);
+        CHECK_NEAR(cabs(values[1] - root((double)i / PRIME)), 0, 1e-6);
+        clReleaseMemObject(buffers[i]);
+    }
+    clReleaseEvent(gate);
+    clReleaseCommandQueue(queue);
+}
+
+TEST(no_plane_is_written_over_another) {
+    clfftPlanHandle plan = create(CLFFT_1D, PRIME, 0);
+    CHECK_CL(clfftSetLayout(plan, CLFFT_COMPLEX_PLANAR, CLFFT_COMPLEX_PLANAR));
+    CHECK_CL(clfftSetResultLocation(plan, CLFFT_OUTOFPLACE));
+    static const struct {
+        int planes[4]; /* the input's, then the output's */
+        cl_int status;
+    } cases[] = {
+        {{0, 1, 2, 3}, CL_SUCCESS},          {{0, 0, 2, 3}, CL_SUCCESS},          {{0, 1, 0, 1}, CL_SUCCESS},
+        {{0, 1, 0, 3}, CL_SUCCESS},          {{0, 1, 1, 0}, CL_MEM_COPY_OVERLAP}, {{0, 1, 2, 1}, CL_MEM_COPY_OVERLAP},
+        {{0, 1, 2, 0}, CL_MEM_COPY_OVERLAP}, {{0, 1, 1, 3}, CL_MEM_COPY_OVERLAP}, {{0, 1, 2, 2}, CL_MEM_COPY_OVERLAP},
+        {{0, 0, 0, 0}, CL_MEM_COPY_OVERLAP},
+    };
+    cl_mem buffers[4], given[4];
+    for (size_t i = 0; i < LW_COUNT(buffers); i++)
+        buffers[i] = lw_test_buffer(&cl, ROOM * sizeof(float), (float[ROOM]){0});
+    for (size_t i = 0; i < LW_COUNT(cases); i++) {
+        for (size_t j = 0; j < LW_COUNT(given); j++)
+            given[j] = buffers[cases[i].planes[j]];
+        CHECK_STATUS(clfftEnqueueTransform(plan, CLFFT_FORWARD, 1, &cl.queue, 0, NULL, NULL, given, given + 2, NULL),
+                     cases[i].status);
+    }
+    CHECK_CL(clFinish(cl.queue));
+    for (size_t i = 0; i < LW_COUNT(buffers); i++)
+        clReleaseMemObject(buffers[i]);
+}
+
 static void CL_CALLBACK count_call(clfftPlanHandle plan, void *calls) {
     *(int *)calls += plan != 0;
 }

@@ -51,16 +51,15 @@ cl_int clfft_build_stage(clfft_plan *plan, const lw_fft_array *array, size_t rea
         return lw_fft_check(status, "creating a callback's kernel");
     stage->group_size = LW_MIN(stage->group_size, GROUP_SIZE);
     stage->global_size = LW_ROUND_UP(element_count(array), stage->group_size);
-    size_t bytes = element_count(array) * real_size * (array->format == LW_FFT_REALS ? 1 : 2);
-    stage->packed = clCreateBuffer(plan->context, CL_MEM_READ_WRITE, bytes, NULL, &status);
-    return lw_fft_check(status, "creating a callback's buffer");
+    plan->packed.bytes[array->buffer] = element_count(array) * real_size * (array->format == LW_FFT_REALS ? 1 : 2);
+    return CL_SUCCESS;
 }
 
-cl_int clfft_run_stage(const clfft_plan *plan, int role, lw_fft_operand buffers, cl_command_queue queue,
+cl_int clfft_run_stage(const clfft_plan *plan, int role, lw_fft_operand buffers, cl_mem packed, cl_command_queue queue,
                        lw_fft_waits waits, cl_event *event) {
     const clfft_stage *stage = &plan->stages[role];
     const clfft_callback *callback = &plan->settings.callbacks[role];
-    cl_mem arguments[] = {stage->packed, buffers.buffer, buffers.imaginary, callback->user_data};
+    cl_mem arguments[] = {packed, buffers.buffer, buffers.imaginary, callback->user_data};
     cl_int status = CL_SUCCESS;
     for (cl_uint i = 0; i < LW_COUNT(arguments) && status == CL_SUCCESS; i++)
         status = clSetKernelArg(stage->kernel, i, sizeof(cl_mem), &arguments[i]);

@@ -4,6 +4,7 @@
 
 #include "fft/clfft/abi.h"
 #include "fft/plan.h"
+#include "fft/workspace.h"
 
 /* Arrays of two are for the input and the output, or for the callbacks on them. */
 typedef struct {
@@ -25,7 +26,6 @@ typedef struct {
 /* A kernel that runs a callback for each element, between the caller's buffers and a packed one. */
 typedef struct {
     cl_kernel kernel;
-    cl_mem packed;
     size_t global_size, group_size;
 } clfft_stage;
 
@@ -35,6 +35,7 @@ typedef struct {
     cl_device_id device;           /* NULL until baked */
     lw_fft_plan *transforms[2][2]; /* [backward][in place], each made when first needed */
     clfft_stage stages[2];
+    lw_fft_workspaces packed; /* the stages' buffers */
 } clfft_plan;
 
 /* NULL if there is no such plan. Otherwise the lock is held until clfft_unlock, which passes its status on. */
@@ -47,5 +48,5 @@ cl_int clfft_set_callback(clfft_callback *callback, clfft_callback borrowed);
 
 /* `array` is the caller's, in either role. */
 cl_int clfft_build_stage(clfft_plan *plan, const lw_fft_array *array, size_t real_size);
-cl_int clfft_run_stage(const clfft_plan *plan, int role, lw_fft_operand buffers, cl_command_queue queue,
+cl_int clfft_run_stage(const clfft_plan *plan, int role, lw_fft_operand buffers, cl_mem packed, cl_command_queue queue,
                        lw_fft_waits waits, cl_event *event);

@@ -27,9 +27,8 @@ void clfft_unbake(clfft_plan *plan) {
         lw_fft_destroy(plan->transforms[i][true]);
         if (plan->stages[i].kernel)
             clReleaseKernel(plan->stages[i].kernel);
-        if (plan->stages[i].packed)
-            clReleaseMemObject(plan->stages[i].packed);
     }
+    lw_fft_free_workspaces(&plan->packed);
     *plan = (clfft_plan){.context = plan->context, .settings = plan->settings};
 }
 

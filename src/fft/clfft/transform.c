@@ -177,27 +177,50 @@ static lw_fft_operand operand_of(int layout, const cl_mem *buffers) {
     return (lw_fft_operand){.buffer = buffers[0], .imaginary = is_planar(layout) ? buffers[1] : NULL};
 }
 
-static cl_int run(const clfft_plan *plan, lw_fft_plan *transform, const lw_fft_operand *given, cl_command_queue queue,
-                  lw_fft_waits waits, cl_event *event) {
-    const clfft_stage *before = &plan->stages[LW_FFT_INPUT], *after = &plan->stages[LW_FFT_OUTPUT];
+/* `packed` has a buffer for each side with a callback. */
+static cl_int run_stages(const clfft_plan *plan, lw_fft_plan *transform, const lw_fft_operand *given,
+                         const cl_mem *packed, cl_command_queue queue, lw_fft_waits waits, cl_event *event) {
+    cl_mem before = packed[LW_FFT_INPUT], after = packed[LW_FFT_OUTPUT];
     lw_fft_operand operands[LW_FFT_CALLER_BUFFERS] = {
-        before->kernel ? (lw_fft_operand){.buffer = before->packed} : given[LW_FFT_INPUT],
-        after->kernel ? (lw_fft_operand){.buffer = after->packed} : given[LW_FFT_OUTPUT],
+        before ? (lw_fft_operand){.buffer = before} : given[LW_FFT_INPUT],
+        after ? (lw_fft_operand){.buffer = after} : given[LW_FFT_OUTPUT],
     };
     cl_event steps[2] = {0};
     cl_int status = CL_SUCCESS;
-    if (before->kernel) {
-        status = clfft_run_stage(plan, LW_FFT_INPUT, given[LW_FFT_INPUT], queue, waits, &steps[0]);
+    if (before) {
+        status = clfft_run_stage(plan, LW_FFT_INPUT, given[LW_FFT_INPUT], before, queue, waits, &steps[0]);
         waits = (lw_fft_waits){1, &steps[0]};
     }
     if (status == CL_SUCCESS)
-        status = lw_fft_enqueue_plan(transform, queue, operands, waits, after->kernel ? &steps[1] : event);
-    if (status == CL_SUCCESS && after->kernel)
-        status = clfft_run_stage(plan, LW_FFT_OUTPUT, given[LW_FFT_OUTPUT], queue, (lw_fft_waits){1, &steps[1]}, event);
+        status = lw_fft_enqueue_plan(transform, queue, operands, waits, after ? &steps[1] : event);
+    if (status == CL_SUCCESS && after)
+        status = clfft_run_stage(plan, LW_FFT_OUTPUT, given[LW_FFT_OUTPUT], after, queue, (lw_fft_waits){1, &steps[1]},
+                                 event);
     for (size_t i = 0; i < LW_COUNT(steps); i++)
         if (steps[i])
             clReleaseEvent(steps[i]);
     return status;
+}
+
+static cl_int run(clfft_plan *plan, lw_fft_plan *transform, const lw_fft_operand *given, cl_command_queue queue,
+                  lw_fft_waits waits, cl_event *event) {
+    if (!plan->stages[LW_FFT_INPUT].kernel && !plan->stages[LW_FFT_OUTPUT].kernel)
+        return lw_fft_enqueue_plan(transform, queue, given, waits, event);
+    lw_fft_workspace *workspace;
+    cl_event done;
+    cl_int status = lw_fft_take_workspace(&plan->packed, plan->context, queue, waits, &workspace);
+    if (status == CL_SUCCESS)
+        status = run_stages(plan, transform, given, workspace->buffers, queue, waits, &done);
+    if (status != CL_SUCCESS) {
+        lw_fft_free_workspaces(&plan->packed); /* no event tells when what was enqueued has done with them */
+        return status;
+    }
+    lw_fft_note_use(workspace, done);
+    if (event)
+        *event = done;
+    else
+        clReleaseEvent(done);
+    return CL_SUCCESS;
 }
 
 CLFFT_ENTRY clfftEnqueueTransform(size_t handle, int direction, cl_uint queue_count, const cl_command_queue *queues,
@@ -213,13 +236,15 @@ CLFFT_ENTRY clfftEnqueueTransform(size_t handle, int direction, cl_uint queue_co
         return finish(lw_fft_fail(CL_INVALID_ARG_VALUE, "the %s buffers are NULL", inputs ? "output" : "input"));
     if (queue_count == 0)
         return finish(lw_fft_fail(CL_INVALID_COMMAND_QUEUE, "there is no queue"));
+    if (wait_count && !waits)
+        return finish(lw_fft_fail(CL_INVALID_EVENT_WAIT_LIST, "the wait list is NULL, and its count %u", wait_count));
     lw_fft_plan *transform = NULL;
     cl_device_id device = NULL;
     cl_int status = find_device(plan, queue_count, queues, &device);
     if (status != CL_SUCCESS || (status = bake(plan, device, direction, *inputs == *outputs, &transform)) != CL_SUCCESS)
         return finish(status);
-    lw_fft_operand given[] = {operand_of(settings->layouts[LW_FFT_INPUT], inputs),
-                              operand_of(settings->layouts[LW_FFT_OUTPUT], outputs)};
+    lw_fft_operand given[LW_FFT_CALLER_BUFFERS] = {operand_of(settings->layouts[LW_FFT_INPUT], inputs),
+                                                   operand_of(settings->layouts[LW_FFT_OUTPUT], outputs)};
     return finish(
         run(plan, transform, given, queues[0], (lw_fft_waits){wait_count, wait_count ? waits : NULL}, events));
 }
