@@ -110,6 +110,28 @@ static void tidy(LLVMModuleRef module) {
             LLVMSetLinkage(function, LLVMInternalLinkage);
 }
 
+static void allow_undefined_operands(LLVMValueRef call) {
+    unsigned noundef = LLVMGetEnumAttributeKind(lw_attribute("noundef", 0));
+    for (unsigned i = LLVMAttributeReturnIndex; i <= LLVMGetNumArgOperands(call); i++)
+        LLVMRemoveCallSiteEnumAttribute(call, i, noundef);
+}
+
+/* A work-item whose value no other asks for need not have set it:
+ *
+ *     int start; if (lane == 0) start = atomic_add(...); start = sub_group_broadcast(start, 0);
+ *
+ * Clang promises that every argument is defined, from which LLVM would conclude that all take the branch. The promise
+ * passes from caller to callee on inlining, so it must go everywhere. */
+static void allow_undefined_values(LLVMModuleRef module) {
+    lw_each_function (function, module) {
+        for (unsigned i = LLVMAttributeReturnIndex; i <= LLVMCountParams(function); i++)
+            lw_remove_attribute(function, i, "noundef");
+        lw_list calls = calls_of(function);
+        lw_each (LLVMValueRef, call, &calls)
+            allow_undefined_operands(call);
+    }
+}
+
 void lw_link_builtins(lw_unit *unit) {
     lw_each_function (function, unit->module) {
         if (LLVMIsDeclaration(function))
@@ -124,4 +146,6 @@ void lw_link_builtins(lw_unit *unit) {
     while (resolve_round(unit))
         continue;
     tidy(unit->module);
+    if (LLVMGetNamedFunction(unit->module, "__lw_sub_group_shuffle"))
+        allow_undefined_values(unit->module);
 }
