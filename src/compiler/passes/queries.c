@@ -15,7 +15,22 @@ void lw_fold_query(lw_unit *unit, const char *primitive, int64_t value) {
         lw_replace(call, lw_integer(LLVMTypeOf(call), value));
 }
 
+/* A sub-group of one work-item needs no lanes. */
+static void exchange_with_itself(const lw_unit *unit) {
+    lw_list calls = lw_calls_of(unit, "__lw_sub_group_shuffle");
+    lw_each (LLVMValueRef, call, &calls)
+        lw_replace(call, LLVMGetOperand(call, 0));
+    calls = lw_calls_of(unit, "__lw_sub_group_ballot");
+    lw_each (LLVMValueRef, call, &calls) {
+        LLVMBuilderRef builder = lw_builder_before(call);
+        LLVMValueRef vote = LLVMBuildIsNotNull(builder, LLVMGetOperand(call, 0), "");
+        lw_replace(call, LLVMBuildZExt(builder, vote, LLVMTypeOf(call), ""));
+    }
+}
+
 void lw_fold_constant_queries(lw_unit *unit) {
+    if (unit->required_sub_group_size == 1)
+        exchange_with_itself(unit);
     lw_fold_query(unit, "__lw_work_dim", unit->variant.work_dim);
     lw_fold_query(unit, "__lw_has_fma", lw_isa_of(&unit->variant)->has_fma);
     lw_fold_query(unit, "__lw_has_exponent_instructions", lw_isa_of(&unit->variant)->has_exponent_instructions);
