@@ -61,6 +61,13 @@ TEST(an_inline_function_serves_other_objects) {
     CHECK_EQUAL(run_program(linked(definer, user, "", CL_SUCCESS)), 7);
 }
 
+TEST(each_object_calls_its_own_inline_function) {
+    cl_program other = compiled("inline int f(void) { return 2; } int g(void) { return f(); }");
+    cl_program library = linked(other, NULL, "-create-library", CL_SUCCESS);
+    cl_program main = compiled("inline int f(void) { return 1; } int g(void);" KERNEL_OF("10 * g() + f()"));
+    CHECK_EQUAL(run_program(linked(main, reloaded(library), "", CL_SUCCESS)), 21);
+}
+
 TEST(a_failed_link_gives_a_program_with_a_log) {
     static const char *const cases[][3] = {
         {"int f(void);" KERNEL_OF("f()"), "int g(void) { return 1; }", "'f' is declared but never defined"},

@@ -32,11 +32,32 @@ LLVMModuleRef lw_open_binary(const lw_input *input, lw_binary *binary) {
     return module;
 }
 
+static void make_internal(LLVMValueRef global) {
+    if (LLVMIsDeclaration(global))
+        return;
+    LLVMSetComdat(global, NULL);
+    if (LLVMGetLinkage(global) != LLVMPrivateLinkage)
+        LLVMSetLinkage(global, LLVMInternalLinkage);
+}
+
+/* In C, objects may define an `inline` function differently. Each calls its own, and offers it to those without. */
+static void share_through_alias(LLVMModuleRef module, LLVMValueRef function) {
+    const char *name = lw_format("%s", lw_name(function)), *own_name = lw_format("%s.inline", name);
+    LLVMSetValueName2(function, own_name, strlen(own_name));
+    make_internal(function);
+    LLVMSetLinkage(LLVMAddAlias2(module, LLVMGlobalGetValueType(function), 0, function, name), LLVMWeakODRLinkage);
+}
+
 /* The linker would drop a shared definition that only a later input uses. */
 static LLVMModuleRef keep_shared_definitions(LLVMModuleRef module) {
-    lw_each_function (function, module)
-        if (LLVMGetLinkage(function) == LLVMLinkOnceODRLinkage)
+    lw_each_function (function, module) {
+        if (LLVMGetLinkage(function) != LLVMLinkOnceODRLinkage)
+            continue;
+        if (lw_is_kernel(function) || LLVMGetComdat(function))
             LLVMSetLinkage(function, LLVMWeakODRLinkage);
+        else
+            share_through_alias(module, function);
+    }
     lw_each_global (global, module)
         if (LLVMGetLinkage(global) == LLVMLinkOnceODRLinkage)
             LLVMSetLinkage(global, LLVMWeakODRLinkage);
@@ -73,14 +94,6 @@ static LLVMModuleRef read_source(const lw_request *request, const lw_options *op
     lw_report_files(reply);
     name_after_source(module, request->inputs[0].bytes);
     return module;
-}
-
-static void make_internal(LLVMValueRef global) {
-    if (LLVMIsDeclaration(global))
-        return;
-    LLVMSetComdat(global, NULL);
-    if (LLVMGetLinkage(global) != LLVMPrivateLinkage)
-        LLVMSetLinkage(global, LLVMInternalLinkage);
 }
 
 /* No pass looks through another name for a function or a variable. */
