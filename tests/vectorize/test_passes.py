@@ -37,6 +37,8 @@ PASSES = [
     ("guard-divisors", "out[i] = i / n;", r"umax", None),
     ("guard-quotients", "out[0] = index[0] / n;", r"-2147483648", None),
     ("fold-constant-queries", "out[i] = get_work_dim();", None, r"call .*__lw_work_dim"),
+    ("hold-votes", "for (;; n++) if (index[i] == n) { out[i] = sub_group_elect(); break; }", r"ballot\(i32 0\)", None),
+    ("hold-votes", "for (int k = 0; k < n; k++) out[i] += sub_group_elect();", None, r"ballot\(i32 0\)"),
     ("wrap-kernel", "out[i] = 1;", r"@lw.work_item\(.*noalias", None),
     (
         "answer-queries",

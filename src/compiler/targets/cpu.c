@@ -16,6 +16,7 @@ static const lw_pass preparation[] = {
     {"retarget", lw_retarget_to_x86, NULL},
     {"fold-constant-queries", lw_fold_constant_queries, NULL},
     {"guard-divisors", lw_guard_divisors, NULL},
+    {"hold-votes", lw_hold_votes, NULL},
     {"pin-variables", lw_pin_variables, NULL},
     {"wrap-kernel", lw_wrap_kernel, NULL},
     {"add-checks", lw_add_checks, NULL},

@@ -1,0 +1,89 @@
+/* test
+only_on_cpu()
+keys = random(int32, (8, 8), 0, 3)
+alike = (keys[:, :, None] == keys[:, None, :]).sum(2)
+for options in "", "-cl-opt-disable":
+    build(f"-cl-std=CL3.0 {options}")
+    for name in "breaking", "flagged", "returning", "through_helper", "nested", "between_barriers":
+        out = zeros(64, int32)
+        run(name, 64, 64, out, keys)
+        expect(out, alike)
+    run("afterwards", 64, 64, out, keys)
+    expect(out, 8)
+*/
+// Each round serves the work-items that share a key, and only those are active until they have left the loop.
+#define KERNEL __attribute__((intel_reqd_sub_group_size(8))) kernel
+
+int count_active(void) {
+    return sub_group_ballot_bit_count(sub_group_ballot(1));
+}
+
+KERNEL void breaking(global int *out, global const int *keys) {
+    int key = keys[get_global_id(0)];
+    for (;;) {
+        if (key == sub_group_broadcast_first(key)) {
+            out[get_global_id(0)] = sub_group_non_uniform_reduce_add(1);
+            break;
+        }
+    }
+}
+
+KERNEL void flagged(global int *out, global const int *keys) {
+    int key = keys[get_global_id(0)], done = 0;
+    do {
+        if (key == sub_group_broadcast_first(key)) {
+            out[get_global_id(0)] = count_active();
+            done = 1;
+        }
+    } while (!done);
+}
+
+int count_alike(int key) {
+    while (true)
+        if (key == sub_group_broadcast_first(key))
+            return count_active();
+}
+
+KERNEL void returning(global int *out, global const int *keys) {
+    out[get_global_id(0)] = count_alike(keys[get_global_id(0)]);
+}
+
+bool serve(global int *out, int key) {
+    if (key != sub_group_broadcast_first(key))
+        return false;
+    *out = count_active();
+    return true;
+}
+
+KERNEL void through_helper(global int *out, global const int *keys) {
+    while (!serve(out + get_global_id(0), keys[get_global_id(0)]))
+        continue;
+}
+
+KERNEL void nested(global int *out, global const int *keys) {
+    int key = keys[get_global_id(0)];
+    for (int high = 0;; high += 2) {
+        for (int low = 0; low < 2; low++) {
+            if (key == high + low) {
+                out[get_global_id(0)] = count_active();
+                return;
+            }
+        }
+    }
+}
+
+KERNEL void between_barriers(global int *out, global const int *keys) {
+    for (int round = 0; round <= keys[0]; round++) {
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        out[get_global_id(0)] = count_alike(keys[get_global_id(0)] + round);
+    }
+}
+
+// Behind the loop, all are back.
+KERNEL void afterwards(global int *out, global const int *keys) {
+    int key = keys[get_global_id(0)];
+    for (;;)
+        if (key == sub_group_broadcast_first(key))
+            break;
+    out[get_global_id(0)] = count_active();
+}
