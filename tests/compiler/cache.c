@@ -38,7 +38,7 @@ TEST(a_second_run_needs_no_compiler) {
     const char *source = "#warning kept\n" KERNEL_OF("VALUE");
     CHECK(result_of(source, "-DVALUE=1") == 1 && compiler_ran());
     CHECK(result_of(source, "-DVALUE=1") == 1 && !compiler_ran());
-    CHECK_CONTAINS(failure_of(source, "-DVALUE=1", CL_SUCCESS), "warning: kept");
+    CHECK_CONTAINS(log_of_build(source, "-DVALUE=1", CL_SUCCESS), "warning: kept");
     CHECK(result_of(source, "-DVALUE=2") == 2 && compiler_ran());
     CHECK_EQUAL(status_of(path_of("second")).st_mode & 0777, 0700);
 }
@@ -78,7 +78,7 @@ TEST(the_translator_is_part_of_the_key) {
 TEST(the_time_is_not_kept) {
     use_cache("time");
     for (int i = 0; i < 2; i++)
-        CHECK(*failure_of(KERNEL_OF("__TIME__[7]"), "", CL_SUCCESS) == '\0' && compiler_ran());
+        CHECK(*log_of_build(KERNEL_OF("__TIME__[7]"), "", CL_SUCCESS) == '\0' && compiler_ran());
 }
 
 static void flip_a_bit(const char *path) {
@@ -131,7 +131,7 @@ TEST(the_cache_is_optional) {
 static void build_large(int number) {
     lw_text options = {0};
     lw_text_format(&options, "-DPADDING=%0200000d", number);
-    failure_of(KERNEL_OF("9"), options.data, CL_SUCCESS);
+    log_of_build(KERNEL_OF("9"), options.data, CL_SUCCESS);
     lw_text_free(&options);
 }
 

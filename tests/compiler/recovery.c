@@ -8,7 +8,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -69,14 +68,14 @@ TEST(a_killed_compiler_is_a_failed_build) {
     const char *source = endless_source();
     opencl();
     REQUIRE(pthread_create(&killer, NULL, kill_the_compiler, NULL) == 0);
-    CHECK_CONTAINS(failure_of(source, "", CL_BUILD_PROGRAM_FAILURE), "the compiler was ended by signal 9");
+    CHECK_CONTAINS(log_of_build(source, "", CL_BUILD_PROGRAM_FAILURE), "the compiler was ended by signal 9");
     pthread_join(killer, NULL);
     check_that_a_new_kernel_runs();
 }
 
 TEST(the_compiler_has_a_limit_of_time) {
     setenv("LANEWORK_COMPILE_SECONDS", "1", 1);
-    CHECK_CONTAINS(failure_of(endless_source(), "", CL_BUILD_PROGRAM_FAILURE), "stopped after 1 s");
+    CHECK_CONTAINS(log_of_build(endless_source(), "", CL_BUILD_PROGRAM_FAILURE), "stopped after 1 s");
     unsetenv("LANEWORK_COMPILE_SECONDS");
     CHECK(waitpid(-1, NULL, WNOHANG) < 0);
     check_that_a_new_kernel_runs();
@@ -84,7 +83,7 @@ TEST(the_compiler_has_a_limit_of_time) {
 
 TEST(the_compiler_has_a_limit_of_memory) {
     setenv("LANEWORK_COMPILE_MB", "64", 1);
-    CHECK_CONTAINS(failure_of(explosive_source, "", CL_BUILD_PROGRAM_FAILURE), "ran out of memory");
+    CHECK_CONTAINS(log_of_build(explosive_source, "", CL_BUILD_PROGRAM_FAILURE), "ran out of memory");
     unsetenv("LANEWORK_COMPILE_MB");
     check_that_a_new_kernel_runs();
 }
@@ -100,7 +99,7 @@ static void reap_every_child(int number) {
 TEST(the_host_may_ignore_or_reap_children) {
     signal(SIGCHLD, SIG_IGN);
     check_that_a_new_kernel_runs();
-    CHECK_CONTAINS(failure_of("nonsense", "", CL_BUILD_PROGRAM_FAILURE), "unknown type name");
+    CHECK_CONTAINS(log_of_build("nonsense", "", CL_BUILD_PROGRAM_FAILURE), "unknown type name");
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = reap_every_child, .sa_flags = SA_RESTART}, NULL);
     check_that_a_new_kernel_runs();
     signal(SIGCHLD, SIG_DFL);

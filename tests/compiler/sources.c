@@ -4,41 +4,43 @@
 #include <stdio.h>
 
 TEST(an_error_shows_file_line_and_caret) {
-    const char *log = failure_of("\nkernel void run() { missing = 1; }", "", CL_BUILD_PROGRAM_FAILURE);
+    const char *log = log_of_build("\nkernel void run() { missing = 1; }", "", CL_BUILD_PROGRAM_FAILURE);
     CHECK_CONTAINS(log, "<source>:2:21: error: use of undeclared identifier 'missing'");
     CHECK_CONTAINS(log, "|                     ^");
 }
 
 TEST(warnings_follow_the_options) {
     const char *source = "#warning careful\n" KERNEL_OF("1");
-    CHECK_CONTAINS(failure_of(source, "", CL_SUCCESS), "warning: careful");
-    CHECK_STRING(failure_of(source, "-w", CL_SUCCESS), "");
-    CHECK_CONTAINS(failure_of(source, "-Werror", CL_BUILD_PROGRAM_FAILURE), "error: careful");
+    CHECK_CONTAINS(log_of_build(source, "", CL_SUCCESS), "warning: careful");
+    CHECK_STRING(log_of_build(source, "-w", CL_SUCCESS), "");
+    CHECK_CONTAINS(log_of_build(source, "-Werror", CL_BUILD_PROGRAM_FAILURE), "error: careful");
 }
 
 TEST(recursion_is_refused) {
     const char *source = "int odd(int n);\n"
                          "int even(int n) { return n ? odd(n - 1) : 1; }\n"
                          "int odd(int n) { return n ? even(n - 1) : 0; }\n" KERNEL_OF("even(*out)");
-    CHECK_CONTAINS(failure_of(source, "", CL_BUILD_PROGRAM_FAILURE), ":3:29: error: 'odd' calls 'even' recursively");
+    CHECK_CONTAINS(log_of_build(source, "", CL_BUILD_PROGRAM_FAILURE), ":3:29: error: 'odd' calls 'even' recursively");
 }
 
 TEST(a_jump_from_assembly_is_refused) {
     const char *source = "kernel void run(global int *out) { __asm__ goto(\"\" :::: end); *out = 1; end:; }";
-    CHECK_CONTAINS(failure_of(source, "", CL_BUILD_PROGRAM_FAILURE), ":1:36: error: OpenCL allows no jump");
+    CHECK_CONTAINS(log_of_build(source, "", CL_BUILD_PROGRAM_FAILURE), ":1:36: error: OpenCL allows no jump");
 }
 
 TEST(what_is_undefined_fails_only_where_a_kernel_needs_it) {
     const char *function = "int lost(void);\n" KERNEL_OF("lost()");
     const char *variable = "extern constant int lost;\n" KERNEL_OF("lost");
-    CHECK_CONTAINS(failure_of(function, "", CL_BUILD_PROGRAM_FAILURE), "function 'lost' is declared but never defined");
-    CHECK_CONTAINS(failure_of(variable, "", CL_BUILD_PROGRAM_FAILURE), "variable 'lost' is declared but never defined");
+    CHECK_CONTAINS(log_of_build(function, "", CL_BUILD_PROGRAM_FAILURE),
+                   "function 'lost' is declared but never defined");
+    CHECK_CONTAINS(log_of_build(variable, "", CL_BUILD_PROGRAM_FAILURE),
+                   "variable 'lost' is declared but never defined");
     CHECK_EQUAL(result_of("int lost(void); int unused(void) { return lost(); }\n" KERNEL_OF("4"), ""), 4);
 }
 
 TEST(a_huge_table_is_refused) {
     const char *source = "constant int table[1L << 31] = {1};" KERNEL_OF("table[*out]");
-    CHECK_CONTAINS(failure_of(source, "", CL_BUILD_PROGRAM_FAILURE),
+    CHECK_CONTAINS(log_of_build(source, "", CL_BUILD_PROGRAM_FAILURE),
                    "with 'table', the variables at program scope pass");
 }
 
@@ -72,12 +74,12 @@ TEST(the_language_version_is_chosen) {
 }
 
 TEST(a_bad_option_is_named) {
-    CHECK_CONTAINS(failure_of(KERNEL_OF("1"), "-cl-quick", CL_INVALID_BUILD_OPTIONS), "unknown option '-cl-quick'");
-    CHECK_CONTAINS(failure_of(KERNEL_OF("1"), "-cl-std=CL9", CL_INVALID_BUILD_OPTIONS), "-cl-std=CL9 is none of");
-    CHECK_CONTAINS(failure_of(KERNEL_OF("1"), "-D", CL_INVALID_BUILD_OPTIONS), "-D needs a value");
-    CHECK_CONTAINS(failure_of(KERNEL_OF("1"), "-I \"a b", CL_INVALID_BUILD_OPTIONS), "never closed");
-    CHECK_CONTAINS(failure_of(KERNEL_OF("1"), "-I a b", CL_INVALID_BUILD_OPTIONS), "put quotation marks");
-    CHECK_CONTAINS(failure_of(KERNEL_OF("1"), "-create-library", CL_INVALID_BUILD_OPTIONS), "clLinkProgram");
+    CHECK_CONTAINS(log_of_build(KERNEL_OF("1"), "-cl-quick", CL_INVALID_BUILD_OPTIONS), "unknown option '-cl-quick'");
+    CHECK_CONTAINS(log_of_build(KERNEL_OF("1"), "-cl-std=CL9", CL_INVALID_BUILD_OPTIONS), "-cl-std=CL9 is none of");
+    CHECK_CONTAINS(log_of_build(KERNEL_OF("1"), "-D", CL_INVALID_BUILD_OPTIONS), "-D needs a value");
+    CHECK_CONTAINS(log_of_build(KERNEL_OF("1"), "-I \"a b", CL_INVALID_BUILD_OPTIONS), "never closed");
+    CHECK_CONTAINS(log_of_build(KERNEL_OF("1"), "-I a b", CL_INVALID_BUILD_OPTIONS), "put quotation marks");
+    CHECK_CONTAINS(log_of_build(KERNEL_OF("1"), "-create-library", CL_INVALID_BUILD_OPTIONS), "clLinkProgram");
 }
 
 TEST(definitions_are_quoted_as_in_a_shell) {
@@ -97,7 +99,7 @@ TEST(include_paths_may_be_odd) {
 TEST(text_is_taken_as_editors_save_it) {
     CHECK_EQUAL(result_of("\xef\xbb\xbf#define A \\\r\n 1\r\n\xef\xbb\xbf" KERNEL_OF("A") "\x1a", ""), 1);
     CHECK_EQUAL(result_of("#define A 2\r// Mac\r" KERNEL_OF("A"), ""), 2);
-    CHECK_STRING(failure_of("// caf\xe9\n/* \xd1\xf3\xec\xec\xe0 */" KERNEL_OF("3"), "-Werror", CL_SUCCESS), "");
+    CHECK_STRING(log_of_build("// caf\xe9\n/* \xd1\xf3\xec\xec\xe0 */" KERNEL_OF("3"), "-Werror", CL_SUCCESS), "");
     /* In Shift JIS this character ends in a backslash's byte. In UTF-8 a backslash is one. */
     CHECK_EQUAL(result_of("// \x95\x5c\r\n#define A 4\n" KERNEL_OF("A"), ""), 4);
     CHECK_EQUAL(result_of("#define A 5\n// 表\\\n#undef A\n" KERNEL_OF("A"), "-w"), 5);

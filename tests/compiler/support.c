@@ -92,7 +92,7 @@ int result_of(const char *source, const char *options) {
     return run_program(lw_test_program(opencl(), source, options));
 }
 
-const char *failure_of(const char *source, const char *options, cl_int code) {
+const char *log_of_build(const char *source, const char *options, cl_int code) {
     cl_program program = program_of(source);
     CHECK_STATUS(clBuildProgram(program, 0, NULL, options, NULL, NULL), code);
     const char *log = log_of(program);

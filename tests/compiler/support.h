@@ -23,4 +23,4 @@ int run_program(cl_program program);
 int result_of(const char *source, const char *options);
 
 /* Expects the build to end with `code`, and returns its log. */
-const char *failure_of(const char *source, const char *options, cl_int code);
+const char *log_of_build(const char *source, const char *options, cl_int code);

@@ -7,6 +7,8 @@ import subprocess
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy
+import pyopencl
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -19,7 +21,6 @@ class FirstBuild(Exception):
 
 def first_build_of(path):
     """Runs a file's test up to its first build or launch, and gives the options and the added source."""
-    import numpy
 
     def build(options="", more_source=""):
         raise FirstBuild(options, more_source)
@@ -29,7 +30,7 @@ def first_build_of(path):
         return "", ""
     names = {name: getattr(numpy, name) for name in re.findall(r"\w+", script) if name in numpy.__all__}
     names = {name: value for name, value in names.items() if name not in __builtins__}
-    names.update(build=build, random=lambda dtype, shape, *_: numpy.ones(shape, dtype), cl=__import__("pyopencl"))
+    names.update(build=build, random=lambda dtype, shape, *_: numpy.ones(shape, dtype), cl=pyopencl)
     names.update(run=lambda *_, **__: build(), local=lambda size: size)
     names.update(queue=SimpleNamespace(device=SimpleNamespace(max_work_group_size=1024)))
     with pytest.raises(FirstBuild) as caught:
