@@ -1,3 +1,4 @@
+// The atomic functions of OpenCL 1.x, on global and local memory.
 /* test
 n = 960
 x, tickets = random(int32, n), zeros(n, int32)

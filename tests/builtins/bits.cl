@@ -1,3 +1,4 @@
+// Bit fields and integer dot products.
 /* test
 build("-cl-std=CL3.0")
 offset, count = uint32([(at, size) for at in range(0, 33, 4) for size in range(0, 33 - at, 2)]).T.copy()

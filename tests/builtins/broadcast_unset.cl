@@ -1,3 +1,4 @@
+// One work-item reserves room for all. The others pass a variable that they never set.
 /* test
 for options in "", "-cl-opt-disable":
     build(f"-cl-std=CL3.0 {options}")
@@ -7,7 +8,6 @@ for options in "", "-cl-opt-disable":
         expect(total, 128)
         expect(sort(places), arange(128))
 */
-// One work-item reserves room for all. The others pass a variable that they never set.
 kernel void by_sub_group(global int *places, global int *total) {
     int start;
     if (get_sub_group_local_id() == 0)

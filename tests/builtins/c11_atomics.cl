@@ -1,3 +1,4 @@
+// The atomic functions of C11, on integers, reals and flags.
 /* test
 build("-cl-std=CL3.0")
 n = 480
@@ -8,10 +9,6 @@ expect(longs, [x.sum(), x.min(), x.sum()])
 expect(floats, [(x % 8).sum(), float32(x.max()), -n])
 expect(doubles, x.sum())
 expect(sums, (x % 8).reshape(-1, 48).sum(1) + 1000)
-
-spaces = zeros((30, 4), int32)
-run("locate", 30, 10, spaces)
-expect(spaces, [[1, 0, 0, 7], [0, 1, 0, 7], [0, 0, 1, 7]] * 10)
 */
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
@@ -44,12 +41,4 @@ kernel void accumulate(global atomic_long *longs, global atomic_float *floats, g
 
     work_group_barrier(CLK_LOCAL_MEM_FENCE, memory_scope_device);
     sums[get_group_id(0)] = atomic_load(&total);
-}
-
-kernel void locate(global int4 *spaces) {
-    local int shared[10];
-    int own, i = get_global_id(0);
-    int *pointer = i % 3 == 0 ? (int *)(spaces + i) : i % 3 == 1 ? (int *)(shared + get_local_id(0)) : (int *)&own;
-    *pointer = 7;
-    spaces[i] = (int4)(to_global(pointer) != NULL, to_local(pointer) != NULL, to_private(pointer) != NULL, *pointer);
 }

@@ -1,3 +1,4 @@
+// The device's clock never runs backwards.
 /* test
 only_on_cpu()
 build("-cl-std=CL3.0")

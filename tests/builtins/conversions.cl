@@ -1,3 +1,4 @@
+// Conversions between every two types, in each rounding mode.
 /* test
 types = dict(char=int8, uchar=uint8, short=int16, ushort=uint16, int=int32, uint=uint32, long=int64, ulong=uint64,
              half=float16, float=float32, double=float64)

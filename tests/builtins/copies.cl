@@ -1,3 +1,4 @@
+// Asynchronous copies, plain and strided, to and from local memory.
 /* test
 for name, dtype, width in ("uchar", uint8, 1), ("short3", int16, 4), ("ulong2", uint64, 2):
     build(f"-DT={name}")

@@ -1,3 +1,4 @@
+// Reading and writing each family of image formats.
 /* test
 order, kind = cl.channel_order, cl.channel_type
 height, width = 3, 37

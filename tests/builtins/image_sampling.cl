@@ -1,3 +1,4 @@
+// Samplers' addressing and filtering, and the layers of an array.
 /* test
 mode, size = cl.addressing_mode, array([8, 4, 2])
 texels = random(float32, size[::-1])
@@ -13,8 +14,8 @@ def fetch(index, addressing):
 
 def blend(position, addressing):
     corner, weight = int32(floor(position - 0.5)), (position - 0.5) % 1
-    return add.reduce([where(step, weight, 1 - weight).prod(1) * fetch(corner + step, addressing) for step in ndindex(2,
-2, 2)])
+    steps = ndindex(2, 2, 2)
+    return sum(where(step, weight, 1 - weight).prod(1) * fetch(corner + step, addressing) for step in steps)
 
 out, points = zeros(90, float32), pad(at, [(0, 0), (0, 1)])
 for addressing, linear in (mode.CLAMP, 1), (mode.REPEAT, 1), (mode.MIRRORED_REPEAT, 0), (mode.CLAMP_TO_EDGE, 0):

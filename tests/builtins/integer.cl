@@ -1,3 +1,4 @@
+// The integer functions, at the edges of each type.
 /* test
 types = dict(char=int8, uchar=uint8, short=int16, ushort=uint16, int=int32, uint=uint32, long=int64, ulong=uint64)
 for (name, dtype), width in zip(types.items(), ["", "2", "4", "", "", "2", "", ""]):

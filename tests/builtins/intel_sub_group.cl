@@ -1,3 +1,4 @@
+// Intel's shuffles, block reads and block writes.
 /* test
 only_on_cpu()
 x, out, blocks, width = random(uint32, (2, 64)), zeros((64, 8), uint32), zeros((2, 64), uint32), zeros(1, int32)

@@ -1,11 +1,10 @@
+// The program's overloads win. They neither hide the others, nor get called by the library's clamp and vector min.
 /* test
 out = zeros((20, 4), int32)
 run("calls", 20, None, out)
 i = arange(20)
 expect(out.T, [1000 + i, clip(i, 3, 9), minimum(i, 5), 77 + i])
 */
-
-/* The program's overloads win. They neither hide the others, nor get called by the library's clamp and vector min. */
 __attribute__((overloadable)) int min(int x, int y) {
     return 1000 + x;
 }

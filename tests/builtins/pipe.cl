@@ -1,3 +1,4 @@
+// Pipes, used by work-items, sub-groups and groups.
 /* test
 build("-cl-std=CL3.0")
 channel = cl.Pipe(context, cl.mem_flags.READ_WRITE, 8, 100, ())

@@ -1,3 +1,4 @@
+// printf's conversions, and its result in divergent code.
 /* test
 expect(run("formats", 1, None, 0), [
     "plain 100%",

@@ -1,3 +1,4 @@
+// Comparisons, classifications and selections.
 /* test
 for name, dtype, integer, width in ("float", float32, int32, ""), ("double", float64, int64, "2"):
     tiny = finfo(dtype).tiny

@@ -1,3 +1,4 @@
+// Sub-group functions, also in partial sub-groups and divergent code.
 /* test
 for name, dtype, size in ("char", int8, "__attribute__((intel_reqd_sub_group_size(32)))"), ("long", int64, ""):
     build(f"-cl-std=CL3.0 -DT={name} -DSIZE={size}")

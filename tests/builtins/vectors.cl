@@ -1,3 +1,4 @@
+// Vector loads and stores, their half forms, and shuffles.
 /* test
 x, out = random(int16, 1 + 37 * 3), full(1 + 37 * 3, 9, int16)
 run("triples", 37, None, out, x)

@@ -1,3 +1,4 @@
+// Reductions, scans, broadcasts and votes across a group.
 /* test
 largest_group = queue.device.max_work_group_size
 for name, dtype, group in ("int", int32, (50, 1)), ("ulong", uint64, (7, 5)), ("float", float32, (largest_group, 1)):

@@ -1,3 +1,4 @@
+// The work-item functions, with a dimension that is no constant.
 /* test
 size, group, start = (12, 6, 4), (4, 3, 2), (5, 70, 900)
 out = zeros((4, 6, 12, 4, 7), int64)

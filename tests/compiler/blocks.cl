@@ -1,3 +1,4 @@
+// A block's function is inlined, but its address lives on.
 /* test
 for options in "", "-cl-opt-disable":
     build(f"-cl-std=CL2.0 {options}")
@@ -7,7 +8,6 @@ for options in "", "-cl-opt-disable":
     run("shares_within_group", 64, 16, out)
     expect(out, arange(64) ^ 1)
 */
-// A block's function is inlined, but its address lives on.
 kernel void asks_for_its_id(global int *out, int more) {
     int (^id)(void) = ^{
       return (int)get_global_id(0);

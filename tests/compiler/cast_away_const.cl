@@ -1,3 +1,4 @@
+// A buffer that is declared const may still be written, by each of these ways.
 /* test
 for way in range(8):
     build(f"-DWAY={way}")

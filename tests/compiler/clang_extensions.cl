@@ -1,15 +1,16 @@
+// What Clang takes beyond OpenCL C.
 /* test
 x = random(int32, 250, -9999, 9999)
 out = zeros(250, int32)
 run("empty_assembly", 250, None, out, x)
 expect(out, 3 * x + 1)
 for name in "aliases", "never_inlined", "never_optimized", "annotated":
+    out[:] = 0
     run(name, 250, None, out, x)
     expect(out, x + arange(250))
 run("wide_conversions", 250, None, out, x)
 expect(out, 2 * x + 4 * abs(x))
 */
-// What Clang takes beyond OpenCL C.
 kernel void empty_assembly(global int *out, global const int *x) {
     int value = x[get_global_id(0)], one = 1;
     __asm__ volatile("" ::: "memory");

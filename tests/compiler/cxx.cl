@@ -1,11 +1,13 @@
+// C++ for OpenCL: templates, lambdas, and a constructor at program scope.
 /* test
 only_on_cpu()
 for standard in "CLC++", "CLC++2021":
     build(f"-cl-std={standard}")
-    out = zeros(100, int32)
-    assert run("run", 100, None, out) == ["made 42"]
-    assert run("run", 100, 36, out) == []  # The last group is short.
-    expect(out, arange(100) ** 2 + 3 * arange(100) + 42)
+    # The constructor runs once, and with 36 the last group is short.
+    for group, printed in (None, ["made 42"]), (36, []):
+        out = zeros(100, int32)
+        assert run("run", 100, group, out) == printed
+        expect(out, arange(100) ** 2 + 3 * arange(100) + 42)
 */
 
 /* clang-format off */

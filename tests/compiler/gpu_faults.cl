@@ -1,3 +1,4 @@
+// What the GPU's code generator or assembler would get wrong; see src/compiler/targets/ptx_faults.c and ptx_stores.c.
 /* test
 x = random(int32, 256, -100, 100)
 words, shorts, chars = zeros(256, int32), zeros((256, 2), int16), zeros((2, 256), int8)
@@ -20,7 +21,6 @@ expect(out, where(i == 3, 3, where(i < 9, 2, 0)) * (x[i] % 16 * 9))
 run("two_ways_in", 256, 64, out, x, 3)
 expect(out, 3 * where(x[i] & 7, 215, 315))
 */
-// What the GPU's code generator or assembler would get wrong; see src/compiler/targets/ptx_faults.c and ptx_stores.c.
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
 // Adding a large power of two leaves the rounded number in the low bits.

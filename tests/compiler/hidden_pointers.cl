@@ -1,3 +1,4 @@
+// However a pointer comes about, it may lead into an argument's buffer.
 /* test
 for way in range(5):
     build(f"-cl-std=CL3.0 -fno-strict-aliasing -DWAY={way}")
@@ -9,7 +10,6 @@ for way in range(5):
     run("sees_its_own_write", 100, None, out, data, address)
     expect(out, 5, what=f"way {way}")
 */
-// However a pointer comes about, it may lead into an argument's buffer.
 kernel void note_address(global ulong *address, global int *data) {
     *address = (ulong)data;
 }

@@ -1,10 +1,10 @@
+// The first local variable is not null, and a null pointer stays null when it becomes generic.
 /* test
 build("-cl-std=CL2.0")
 out = zeros((64, 3), int32)
 run("reads_if_given", 64, 64, out, local(4))
 expect(out, [[-1, -1, 1] if i % 2 else [7, 7, 1] for i in range(64)])
 */
-// The first local variable is not null, and a null pointer stays null when it becomes generic.
 int read_generic(int *maybe) {
     return maybe ? *maybe : -1;
 }

@@ -1,3 +1,4 @@
+// All kernels and all their variants see the same variables, and each build starts them afresh.
 /* test
 only_on_cpu()
 build("-cl-std=CL3.0")
@@ -20,8 +21,6 @@ for place in 2, 1, 0:
 run("with_block", 4, None, out)
 expect(out, 10)
 */
-
-/* All kernels and all their variants see the same variables, and each build starts them afresh. */
 global int counter = 5;
 global int *global where = &counter;
 constant int table[] = {10, 20, 30};

@@ -131,6 +131,7 @@ class Session:
         self.checks += 1
         actual = numpy.asarray(actual)
         expected = numpy.asarray(expected)
+        assert actual.size, f"{self._last_run} {what}: there is nothing to compare"
         if expected.size == actual.size:
             expected = expected.reshape(actual.shape)
         expected = numpy.broadcast_to(expected, actual.shape)

@@ -1,3 +1,4 @@
+// Barriers in loops and branches, and what they order.
 /* test
 for group in 1, 5, 16, 48, 256:
     x = random(int32, (6, group), -99, 99)
@@ -23,7 +24,7 @@ expect(sums, x.sum(1))
 
 for group in (16, 4), (4, 4), (10, 3), (32, 2):
     width, height = group
-    out = zeros((height, width), int32)
+    out = full((height, width), -1, int32)
     run("by_row", group, group, out, local(4 * width * height))
     row = arange(height)[:, None] + zeros(width, int)
     expect(out, row * (row - 1) // 2 * 1000 + (height - 1 - row) * (height - 2 - row) // 2)

@@ -1,3 +1,4 @@
+// Arithmetic on bytes, which may get 16 bits and long vectors.
 /* test
 n = 1000
 a, b, c = random(uint8, (3, n))
@@ -20,11 +21,6 @@ expect(out, [
 picked = zeros(n, uint8)
 run("largest", n - 3, None, picked, a, b)
 expect(picked, append(maximum(maximum(a[:-3], a[3:]), b[:-3]), [0] * 3))
-
-bins = zeros(20000, uint32)
-keys = random(int32, 300000, 0, bins.size)
-run("count", keys.size, None, bins, keys)
-expect(bins, bincount(keys, minlength=bins.size))
 */
 // Each of these lies at an edge of what 16 bits can hold, with or without a sign.
 kernel void promoted(global int *out, global const uchar *a, global const uchar *b, global const uchar *c) {
@@ -42,9 +38,4 @@ kernel void promoted(global int *out, global const uchar *a, global const uchar 
 kernel void largest(global uchar *out, global const uchar *a, global const uchar *b) {
     int i = get_global_id(0);
     out[i] = max(max(a[i], a[i + 3]), b[i]);
-}
-
-// More counters than a thread's table of sums has slots.
-kernel void count(global uint *bins, global const int *keys) {
-    atomic_inc(&bins[keys[get_global_id(0)]]);
 }

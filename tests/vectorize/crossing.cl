@@ -1,3 +1,4 @@
+// Values and pointers that live across a barrier.
 /* test
 build("-cl-std=CL3.0")
 for group in 16, 40:
@@ -21,15 +22,6 @@ for group in 16, 40:
 
     run("volatile_vectors", x.size, group, out, x)
     expect(out, x.reshape(12, group)[:, ::-1].ravel() + 4)
-    run("volatile_private", x.size, group, out, x, 3)
-    expect(out, x + 1)
-
-    run("tickets", x.size, group, out, x)
-    expect(out, x.reshape(12, group).cumsum(1))
-    run("critical_section", x.size, group, out)
-    expect(sort(out.reshape(12, group)), arange(group))
-    run("overaligned", x.size, group, out, x, 128 if queue.device.type & cl.device_type.GPU else 4096)
-    expect(out, x + x[::group].repeat(group))
 */
 // In the last region, `p` and `a` are two names for one array.
 kernel void chosen_pointer(global int *out, global const int *x, int first) {
@@ -104,52 +96,4 @@ kernel void volatile_vectors(global int *out, global const int *x) {
     barrier(CLK_LOCAL_MEM_FENCE);
     int4 mirrored = shared[get_local_size(0) - 1 - t];
     out[i] = mirrored.x + mirrored.w + sub_group_all(mirrored.y == 1);
-}
-
-kernel void volatile_private(global int *out, global const int *x, int at) {
-    volatile float2 pairs[4];
-    for (int k = 0; k < 4; k++)
-        pairs[k] = (float2)(at, k);
-    out[get_global_id(0)] = x[get_global_id(0)] + (int)((volatile float *)pairs)[at];
-}
-
-kernel void tickets(global int *out, global const int *x) {
-    local atomic_int turn;
-    local int sum;
-    int t = get_local_id(0);
-    if (t == 0) {
-        atomic_init(&turn, 0);
-        sum = 0;
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    while (atomic_load_explicit(&turn, memory_order_acquire, memory_scope_work_group) != t)
-        continue;
-    out[get_global_id(0)] = sum += x[get_global_id(0)];
-    atomic_store_explicit(&turn, t + 1, memory_order_release, memory_scope_work_group);
-}
-
-kernel void overaligned(global int *out, global const int *x, uint local_alignment) {
-    int own[4] __attribute__((aligned(256)));
-    local int shared[64] __attribute__((aligned(4096)));
-    size_t i = get_global_id(0);
-    shared[get_local_id(0)] = own[x[i] & 3] = x[i];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    volatile size_t own_address = (size_t)own, shared_address = (size_t)shared;
-    out[i] = own[x[i] & 3] + shared[0] + own_address % 256 + shared_address % local_alignment;
-}
-
-// All read `count` at one address, but each in its turn.
-kernel void critical_section(global int *out) {
-    local int lock, count;
-    if (get_local_id(0) == 0)
-        lock = count = 0;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    while (atomic_cmpxchg(&lock, 0, 1))
-        continue;
-    mem_fence(CLK_LOCAL_MEM_FENCE);
-    int own = count++;
-    mem_fence(CLK_LOCAL_MEM_FENCE);
-    atomic_xchg(&lock, 0);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    out[get_global_id(0)] = own;
 }

@@ -1,3 +1,4 @@
+// Branches and loops that lanes take differently.
 /* test
 x = random(int32, 1000, 0, 40)
 out = zeros(1000, int32)
@@ -38,10 +39,6 @@ expect(out, x)
 reals = where(x < 20, x, 1e30).astype(float32)
 run("poison_in_mask", 1000, None, out, reals, x * 0 + 4)
 expect(out, where(x < 20, where(x > 4, 2, 1), 0))
-
-count = zeros(2, int32)
-run("spin_lock", 1000, None, count)
-expect(count, [0, 1000])
 */
 kernel void join(global int *out, global const int *x, int a, int b) {
     int i = get_global_id(0), value;
@@ -115,13 +112,6 @@ kernel void poison_in_mask(global int *out, global const float *x, global const 
         if ((int)x[i] > limit[i])
             atomic_inc(&out[i]);
     }
-}
-
-kernel void spin_lock(volatile global int *lock_and_count) {
-    while (atomic_cmpxchg(lock_and_count, 0, 1))
-        ;
-    lock_and_count[1]++;
-    atomic_xchg(lock_and_count, 0);
 }
 
 // Both loops are uniform but for the return. A lane that took it must stay away from the inner one's later rounds.

@@ -1,3 +1,4 @@
+// Integer division, which never traps, by divisors that lanes share or not.
 /* test
 d = random(int32, 1000, -3, 4)
 x = random(int32, 1000)
@@ -34,6 +35,7 @@ for divisor in 1, -2, 7, -1000, 2**31 - 1, -(2**31):
     expect(out, whole * 3 + (x - whole * int32(divisor)))
 
 for divisor in 1, -7, 300, 2**32, -(2**40), -(2**63):
+    wide[:] = -1
     run("id_by_wide", 1000, None, wide, int64(divisor))
     expect(wide, [i // abs(divisor) * (1 if divisor > 0 else -1) * 1000 + i % abs(divisor) for i in range(1000)])
 */

@@ -1,3 +1,4 @@
+// Addresses that are strided, clamped, transposed or aliased.
 /* test
 n = 1003
 i = arange(n)
@@ -27,32 +28,10 @@ sums = zeros(40 * 150 // 20, uint32)
 run("own_row", 300, None, sums, grid, 20)
 expect(sums, (grid.reshape(300, 20).astype(uint32) * (3 ** arange(19, -1, -1)).astype(uint32)).sum(1, uint32))
 
-keys = random(int32, 1000, 0, 32)
-out = zeros(1000, int32)
-run("private_array", 1000, None, out, keys)
-words = (arange(8)[None] * 0x01020304 + arange(1000)[:, None]).astype(int32)
-words.view(uint8)[arange(1000), keys] = 0xAB
-expect(out, words[arange(1000), keys // 4] + words[:, 3])
-
-counts, places = zeros(5000, int32), zeros(1000, int32)
-many = random(int32, 20000, 0, 5000)
-run("count", 20000, None, counts, many)
-expect(counts, bincount(many, minlength=5000))
-total = zeros(1, int32)
-run("reserve", 1000, None, total, places, keys)
-taken = keys % 2 == 1
-order = argsort(places[taken])
-expect(places[taken][order], cumsum(keys[taken][order]) - keys[taken][order])
-expect(total, keys[taken].sum())
-
 # One buffer under two names.
 data = arange(1000, dtype=int32)
 run("aliased", 1000, None, data, data, 3)
 expect(data, arange(1000) * 8)
-
-out = zeros((5, 6, 6), int64)
-run("row_of_private_array", (6, 6, 5), (3, 2, 5), out, 9)
-expect(out, where(arange(6)[:, None] % 3 == 0, 9, arange(6) % 3))
 */
 kernel void strided(global T *out, global const T *x, int n) {
     int i = get_global_id(0);
@@ -82,33 +61,8 @@ kernel void own_row(global uint *out, global const uint *grid, int w) {
     out[row] = sum;
 }
 
-kernel void private_array(global int *out, global const int *keys) {
-    int i = get_global_id(0), words[8];
-    for (int k = 0; k < 8; k++)
-        words[k] = k * 0x01020304 + i;
-    ((uchar *)words)[keys[i]] = 0xAB;
-    out[i] = words[keys[i] / 4] + words[3];
-}
-
-kernel void count(global int *counts, global const int *keys) {
-    atomic_inc(&counts[keys[get_global_id(0)]]);
-}
-
-kernel void reserve(global int *total, global int *places, global const int *sizes) {
-    int i = get_global_id(0);
-    if (sizes[i] & 1)
-        places[i] = atomic_add(total, sizes[i]);
-}
-
 kernel void aliased(global int *out, global const int *in, int rounds) {
     int i = get_global_id(0);
     for (int k = 0; k < rounds; k++)
         out[i] += in[i];
-}
-
-// A vector holds four rows of three work-items, and each row's store has its own part of the mask.
-kernel void row_of_private_array(global long *out, int value) {
-    long own[3] = {get_local_id(0), 7, 8};
-    own[get_global_id(1) % 3] = value;
-    out[(get_global_id(2) * 6 + get_global_id(1)) * 6 + get_global_id(0)] = own[0];
 }

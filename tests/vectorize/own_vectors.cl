@@ -1,3 +1,4 @@
+// A kernel that keeps its own vector types, under divergent branches.
 /* test
 x = random(uint32, (600, 16))
 out = zeros_like(x)
@@ -10,11 +11,6 @@ for k in range(9):
 expect(out[:590], expected[:590])
 expect(out[590:], 0)
 expect(found, (expected[:590, 1] % 7 == 0).sum())
-
-# Larger than the caches, so that the stores go past them; and not aligned to their lines.
-big = zeros(40_000_001, uint32)
-run("fill", 40_000_000, None, big, 1)
-expect(big[::997], maximum(arange(0, big.size, 997) - 1, 0))
 */
 kernel void mix(global uint16 *out, global int *found, global const uint16 *x, int rounds, int n) {
     int i = get_global_id(0);
@@ -29,8 +25,4 @@ kernel void mix(global uint16 *out, global int *found, global const uint16 *x, i
     if (value.s1 % 7 == 0)
         atomic_inc(found);
     out[i] = value;
-}
-
-kernel void fill(global uint *out, int shift) {
-    out[get_global_id(0) + shift] = get_global_id(0);
 }

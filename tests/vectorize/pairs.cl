@@ -1,3 +1,4 @@
+// Instructions with two results: a value and its overflow, or an exchange and its success.
 /* test
 build("-cl-std=CL3.0")
 n = 1000

@@ -1,3 +1,4 @@
+// What LLVM knows of an active work-item, or of a whole address, need not hold for other lanes or for a part.
 /* test
 table = random(int32, 256)
 keys = random(uint32, 1024, 0, 64)
@@ -11,9 +12,9 @@ expect(out, table[keys])
 
 for group in 4, 8, 16, 40:
     t = arange(12 * group) % group
-    out = zeros((3, t.size), int32)
+    out = full((3, t.size), -1, int32)
     run("hoisted_difference", t.size, group, out, 3)
-    expect(out, where(t >= 3, t - 3, 0))
+    expect(out, where(t >= 3, t - 3, -1))
     out = zeros((4, t.size), int32)
     run("hoisted_sum", t.size, group, out, table, 3)
     expect(out[3], where((t >= 3) & (t < 11), 3 * table[t + 5] + 3 * (t + 5), 0))

@@ -1,3 +1,4 @@
+// One cast follows another, and the sub-group's barrier leaves no way around lanes.
 /* test
 x = random(uint8, (100, 4, 4))
 for options in "", "-cl-opt-disable":
@@ -9,7 +10,6 @@ for options in "", "-cl-opt-disable":
     expect(out[:, 1], words.view(uint32)[:, 2])
     expect(out[:, 2], words.view(uint64)[:, 1] >> 40)
 */
-// One cast follows another, and the sub-group's barrier leaves no way around lanes.
 kernel void recast(global uint *out, global const uchar16 *x) {
     size_t i = get_global_id(0);
     sub_group_barrier(CLK_GLOBAL_MEM_FENCE);

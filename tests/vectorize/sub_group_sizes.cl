@@ -1,3 +1,4 @@
+// A sub-group may be narrower than a register, wider, or no vector at all.
 /* test
 only_on_cpu()
 x = random(int32, 192, -99, 99)
@@ -8,7 +9,6 @@ for size in 1, 2, 4, 32:
     rows = x.reshape(-1, size)
     expect(out.T, [repeat(rows.sum(1), size), repeat((rows < 0).sum(1), size), rows[:, ::-1].ravel()])
 */
-// A sub-group may be narrower than a register, wider, or no vector at all.
 __attribute__((intel_reqd_sub_group_size(SIZE))) kernel void exchange(global int *out, global const int *x) {
     local int shared[64];
     size_t i = get_global_id(0), t = get_local_id(0);

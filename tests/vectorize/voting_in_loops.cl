@@ -1,3 +1,4 @@
+// Each round serves the work-items that share a key, and only those are active until they have left the loop.
 /* test
 only_on_cpu()
 keys = random(int32, (8, 8), 0, 3)
@@ -11,7 +12,6 @@ for options in "", "-cl-opt-disable":
     run("afterwards", 64, 64, out, keys)
     expect(out, 8)
 */
-// Each round serves the work-items that share a key, and only those are active until they have left the loop.
 #define KERNEL __attribute__((intel_reqd_sub_group_size(8))) kernel
 
 int count_active(void) {

@@ -1,3 +1,4 @@
+// Indexes and counters that wrap around between lanes.
 /* test
 table = random(int32, 1024)
 i = arange(1000)
@@ -23,6 +24,7 @@ for offset in 2**31 - 5, 2**32 - 5:
 starts = random(int32, 1000, -2_000_000_000, -1_900_000_000)
 run("long_way", 1000, None, out, starts, 2_000_000_000, 1_500_000_000)
 expect(out, 2)
+out[:] = 0
 run("long_way_64", 1000, None, out, starts.astype(int64) << 32, int64(2_000_000_000 << 32), int64(1_500_000_000 << 32))
 expect(out, 2)
 
@@ -61,13 +63,13 @@ kernel void large_ids(global long *out) {
 }
 
 /* No value overflows, but the distance from the start does. */
-#define LONG_WAY(name, type)                                                   \
+#define LONG_WAY(name, type)                                                               \
     kernel void name(global int *out, global const type *starts, type length, type step) { \
-        type start = starts[get_global_id(0)];                                 \
-        int rounds = 0;                                                        \
-        for (type at = start; at < start + length; at += step)                 \
-            rounds++;                                                          \
-        out[get_global_id(0)] = rounds;                                        \
+        type start = starts[get_global_id(0)];                                             \
+        int rounds = 0;                                                                    \
+        for (type at = start; at < start + length; at += step)                             \
+            rounds++;                                                                      \
+        out[get_global_id(0)] = rounds;                                                    \
     }
 LONG_WAY(long_way, int)
 LONG_WAY(long_way_64, long)
