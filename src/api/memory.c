@@ -2,6 +2,8 @@
 #include "api/memory.h"
 #include "runtime/written.h"
 
+#include <stdlib.h>
+
 cl_int lw_check_creation(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags) {
     if (!lw_is(context, LW_CONTEXT))
         return lw_bad_handle(context, CL_INVALID_CONTEXT);
@@ -146,10 +148,13 @@ cl_int lw_map(const lw_order *order, cl_command_type type, cl_mem memory, cl_map
         lw_mark_all_written(memory);
     lw_use use = lw_use_of(memory, pointer, size, writes);
     use.discards = flags == CL_MAP_WRITE_INVALIDATE_REGION && lw_is_buffer(memory);
-    if (!lw_memory_add_mapping(pointer, use))
+    lw_mapping *mapping = malloc(sizeof *mapping);
+    if (!mapping)
         return lw_out_of_memory(memory->context);
+    *mapping = (lw_mapping){.pointer = pointer, .use = use};
+    lw_memory_add_mapping(mapping);
     if ((error = lw_submit(order, type, map_work(use, true))))
-        lw_memory_remove_mapping(memory, pointer, &use);
+        free(lw_memory_take_mapping(memory, pointer));
     return error;
 }
 
@@ -159,15 +164,20 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue command_queue, cl_mem memobj, vo
     cl_int error = lw_check_use(order, memobj, lw_is_buffer(memobj) || lw_is_image(memobj));
     if (error)
         return error;
-    lw_use use;
-    if (!lw_memory_remove_mapping(memobj, mapped_ptr, &use))
+    lw_mapping *mapping = lw_memory_take_mapping(memobj, mapped_ptr);
+    if (!mapping)
         return lw_fail(memobj->context, CL_INVALID_VALUE, "%p is not a current mapping of the object", mapped_ptr);
+    lw_use use = mapping->use;
     use.discards = lw_is_buffer(memobj);
     /* Again, since a copy that was still pending at the map may have handed on unwritten bytes. */
     if (use.writes)
         lw_mark_all_written(memobj);
     /* Even an unmap with nothing to do holds the object, since earlier commands may still use the mapped pointer. */
-    return lw_submit(order, CL_COMMAND_UNMAP_MEM_OBJECT, map_work(use, use.writes));
+    if ((error = lw_submit(order, CL_COMMAND_UNMAP_MEM_OBJECT, map_work(use, use.writes))))
+        lw_memory_add_mapping(mapping);
+    else
+        free(mapping);
+    return error;
 }
 
 cl_int lw_check_migration_flags(cl_context context, cl_mem_migration_flags flags) {

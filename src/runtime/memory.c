@@ -5,12 +5,6 @@
 
 #include <stdlib.h>
 
-struct lw_mapping {
-    struct lw_mapping *next;
-    const void *pointer;
-    lw_use use;
-};
-
 static void finalize(void *object) {
     cl_mem memory = object;
     for (cl_uint i = 0; memory->device_copies && i < memory->context->device_count; i++) {
@@ -20,7 +14,7 @@ static void finalize(void *object) {
     }
     lw_destructors_run(&memory->destructors, memory);
     while (memory->mappings) {
-        struct lw_mapping *mapping = memory->mappings;
+        lw_mapping *mapping = memory->mappings;
         memory->mappings = mapping->next;
         free(mapping);
     }
@@ -83,38 +77,30 @@ cl_int lw_memory_come_home(const lw_use *use) {
     return keeper ? keeper->operations->bring_home(keeper, use) : CL_SUCCESS;
 }
 
-bool lw_memory_add_mapping(const void *pointer, lw_use use) {
-    cl_mem memory = use.memory;
-    struct lw_mapping *mapping = malloc(sizeof *mapping);
-    if (!mapping)
-        return false;
+void lw_memory_add_mapping(lw_mapping *mapping) {
+    cl_mem memory = mapping->use.memory;
     pthread_mutex_lock(&memory->lock);
-    *mapping = (struct lw_mapping){memory->mappings, pointer, use};
+    mapping->next = memory->mappings;
     memory->mappings = mapping;
     pthread_mutex_unlock(&memory->lock);
-    return true;
 }
 
-bool lw_memory_remove_mapping(cl_mem memory, const void *pointer, lw_use *use) {
+lw_mapping *lw_memory_take_mapping(cl_mem memory, const void *pointer) {
     pthread_mutex_lock(&memory->lock);
-    struct lw_mapping **link = &memory->mappings;
+    lw_mapping **link = &memory->mappings;
     while (*link && (*link)->pointer != pointer)
         link = &(*link)->next;
-    struct lw_mapping *mapping = *link;
+    lw_mapping *mapping = *link;
     if (mapping)
         *link = mapping->next;
     pthread_mutex_unlock(&memory->lock);
-    if (!mapping)
-        return false;
-    *use = mapping->use;
-    free(mapping);
-    return true;
+    return mapping;
 }
 
 cl_uint lw_memory_count_mappings(cl_mem memory) {
     cl_uint count = 0;
     pthread_mutex_lock(&memory->lock);
-    for (struct lw_mapping *mapping = memory->mappings; mapping; mapping = mapping->next)
+    for (lw_mapping *mapping = memory->mappings; mapping; mapping = mapping->next)
         count++;
     pthread_mutex_unlock(&memory->lock);
     return count;

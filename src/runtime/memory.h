@@ -16,6 +16,12 @@ typedef struct {
     lw_image_description layout; /* what a kernel on the CPU is given; its depth counts slices or layers */
 } lw_image;
 
+typedef struct lw_mapping {
+    struct lw_mapping *next;
+    const void *pointer;
+    lw_use use;
+} lw_mapping;
+
 struct _cl_mem {
     lw_object object;
     cl_context context; /* held */
@@ -33,7 +39,7 @@ struct _cl_mem {
     char *written; /* see written.h */
 
     pthread_mutex_t lock; /* guards the mappings and, in a root, the copies */
-    struct lw_mapping *mappings;
+    lw_mapping *mappings;
 
     _Atomic(cl_device_id) keeper; /* the device that made the copies, if there are any */
     atomic_bool host_wrote;       /* so a first copy needs the host's bytes */
@@ -54,9 +60,10 @@ static inline lw_use lw_use_of(cl_mem memory, const char *start, size_t size, bo
 
 cl_int lw_memory_come_home(const lw_use *use);
 
-/* Each map is recorded, so that an unmap can be checked. */
-bool lw_memory_add_mapping(const void *pointer, lw_use use);
-bool lw_memory_remove_mapping(cl_mem memory, const void *pointer, lw_use *use);
+/* Each map is recorded, so that an unmap can be checked. A record is from malloc, and the object owns it until it is
+ * taken. NULL if there is none. */
+void lw_memory_add_mapping(lw_mapping *mapping);
+lw_mapping *lw_memory_take_mapping(cl_mem memory, const void *pointer);
 cl_uint lw_memory_count_mappings(cl_mem memory);
 
 static inline bool lw_is_buffer(const void *handle) {

@@ -104,3 +104,23 @@ TEST(every_allocation_fails_from_some_point_on) {
     keeps_failing = true;
     fail_each_allocation();
 }
+
+TEST(an_unmap_that_fails_can_be_tried_again) {
+    keeps_failing = true;
+    lw_test_cl cl = lw_test_open();
+    cl_mem buffer = lw_test_buffer(&cl, 64, NULL);
+    void *mapped = clEnqueueMapBuffer(cl.queue, buffer, CL_TRUE, CL_MAP_WRITE, 0, 64, 0, NULL, NULL, NULL);
+    cl_event event;
+    cl_int status = CL_OUT_OF_HOST_MEMORY;
+    long ordinal = 0;
+    while (status == CL_OUT_OF_HOST_MEMORY) {
+        countdown = ++ordinal;
+        status = clEnqueueUnmapMemObject(cl.queue, buffer, mapped, 0, NULL, &event);
+        countdown = 0;
+    }
+    REQUIRE_CL(status);
+    CHECK(ordinal > 1);
+    CHECK_STATUS(clEnqueueUnmapMemObject(cl.queue, buffer, mapped, 0, NULL, NULL), CL_INVALID_VALUE);
+    CHECK_CL(clFinish(cl.queue) | clReleaseEvent(event) | clReleaseMemObject(buffer));
+    lw_test_close(&cl);
+}
