@@ -19,24 +19,37 @@ cl_kernel clCreateKernel(cl_program program, const char *kernel_name, cl_int *er
     return lw_result(kernel, error, errcode_ret);
 }
 
+static bool is_common(cl_program program, const lw_kernel_info *info) {
+    pthread_mutex_lock(&program->lock);
+    bool common = lw_kernel_is_common(program, info);
+    pthread_mutex_unlock(&program->lock);
+    return common;
+}
+
 static cl_int create_every_kernel(cl_program program, cl_uint capacity, cl_kernel *kernels, cl_uint *count) {
     const lw_module *module = lw_program_executable(program, NULL);
     if (!module)
         return lw_fail(program->context, CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built");
     const lw_binary *binary = &module->binary;
-    if (kernels && capacity < binary->kernel_count)
+    cl_uint total = 0, made = 0;
+    for (cl_uint i = 0; i < binary->kernel_count; i++)
+        total += is_common(program, &binary->kernels[i]);
+    if (kernels && capacity < total)
         return lw_fail(program->context, CL_INVALID_VALUE, "there is room for %u of the program's %u kernels", capacity,
-                       binary->kernel_count);
+                       total);
     for (cl_uint i = 0; kernels && i < binary->kernel_count; i++) {
-        cl_int error = lw_kernel_create(program, binary->kernels[i].name, &kernels[i]);
-        if (!error)
+        if (!is_common(program, &binary->kernels[i]))
             continue;
-        while (i--)
-            lw_release(kernels[i]);
-        return error;
+        cl_int error = lw_kernel_create(program, binary->kernels[i].name, &kernels[made]);
+        if (error) {
+            while (made--)
+                lw_release(kernels[made]);
+            return error;
+        }
+        made++;
     }
     if (count)
-        *count = binary->kernel_count;
+        *count = kernels ? made : total;
     return CL_SUCCESS;
 }
 
@@ -98,7 +111,7 @@ static cl_int set_memory(cl_kernel kernel, cl_uint index, cl_mem memory) {
     if (memory->type != type)
         return lw_refuse_argument(kernel, index, CL_INVALID_MEM_OBJECT, "is given another kind of memory object");
     if (memory->context != kernel->context)
-        return lw_refuse_argument(kernel, index, CL_INVALID_MEM_OBJECT, "is given an object of another context");
+        return lw_refuse_argument(kernel, index, CL_INVALID_CONTEXT, "is given an object of another context");
     cl_mem_flags forbidden = info->access_qualifier == CL_KERNEL_ARG_ACCESS_READ_ONLY    ? CL_MEM_WRITE_ONLY
                              : info->access_qualifier == CL_KERNEL_ARG_ACCESS_WRITE_ONLY ? CL_MEM_READ_ONLY
                                                                                          : 0;
@@ -110,6 +123,8 @@ static cl_int set_memory(cl_kernel kernel, cl_uint index, cl_mem memory) {
 static cl_int set_sampler(cl_kernel kernel, cl_uint index, cl_sampler sampler) {
     if (!lw_is(sampler, LW_SAMPLER))
         return lw_refuse_argument(kernel, index, CL_INVALID_SAMPLER, "is given no live sampler");
+    if (sampler->context != kernel->context)
+        return lw_refuse_argument(kernel, index, CL_INVALID_CONTEXT, "is given a sampler of another context");
     return set_word(kernel, index, lw_sampler_bits(sampler->normalized, sampler->addressing, sampler->filter),
                     (lw_argument){0});
 }

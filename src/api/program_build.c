@@ -44,6 +44,8 @@ static cl_int check_headers(cl_context context, const lw_build_order *order) {
     for (cl_uint i = 0; i < order->input_count; i++) {
         if (!lw_is(order->inputs[i], LW_PROGRAM) || order->inputs[i]->origin != LW_FROM_SOURCE)
             return lw_fail(context, CL_INVALID_PROGRAM, "header %u is no program made from source", i);
+        if (order->inputs[i]->context != context)
+            return lw_fail(context, CL_INVALID_CONTEXT, "header %u belongs to another context", i);
         if (!order->header_names[i])
             return lw_fail(context, CL_INVALID_VALUE, "header %u has no name", i);
     }
@@ -82,9 +84,12 @@ static cl_int check_inputs(cl_context context, const lw_build_order *order, cons
                            cl_uint count) {
     if (!order->inputs || !order->input_count)
         return lw_fail(context, CL_INVALID_VALUE, "there is no program to link");
-    for (cl_uint i = 0; i < order->input_count; i++)
+    for (cl_uint i = 0; i < order->input_count; i++) {
         if (!lw_is(order->inputs[i], LW_PROGRAM))
             return lw_fail(context, CL_INVALID_PROGRAM, "input %u is no program", i);
+        if (order->inputs[i]->context != context)
+            return lw_fail(context, CL_INVALID_CONTEXT, "input %u belongs to another context", i);
+    }
     bool has_any = false;
     for (cl_uint i = 0; i < count; i++) {
         cl_uint linkable = count_linkable(order, devices[i]);

@@ -2,6 +2,7 @@
  * failure runs the application's callback. */
 #include "api/program.h"
 #include "api/query.h"
+#include "runtime/kernel.h"
 
 #include <string.h>
 
@@ -11,21 +12,22 @@ static void add_string(lw_text *answer, const lw_text *string) {
     lw_text_append(answer, lw_text_string(string), string->size + 1);
 }
 
-static const lw_binary *any_executable(cl_program program) {
-    for (const lw_build *build = program->builds; build < program->builds + program->device_count; build++)
-        if (build->status == CL_BUILD_SUCCESS && build->module->binary.type == LW_BINARY_EXECUTABLE)
-            return &build->module->binary;
-    return NULL;
-}
-
-static cl_int describe_executable(const lw_binary *binary, cl_program_info name, lw_text *answer) {
-    if (!binary)
+static cl_int describe_executable(cl_program program, cl_program_info name, lw_text *answer) {
+    const lw_module *module = NULL;
+    for (cl_uint i = 0; !module && i < program->device_count; i++)
+        module = lw_build_executable(&program->builds[i]);
+    if (!module)
         return CL_INVALID_PROGRAM_EXECUTABLE;
+    const lw_binary *binary = &module->binary;
     if (name == CL_PROGRAM_NUM_KERNELS) {
-        add_value(answer, size_t, binary->kernel_count);
+        size_t count = 0;
+        for (uint32_t i = 0; i < binary->kernel_count; i++)
+            count += lw_kernel_is_common(program, &binary->kernels[i]);
+        add_value(answer, size_t, count);
     } else if (name == CL_PROGRAM_KERNEL_NAMES) {
         for (uint32_t i = 0; i < binary->kernel_count; i++)
-            lw_text_format(answer, "%s%s", i ? ";" : "", binary->kernels[i].name);
+            if (lw_kernel_is_common(program, &binary->kernels[i]))
+                lw_text_format(answer, "%s%s", answer->size ? ";" : "", binary->kernels[i].name);
         add_value(answer, char, '\0');
     } else {
         add_value(answer, cl_bool,
@@ -64,7 +66,7 @@ static cl_int describe_program(cl_program program, cl_program_info name, lw_text
     case CL_PROGRAM_KERNEL_NAMES:
     case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
     case CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT:
-        return describe_executable(any_executable(program), name, answer);
+        return describe_executable(program, name, answer);
     default:
         return CL_INVALID_VALUE;
     }

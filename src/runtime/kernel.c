@@ -26,6 +26,16 @@ static bool same_arguments(const lw_kernel_info *a, const lw_kernel_info *b) {
     return true;
 }
 
+bool lw_kernel_is_common(cl_program program, const lw_kernel_info *info) {
+    for (cl_uint i = 0; i < program->device_count; i++) {
+        const lw_module *module = lw_build_executable(&program->builds[i]);
+        const lw_kernel_info *other = module ? lw_binary_find_kernel(&module->binary, info->name) : info;
+        if (!other || !same_arguments(info, other))
+            return false;
+    }
+    return true;
+}
+
 static cl_int find_builds(cl_kernel kernel, const char *name) {
     cl_program program = kernel->program;
     bool is_missing = false;

@@ -32,6 +32,10 @@ struct _cl_kernel {
     lw_kernel_build builds[];
 };
 
+/* Whether each of the program's executables has the kernel, with the same arguments. Call it with the program's lock.
+ */
+bool lw_kernel_is_common(cl_program program, const lw_kernel_info *info);
+
 /* Both report their own errors. */
 cl_int lw_kernel_create(cl_program program, const char *name, cl_kernel *made);
 cl_int lw_kernel_clone(cl_kernel kernel, cl_kernel *made);

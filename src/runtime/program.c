@@ -57,23 +57,24 @@ lw_build *lw_program_build_in_effect(cl_program program, cl_device_id device) {
     return build ? build : own;
 }
 
-static lw_module *executable_of(const lw_build *build) {
+lw_module *lw_build_executable(const lw_build *build) {
     bool is_built = build && build->status == CL_BUILD_SUCCESS && build->module;
     return is_built && build->module->binary.type == LW_BINARY_EXECUTABLE ? build->module : NULL;
 }
 
 lw_module *lw_program_executable(cl_program program, cl_device_id device) {
     pthread_mutex_lock(&program->lock);
-    lw_module *module = executable_of(lw_program_build_in_effect(program, device));
+    lw_module *module = lw_build_executable(lw_program_build_in_effect(program, device));
     for (cl_uint i = 0; !device && !module && i < program->device_count; i++)
-        module = executable_of(&program->builds[i]);
+        module = lw_build_executable(&program->builds[i]);
     pthread_mutex_unlock(&program->lock);
     return module;
 }
 
 lw_module *lw_program_module(cl_program program, cl_device_id device) {
     pthread_mutex_lock(&program->lock);
-    const lw_build *build = lw_program_build_for(program, device);
+    const lw_build *own = lw_program_build_for(program, device);
+    const lw_build *build = own && own->module ? own : lw_program_build_in_effect(program, device);
     lw_module *module = build && build->status != CL_BUILD_IN_PROGRESS ? lw_module_retain(build->module) : NULL;
     pthread_mutex_unlock(&program->lock);
     return module;

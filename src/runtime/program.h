@@ -21,8 +21,7 @@ struct _cl_program {
     lw_program_origin origin;
     lw_text source; /* or the IL */
 
-    pthread_mutex_t lock; /* guards what follows; never held while the compiler runs */
-    bool building;
+    pthread_mutex_t lock;  /* guards what follows; never held while the compiler runs */
     unsigned kernel_count; /* while it has kernels, a program cannot be built again */
     lw_text specialized;   /* the IL with its specialization constants set; empty until one is */
     cl_uint device_count;
@@ -46,7 +45,9 @@ cl_program lw_program_create(cl_context context, lw_program_origin origin, const
 lw_build *lw_program_build_for(cl_program program, cl_device_id device);
 /* The same, but an ancestor's if the device's own was never built. Call it with the lock held. */
 lw_build *lw_program_build_in_effect(cl_program program, cl_device_id device);
-/* Retained, of any type; or NULL. */
+/* NULL where there is no build, or it made no executable. Call it with the lock held. */
+lw_module *lw_build_executable(const lw_build *build);
+/* The device's own or else an ancestor's, retained, of any type; or NULL. */
 lw_module *lw_program_module(cl_program program, cl_device_id device);
 
 /* One call of clBuildProgram, clCompileProgram or clLinkProgram, with valid arguments. */

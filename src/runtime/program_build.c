@@ -33,11 +33,11 @@ static bool is_ordered(cl_program program, const lw_build_order *order, const lw
 /* Returns NULL, or why the program cannot be built now. */
 static const char *begin(cl_program program, const lw_build_order *order, lw_text *il) {
     pthread_mutex_lock(&program->lock);
-    const char *obstacle = program->building       ? "another build of the program is under way"
-                           : program->kernel_count ? "the program still has kernels; release them first"
-                                                   : NULL;
+    const char *obstacle = program->kernel_count ? "the program still has kernels; release them first" : NULL;
+    for (lw_build *build = program->builds; build < program->builds + program->device_count; build++)
+        if (build->status == CL_BUILD_IN_PROGRESS && is_ordered(program, order, build))
+            obstacle = "another build of the program for the same device is under way";
     if (!obstacle) {
-        program->building = true;
         lw_text_append(il, program->specialized.data, program->specialized.size);
         for (lw_build *build = program->builds; build < program->builds + program->device_count; build++)
             if (is_ordered(program, order, build))
@@ -181,10 +181,6 @@ cl_int lw_program_build(cl_program program, const lw_build_order *order, bool *b
     if (obstacle)
         return lw_fail(program->context, CL_INVALID_OPERATION, "%s", obstacle);
     cl_int code = build_each(program, order, il.size || il.failed ? &il : &program->source, &log);
-    pthread_mutex_lock(&program->lock);
-    program->building = false;
-    pthread_mutex_unlock(&program->lock);
-
     if (code == CL_OUT_OF_HOST_MEMORY)
         lw_out_of_memory(program->context);
     else if (code)
