@@ -2,6 +2,7 @@
 #include "cli/traced.h"
 
 #include <math.h>
+#include <string.h>
 
 static const char *device, *other_device, *kernel;
 static double tolerance = NAN;
@@ -32,8 +33,9 @@ static int run(int count, char **operands) {
     lw_text why = {0};
     plan->diff.enabled = true;
     plan->diff.tolerance = tolerance;
-    if (!lw_plan_string(plan->diff.device, sizeof plan->diff.device, other_device, &why) ||
-        !lw_plan_string(plan->diff.kernel, sizeof plan->diff.kernel, kernel, &why))
+    if (kernel)
+        lw_shorten_name(kernel, strlen(kernel), plan->diff.kernel);
+    if (!lw_plan_string(plan->diff.device, sizeof plan->diff.device, other_device, &why))
         return lw_cli_explain(LW_EXIT_USAGE, &why);
     status = lw_cli_run_program(&program, operands, NULL, NULL);
     if (status != LW_EXIT_FINE)

@@ -1,6 +1,7 @@
 /* Turns the user's requests into a plan, and tells afterwards which of them came to nothing. */
 #include "trace/plan.h"
 
+#include "base/hash.h"
 #include "base/why.h"
 #include "trace/constants.h"
 #include "trace/functions.h"
@@ -42,10 +43,18 @@ bool lw_plan_path(char field[PATH_MAX], const char *path, lw_text *why) {
     return lw_plan_string(field + length, PATH_MAX - length, path, why);
 }
 
+void lw_shorten_name(const char *whole, size_t length, char name[LW_NAME_SIZE]) {
+    enum { KEPT = 200 };
+    if (length < LW_NAME_SIZE)
+        snprintf(name, LW_NAME_SIZE, "%.*s", (int)length, whole);
+    else
+        snprintf(name, LW_NAME_SIZE, "%.*s-%08" PRIx32, KEPT, whole, (uint32_t)lw_hash_of(whole, length).low);
+}
+
 /* Copies what comes before the first of the `separators`, and returns the rest, from that separator on. */
 static const char *take_word(const char *text, const char *separators, char word[LW_NAME_SIZE]) {
     size_t length = strcspn(text, separators);
-    snprintf(word, LW_NAME_SIZE, "%.*s", (int)length, text);
+    lw_shorten_name(text, length, word);
     return text + length;
 }
 

@@ -66,6 +66,9 @@ bool lw_plan_capture(lw_plan *plan, const char *request, lw_text *why);
 /* "64", "16x16", "8,8,4", or "auto" for zeros. The dimensions that are left out are 1. */
 bool lw_parse_group_size(const char *text, size_t size[3], lw_text *why);
 
+/* A name that does not fit is cut, and ends with a hash of the whole: mangled names often differ only at their ends. */
+void lw_shorten_name(const char *whole, size_t length, char name[LW_NAME_SIZE]);
+
 /* These fail if the string does not fit. NULL leaves the field empty. A path is made absolute, for the program may
  * change its folder. */
 bool lw_plan_string(char *field, size_t capacity, const char *string, lw_text *why);

@@ -1,9 +1,12 @@
-/* Asking OpenCL for an answer whose size is not known. */
+/* Short ways to ask OpenCL. */
 #pragma once
 
 #include "base/text.h"
 
 #include <stdlib.h>
+
+/* The variable stays as it is if the query fails. */
+#define LW_ASK(function, object, query, variable) function(object, query, sizeof(variable), &(variable), NULL)
 
 /* Appends a query's answer, or nothing if it fails: LW_QUERY_BYTES(&text, clGetProgramInfo, program, CL_PROGRAM_IL). */
 #define LW_QUERY_BYTES(text, function, ...) LW_QUERY(lw_text_append(text, answer, answer_size), function, __VA_ARGS__)

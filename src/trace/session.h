@@ -15,7 +15,7 @@
 
 enum { LW_RING_SIZE = 2 << 20, LW_SEAT_COUNT = 256 };
 
-/* The call that a thread is in, which names the place of a crash or a hang. Threads take seats in rotation. */
+/* The call that a thread is in, which names the place of a crash or a hang. Threads take idle seats in rotation. */
 typedef struct {
     alignas(64) uint64_t begin; /* 0 between calls */
     uint32_t process, thread, function;

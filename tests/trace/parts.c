@@ -86,3 +86,28 @@ TEST(no_field_leads_out_of_a_capture) {
     lw_text_free(&file);
     lw_text_free(&why);
 }
+
+TEST(a_view_lies_within_an_earlier_object) {
+    static const struct {
+        uint32_t owner, offset;
+        bool loads;
+    } cases[] = {{0, 4, true}, {0, 8, false}, {1, 0, false}, {2, 0, false}, {3, 0, false}, {4, 0, false}};
+    const lw_text bytes = {.data = "12345678", .size = 8};
+    const lw_saved_memory view = {CL_MEM_OBJECT_IMAGE2D, .before = bytes, .is_view = true, .row_pitch = 256};
+    lw_saved_memory memories[] = {{CL_MEM_OBJECT_BUFFER, .before = bytes}, {LW_SVM_TYPE, .before = bytes}, view, view};
+    lw_capture original = {
+        .range = {1, {8}, {0}}, .unit_count = 1, .memory_count = 4, .units = &(lw_saved_unit){0}, .memories = memories};
+    lw_text path = {0}, why = {0};
+    lw_text_format(&path, "%s/views", lw_test_folder());
+    for (size_t i = 0; i < LW_COUNT(cases); i++) {
+        memories[3].owner = cases[i].owner;
+        memories[3].offset = cases[i].offset;
+        lw_capture loaded = {0};
+        REQUIRE(lw_capture_save(&original, path.data, &why));
+        if (CHECK_EQUAL(lw_capture_load(&loaded, path.data, &why), cases[i].loads) && cases[i].loads)
+            CHECK(loaded.memories[3].is_view && loaded.memories[3].offset == 4 && loaded.memories[3].row_pitch == 256);
+        lw_capture_free(&loaded);
+    }
+    lw_text_free(&path);
+    lw_text_free(&why);
+}

@@ -146,6 +146,41 @@ static void *ask_repeatedly(void *unused) {
     return unused;
 }
 
+static void crash_after_other_calls(cl_program built, void *nothing) {
+    ask_repeatedly(NULL);
+    for (int i = 0; i < 600; i++) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, ask_repeatedly, NULL);
+        pthread_join(thread, NULL);
+    }
+    crash(built, nothing);
+}
+
+TEST(nested) {
+    set_up();
+    printf("%d", getpid());
+    fflush(stdout);
+    clBuildProgram(clCreateProgramWithSource(context, 1, &source, NULL, NULL), 0, NULL, NULL, crash_after_other_calls,
+                   NULL);
+}
+
+TEST(linking) {
+    set_up();
+    const char *sources[] = {"void one(void); kernel void k() { one(); }",
+                             "void two(void); kernel void k() { two(); }"};
+    for (size_t i = 0; i < LW_COUNT(sources); i++) {
+        cl_program object = clCreateProgramWithSource(context, 1, &sources[i], NULL, NULL);
+        REQUIRE_CL(clCompileProgram(object, 0, NULL, NULL, 0, NULL, NULL, NULL, NULL));
+        clLinkProgram(context, 0, NULL, NULL, 1, &object, NULL, NULL, NULL);
+    }
+}
+
+TEST(viewing) {
+    set_up();
+    cl_image_desc shape = {CL_MEM_OBJECT_IMAGE1D_BUFFER, COUNT, .mem_object = buffer};
+    REQUIRE(clCreateImage(context, 0, &(cl_image_format){CL_R, CL_FLOAT}, &shape, NULL, NULL));
+}
+
 TEST(crowded) {
     set_up();
     pid_t child = fork();

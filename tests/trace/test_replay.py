@@ -37,8 +37,9 @@ def test_a_linked_program_replays(lanework, tmp_path):
     assert "bit for bit" in lanework("replay", tmp_path / "it", "-n", 1).stdout
 
 
-def test_version_1_still_opens(lanework):
-    assert "the same as captured" in lanework("replay", HERE / "version-1.launch", "-n", 1).stdout
+@pytest.mark.parametrize("version", [1, 2])
+def test_each_version_still_opens(lanework, version):
+    assert "the same as captured" in lanework("replay", HERE / f"version-{version}.launch", "-n", 1).stdout
 
 
 @pytest.mark.parametrize(

@@ -89,6 +89,22 @@ def test_a_crash_keeps_the_trace(trace, tmp_path):
     assert "kernel add was not seen to end" in result.stderr
 
 
+def test_other_calls_do_not_hide_the_one_that_crashed(trace):
+    result = trace("nested", status=-signal.SIGKILL, env={"REPEATS": 1})
+    assert section(result, "Unfinished") == [[f"thread {result.stdout} was in clBuildProgram"]]
+
+
+def test_each_link_shows_its_own_log_and_options(trace):
+    report = trace("linking", "--build-options", "-DUNUSED").stderr
+    assert "'one' is declared but never defined" in report and "'two' is declared but never defined" in report
+    assert report.count("(linked), with options '':") == 2
+
+
+def test_a_view_leaks_no_bytes_of_its_own(trace):
+    leaks = section(trace("viewing"), "Leaked")
+    assert ["clCreateBuffer", "1", "4.00 KiB"] in leaks and ["clCreateImage", "1", "-"] in leaks
+
+
 def test_threads_and_forks_lose_nothing(lanework, subject):
     result = lanework("trace", subject, "crowded", env={"REPEATS": 50000})
     assert ["clGetDeviceInfo", "400000"] in [row[:2] for row in section(result, "Calls")]

@@ -22,13 +22,17 @@ typedef struct {
 
 enum { LW_SVM_TYPE = 1 };
 
-/* A whole buffer, image or SVM allocation. Arguments that share bytes share one of these. */
+/* A whole buffer, image or SVM allocation. Pointers that share bytes share one of these. An image that shares bytes
+ * with another argument is a view: it has its contents like any other, and also says where they lie. */
 typedef struct {
     uint32_t type; /* a cl_mem_object_type, or LW_SVM_TYPE */
     uint32_t flags;
     cl_image_format format;
     size_t region[3];      /* of an image, as clEnqueueReadImage takes it */
     lw_text before, after; /* `after` is empty if the launch changed nothing */
+    bool is_view;
+    uint32_t owner; /* the index of an earlier buffer or image, which is no view */
+    size_t offset, row_pitch;
 } lw_saved_memory;
 
 typedef struct {

@@ -104,35 +104,55 @@ static void format_number(lw_text *text, lw_element element, uint64_t bits) {
         lw_text_format(text, element.kind == LW_OPAQUE ? "0x%08" PRIx64 : "%" PRIu64, bits);
 }
 
-static void format_place(lw_text *text, const lw_saved_memory *memory, lw_element element, size_t number) {
+static void format_place(lw_text *text, const lw_saved_memory *memory, lw_element element, size_t number, size_t lead) {
     size_t index = number / element.stride, lane = number % element.stride;
+    ptrdiff_t from_pointer = (ptrdiff_t)(index - lead);
     const size_t *region = memory->region;
     if (lw_is_image(memory))
         lw_text_format(text, "texel (%zu, %zu, %zu) channel %zu", index % region[0], index / region[0] % region[1],
                        index / region[0] / region[1], lane);
     else if (element.kind == LW_OPAQUE)
-        lw_text_format(text, "the word at byte %zu", index * element.size);
+        lw_text_format(text, "the word at byte %td", from_pointer * element.size);
     else if (element.lanes > 1)
-        lw_text_format(text, "element %zu.s%zx", index, lane);
+        lw_text_format(text, "element %td.s%zx", from_pointer, lane);
     else
-        lw_text_format(text, "element %zu", index);
+        lw_text_format(text, "element %td", from_pointer);
 }
 
 static double default_tolerance(lw_element element) {
     return element.size == sizeof(double) ? 1e-10 : element.size == sizeof(float) ? 1e-4 : 1e-2;
 }
 
+/* A pointer into SVM has no bounds of its own. It answers for the bytes up to the next argument in its allocation, and
+ * the first one also for those before it. */
+static void find_bounds(const lw_capture *capture, const lw_saved_argument *argument, size_t *start, size_t *end) {
+    bool is_svm = capture->memories[argument->memory].type == LW_SVM_TYPE;
+    *start = is_svm ? 0 : argument->offset;
+    *end = is_svm ? capture->memories[argument->memory].before.size : argument->offset + argument->size;
+    for (uint32_t i = 0; is_svm && i < capture->argument_count; i++) {
+        const lw_saved_argument *other = &capture->arguments[i];
+        if (other->kind != LW_SAVED_MEMORY || other->memory != argument->memory)
+            continue;
+        if (other->offset < argument->offset)
+            *start = argument->offset;
+        else if (other->offset > argument->offset)
+            *end = LW_MIN(*end, other->offset);
+    }
+}
+
 static lw_verdict compare_argument(const lw_replay *replay, uint32_t index, const char *actual,
                                    const lw_comparison *comparison, lw_text *report) {
     const lw_saved_argument *argument = &replay->capture->arguments[index];
     const lw_saved_memory *memory = &replay->capture->memories[argument->memory];
-    outcome outcome = {.before = memory->before.data + argument->offset,
-                       .expected = (memory->after.size ? memory->after : memory->before).data + argument->offset,
-                       .actual = actual + argument->offset,
-                       .size = argument->size};
-    if (memcmp(outcome.expected, outcome.actual, outcome.size) == 0)
+    const char *expected = (memory->after.size ? memory->after : memory->before).data;
+    size_t start, end;
+    find_bounds(replay->capture, argument, &start, &end);
+    if (memcmp(expected + start, actual + start, end - start) == 0)
         return LW_IDENTICAL;
-    lw_element element = outcome.element = lw_element_of(replay, index);
+    lw_element element = lw_element_of(replay, index);
+    size_t element_size = (size_t)element.size * element.stride;
+    start += (argument->offset - start) % element_size;
+    outcome outcome = {element, memory->before.data + start, expected + start, actual + start, .size = end - start};
     outcome.tolerance = isnan(comparison->tolerance) ? default_tolerance(element) : comparison->tolerance;
     outcome.typical = element.kind == LW_REAL || element.kind == LW_OPAQUE ? typical_magnitude(&outcome) : 0;
 
@@ -145,7 +165,7 @@ static lw_verdict compare_argument(const lw_replay *replay, uint32_t index, cons
         return LW_WITHIN_TOLERANCE;
     lw_describe_argument(replay, index, report);
     lw_text_add(report, ", ");
-    format_place(report, memory, element, first);
+    format_place(report, memory, element, first, (argument->offset - start) / element_size);
     lw_text_add(report, ":\n    ");
     format_number(report, element, bits_at(&outcome, outcome.expected, first));
     lw_text_format(report, " %s\n    ", comparison->expected_on);

@@ -11,7 +11,8 @@
 #include <string.h>
 
 enum {
-    FORMAT_VERSION = 1,
+    FORMAT_VERSION = 2,
+    FIRST_WITH_VIEWS = 2,
     MAGIC_SIZE = 8,
     SIZE_OFFSET = MAGIC_SIZE + 4,
     HEADER_SIZE = SIZE_OFFSET + 8,
@@ -90,6 +91,24 @@ static void read_memory(lw_reader *reader, lw_saved_memory *memory) {
     reader->failed |= memory->after.size && memory->after.size != memory->before.size;
 }
 
+static void write_view(lw_text *out, const lw_saved_memory *memory) {
+    lw_write_u32(out, memory->is_view);
+    lw_write_u32(out, memory->owner);
+    lw_write_u64(out, memory->offset);
+    lw_write_u64(out, memory->row_pitch);
+}
+
+static void read_view(lw_reader *reader, lw_saved_memory *memories, uint32_t index) {
+    lw_saved_memory *memory = &memories[index];
+    memory->is_view = lw_read_u32(reader);
+    memory->owner = lw_read_u32(reader);
+    memory->offset = lw_read_u64(reader);
+    memory->row_pitch = lw_read_u64(reader);
+    const lw_saved_memory *owner = memory->owner < index ? &memories[memory->owner] : NULL;
+    reader->failed |= memory->is_view &&
+                      (!owner || owner->is_view || owner->type == LW_SVM_TYPE || memory->offset >= owner->before.size);
+}
+
 static void write_argument(lw_text *out, const lw_saved_argument *argument) {
     lw_write_u32(out, argument->kind);
     lw_write_u32(out, argument->memory);
@@ -137,9 +156,11 @@ static void write_fields(lw_text *out, const lw_capture *capture) {
     lw_write_u32(out, capture->argument_count);
     for (uint32_t i = 0; i < capture->argument_count; i++)
         write_argument(out, &capture->arguments[i]);
+    for (uint32_t i = 0; i < capture->memory_count; i++)
+        write_view(out, &capture->memories[i]);
 }
 
-static bool read_fields(lw_reader *reader, lw_capture *capture) {
+static bool read_fields(lw_reader *reader, uint32_t version, lw_capture *capture) {
     read_text(reader, &capture->kernel);
     read_text(reader, &capture->platform);
     read_text(reader, &capture->device);
@@ -158,6 +179,8 @@ static bool read_fields(lw_reader *reader, lw_capture *capture) {
     capture->arguments = lw_read_array(reader, &capture->argument_count, sizeof *capture->arguments);
     for (uint32_t i = 0; i < capture->argument_count; i++)
         read_argument(reader, capture, &capture->arguments[i]);
+    for (uint32_t i = 0; version >= FIRST_WITH_VIEWS && i < capture->memory_count; i++)
+        read_view(reader, capture->memories, i);
     return !reader->failed && !reader->rest.size && capture->unit_count > 0 && capture->range.dimensions >= 1 &&
            capture->range.dimensions <= 3;
 }
@@ -184,15 +207,16 @@ static bool decode(lw_capture *capture, lw_bytes file, const char *path, lw_text
     lw_reader header = {.rest = {file.data + MAGIC_SIZE, HEADER_SIZE - MAGIC_SIZE}};
     uint32_t version = lw_read_u32(&header);
     uint64_t size = lw_read_u64(&header);
-    if (version != FORMAT_VERSION)
-        return lw_refuse(why, "%s has format version %" PRIu32 ", and this release reads version %d", path, version,
+    if (version < 1 || version > FORMAT_VERSION)
+        return lw_refuse(why, "%s has format version %" PRIu32 ", and this release reads 1 to %d", path, version,
                          FORMAT_VERSION);
     if (size != file.size)
         return lw_refuse(why, "%s is damaged: it has %zu bytes, and should have %" PRIu64, path, file.size, size);
     if (!lw_unseal(&file) || file.size < HEADER_SIZE)
         return lw_refuse(why, "%s is damaged: its checksum does not match", path);
     lw_reader fields = {.rest = {file.data + HEADER_SIZE, file.size - HEADER_SIZE}};
-    return read_fields(&fields, capture) || lw_refuse(why, "%s is damaged: its parts do not fit together", path);
+    return read_fields(&fields, version, capture) ||
+           lw_refuse(why, "%s is damaged: its parts do not fit together", path);
 }
 
 bool lw_capture_load(lw_capture *capture, const char *path, lw_text *why) {

@@ -95,6 +95,10 @@ static cl_program create_unit(const lw_player *player, const lw_capture *capture
     return program;
 }
 
+static bool is_linked(const lw_capture *capture) {
+    return capture->unit_count > 1 || (capture->link_options.size && capture->units->kind != LW_UNIT_BINARY);
+}
+
 /* Returns the program, or else releases it and tells its log. */
 static cl_program if_built(const lw_player *player, cl_program program, cl_int status, lw_text *why) {
     if (lw_succeeded(status, "build the program", why))
@@ -114,9 +118,9 @@ static cl_program build_unit(const lw_player *player, const lw_capture *capture,
         return NULL;
     lw_text options = options_for(player, capture, unit);
     const cl_device_id *device = &player->device.id;
-    cl_int status = capture->unit_count == 1
-                        ? clBuildProgram(program, 1, device, lw_text_string(&options), NULL, NULL)
-                        : clCompileProgram(program, 1, device, lw_text_string(&options), 0, NULL, NULL, NULL, NULL);
+    cl_int status = is_linked(capture)
+                        ? clCompileProgram(program, 1, device, lw_text_string(&options), 0, NULL, NULL, NULL, NULL)
+                        : clBuildProgram(program, 1, device, lw_text_string(&options), NULL, NULL);
     lw_text_free(&options);
     return if_built(player, program, status, why);
 }
@@ -156,9 +160,8 @@ cl_program lw_player_build(lw_player *player, const lw_capture *capture, const c
         return NULL;
     }
     if (!built->program && !built->failure.size)
-        built->program = capture->unit_count == 1
-                             ? build_unit(player, capture, capture->units, addition, &built->failure)
-                             : link_units(player, capture, addition, &built->failure);
+        built->program = is_linked(capture) ? link_units(player, capture, addition, &built->failure)
+                                            : build_unit(player, capture, capture->units, addition, &built->failure);
     lw_text_add(why, lw_text_string(&built->failure));
     return built->program;
 }

@@ -23,26 +23,44 @@ static cl_image_desc describe_image(const lw_saved_memory *memory) {
     return image;
 }
 
-static bool create_image(cl_context context, const lw_saved_memory *memory, void **handle, lw_text *why) {
+/* What the image is made from, if anything. The caller releases it. Where the launch changed nothing, a copy does as
+ * well as a view, and more devices take it. */
+static cl_mem create_backing(const lw_replay *replay, const lw_saved_memory *memory, size_t *row_pitch,
+                             cl_int *status) {
+    const lw_saved_memory *owner = memory->is_view ? &replay->capture->memories[memory->owner] : NULL;
+    if (!owner || (replay->capture->has_results && !owner->after.size))
+        return memory->type == CL_MEM_OBJECT_IMAGE1D_BUFFER
+                   ? clCreateBuffer(replay->player->context, CL_MEM_READ_WRITE, memory->before.size, NULL, status)
+                   : NULL;
+    cl_mem whole = replay->memories[memory->owner];
+    *row_pitch = memory->type == CL_MEM_OBJECT_IMAGE2D && !lw_is_image(owner) ? memory->row_pitch : 0;
+    cl_buffer_region rest = {memory->offset, owner->before.size - memory->offset};
+    if (memory->offset)
+        return clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &rest, status);
+    clRetainMemObject(whole);
+    return whole;
+}
+
+static bool create_image(const lw_replay *replay, const lw_saved_memory *memory, void **handle, lw_text *why) {
     cl_int status = CL_SUCCESS;
     cl_image_desc image = describe_image(memory);
-    if (memory->type == CL_MEM_OBJECT_IMAGE1D_BUFFER)
-        image.buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, memory->before.size, NULL, &status);
+    image.buffer = create_backing(replay, memory, &image.image_row_pitch, &status);
     if (status == CL_SUCCESS)
-        *handle = clCreateImage(context, memory->flags, &memory->format, &image, NULL, &status);
+        *handle = clCreateImage(replay->player->context, memory->flags, &memory->format, &image, NULL, &status);
     if (image.buffer)
         clReleaseMemObject(image.buffer);
     size_t texel_size = 0;
     if (status == CL_SUCCESS)
         status = clGetImageInfo(*handle, CL_IMAGE_ELEMENT_SIZE, sizeof texel_size, &texel_size, NULL);
-    return lw_succeeded(status, "create an image", why) &&
+    return lw_succeeded(status, memory->is_view ? "create an image over another argument" : "create an image", why) &&
            (texel_size * memory->region[0] * memory->region[1] * memory->region[2] == memory->before.size ||
             lw_refuse(why, "an image's saved contents do not fit its size"));
 }
 
-static bool create_memory(const lw_player *player, const lw_saved_memory *memory, void **handle, lw_text *why) {
+static bool create_memory(const lw_replay *replay, const lw_saved_memory *memory, void **handle, lw_text *why) {
+    const lw_player *player = replay->player;
     if (lw_is_image(memory))
-        return create_image(player->context, memory, handle, why);
+        return create_image(replay, memory, handle, why);
     if (memory->type == LW_SVM_TYPE) {
         if (!lw_device_number(player->device.id, CL_DEVICE_SVM_CAPABILITIES))
             return lw_refuse(why, "the launch uses shared virtual memory, which this device lacks");
@@ -136,7 +154,7 @@ bool lw_replay_open(lw_replay *replay, lw_player *player, lw_capture *capture, l
     if (!replay->memories || !replay->arguments)
         return lw_refuse(why, "out of memory");
     for (uint32_t i = 0; i < capture->memory_count; i++)
-        if (!create_memory(player, &capture->memories[i], &replay->memories[i], why))
+        if (!create_memory(replay, &capture->memories[i], &replay->memories[i], why))
             return false;
     return set_arguments(replay, why);
 }

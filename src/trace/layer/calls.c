@@ -31,6 +31,16 @@ static void force_failures(lw_call *call) {
         *LW_ARGUMENT(call, function->errcode_ret, cl_int *) = call->status;
 }
 
+/* Another thread may have been given the seat meanwhile, so all of it is written. */
+static void show_call(lw_caller *caller, lw_doing doing) {
+    lw_seat *seat = caller->seat;
+    caller->doing = doing;
+    seat->process = caller->process;
+    seat->thread = caller->thread;
+    seat->function = doing.function;
+    seat->begin = doing.begin;
+}
+
 /* Returns whether the driver is to be called. */
 static bool begin_call(lw_call *call) {
     const lw_function *function = &lw_functions[call->id];
@@ -40,9 +50,10 @@ static bool begin_call(lw_call *call) {
     if (call->lent_event)
         call->arguments[function->event] = (uintptr_t)&call->event;
     force_failures(call);
-    lw_seat *seat = lw_this_caller()->seat;
-    seat->function = call->id;
-    seat->begin = call->begin = lw_nanoseconds();
+    lw_caller *caller = lw_this_caller();
+    call->outer = caller->doing;
+    call->begin = lw_nanoseconds();
+    show_call(caller, (lw_doing){call->begin, call->id});
     return !call->forced;
 }
 
@@ -51,9 +62,9 @@ static uint64_t bytes_of(const lw_call *call, const lw_function *function) {
         return call->arguments[function->size];
     size_t size = 1;
     if (function->role == LW_ROLE_CREATES && strcmp(function->result_type, "cl_mem") == 0) {
-        bool owns_memory = call->id != LW_clCreateSubBuffer;
-        return owns_memory && !clGetMemObjectInfo((cl_mem)call->result, CL_MEM_SIZE, sizeof size, &size, NULL) ? size
-                                                                                                               : 0;
+        cl_mem parent = NULL;
+        LW_ASK(clGetMemObjectInfo, (cl_mem)call->result, CL_MEM_ASSOCIATED_MEMOBJECT, parent);
+        return parent || LW_ASK(clGetMemObjectInfo, (cl_mem)call->result, CL_MEM_SIZE, size) ? 0 : size;
     }
     if (function->region == LW_ABSENT)
         return 0;
@@ -83,13 +94,17 @@ static void send_objects(const lw_call *call, lw_record_kind kind, const uintptr
         lw_send(&(lw_record){.kind = kind, .function = call->id, .subject = objects[i]}, NULL, 0);
 }
 
+size_t lw_count_created_kernels(const lw_call *call) {
+    size_t count = 0;
+    LW_ASK(clGetProgramInfo, LW_ARGUMENT(call, 0, cl_program), CL_PROGRAM_NUM_KERNELS, count);
+    return call->arguments[2] ? LW_MIN(count, call->arguments[1]) : 0;
+}
+
 /* The objects that come and go by other ways than a call's result or its first argument. */
 static void send_other_objects(const lw_call *call) {
     const uintptr_t *third = LW_ARGUMENT(call, 2, const uintptr_t *);
-    size_t count = 0;
     if (call->id == LW_clCreateKernelsInProgram) {
-        clGetProgramInfo(LW_ARGUMENT(call, 0, cl_program), CL_PROGRAM_NUM_KERNELS, sizeof count, &count, NULL);
-        send_objects(call, LW_RECORD_CREATED, third, LW_MIN(count, call->arguments[1]));
+        send_objects(call, LW_RECORD_CREATED, third, lw_count_created_kernels(call));
     } else if (call->id == LW_clCreateSubDevices && call->arguments[3]) {
         cl_uint device_count = 0;
         clCreateSubDevices(LW_ARGUMENT(call, 0, cl_device_id), LW_ARGUMENT(call, 1, void *), 0, NULL, &device_count);
@@ -169,7 +184,7 @@ static uintptr_t end_call(lw_call *call) {
         lw_log_call(call);
     if (lw_layer_plan->record)
         record_call(call, function);
-    lw_this_caller()->seat->begin = 0;
+    show_call(lw_this_caller(), call->outer);
     return call->result;
 }
 

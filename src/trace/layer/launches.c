@@ -121,13 +121,19 @@ static bool before_launch(stop *stop, cl_command_queue queue, cl_kernel kernel) 
         return false;
     if (stop->saves)
         lw_note("saving %s to %s", stop->name, lw_layer_plan->capture.path);
+    if (stop->snapshot.variables_size)
+        lw_note("a replay of %s may differ: its program has variables, whose values cannot be read", stop->name);
     return true;
 }
 
 static bool after_launch(stop *stop, cl_command_queue queue) {
     cl_int status = lw_fetch_results(&stop->snapshot.capture, queue, stop->snapshot.handles);
-    return lw_succeeded(status, "read its results", &stop->why) &&
-           (stop->saves ? save(stop) : compare(&stop->snapshot, stop->compared, stop->ordinal, &stop->why));
+    if (!lw_succeeded(status, "read its results", &stop->why) || (stop->saves && !save(stop)))
+        return false;
+    bool is_faithful = lw_is_faithful(&stop->snapshot, &stop->why);
+    if (stop->saves && !is_faithful)
+        lw_note("a replay of %s may differ: %s", stop->name, lw_text_string(&stop->why));
+    return stop->saves || (is_faithful && compare(&stop->snapshot, stop->compared, stop->ordinal, &stop->why));
 }
 
 static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,

@@ -29,11 +29,18 @@ void lw_unlock(void) {
     pthread_mutex_unlock(&lock);
 }
 
-const lw_caller *lw_this_caller(void) {
+static lw_seat *take_seat(void) {
+    for (int tried = 1;; tried++) {
+        lw_seat *seat = &lw_layer_session->seats[lw_layer_session->seats_taken++ % LW_SEAT_COUNT];
+        if (!seat->begin || tried == LW_SEAT_COUNT)
+            return seat;
+    }
+}
+
+lw_caller *lw_this_caller(void) {
     if (caller.seat)
         return &caller;
-    caller = (lw_caller){getpid(), gettid(), &lw_layer_session->seats[lw_layer_session->seats_taken++ % LW_SEAT_COUNT]};
-    *caller.seat = (lw_seat){.process = caller.process, .thread = caller.thread};
+    caller = (lw_caller){getpid(), gettid(), .seat = take_seat()};
     if (!atomic_exchange(&announced, true)) {
         const char *name = program_invocation_short_name;
         lw_send(&(lw_record){.kind = LW_RECORD_PROCESS}, name, strlen(name) + 1);
@@ -81,7 +88,7 @@ void lw_kernel_name(cl_kernel kernel, char name[LW_NAME_SIZE]) {
         return;
     lw_text whole = {0};
     LW_QUERY_TEXT(&whole, clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME);
-    snprintf(name, LW_NAME_SIZE, "%s", lw_text_string(&whole));
+    lw_shorten_name(lw_text_string(&whole), whole.size, name);
     lw_text_free(&whole);
 }
 

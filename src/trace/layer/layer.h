@@ -13,6 +13,12 @@
 #include "trace/query.h"
 #include "trace/session.h"
 
+/* The call that a thread is in. */
+typedef struct {
+    uint64_t begin; /* 0 for none */
+    lw_function_id function;
+} lw_doing;
+
 /* Every argument and result of OpenCL's functions is an integer or a pointer, so each fits a word. */
 typedef struct {
     lw_function_id id;
@@ -23,6 +29,7 @@ typedef struct {
     bool lent_event; /* the program wanted no event, so the driver is given `event` */
     cl_event event;
     uint64_t begin, end;
+    lw_doing outer; /* whose callback makes this call */
 } lw_call;
 
 #define LW_ARGUMENT(call, index, type) ((type)(call)->arguments[index])
@@ -33,8 +40,9 @@ extern lw_plan *lw_layer_plan;
 typedef struct {
     uint32_t process, thread;
     lw_seat *seat;
+    lw_doing doing;
 } lw_caller;
-const lw_caller *lw_this_caller(void);
+lw_caller *lw_this_caller(void);
 void lw_send(lw_record *record, const void *extra, size_t extra_size);
 /* Tells the user, but never the same thing twice. */
 void lw_note(const char *format, ...) LW_PRINTF(1, 2);
@@ -55,6 +63,9 @@ void lw_install_launches(cl_icd_dispatch *table);
 /* calls.c. While a user event is unset, waiting for a queue could wait for the very thread that waits. */
 bool lw_may_wait(void);
 
+/* How many kernels a call of clCreateKernelsInProgram gave. */
+size_t lw_count_created_kernels(const lw_call *call);
+
 /* commands.c. It takes over one reference to the event. */
 void lw_follow_command(cl_command_queue handle, cl_event event, uint64_t command);
 void lw_collect_commands(void);
@@ -66,6 +77,10 @@ lw_group_change *lw_group_change_for(const char *kernel);
 /* sources.c */
 void lw_report_build(const lw_call *call);
 lw_text lw_with_added_options(const char *options);
+/* Empty if it has none. */
+lw_text lw_source_of(cl_program program);
+/* The handles of the devices that a build, a compilation or a link is for; without a call, all of the program's. */
+lw_text lw_devices_of_build(const lw_call *call, cl_program program);
 
 /* log.c */
 void lw_log_call(const lw_call *call);

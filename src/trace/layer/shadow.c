@@ -128,6 +128,9 @@ void lw_shadow_call(const lw_call *call) {
         remember(kernel, FURTHER_MEMORY, (lw_shadow_argument){.way = values[2] ? LW_SET_SVM : LW_SET_NOT});
     else if (call->id == LW_clCreateKernel || call->id == LW_clCloneKernel)
         start_kernel((cl_kernel)call->result, call->id == LW_clCloneKernel ? kernel : NULL);
+    else if (call->id == LW_clCreateKernelsInProgram)
+        for (size_t i = lw_count_created_kernels(call); i-- > 0;)
+            start_kernel(LW_ARGUMENT(call, 2, cl_kernel *)[i], NULL);
     else if (call->id == LW_clSVMAlloc)
         add_allocation((char *)call->result, values[2]);
     else if (call->id == LW_clSVMFree)

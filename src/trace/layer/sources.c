@@ -1,6 +1,7 @@
 /* Programs: dumps and replaces their source, adds build options, and reports each build with its log. */
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/text_file.h"
 #include "trace/capture/source.h"
 #include "trace/layer/layer.h"
 
@@ -65,12 +66,26 @@ static void visit_file(const char *folder, const lw_text *name, lw_text *source,
     lw_text_free(&path);
 }
 
+/* As UTF-8 without a byte order mark. Some programs count the NUL in. */
+static void add_source(lw_text *source, const char *bytes, size_t size) {
+    size_t mark = size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    if (lw_is_utf16(bytes, size))
+        lw_append_utf16(source, bytes, size - size % 2);
+    else
+        lw_text_append(source, bytes + mark, strnlen(bytes, size) - mark);
+}
+
+lw_text lw_source_of(cl_program program) {
+    lw_text source = {0};
+    LW_QUERY(add_source(&source, answer, answer_size), clGetProgramInfo, program, CL_PROGRAM_SOURCE);
+    return source;
+}
+
 static bool join_strings(cl_uint count, const char **strings, const size_t *lengths, lw_text *source) {
     for (cl_uint i = 0; i < count; i++) {
         if (!strings || !strings[i])
             return false;
-        /* Some programs count the NUL in. */
-        lw_text_append(source, strings[i], strnlen(strings[i], lengths && lengths[i] ? lengths[i] : SIZE_MAX / 2));
+        add_source(source, strings[i], lengths && lengths[i] ? lengths[i] : strlen(strings[i]));
     }
     return source->size > 0 && !source->failed;
 }
@@ -99,11 +114,14 @@ static cl_program create_from_binary(cl_context context, cl_uint count, const cl
     return next.clCreateProgramWithBinary(context, count, devices, lengths, binaries, statuses, errcode_ret);
 }
 
-lw_text lw_with_added_options(const char *options) {
+static lw_text joined(const char *options, const char *added) {
     lw_text all = {0};
-    const char *added = lw_layer_plan->build_options;
     lw_text_format(&all, "%s%s%s", options ? options : "", options && *options && *added ? " " : "", added);
     return all;
+}
+
+lw_text lw_with_added_options(const char *options) {
+    return joined(options, lw_layer_plan->build_options);
 }
 
 static cl_int build(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
@@ -126,12 +144,11 @@ static cl_int compile(cl_program program, cl_uint count, const cl_device_id *dev
 
 /* Names the program, and returns the bytes that stand for its contents: none where they are not known. */
 static lw_text identify(const lw_call *call, cl_program program, lw_text *name) {
-    lw_text contents = {0};
     if (call->id == LW_clLinkProgram) {
         lw_text_add(name, "(linked)");
-        return contents;
+        return (lw_text){0};
     }
-    LW_QUERY_TEXT(&contents, clGetProgramInfo, program, CL_PROGRAM_SOURCE);
+    lw_text contents = lw_source_of(program);
     if (contents.size)
         name_source(&contents, name);
     else
@@ -144,18 +161,23 @@ static void add_logs(cl_program program, const lw_text *devices, lw_text *logs) 
         LW_QUERY_TEXT(logs, clGetProgramBuildInfo, program, ((cl_device_id *)devices->data)[i], CL_PROGRAM_BUILD_LOG);
 }
 
+lw_text lw_devices_of_build(const lw_call *call, cl_program program) {
+    lw_text devices = {0};
+    if (call && call->arguments[1] && call->arguments[2])
+        lw_text_append(&devices, LW_ARGUMENT(call, 2, void *), call->arguments[1] * sizeof(cl_device_id));
+    else
+        LW_QUERY_BYTES(&devices, clGetProgramInfo, program, CL_PROGRAM_DEVICES);
+    return devices;
+}
+
 void lw_report_build(const lw_call *call) {
     cl_program program = (cl_program)(call->id == LW_clLinkProgram ? call->result : call->arguments[0]);
     if (!program || call->forced || call->status == CL_INVALID_PROGRAM)
         return;
-    lw_text extra = {0}, devices = {0}, contents = identify(call, program, &extra);
+    lw_text extra = {0}, devices = lw_devices_of_build(call, program), contents = identify(call, program, &extra);
     const char *given = LW_ARGUMENT(call, 3, const char *);
-    lw_text options = lw_with_added_options(given);
+    lw_text options = joined(given, call->id == LW_clLinkProgram ? "" : lw_layer_plan->build_options);
     lw_text_format(&extra, "%c%.8192s%c", 0, lw_text_string(&options), 0);
-    if (call->arguments[1] && call->arguments[2])
-        lw_text_append(&devices, LW_ARGUMENT(call, 2, void *), call->arguments[1] * sizeof(cl_device_id));
-    else
-        LW_QUERY_BYTES(&devices, clGetProgramInfo, program, CL_PROGRAM_DEVICES);
     add_logs(program, &devices, &extra);
 
     lw_record record = {

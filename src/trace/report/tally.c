@@ -130,6 +130,8 @@ static void add_call(lw_tally *tally, lw_traced_process *process, const lw_recor
 static void add_build(lw_tally *tally, lw_traced_process *process, const lw_record *record, const char *name) {
     const char *options = strchr(name, '\0') + 1, *log = strchr(options, '\0') + 1;
     uint64_t key = lw_key_of_string(name) + 3 * lw_key_of_string(options) + record->status;
+    /* All links and binaries have one name, so only their logs tell them apart. */
+    key += record->subject ? 0 : 5 * lw_key_of_string(log);
     lw_build *build = lw_table_obtain(&tally->builds, key, sizeof *build);
     if (!build || (!build->activity.name && !(build->activity.name = strdup(name))))
         return;
