@@ -11,9 +11,9 @@
 #include "cli/build_report.h"
 #include "cli/cli.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -50,32 +50,47 @@ typedef struct {
     lw_build_report report;
 } job;
 
-static bool parse_group_size(const char *text, lw_cpu_variant *variant) {
+/* Steps over a number in plain digits. Gives 0 if there is none, or it is above `most`. */
+static uint32_t take_number(const char **text, uint32_t most) {
+    uint64_t number = 0;
+    for (; isdigit((unsigned char)**text) && number <= most; ++*text)
+        number = 10 * number + (**text - '0');
+    return number <= most ? number : 0;
+}
+
+static uint32_t largest_group(const job *job) {
+    return job->sm ? LW_CUDA_MAX_GROUP_SIZE : LW_CPU_MAX_GROUP_SIZE;
+}
+
+static bool parse_group_size(const char *text, uint32_t most, lw_cpu_variant *variant) {
     uint64_t total = 1;
     for (int i = 0; i < 3; i++)
         variant->size[i] = 1;
     for (variant->work_dim = 1; variant->work_dim <= 3; variant->work_dim++) {
-        char *end;
-        unsigned long size = strtoul(text, &end, 10);
-        if (size == 0 || size > LW_CPU_MAX_GROUP_SIZE || (total *= size) > LW_CPU_MAX_GROUP_SIZE)
+        text += strspn(text, " ");
+        uint32_t size = take_number(&text, most);
+        if (size == 0 || (total *= size) > most)
             return false;
         variant->size[variant->work_dim - 1] = size;
-        if (*end != ',' && *end != 'x')
-            return *end == '\0';
-        text = end + 1;
+        if (*text != ',' && *text != 'x')
+            return *text == '\0';
+        text++;
     }
     return false;
 }
 
-static int choose_variant(lw_cpu_variant *variant) {
+static int choose_variant(job *job) {
+    lw_cpu_variant *variant = &job->variant;
     variant->width = given.width ? (uint32_t)given.width : lw_cpu_wanted_width();
     variant->facts = LW_CPU_ZERO_OFFSET | LW_CPU_SMALL_RANGE | LW_CPU_SMALL_OBJECTS;
     variant->facts |= given.may_alias ? 0 : LW_CPU_DISTINCT_BUFFERS;
     if (given.width & (given.width - 1))
         return lw_cli_usage_error("--width takes a power of two, not %lld", given.width);
-    if (given.group_size && !parse_group_size(given.group_size, variant))
-        return lw_cli_usage_error("--group-size takes up to three numbers, as in 16x16, with a product up to %d",
-                                  LW_CPU_MAX_GROUP_SIZE);
+    if (given.width && job->sm)
+        return lw_cli_usage_error("--width is for the CPU; a GPU runs %d work-items in step", LW_CUDA_WARP_SIZE);
+    if (given.group_size && !parse_group_size(given.group_size, largest_group(job), variant))
+        return lw_cli_usage_error("--group-size takes up to three numbers, as in 16x16, with a product up to %u",
+                                  largest_group(job));
     return LW_EXIT_FINE;
 }
 
@@ -86,9 +101,9 @@ static int choose_machine(job *job) {
     for (job->variant.isa = LW_CPU_SSE2; !wants_ptx && job->variant.isa <= LW_CPU_AVX512; job->variant.isa++)
         if (strcmp(given.isa, lw_cpu_isa_name(job->variant.isa)) == 0)
             return LW_EXIT_FINE;
-    char *end = NULL;
-    job->sm = lw_starts_with(given.isa, "sm_") ? strtoul(given.isa + strlen("sm_"), &end, 10) : 0;
-    if (job->sm >= LW_CUDA_OLDEST_SM && !*end)
+    const char *rest = lw_starts_with(given.isa, "sm_") ? given.isa + strlen("sm_") : "";
+    job->sm = take_number(&rest, UINT32_MAX);
+    if (job->sm >= LW_CUDA_OLDEST_SM && !*rest)
         return LW_EXIT_FINE;
     return lw_cli_usage_error("--isa takes %sa GPU from sm_%d on, not '%s'",
                               wants_ptx ? "" : "sse2, sse4.2, avx2, avx512 or ", LW_CUDA_OLDEST_SM, given.isa);
@@ -100,6 +115,8 @@ static int choose_product(job *job) {
             job->product = &products[i];
     if (given.emit && !job->product)
         return lw_cli_usage_error("--emit does not know '%s'", given.emit);
+    if (given.print_after && !*given.print_after)
+        return lw_cli_usage_error("--print-after needs the name of a pass, or all");
     if (given.output && strcmp(given.output, "-") == 0)
         given.output = NULL;
     if (job->product && !job->product->is_text && !given.output)
@@ -170,7 +187,16 @@ static lw_cuda_variant for_gpu(const job *job, lw_cpu_variant variant) {
     };
 }
 
+static void check_required_group(job *job, const lw_kernel_info *kernel) {
+    const uint32_t *size = kernel->required_group_size;
+    if ((double)size[0] * size[1] * size[2] > largest_group(job))
+        lw_text_format(&job->report.log,
+                       "warning: no launch of '%s' can succeed: it requires groups of over %u work-items\n",
+                       kernel->name, largest_group(job));
+}
+
 static bool compile_kernel(job *job, const lw_kernel_info *kernel) {
+    check_required_group(job, kernel);
     bool emits = job->product && job->product->is_of_kernels;
     lw_request request = {
         .kind = LW_REQUEST_CODE,
@@ -208,7 +234,10 @@ static bool compile_kernels(job *job) {
     if (!flaw && given.kernel && !lw_binary_find_kernel(&job->binary, given.kernel))
         return refuse_kernel_name(job);
     if (!flaw && job->product && !job->product->is_text && !given.kernel && job->binary.kernel_count != 1)
-        flaw = "an object holds one kernel: name it with --kernel";
+        flaw = job->binary.kernel_count ? "an object holds one kernel: name it with --kernel"
+                                        : "the file has no kernel to make an object of";
+    if (!flaw && (given.emit || given.print_after) && job->binary.kernel_count == 0)
+        lw_text_add(&job->report.log, "warning: the file has no kernel; --emit portable-ir shows its functions\n");
     if (flaw)
         lw_text_format(&job->report.log, "error: %s\n", flaw);
     bool done = !flaw;
@@ -225,12 +254,23 @@ static bool is_foreign_binary(lw_bytes source) {
     return memchr(source.data, '\0', source.size) && !lw_is_utf16(source.data, source.size);
 }
 
+/* A damaged binary is left to the compiler. */
+static bool is_for_other_device(const job *job, lw_bytes source) {
+    lw_binary binary = {0};
+    bool differs = !lw_binary_read(source, &binary) && (binary.target == LW_TARGET_CUDA) != (job->sm != 0);
+    lw_binary_free(&binary);
+    return differs;
+}
+
 static bool compile(job *job, const char *path) {
     bool is_of_program = job->product && !job->product->is_of_kernels;
     lw_bytes source = lw_bytes_of_text(&job->source);
     bool is_compiled = lw_is_spirv(source) || lw_looks_like_binary(source);
     if (!is_compiled && is_foreign_binary(source))
         return lw_refuse(&job->report.log, "error: %s is neither text, nor SPIR-V, nor a binary of Lanework's\n", path);
+    if (lw_looks_like_binary(source) && is_for_other_device(job, source))
+        return lw_refuse(&job->report.log, "error: %s is a binary for %s\n", path,
+                         job->sm ? "the CPU, and not for a GPU" : "a GPU: name one with --isa, as in sm_90");
     if (is_compiled && is_of_program && job->product->output == LW_OUTPUT_SPIRV)
         return lw_refuse(&job->report.log, "error: SPIR-V is made from source only\n");
     if (!build_program(job, path, is_of_program ? job->product->output : LW_OUTPUT_DEFAULT, &job->built))
@@ -262,8 +302,8 @@ static int run(int count, char **operands) {
     (void)count;
     static job job;
     int status = choose_product(&job);
-    status = status ? status : choose_variant(&job.variant);
     status = status ? status : choose_machine(&job);
+    status = status ? status : choose_variant(&job);
     if (status)
         return status;
     bool is_piped = strcmp(operands[0], "-") == 0;

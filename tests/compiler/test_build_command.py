@@ -47,6 +47,32 @@ def test_reads_the_binary_that_it_wrote(build, lanework, tmp_path):
     assert lanework("build", tmp_path / "program.bin").stdout == build().stdout
 
 
+def test_says_which_device_a_binary_is_for(build, lanework, tmp_path):
+    build("--emit", "binary", "-o", "cpu.bin")
+    build("--emit", "binary", "-o", "gpu.bin", "--isa", "sm_90")
+    assert "is a binary for the CPU" in lanework("build", tmp_path / "cpu.bin", "--emit", "ptx", status=1).stderr
+    assert "is a binary for a GPU: name one with --isa" in lanework("build", tmp_path / "gpu.bin", status=1).stderr
+    assert "scale: width 32" in lanework("build", tmp_path / "gpu.bin", "--isa", "sm_90").stdout
+
+
+def test_says_when_there_is_no_kernel_to_emit(lanework, tmp_path):
+    helpers = {"input": "int twice(int x) { return 2 * x; }", "cwd": tmp_path}
+    assert "has no kernel" in lanework("build", "-", **helpers).stdout
+    assert "has no kernel" in lanework("build", "-", "--emit", "asm", **helpers).stderr
+    assert "has no kernel" in lanework("build", "-", "--emit", "object", "-o", "a.o", status=1, **helpers).stderr
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("size", "isa", "warning"),
+    [("64, 64, 1", "sse2", ""), ("65536, 65536, 2", "sse2", "4096"), ("64, 32, 1", "sm_90", "1024")],
+)
+def test_warns_of_a_required_group_that_no_launch_can_have(lanework, size, isa, warning):
+    source = f"__attribute__((reqd_work_group_size({size}))) kernel void k() {{}}"
+    expected = warning and f"warning: no launch of 'k' can succeed: it requires groups of over {warning} work-items\n"
+    assert lanework("build", "-", "--isa", isa, input=source).stderr == expected
+
+
 def test_refuses_a_file_that_is_no_text(lanework, build_dir):
     assert "is neither text" in lanework("build", build_dir / "bin/lanework", status=1).stderr
 
@@ -62,6 +88,12 @@ def test_an_error_fails_with_its_place(lanework, tmp_path):
     ("arguments", "status", "message"),
     [
         (["--group-size", "64,64,64"], 2, "--group-size takes"),
+        (["--group-size", "-18446744073709551615"], 2, "--group-size takes"),
+        (["--group-size", "2048", "--isa", "sm_90"], 2, "with a product up to 1024"),
+        (["--width", "8", "--emit", "ptx"], 2, "--width is for the CPU"),
+        (["--isa", "sm_-1"], 2, "--isa takes"),
+        (["--isa", "sm_4294967386"], 2, "--isa takes"),
+        (["--print-after", ""], 2, "--print-after needs"),
         (["--width", "3"], 2, "power of two"),
         (["--isa", "neon"], 2, "--isa takes"),
         (["--emit", "binary"], 2, "needs --output"),
