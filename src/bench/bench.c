@@ -1,7 +1,7 @@
 /* Sets up the experiment, and times the host. */
-#include "base/scratch.h"
 #include "bench/internal.h"
 
+#include <math.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,6 +30,12 @@ static void fill_input(const lw_bench *bench, void *input, uint64_t *state) {
         else
             ((float *)input)[i] = (float)value;
     }
+}
+
+static bool check_range(lw_bench *bench) {
+    return bench->functions[0].is_double ||
+           (isfinite((float)bench->options.from) && isfinite((float)bench->options.to)) ||
+           lw_bench_fail(bench, "the inputs are floats, and --from or --to is past the largest float");
 }
 
 /* Linux would grant the arrays and then kill some process, so we look first. */
@@ -78,6 +84,7 @@ static bool time_host(lw_bench *bench, lw_bench_function *function) {
     bool timed = lw_bench_in_child(bench, time_host_loop, run, &ending) ||
                  lw_bench_fail(bench, "on the host, '%s' %s", function->name, lw_text_string(&ending));
     function->host_seconds = run->seconds;
+    function->not_finite = timed ? lw_bench_count_not_finite(bench, function) : 0;
     lw_text_free(&ending);
     lw_unshare_memory(run, sizeof *run);
     return timed;
@@ -85,7 +92,7 @@ static bool time_host(lw_bench *bench, lw_bench_function *function) {
 
 bool lw_bench_prepare(lw_bench *bench) {
     bool ready = bench->options.file ? lw_bench_use_file(bench) : lw_bench_use_classic_functions(bench);
-    ready = ready && make_arrays(bench);
+    ready = ready && check_range(bench) && make_arrays(bench);
     for (size_t i = 0; ready && i < bench->function_count; i++)
         ready = time_host(bench, &bench->functions[i]);
     return ready;
@@ -97,8 +104,6 @@ void lw_bench_free(lw_bench *bench) {
         free(bench->inputs[i]);
     for (size_t i = 0; i < bench->function_count; i++)
         lw_unshare_memory(bench->functions[i].expected, lw_bench_array_size(bench));
-    if (bench->folder.data)
-        lw_remove_tree(bench->folder.data);
-    lw_text_free(&bench->folder);
+    lw_bench_remove_folder(bench);
     lw_text_free(&bench->error);
 }

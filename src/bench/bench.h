@@ -4,10 +4,13 @@
 
 #include "client/device.h"
 
+#include <sys/types.h>
+
 enum { LW_BENCH_MAX_ARITY = 4, LW_BENCH_MAX_FUNCTIONS = 2, LW_BENCH_GROUP_SIZE = 256 };
 
 typedef struct {
     const char *file, *function; /* the user's; NULL for the classic pair, and for the last in the file */
+    const char *path;            /* where that file is read, which for standard input is not its name */
     const char *device;          /* a selector; NULL for all */
     long long size, seconds;     /* of the arrays; that one device may take */
     double from, to;             /* the range of the inputs */
@@ -22,16 +25,17 @@ typedef struct {
     double tolerated_ulp; /* a device that errs by more has failed; 0 where we cannot know what is right */
     void (*host_loop)(void *const *inputs, void *output, size_t count);
     double host_seconds;
-    void *expected; /* the host's results */
+    void *expected;    /* the host's results */
+    size_t not_finite; /* how many of them are NaN or infinite */
 } lw_bench_function;
 
 typedef enum { LW_WITHOUT_COPIES, LW_WITH_COPIES, LW_OVERLAPPED, LW_BENCH_MODES } lw_bench_mode;
 typedef enum { LW_LIMIT_ARITHMETIC, LW_LIMIT_MEMORY, LW_LIMIT_COPIES, LW_LIMIT_LAUNCH, LW_BENCH_LIMITS } lw_bench_limit;
 
-/* Differences from the host's results. */
+/* Differences from the host's results, where both are finite. */
 typedef struct {
     double mean, largest, mean_ulp, largest_ulp;
-    size_t mismatches; /* results that are NaN or infinite on one side only, and so left out of the figures above */
+    size_t mismatches; /* results that are NaN or infinite on one side only */
 } lw_bench_errors;
 
 /* One function on one device. */
@@ -52,6 +56,7 @@ typedef struct {
 typedef struct {
     lw_bench_options options;
     lw_text folder;   /* temporary: what the host's compiler and the kernels include */
+    pid_t sweeper;    /* a process that removes it if we are killed, or 0 */
     uint64_t edition; /* a hash of the math */
     lw_text error;    /* why a call returned false */
     void *inputs[LW_BENCH_MAX_ARITY];

@@ -30,5 +30,5 @@ bool lw_bench_use_classic_functions(lw_bench *bench) {
     if (bench->options.from >= 0 && bench->options.to <= 1)
         bench->functions[0].tolerated_ulp = bench->functions[1].tolerated_ulp = 1024;
     bench->edition = lw_hash_of(lw_bench_classic_text, strlen(lw_bench_classic_text)).low;
-    return lw_bench_make_folder(bench, lw_bench_classic_text);
+    return lw_bench_make_folder(bench, lw_bench_classic_text, NULL);
 }

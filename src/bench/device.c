@@ -98,7 +98,7 @@ static void build_program(session *s, const lw_bench_function *function) {
     lw_text options = {0}, log = {0};
     /* Some drivers print warnings into our report. Some caches overlook included files, but none overlooks an option.
      */
-    lw_text_format(&options, "-w -I . -I device -I beside -DLW_EDITION=%" PRIu64 " ", s->bench->edition);
+    lw_text_format(&options, "-w -I device -I beside -I . -DLW_EDITION=%" PRIu64 " ", s->bench->edition);
     lw_text_format(&options, "-DLW_FUNCTION=%s -DLW_ARITY=%d -DLW_REAL=%s -DLW_WIDE_REAL=%s16", function->name,
                    function->arity, real, real);
     s->program =

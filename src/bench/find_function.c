@@ -1,8 +1,8 @@
-/* Finds the function that a file is about. In C helpers come first, so by default it is the last one. */
+/* Finds the functions that a file of preprocessed C defines. */
 #include "bench/internal.h"
 
 #include <ctype.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -32,27 +32,45 @@ static token next_token(const char *source) {
     return (token){start, (int)(end - start)};
 }
 
-static bool spells(token name, const char *word) {
-    return (size_t)name.length == strlen(word) && lw_starts_with(name.start, word);
+static void add_utf8(lw_text *text, unsigned long character) {
+    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
+    int following = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
+    for (int i = following; i >= 0; i--) {
+        unsigned char bits = character >> 6 * i;
+        lw_text_append(text, &(unsigned char){i == following ? leads[i] | bits : 0x80 | (bits & 0x3f)}, 1);
+    }
 }
 
-/* Names that start with two underscores are the system headers' and the compiler's. */
-static bool is_wanted(token name, const char *wanted) {
-    if (wanted)
-        return spells(name, wanted);
-    return is_in_name(*name.start) && !lw_starts_with(name.start, "__") && !spells(name, "main");
+/* GCC's preprocessor writes a letter beyond ASCII as a universal character name: a backslash, U and eight digits. */
+static void spell(token name, lw_text *text) {
+    lw_text_free(text);
+    for (const char *at = name.start, *end = at + name.length; at < end; at++) {
+        int length = *at != '\\' ? 0 : at[1] == 'U' ? 8 : at[1] == 'u' ? 4 : 0;
+        char digits[9] = "";
+        if (length && end - at >= 2 + length) {
+            add_utf8(text, strtoul(memcpy(digits, at + 2, length), NULL, 16));
+            at += 1 + length;
+        } else {
+            lw_text_append(text, at, 1);
+        }
+    }
 }
 
-bool lw_find_function(const char *source, const char *wanted, char *name, size_t capacity) {
+bool lw_next_function(const char **source, lw_text *name) {
     token previous = {"", 0}, before_parentheses = previous;
+    bool is_in_body = false;
     int depth = 0;
-    name[0] = '\0';
-    for (token next; (next = next_token(source)).length; source = next.start + next.length, previous = next) {
+    for (token next; (next = next_token(*source)).length; previous = next) {
+        *source = next.start + next.length;
         if (depth == 0 && *next.start == '(')
             before_parentheses = previous;
-        if (depth == 0 && *next.start == '{' && *previous.start == ')' && is_wanted(before_parentheses, wanted))
-            snprintf(name, capacity, "%.*s", before_parentheses.length, before_parentheses.start);
+        if (depth == 0 && *next.start == '{' && *previous.start == ')' && is_in_name(*before_parentheses.start))
+            is_in_body = true;
         depth += (*next.start == '(' || *next.start == '{') - (*next.start == ')' || *next.start == '}');
+        if (is_in_body && depth == 0)
+            break;
     }
-    return name[0] != '\0';
+    if (is_in_body)
+        spell(before_parentheses, name);
+    return is_in_body;
 }

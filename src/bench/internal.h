@@ -14,18 +14,24 @@ static inline size_t lw_bench_array_size(const lw_bench *bench) {
     return bench->options.size * lw_bench_element_size(bench);
 }
 
-/* folder.c. Makes the folder, with the math under the name that both sides include. */
-bool lw_bench_make_folder(lw_bench *bench, const char *math);
+/* folder.c. Makes the folder, with the math under the name that both sides include. `home` is the absolute folder from
+ * which the math includes its headers, or NULL. */
+bool lw_bench_make_folder(lw_bench *bench, const char *math, const char *home);
+void lw_bench_remove_folder(lw_bench *bench);
 bool lw_bench_write_file(lw_bench *bench, const char *name, const char *text);
 
 /* classic.c and user_function.c. Each makes the folder and fills in the functions. */
 bool lw_bench_use_classic_functions(lw_bench *bench);
 bool lw_bench_use_file(lw_bench *bench);
 
-/* find_function.c. Finds a definition in preprocessed C: of `wanted`, or if that is NULL the last but for main. */
-bool lw_find_function(const char *source, const char *wanted, char *name, size_t capacity);
+/* find_function.c. Steps past the next function's definition in preprocessed C, and replaces `name` with
+ * its name in UTF-8. False if there is none. */
+bool lw_next_function(const char **source, lw_text *name);
 
-/* errors.c. Raises each figure to that of these results, where they are worse. */
+/* errors.c. Among the host's results. */
+size_t lw_bench_count_not_finite(const lw_bench *bench, const lw_bench_function *function);
+
+/* Raises each figure to that of these results, where they are worse. */
 void lw_bench_compare(const lw_bench *bench, const lw_bench_function *function, const void *results,
                       lw_bench_errors *worst);
 

@@ -18,7 +18,7 @@ enum { MOST_SOURCE_BYTES = 16 << 20, COMMAND_NOT_FOUND = 127 };
 
 /* In these scripts $1 is our folder, $2 the function's name and $3 further options. CC may be several words. */
 #define COMPILER "exec ${CC:-cc} -x c -std=gnu11 -iquote \"$1/beside\" "
-static const char preprocess_script[] = COMPILER "-E -P \"$1/lanework_function.h\"";
+static const char preprocess_script[] = COMPILER "-E -P \"$1/own/lanework_function.h\"";
 static const char compile_script[] =
     COMPILER "-O2 -shared -fPIC -fvisibility=hidden -fgnu89-inline -Werror=implicit-function-declaration $3 "
              "-DLW_FUNCTION=\"$2\" \"$1/host_loop.c\" -o \"$1/host_loop.so\" -Wl,--no-undefined -lm";
@@ -31,22 +31,21 @@ static void add_line_marker(lw_text *math, const char *file) {
     lw_text_add(math, "\"\n");
 }
 
-static bool link_to_neighbours(lw_bench *bench) {
-    char file[PATH_MAX], link[PATH_MAX];
-    snprintf(link, sizeof link, "%s/beside", bench->folder.data);
-    return symlink(realpath(bench->options.file, file) ? dirname(file) : ".", link) == 0 ||
-           lw_bench_fail(bench, "cannot make the link %s: %s", link, strerror(errno));
+/* What comes through a pipe has its headers in the working folder. */
+static const char *find_home(const char *file, char buffer[PATH_MAX]) {
+    return realpath(file, buffer) ? dirname(buffer) : getcwd(buffer, PATH_MAX);
 }
 
 static bool copy_file(lw_bench *bench) {
     const char *file = bench->options.file;
     lw_text math = {0};
     add_line_marker(&math, file);
-    bool copied = lw_file_read_text(file, MOST_SOURCE_BYTES, &math);
+    bool copied = lw_file_read_text(bench->options.path, MOST_SOURCE_BYTES, &math);
     if (!copied)
         lw_bench_fail(bench, "cannot read %s: %s", file, errno == EILSEQ ? "it is not a text file" : strerror(errno));
     lw_text_add(&math, "\n");
-    copied = copied && lw_bench_make_folder(bench, lw_text_string(&math)) && link_to_neighbours(bench);
+    char buffer[PATH_MAX];
+    copied = copied && lw_bench_make_folder(bench, lw_text_string(&math), find_home(file, buffer));
     lw_text_free(&math);
     return copied;
 }
@@ -72,18 +71,46 @@ static bool run_compiler(lw_bench *bench, const char *script, const char *option
     return !cause && compiler.exit_code == 0;
 }
 
-static bool choose_function(lw_bench *bench) {
-    lw_bench_function *function = &bench->functions[0];
-    const char *wanted = bench->options.function;
+/* Names that start with two underscores are the system headers' and the compiler's. */
+static bool is_wanted(const char *name, const char *wanted) {
+    return wanted ? strcmp(name, wanted) == 0 : !lw_starts_with(name, "__") && strcmp(name, "main") != 0;
+}
+
+/* In C helpers come first, so by default it is the last one. */
+static bool choose_function(lw_bench *bench, const char *source) {
+    char *chosen = bench->functions[0].name;
+    const char *file = bench->options.file, *wanted = bench->options.function;
+    size_t length = 0, capacity = sizeof bench->functions[0].name;
+    lw_text name = {0};
+    while (lw_next_function(&source, &name))
+        if (is_wanted(lw_text_string(&name), wanted))
+            length = snprintf(chosen, capacity, "%s", lw_text_string(&name));
+    lw_text_free(&name);
+    if (length >= capacity)
+        return lw_bench_fail(bench, "the name '%s...' is longer than %zu bytes", chosen, capacity - 1);
+    if (length == 0 && wanted)
+        return lw_bench_fail(bench, "%s defines no function named '%s'", file, wanted);
+    return length > 0 ||
+           lw_bench_fail(bench, "%s defines no function; it needs one like `float f(float a, float b)`", file);
+}
+
+static bool write_own_names(lw_bench *bench, const char *source) {
+    lw_text name = {0}, header = {0};
+    while (lw_next_function(&source, &name))
+        lw_text_format(&header, "#undef %s\n", lw_text_string(&name));
+    bool written = lw_bench_write_file(bench, "lanework_own_names.h", lw_text_string(&header));
+    lw_text_free(&header);
+    lw_text_free(&name);
+    return written;
+}
+
+static bool study_file(lw_bench *bench) {
     lw_text source = {0};
-    bool chosen = run_compiler(bench, preprocess_script, "", &source);
-    if (chosen && !lw_find_function(lw_text_string(&source), wanted, function->name, sizeof function->name))
-        chosen = wanted ? lw_bench_fail(bench, "%s defines no function named '%s'", bench->options.file, wanted)
-                        : lw_bench_fail(bench, "%s defines no function; it needs one like `float f(float a, float b)`",
-                                        bench->options.file);
+    bool fine = run_compiler(bench, preprocess_script, "", &source) &&
+                choose_function(bench, lw_text_string(&source)) && write_own_names(bench, lw_text_string(&source));
     bench->edition = lw_hash_of(lw_text_string(&source), source.size).low;
     lw_text_free(&source);
-    return chosen;
+    return fine;
 }
 
 static bool load_library(lw_bench *bench) {
@@ -108,7 +135,7 @@ static bool load_library(lw_bench *bench) {
 }
 
 bool lw_bench_use_file(lw_bench *bench) {
-    return copy_file(bench) && choose_function(bench) &&
+    return copy_file(bench) && study_file(bench) &&
            lw_bench_write_file(bench, "host_loop.c", lw_bench_host_loop_text) &&
            (run_compiler(bench, compile_script, "", NULL) ||
             run_compiler(bench, compile_script, "-DLW_OPENCL_NAMES", NULL)) &&

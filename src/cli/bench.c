@@ -25,9 +25,18 @@ static void print_device(const lw_bench *measured, const lw_bench_device *device
     print_now(&text);
 }
 
+static void warn_of_results(const lw_bench_function *function) {
+    lw_text warning = {0};
+    if (lw_bench_describe_not_finite(&bench, function, &warning))
+        lw_cli_tell("warning: %s", lw_text_string(&warning));
+    lw_text_free(&warning);
+}
+
 static bool measure(void) {
     if (!lw_bench_prepare(&bench))
         return false;
+    for (size_t i = 0; i < bench.function_count; i++)
+        warn_of_results(&bench.functions[i]);
     lw_text text = {0};
     lw_bench_host_as_text(&bench, &text);
     print_now(&text);
@@ -59,12 +68,13 @@ static int run(int count, char **operands) {
     bench.options.file = operands[0];
     if (count == 0 && (bench.options.function || bench.options.flops != 0))
         return lw_cli_usage_error("--function and --flops describe a FILE, and none is given");
-    if (bench.options.flops < 0)
-        return lw_cli_usage_error("--flops cannot be negative");
+    if (bench.options.flops != 0 && (bench.options.flops < 1e-6 || bench.options.flops > 1e12))
+        return lw_cli_usage_error("--flops takes a number from 1e-6 to 1e12, not %g", bench.options.flops);
     if (bench.options.from > bench.options.to)
         return lw_cli_usage_error("--from (%g) is above --to (%g)", bench.options.from, bench.options.to);
     if (!lw_cli_check_loader())
         return LW_EXIT_FAILED;
+    bench.options.path = count ? lw_cli_input_path(operands[0]) : NULL;
     int status = measure() ? report() : lw_cli_fail("%s", lw_text_string(&bench.error));
     lw_bench_free(&bench);
     return status;
@@ -80,7 +90,7 @@ const lw_subcommand lw_bench_subcommand = {
                "errors against the host, and the limit that each run met.\n\n"
                "By default it measures an arithmetic-bound and a memory-bound function. FILE holds your own, in C\n"
                "that is also OpenCL C, such as `float f(float a, float b) { return sqrt(a) * sin(b); }`. It takes\n"
-               "one to four floats and returns a float, or the same with doubles.",
+               "one to four floats and returns a float, or the same with doubles. - reads standard input.",
     .options =
         (const lw_option[]){
             {"device", 'd', "DEVICE", "only these: a number, cpu, gpu, or part of a name",

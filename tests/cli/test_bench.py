@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 from html.parser import HTMLParser
@@ -11,6 +12,7 @@ import pytest
 SMALL = ["--size", "10007"]
 MODES = ["without_copies", "with_copies", "overlapped"]
 PLAIN = "// Größe\nfloat twice(float x) { return 2 * x; }\nfloat f(float a, float b) { return twice(a) + b; }\n"
+OWN_MIN = "float min(float x) { return x / 2; }\n"
 
 
 @pytest.fixture
@@ -102,6 +104,26 @@ def test_an_interruption_leaves_no_files(build_dir, with_broken_driver, tmp_path
     assert not list(tmp_path.glob("lanework-*"))
 
 
+def test_a_closed_pipe_leaves_no_files(build_dir, tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "w") as closed:
+        command = [build_dir / "bin/lanework", "bench", *SMALL]
+        result = subprocess.run(command, env=os.environ | {"TMPDIR": tmp_path}, stdout=closed, stderr=subprocess.PIPE)
+    assert (result.returncode, result.stderr) == (-signal.SIGPIPE, b"")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["INT", "KILL"])
+def test_an_interruption_of_the_compiler_leaves_no_files(lanework, tmp_path, name):
+    (tmp_path / "math.c").write_text(PLAIN)
+    (tmp_path / "cc").write_text(f"kill -{name} $PPID")
+    environment = {"TMPDIR": tmp_path, "CC": "sh cc"}
+    options = {"cwd": tmp_path, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    lanework("bench", "math.c", env=environment, status=-signal.Signals[f"SIG{name}"], **options)
+    assert not list(tmp_path.glob("lanework-*"))
+
+
 def test_the_page_keeps_names_as_text(lanework, with_broken_driver, tmp_path):
     source = tmp_path / "<script>'\"\\ é.c"
     source.write_text(PLAIN)
@@ -129,6 +151,36 @@ def test_errors_are_measured_in_ulp(bench, real, ulp):
     assert errors["mismatches"] == pytest.approx(10007 / 4, rel=0.05)
 
 
+def test_results_that_are_not_finite_are_named_and_lower_no_mean(lanework, tmp_path):
+    source = """
+        float f(float x) {
+            if (x > 1.5f) return x > 1.75f ? NAN : INFINITY;
+        #ifdef __OPENCL_VERSION__
+            x += 2 * FLT_EPSILON;
+        #endif
+            return x;
+        }"""
+    arguments = ["bench", "-", "--from", 1, "--to", 2, "--json", "--html", tmp_path / "page.html", "-d", "cpu", *SMALL]
+    result = lanework(*arguments, input=source)
+    errors = errors_of(json.loads(result.stdout))
+    assert (errors["mean_ulp"], errors["mismatches"]) == (2, 0)
+    warning = re.search(r"(\d+) of the host's 10007 results of 'f' are NaN or infinite", result.stderr)
+    assert int(warning[1]) == pytest.approx(10007 / 2, rel=0.05)
+    assert warning[0] in Page(tmp_path / "page.html").text
+
+
+def test_inputs_must_fit_their_type(bench):
+    assert "past the largest float" in bench(PLAIN, "--to", 1e39, status=1)
+    assert "past the largest float" in bench(PLAIN, "--from", -1e39, status=1)
+    assert errors_of(bench(PLAIN.replace("float", "double"), "--to", 1e39))["largest"] == 0
+
+
+@pytest.mark.parametrize("flops", [1e-6, 1e12])
+def test_the_page_draws_any_count_of_operations(bench, tmp_path, flops):
+    bench(PLAIN, "--flops", flops, "--html", tmp_path / "page.html")
+    assert Page(tmp_path / "page.html").tags.count("circle") == len(MODES)
+
+
 @pytest.mark.parametrize(
     ("source", "signature"),
     [
@@ -142,6 +194,8 @@ def test_errors_are_measured_in_ulp(bench, real, ulp):
             '#include "beside.h"\nfloat own(float x) { return x + HALF; }\n#if 0\nfloat off() {\n#endif',
             ("own", "float", 1),
         ),
+        ("float größe_高(float x) { return x; }", ("größe_高", "float", 1)),
+        (OWN_MIN + "float both(float x) { return clamp(min(x), 0.1f, M_PI_F); }", ("both", "float", 1)),
     ],
 )
 def test_functions_as_people_write_them(bench, tmp_path, source, signature):
@@ -149,6 +203,24 @@ def test_functions_as_people_write_them(bench, tmp_path, source, signature):
     report = bench(source)
     assert tuple(report["functions"][0][key] for key in ("name", "type", "inputs")) == signature
     assert errors_of(report)["largest_ulp"] < 32 and errors_of(report)["mismatches"] == 0
+
+
+@pytest.mark.parametrize("header", ["math.h", "../up.h", "../../up.h"])
+def test_headers_are_found_from_the_file_and_nowhere_else(bench, tmp_path, header):
+    for folder in "project/a/b", "scratch/a/b":
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "project/a/b" / header).write_text("#define HALF 0.5f\n")
+    for folder in "scratch/a/b", "scratch/a":
+        (tmp_path / folder / "up.h").write_text("#error a stranger's file\n")
+    source = f'#include <math.h>\n#include "{header}"\nfloat f(float x) {{ return x * HALF; }}'
+    assert errors_of(bench(source, name="project/a/b/f.c", env={"TMPDIR": tmp_path / "scratch/a/b"}))["largest"] == 0
+
+
+@pytest.mark.parametrize("name", ["-", "/dev/stdin"])
+def test_a_piped_file_has_its_headers_in_the_working_folder(lanework, tmp_path, name):
+    (tmp_path / "here.h").write_text(PLAIN)
+    result = lanework("bench", name, "--json", "-d", "cpu", *SMALL, input='#include "here.h"', cwd=tmp_path)
+    assert errors_of(json.loads(result.stdout))["largest"] == 0
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
@@ -160,6 +232,7 @@ def test_files_as_editors_save_them(bench, encoding):
 
 def test_choosing_a_function(bench):
     assert bench(PLAIN, "--function", "twice")["functions"][0]["inputs"] == 1
+    assert bench(PLAIN.replace("twice", "größe"), "--function", "größe")["functions"][0]["inputs"] == 1
     assert "defines no function named 'thrice'" in bench(PLAIN, "--function", "thrice", status=1)
 
 
@@ -169,6 +242,7 @@ def test_choosing_a_function(bench):
         ("", "defines no function"),
         (b"\x7fELF\0\0", "not a text file"),
         ("\nfloat f(float x) { return y; }", "math.c:2:"),
+        (f"float {'f' * 128}(float x) {{ return x; }}", "is longer than 127 bytes"),
         ("int f(float *x) { return 1; }", "'f' must take one to four floats"),
         ("float f(float x) { return *(volatile float *)0; }", "on the host, 'f' crashed"),
         ("float f(float x) {\n float half = x / 2; return half; }", "math.c:2:"),
@@ -176,6 +250,11 @@ def test_choosing_a_function(bench):
 )
 def test_bad_files(bench, source, complaint):
     assert complaint in bench(source, status=1)
+
+
+def test_a_function_of_the_files_own_is_not_blamed_for_another_error(bench):
+    complaint = bench(OWN_MIN + "float f(float x) { return y; }", status=1)
+    assert "math.c:2:" in complaint and "math.c:1:" not in complaint
 
 
 def test_other_failures_name_their_cause(lanework, bench, tmp_path):

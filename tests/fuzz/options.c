@@ -29,8 +29,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     require(lw_guard_narrow_stores(clean).size >= strlen(clean.data));
     const char *string = keep(string_of(data, size));
     require(lw_demangle(string).count <= LW_MAX_PARAMETERS);
-    char name[16];
-    require(lw_find_function(string, NULL, name, sizeof name) == (*name != '\0'));
+    lw_text name = {0};
+    for (const char *rest = string; lw_next_function(&rest, &name);)
+        require(name.size > 0);
+    lw_text_free(&name);
     if (!setjmp(refusal)) {
         lw_options options = lw_parse_build_options(clean.data, LW_REQUEST_BUILD);
         require(!options.create_library);

@@ -12,10 +12,12 @@ typedef unsigned uint;
 #define M_LN2_F ((float)M_LN2)
 #define M_PI_F ((float)M_PI)
 #define M_SQRT2_F ((float)M_SQRT2)
-#define clamp(x, low, high) min(max(x, low), high)
+#define LW_LARGER(a, b) ((a) < (b) ? (b) : (a))
+#define LW_SMALLER(a, b) ((b) < (a) ? (b) : (a))
+#define clamp(x, low, high) LW_SMALLER(LW_LARGER(x, low), high)
 #define mad(a, b, c) ((a) * (b) + (c))
-#define max(a, b) ((a) < (b) ? (b) : (a))
-#define min(a, b) ((b) < (a) ? (b) : (a))
+#define max(a, b) LW_LARGER(a, b)
+#define min(a, b) LW_SMALLER(a, b)
 #define mix(a, b, share) ((a) + ((b) - (a)) * (share))
 #define native_cos cos
 #define native_exp exp
@@ -25,9 +27,10 @@ typedef unsigned uint;
 #define pown(x, n) pow(x, (__typeof__(x))(n))
 #define powr pow
 #define rsqrt(x) (1 / sqrt(x))
+#include "lanework_own_names.h" /* undefines the name of each function that the file defines */
 #endif
 
-#include "lanework_function.h"
+#include "own/lanework_function.h"
 
 #define LW_EXPORT __attribute__((visibility("default")))
 

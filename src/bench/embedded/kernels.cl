@@ -4,7 +4,7 @@
 #endif
 
 #include "lanework_c_names.h"
-#include "lanework_function.h"
+#include "own/lanework_function.h"
 
 #if LW_ARITY == 1
 #define LW_EACH_INPUT(i, separator) lw_a[i]

@@ -48,6 +48,10 @@ static void add_bars(lw_text *html, const lw_bench *bench, size_t function) {
     lw_text_add(html, "<h2>Speed-up of ");
     add_element(html, "code", bench->functions[function].name);
     lw_text_add(html, "</h2>\n");
+    lw_text warning = {0};
+    if (lw_bench_describe_not_finite(bench, &bench->functions[function], &warning))
+        add_element(html, "p", lw_text_string(&warning));
+    lw_text_free(&warning);
     add_bar(html, &(lw_bench_name){"host", "one host thread"}, bench->functions[function].host_seconds, 1,
             largest_speedup(bench, function));
     lw_text_add(html, "</div>\n");

@@ -30,6 +30,15 @@ void lw_bench_describe_errors(const lw_bench_errors *errors, lw_text *text) {
         lw_text_format(text, "; %zu results are NaN or infinite on one side only", errors->mismatches);
 }
 
+bool lw_bench_describe_not_finite(const lw_bench *bench, const lw_bench_function *function, lw_text *text) {
+    if (function->not_finite)
+        lw_text_format(text,
+                       "%zu of the host's %lld results of '%s' are NaN or infinite, and count in no error; "
+                       "--from and --to set the inputs",
+                       function->not_finite, bench->options.size, function->name);
+    return function->not_finite > 0;
+}
+
 void lw_bench_host_as_text(const lw_bench *bench, lw_text *text) {
     lw_bench_describe_experiment(bench, text);
     lw_text_add(text, "\n\nOne host thread at -O2\n");
