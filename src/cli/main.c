@@ -44,10 +44,6 @@ void lw_cli_tell(const char *format, ...) {
     va_end(arguments);
 }
 
-const char *lw_cli_input_path(const char *operand) {
-    return strcmp(operand, "-") == 0 ? "/proc/self/fd/0" : operand;
-}
-
 int lw_cli_print(lw_text *text) {
     bool failed = text->failed;
     if (!failed)

@@ -20,7 +20,7 @@ static int find_obstacle(const char *path) {
     struct stat status;
     if (stat(path, &status) == 0)
         return S_ISDIR(status.st_mode) ? EISDIR : access(path, W_OK) == 0 ? 0 : errno;
-    if (errno != ENOENT || !*path)
+    if (errno != ENOENT || !*path || lw_ends_with(path, "/"))
         return errno;
     char copy[PATH_MAX];
     snprintf(copy, sizeof copy, "%s", path);
@@ -33,10 +33,13 @@ static int check_output(const lw_subcommand *command, const lw_option *option, c
         return option->writes == LW_WRITES_FILE_OR_STREAM
                    ? LW_EXIT_FINE
                    : lw_cli_usage_error("--%s takes a file's name, and not - for standard output", option->name);
-    for (char **operand = operands; *operand; operand++)
+    for (char **operand = operands; *operand; operand++) {
         if (is_same_file(path, *operand))
             return lw_cli_usage_error("--%s would overwrite %s, which is also given as an argument", option->name,
                                       *operand);
+        if (strcmp(*operand, "-") == 0 && is_same_file(path, LW_STANDARD_INPUT))
+            return lw_cli_usage_error("--%s would overwrite %s, which is also standard input", option->name, path);
+    }
     for (const lw_option *other = command->options; other < option; other++)
         if (other->writes && *other->string &&
             (strcmp(path, *other->string) == 0 || is_same_file(path, *other->string)))

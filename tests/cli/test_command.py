@@ -1,8 +1,10 @@
 """The command's frame, `devices` and `run`."""
 
 import json
+import os
 import re
 import shutil
+import socket
 import subprocess
 
 import pytest
@@ -56,6 +58,9 @@ def test_every_option_is_in_the_manual_and_the_docs(lanework, source_dir):
         (["bench", "--from", "nan"], "--from needs a number"),
         (["bench", "--from", "2"], "is above --to"),
         (["bench", "--function", "f"], "none is given"),
+        (["bench", "f.c", "--flops", "1e308"], "--flops takes"),
+        (["bench", "f.c", "--flops", "5e-324"], "--flops takes"),
+        (["bench", "f.c", "--flops", "-1"], "--flops takes"),
         (["bench", "--html", "-"], "takes a file's name"),
         (["trace", "-o", "/dev/null", "--html", "/dev/null", "true"], "name the same file"),
     ],
@@ -81,7 +86,54 @@ def test_an_output_is_checked_before_any_work(lanework, tmp_path, line, name):
     (tmp_path / name).write_text("1.5\n")
     assert "would overwrite" in lanework(*line.split(), f"./{name}", name, cwd=tmp_path, status=2).stderr
     assert "cannot write absent/" in lanework(*line.split(), f"absent/{name}", name, cwd=tmp_path, status=1).stderr
+    assert "cannot write absent/:" in lanework(*line.split(), "absent/", name, cwd=tmp_path, status=1).stderr
+    with open(tmp_path / name) as redirected:
+        assert "would overwrite" in lanework(*line.split(), name, "-", cwd=tmp_path, stdin=redirected, status=2).stderr
     assert (tmp_path / name).read_text() == "1.5\n"
+
+
+def from_socket(_, content):
+    """As Node.js starts its children, and so as many editors do."""
+    ours, theirs = socket.socketpair()
+    with ours:
+        ours.sendall(content)
+    theirs.setblocking(False)
+    return theirs
+
+
+def from_finished_fifo(path, content):
+    os.mkfifo(path)
+    reader = open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb")
+    path.write_bytes(content)
+    return reader
+
+
+def from_middle_of_file(path, content):
+    path.write_bytes(b"\0read" + content)
+    reader = open(path, "rb", buffering=0)
+    reader.read(5)
+    return reader
+
+
+@pytest.mark.parametrize("opened", [from_socket, from_finished_fifo, from_middle_of_file])
+@pytest.mark.parametrize(
+    ("line", "content", "expected"),
+    [
+        ("build -", b"kernel void piped() {}", "piped: width"),
+        ("bench - -n 1 -d cpu --json", b"float piped(float x) { return x; }", '"function": "piped"'),
+        ("fft - -o -", b"1\n2\n", "3.0+0.0j\n-1.0+0.0j\n"),
+    ],
+)
+def test_standard_input_of_any_kind(lanework, tmp_path, opened, line, content, expected):
+    with opened(tmp_path / "input", content) as stream:
+        assert expected in lanework(*line.split(), stdin=stream).stdout
+
+
+def test_standard_input_that_cannot_be_read(lanework, tmp_path):
+    with open(tmp_path / "log", "w") as only_for_writing:
+        only_for_writing.write("kernel void k() {}")
+        only_for_writing.flush()
+        assert "cannot read standard input" in lanework("build", "-", stdin=only_for_writing, status=1).stderr
 
 
 def test_standard_output_by_name_adds_to_a_log(build_dir, tmp_path):
