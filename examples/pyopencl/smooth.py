@@ -1,6 +1,6 @@
 """Smooths a noisy signal with a kernel of our own, and checks the result against NumPy's.
 
-It needs PyOpenCL (Debian's python3-pyopencl): lanework run -- python3 smooth.py
+It needs PyOpenCL (Debian's python3-pyopencl): lanework run -- /usr/bin/python3 smooth.py
 """
 
 import sys
