@@ -5,12 +5,14 @@ keys = random(int32, (8, 8), 0, 3)
 alike = (keys[:, :, None] == keys[:, None, :]).sum(2)
 for options in "", "-cl-opt-disable":
     build(f"-cl-std=CL3.0 {options}")
-    for name in "breaking", "flagged", "returning", "through_helper", "nested", "between_barriers":
+    for name in "breaking flagged continuing returning through_helper nested out_of_two between_barriers".split():
         out = zeros(64, int32)
         run(name, 64, 64, out, keys)
         expect(out, alike)
-    run("afterwards", 64, 64, out, keys)
-    expect(out, 8)
+    for name in "afterwards", "after_continuing":
+        out = zeros(64, int32)
+        run(name, 64, 64, out, keys)
+        expect(out, 8)
 */
 #define KERNEL __attribute__((intel_reqd_sub_group_size(8))) kernel
 
@@ -36,6 +38,16 @@ KERNEL void flagged(global int *out, global const int *keys) {
             done = 1;
         }
     } while (!done);
+}
+
+KERNEL void continuing(global int *out, global const int *keys) {
+    int key = keys[get_global_id(0)];
+    for (;;) {
+        if (key != sub_group_broadcast_first(key))
+            continue;
+        out[get_global_id(0)] = count_active();
+        break;
+    }
 }
 
 int count_alike(int key) {
@@ -72,6 +84,21 @@ KERNEL void nested(global int *out, global const int *keys) {
     }
 }
 
+KERNEL void out_of_two(global int *out, global const int *keys) {
+    int key = keys[get_global_id(0)], high = 0, low;
+    while (true) {
+        low = 0;
+        while (low < 2) {
+            if (key == high + low) {
+                out[get_global_id(0)] = count_active();
+                return;
+            }
+            low++;
+        }
+        high += 2;
+    }
+}
+
 KERNEL void between_barriers(global int *out, global const int *keys) {
     for (int round = 0; round <= keys[0]; round++) {
         barrier(CLK_GLOBAL_MEM_FENCE);
@@ -85,5 +112,15 @@ KERNEL void afterwards(global int *out, global const int *keys) {
     for (;;)
         if (key == sub_group_broadcast_first(key))
             break;
+    out[get_global_id(0)] = count_active();
+}
+
+KERNEL void after_continuing(global int *out, global const int *keys) {
+    int key = keys[get_global_id(0)];
+    for (;;) {
+        if (key != sub_group_broadcast_first(key))
+            continue;
+        break;
+    }
     out[get_global_id(0)] = count_active();
 }

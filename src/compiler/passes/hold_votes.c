@@ -14,6 +14,8 @@
 
 static const char BALLOT[] = "__lw_sub_group_ballot";
 
+enum { START = 1, END }; /* among a loop's properties */
+
 /* Of a function or a block, with all that it calls. */
 typedef struct {
     bool votes, votes_behind_branch, has_barrier;
@@ -43,38 +45,75 @@ static const traits *traits_of(lw_map *known, LLVMValueRef function) {
     return sum;
 }
 
-static bool dominates(const lw_node *a, const lw_node *b) {
-    return a->index <= b->index && b->index < a->subtree_end;
+/* The graph's tree will not do: it hangs a node that leads out of several loops from the outermost. */
+static bool *find_dominated(const lw_cfg *cfg, const lw_node *header) {
+    bool *is_dominated = lw_new(bool, cfg->count);
+    is_dominated[header->index] = true;
+    for (unsigned i = header->index + 1; i < cfg->count; i++) {
+        is_dominated[i] = true;
+        lw_each (lw_node *, from, &cfg->nodes[i]->predecessors)
+            is_dominated[i] &= is_dominated[from->index] || lw_is_back_edge(from, cfg->nodes[i]);
+    }
+    return is_dominated;
 }
 
-/* Clang lays blocks out in the source's order, and marks the jumps that close a loop statement with its place. */
-static bool closes_statement(const lw_node *latch) {
+/* Clang marks the jumps that close a loop statement with the places where it starts and ends. NULL for other jumps. */
+static LLVMMetadataRef bound_of_statement(const lw_node *latch, unsigned which) {
     LLVMValueRef properties = lw_get_metadata(LLVMGetBasicBlockTerminator(latch->block), "llvm.loop");
-    LLVMValueRef first = properties && LLVMGetMDNodeNumOperands(properties) > 1 ? LLVMGetOperand(properties, 1) : NULL;
-    return first && LLVMGetMetadataKind(LLVMValueAsMetadata(first)) == LLVMDILocationMetadataKind;
+    if (!properties || LLVMGetMDNodeNumOperands(properties) <= which)
+        return NULL;
+    LLVMMetadataRef place = LLVMValueAsMetadata(LLVMGetOperand(properties, which));
+    return LLVMGetMetadataKind(place) == LLVMDILocationMetadataKind ? place : NULL;
 }
 
-/* The loop's own nodes, and those that stand in its statement but lead out of it. */
+static uint64_t position_of(LLVMMetadataRef place) {
+    return (uint64_t)LLVMDILocationGetLine(place) << 32 | LLVMDILocationGetColumn(place);
+}
+
+static bool precedes(LLVMMetadataRef a, LLVMMetadataRef b) {
+    return a && b && position_of(a) < position_of(b) &&
+           LLVMDIScopeGetFile(LLVMDILocationGetScope(a)) == LLVMDIScopeGetFile(LLVMDILocationGetScope(b));
+}
+
+static bool calls_within_statement(const lw_node *node, const lw_node *latch) {
+    lw_each_instruction (instruction, node->block) {
+        LLVMMetadataRef place = LLVMInstructionGetDebugLoc(instruction);
+        if (lw_callee(instruction) && !LLVMGetIntrinsicID(lw_callee(instruction)) &&
+            precedes(bound_of_statement(latch, START), place) && precedes(place, bound_of_statement(latch, END)))
+            return true;
+    }
+    return false;
+}
+
+/* The loop's own nodes, and those that stand in its statement but lead out of it. Up to the last jump back, the order
+ * of the blocks tells, which is the source's even in a macro. From there on only their places do. */
 static lw_list body_of(const lw_cfg *cfg, const lw_node *header) {
+    const bool *is_dominated = find_dominated(cfg, header);
+    const lw_node *latch = NULL;
     lw_list body = {0}, leaving = {0};
     for (unsigned i = header->index; i < header->loop_end; i++)
         lw_push(&body, cfg->nodes[i]);
     for (LLVMBasicBlockRef block = header->block; block; block = LLVMGetNextBasicBlock(block)) {
         lw_node *node = lw_node_of(cfg, block);
-        if (!node || !dominates(header, node))
+        if (!node || !is_dominated[node->index])
             continue;
-        if (!lw_in_loop(node, header))
+        if (!lw_in_loop(node, header)) {
             lw_push(&leaving, node);
-        else if (lw_contains(&node->successors, header) && closes_statement(node))
+        } else if (lw_contains(&node->successors, header) && bound_of_statement(node, START)) {
+            latch = node;
             while (leaving.count)
                 lw_push(&body, lw_pop(&leaving));
+        }
     }
+    lw_each (lw_node *, node, &leaving)
+        if (latch && calls_within_statement(node, latch))
+            lw_push(&body, node);
     return body;
 }
 
 static bool runs_in_every_round(const lw_node *node, const lw_node *header) {
     lw_each (lw_node *, latch, &header->predecessors)
-        if (lw_is_back_edge(latch, header) && !dominates(node, latch))
+        if (lw_is_back_edge(latch, header) && (latch->index < node->index || latch->index >= node->subtree_end))
             return false;
     return true;
 }
