@@ -168,3 +168,48 @@ def test_a_source_survives_the_round_trip(queue, lanework, tmp_path):
     assert run(queue, cl.Program(queue.context, module), 8, (8,)) == [(47 - i) * 10 + i for i in range(8)]
     (tmp_path / "swapped.spv").write_bytes(numpy.frombuffer(module, numpy.uint32).byteswap().tobytes())
     assert "64 bytes of local memory" in lanework("build", tmp_path / "swapped.spv").stdout
+
+
+@pytest.mark.parametrize("real", ["float", "double"])
+@pytest.mark.parametrize("standard", ["CL3.0", "CLC++2021"])
+def test_reals_are_compared_and_exchanged(queue, lanework, tmp_path, real, standard):
+    (tmp_path / "exchange.cl").write_text(f"""
+        kernel void run(global int *out) {{
+            local atomic_{real} shared;
+            if (get_local_id(0))
+                return;
+            atomic_init(&shared, 1.5f);
+            {real} seen = 0;
+            out[0] = atomic_compare_exchange_strong(&shared, &seen, 7);
+            out[1] = 2 * seen;
+            while (!atomic_compare_exchange_weak_explicit(&shared, &seen, 9, memory_order_acquire,
+                                                          memory_order_relaxed))
+                continue;
+            out[2] = atomic_load(&shared);
+            atomic_compare_exchange_strong((global atomic_int *)&out[3], &out[4], 5);
+        }}""")
+    module = tmp_path / "exchange.spv"
+    lanework("build", tmp_path / "exchange.cl", f"--options=-cl-std={standard}", "--emit", "spirv", "-o", module)
+    assert run(queue, cl.Program(queue.context, module.read_bytes()), 5, (5,)) == [0, 3, 9, 43, 43]
+
+
+def test_a_memory_order_need_not_be_constant(queue, lanework, tmp_path):
+    (tmp_path / "order.cl").write_text("""
+        int add(global atomic_int *sum, memory_order order, memory_scope scope) {
+            return atomic_fetch_add_explicit(sum, 2, order, scope);
+        }
+        kernel void run(global atomic_int *out) { add(out, memory_order_acq_rel, memory_scope_device); }""")
+    path = tmp_path / "order.spv"
+    lanework("build", tmp_path / "order.cl", "--options=-cl-std=CL3.0", "--emit", "spirv", "-o", path)
+    subprocess.run(["spirv-val", path], check=True)
+    assert run(queue, cl.Program(queue.context, path.read_bytes()), 3) == [46, 41, 42]
+
+
+def test_the_translators_own_linkage_is_forgiven(queue):
+    decoration = 'OpDecorate %seven LinkageAttributes "seven" !0x7ffffffe'
+    declarations = (
+        "%seven_value = OpConstant %int 7\n%gives_int = OpTypeFunction %int\n%seven = OpFunction %int None %gives_int\n"
+        "%start = OpLabel\nOpReturnValue %seven_value\nOpFunctionEnd"
+    )
+    module = assemble("%result = OpFunctionCall %int %seven", declarations, decoration)
+    assert run(queue, cl.Program(queue.context, module)) == [7]

@@ -213,7 +213,7 @@ void lw_make_program(const lw_request *request, lw_reply *reply) {
     LLVMModuleRef module =
         request->kind == LW_REQUEST_LINK ? link_inputs(request, &binary) : read_source(request, &options, reply);
     if (request->output == LW_OUTPUT_SPIRV) {
-        reply->output = lw_write_spirv(request, &options);
+        reply->output = lw_write_spirv(request, &options, module);
         return;
     }
     if (binary.type == LW_BINARY_EXECUTABLE)

@@ -85,6 +85,7 @@ static lw_bytes prepare(lw_bytes bytes) {
     char *native = memcpy(lw_new(char, bytes.size), bytes.data, bytes.size);
     lw_spirv_to_native(native, bytes.size);
     lw_bytes module = lw_whole_text(lw_spell_out_zeros((lw_bytes){native, bytes.size}));
+    module = lw_whole_text(lw_drop_internal_linkage(module));
     module = lw_whole_text(lw_order_functions(module));
     check_memory_model(module);
     if (!uses_vendor_extension(module))

@@ -37,6 +37,19 @@ lw_text lw_spell_out_zeros(lw_bytes module) {
     return out;
 }
 
+lw_text lw_drop_internal_linkage(lw_bytes module) {
+    enum { INTERNAL = SpvLinkageTypeMax - 1 };
+    lw_text out = {0};
+    lw_spirv_cursor at = lw_spirv_start(module);
+    lw_text_append(&out, module.data, at.rest.data - module.data);
+    while (lw_spirv_next(&at))
+        if (at.opcode != SpvOpDecorate || lw_spirv_word(&at, 2) != SpvDecorationLinkageAttributes ||
+            lw_spirv_word(&at, at.word_count - 1) != INTERNAL)
+            lw_text_append(&out, at.words, (size_t)at.word_count * WORD);
+    lw_text_append(&out, at.rest.data, at.rest.size);
+    return out;
+}
+
 typedef struct {
     const uint32_t *words;
     uint32_t count, type;

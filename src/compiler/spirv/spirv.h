@@ -8,7 +8,8 @@
 
 LLVMModuleRef lw_translate_spirv(lw_bytes bytes, const lw_options *options);
 
-lw_bytes lw_write_spirv(const lw_request *request, const lw_options *options);
+/* `module` is what our own Clang made of the source. */
+lw_bytes lw_write_spirv(const lw_request *request, const lw_options *options, LLVMModuleRef module);
 
 const char *lw_need_translator(void);
 /* Returns the program's output. If it fails, the log gets the complaint and what it said. */
@@ -16,6 +17,10 @@ lw_bytes lw_run_tool(const char *const *arguments, lw_bytes input, const char *c
 
 /* Spells a scalar's OpConstantNull as the number 0, the only form that older tools take. Any words are safe. */
 lw_text lw_spell_out_zeros(lw_bytes module);
+
+/* The translator gives its own helpers, as for a memory order that is not constant, a linkage that SPIR-V lacks. Any
+ * words are safe. */
+lw_text lw_drop_internal_linkage(lw_bytes module);
 
 /* Moves variables and blocks that stand too late to where they belong. Any words are safe. */
 lw_text lw_order_functions(lw_bytes module);

@@ -1,5 +1,7 @@
 /* A source as SPIR-V. The translator cannot read this LLVM's IR, so the Clang of its own release feeds it. LLVM's
  * SPIR-V back end would need neither, but it writes invalid or wrong modules for ordinary kernels. */
+#include "compiler/builtins/signature.h"
+#include "compiler/ir/ir.h"
 #include "compiler/reply.h"
 #include "compiler/spirv/spirv.h"
 #include "compiler/unit.h"
@@ -11,6 +13,14 @@
 #define EXTENSIONS                                                                                        \
     "+SPV_EXT_shader_atomic_float_add,+SPV_EXT_shader_atomic_float_min_max,+SPV_KHR_integer_dot_product," \
     "+SPV_KHR_subgroup_rotate,+SPV_KHR_linkonce_odr,+SPV_KHR_bit_instructions"
+
+/* SPIR-V compares and exchanges only integers, and the translator does not convert. This follows a macro's name. */
+#define ON_BITS                                                                                                       \
+    "(object, expected, desired, ...)=%s("                                                                            \
+    "_Generic(+*(expected), float: (atomic_int *)(object), double: (atomic_long *)(object), default: (object)),"      \
+    "_Generic(+*(expected), float: (int *)(expected), double: (long *)(expected), default: (expected)),"              \
+    "_Generic(+*(expected), float: as_int((float)(desired)), double: as_long((double)(desired)), default: (desired))" \
+    ", ##__VA_ARGS__)"
 
 /* /usr/bin/llvm-spirv-15 goes with /usr/bin/clang-15. */
 static const char *clang_beside(const char *translator) {
@@ -25,7 +35,17 @@ static void add_arguments(lw_list *arguments, const char *const *words) {
         lw_push(arguments, (void *)*words++);
 }
 
-static lw_bytes compile_for_translator(const lw_request *request, const lw_options *options, const char *clang) {
+static void exchange_reals_as_bits(lw_list *arguments, LLVMModuleRef module) {
+    lw_each_function (function, module) {
+        lw_signature signature = lw_demangle(lw_name(function));
+        if (LLVMIsDeclaration(function) && lw_starts_with(signature.name, "atomic_compare_exchange_") &&
+            signature.parameters[2].kind == LW_REAL)
+            lw_push(arguments, lw_format("-D%s" ON_BITS, signature.name, signature.name));
+    }
+}
+
+static lw_bytes compile_for_translator(const lw_request *request, const lw_options *options, LLVMModuleRef module,
+                                       const char *clang) {
     lw_list arguments = {0}, language = lw_language_arguments(request, options);
     const char *folder = dirname(lw_format("%s", request->inputs[0].name));
     add_arguments(&arguments, (const char *[]){clang, "--target=spir64", "-O0", "-w", "-c", "-emit-llvm", "-o", "-",
@@ -35,6 +55,7 @@ static lw_bytes compile_for_translator(const lw_request *request, const lw_optio
     /* C99's `inline` would leave a function undefined at -O0. */
     if (!lw_is_cxx(options))
         lw_push(&arguments, "-fgnu89-inline");
+    exchange_reals_as_bits(&language, module);
     lw_each (const char *, word, &language)
         add_arguments(&arguments, (const char *[]){"-Xclang", word, NULL});
     add_arguments(&arguments, (const char *[]){lw_is_cxx(options) ? "-xclcpp" : "-xcl", "-", NULL});
@@ -43,10 +64,11 @@ static lw_bytes compile_for_translator(const lw_request *request, const lw_optio
                        "the Clang that goes with the SPIR-V translator cannot compile this source");
 }
 
-lw_bytes lw_write_spirv(const lw_request *request, const lw_options *options) {
+lw_bytes lw_write_spirv(const lw_request *request, const lw_options *options, LLVMModuleRef module) {
     const char *translator = lw_need_translator();
-    lw_bytes bitcode = compile_for_translator(request, options, clang_beside(translator));
+    lw_bytes bitcode = compile_for_translator(request, options, module, clang_beside(translator));
     const char *extensions = "--spirv-ext=" EXTENSIONS;
     const char *arguments[] = {translator, "--spirv-max-version=1.3", extensions, "-o", "-", "-", NULL};
-    return lw_run_tool(arguments, bitcode, "the translator cannot say this program in SPIR-V");
+    lw_bytes spirv = lw_run_tool(arguments, bitcode, "the translator cannot say this program in SPIR-V");
+    return lw_whole_text(lw_drop_internal_linkage(spirv));
 }
