@@ -28,9 +28,12 @@ static cl_int create_context(const cl_context_properties *properties, cl_uint co
         return lw_fail(NULL, CL_INVALID_VALUE, "a context needs a device");
     if (!notify && user_data)
         return lw_fail(NULL, CL_INVALID_VALUE, "there is user_data but no callback");
-    for (cl_uint i = 0; i < count; i++)
+    for (cl_uint i = 0; i < count; i++) {
         if (!lw_is(devices[i], LW_DEVICE))
             return lw_bad_handle(devices[i], CL_INVALID_DEVICE);
+        if (lw_device_check(devices[i], NULL))
+            return CL_DEVICE_NOT_AVAILABLE;
+    }
     cl_context context = lw_context_create(devices, count);
     if (!context)
         return lw_out_of_memory(NULL);
@@ -59,7 +62,12 @@ cl_context clCreateContextFromType(const cl_context_properties *properties, cl_d
     cl_int error = lw_find_devices(device_type, devices, LW_MOST_DEVICES, &count);
     if (error)
         return lw_result(NULL, error, errcode_ret);
-    return clCreateContext(properties, count, devices, pfn_notify, user_data, errcode_ret);
+    cl_uint available = 0;
+    for (cl_uint i = 0; i < count; i++)
+        if (!devices[i]->is_lost)
+            devices[available++] = devices[i];
+    /* Where all are lost, the first one is refused with its reason. */
+    return clCreateContext(properties, LW_MAX(available, 1), devices, pfn_notify, user_data, errcode_ret);
 }
 
 cl_int clRetainContext(cl_context context) {

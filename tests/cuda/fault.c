@@ -1,6 +1,17 @@
 /* A kernel that faults. */
 #include "cuda/fixture.h"
 
+static void check_left_out_of_new_contexts(cl_device_id card) {
+    cl_int status;
+    CHECK(!clCreateContext(NULL, 1, &card, NULL, NULL, &status));
+    CHECK_STATUS(status, CL_DEVICE_NOT_AVAILABLE);
+    cl_context rest = clCreateContextFromType(NULL, CL_DEVICE_TYPE_ALL, NULL, NULL, &status);
+    REQUIRE_CL(status);
+    CHECK(!clCreateCommandQueueWithProperties(rest, card, NULL, &status));
+    CHECK_STATUS(status, CL_INVALID_DEVICE);
+    CHECK_CL(clReleaseContext(rest));
+}
+
 TEST(a_fault_is_an_error_with_a_reason_and_the_cpu_goes_on) {
     rig self = open_rig();
     cl_mem buffer = zeroed_buffer(&self, 64);
@@ -16,6 +27,7 @@ TEST(a_fault_is_an_error_with_a_reason_and_the_cpu_goes_on) {
     CHECK_STATUS(clEnqueueMarkerWithWaitList(self.cl.queue, NO_EVENTS), CL_OUT_OF_RESOURCES);
     CHECK_CONTAINS(latest_reason(), "has faulted");
     CHECK(!QUERY(cl_bool, clGetDeviceInfo, self.cl.device, CL_DEVICE_AVAILABLE));
+    check_left_out_of_new_contexts(self.cl.device);
     enqueue_add(&self, self.cpu_queue, buffer, 64, 9, NULL, NULL);
     CHECK_EQUAL(count_equal(self.cpu_queue, buffer, 64, 9), 64);
     CHECK_CL(clReleaseEvent(faulty) | clReleaseMemObject(buffer));

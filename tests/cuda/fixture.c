@@ -42,6 +42,7 @@ rig open_rig(void) {
     if (count == 1)
         lw_test_skip("this machine has no GPU");
     count = LW_MIN(count, LW_COUNT(devices));
+    count -= !QUERY(cl_bool, clGetDeviceInfo, devices[count - 1], CL_DEVICE_AVAILABLE); /* lost to an earlier test */
     self.cl.device = devices[1];
     self.cl.context = clCreateContext(NULL, count, devices, hear, NULL, &status);
     REQUIRE_CL(status);
