@@ -99,14 +99,14 @@ static bool is_standard_output(const struct stat *file) {
 
 bool lw_file_write(const char *path, const void *bytes, size_t size, mode_t mode) {
     struct stat status;
-    if (stat(path, &status) != 0)
+    if (lstat(path, &status) != 0)
         return replace(path, bytes, size, mode, false);
-    if (is_standard_output(&status))
+    if (stat(path, &status) == 0 && is_standard_output(&status))
         return lw_write_all(STDOUT_FILENO, bytes, size);
     char target[PATH_MAX];
     if (S_ISREG(status.st_mode))
         return replace(realpath(path, target) ? target : path, bytes, size, status.st_mode & 0777, true);
-    int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC | (S_ISLNK(status.st_mode) ? O_CREAT : 0), mode);
     return descriptor >= 0 && close_after(descriptor, lw_write_all(descriptor, bytes, size));
 }
 

@@ -11,8 +11,8 @@ bool lw_file_read(const char *path, size_t limit, lw_text *contents);
 bool lw_file_read_descriptor(int descriptor, size_t limit, lw_text *contents);
 
 /* Writes beside `path`, then renames: a reader sees the old file or the new one, never a part. `mode` is as for open:
- * a file that exists keeps its own. A symbolic link is followed, and what is no regular file (a pipe, /dev/stdout) is
- * written in place. */
+ * a file that exists keeps its own. A symbolic link is followed, and what is no regular file (a pipe, /dev/stdout, a
+ * link to a file yet to be made) is written in place. */
 bool lw_file_write(const char *path, const void *bytes, size_t size, mode_t mode);
 
 /* Writes all the bytes to a descriptor, through short writes and signals. */

@@ -24,6 +24,14 @@ TEST(a_write_replaces_the_file_behind_a_link) {
     check_contents("link", "");
 }
 
+TEST(a_write_makes_the_file_that_a_link_names) {
+    REQUIRE(chdir(lw_test_folder()) == 0);
+    REQUIRE(symlink("later", "early link") == 0 && symlink("circle", "circle") == 0);
+    CHECK(lw_file_write("early link", "new", 3, 0600));
+    check_contents("later", "new");
+    CHECK(!lw_file_write("circle", "new", 3, 0600) && errno == ELOOP);
+}
+
 TEST(a_replaced_file_keeps_its_permissions) {
     REQUIRE(chdir(lw_test_folder()) == 0);
     struct stat status;
