@@ -32,7 +32,7 @@ def first_build_of(path):
     names = {name: value for name, value in names.items() if name not in __builtins__}
     names.update(build=build, random=lambda dtype, shape, *_: numpy.ones(shape, dtype), cl=pyopencl)
     names.update(run=lambda *_, **__: build(), local=lambda size: size)
-    names.update(queue=SimpleNamespace(device=SimpleNamespace(max_work_group_size=1024)))
+    names.update(queue=SimpleNamespace(device=SimpleNamespace(max_work_group_size=1024, type=pyopencl.device_type.GPU)))
     with pytest.raises(FirstBuild) as caught:
         exec(script, names)
     return caught.value.args

@@ -1,10 +1,10 @@
 // Each round serves the work-items that share a key, and only those are active until they have left the loop.
 /* test
-only_on_cpu()
-keys = random(int32, (8, 8), 0, 3)
+size = 8 if queue.device.type & cl.device_type.CPU else 32
+keys = random(int32, (64 // size, size), 0, 3)
 alike = (keys[:, :, None] == keys[:, None, :]).sum(2)
 for options in "", "-cl-opt-disable":
-    build(f"-cl-std=CL3.0 {options}")
+    build(f"-cl-std=CL3.0 {options} -DSIZE={size}")
     for name in "breaking flagged continuing returning through_helper nested out_of_two between_barriers".split():
         out = zeros(64, int32)
         run(name, 64, 64, out, keys)
@@ -12,9 +12,13 @@ for options in "", "-cl-opt-disable":
     for name in "afterwards", "after_continuing":
         out = zeros(64, int32)
         run(name, 64, 64, out, keys)
-        expect(out, 8)
+        expect(out, size)
 */
-#define KERNEL __attribute__((intel_reqd_sub_group_size(8))) kernel
+#if SIZE == 32
+#define KERNEL kernel
+#else
+#define KERNEL __attribute__((intel_reqd_sub_group_size(SIZE))) kernel
+#endif
 
 int count_active(void) {
     return sub_group_ballot_bit_count(sub_group_ballot(1));

@@ -28,7 +28,8 @@ static void add_traits(lw_map *known, traits *sum, LLVMBasicBlockRef block, bool
         if (!lw_callee(instruction))
             continue;
         const traits *called = traits_of(known, lw_callee(instruction));
-        bool votes = called->votes || lw_role_of(instruction) == LW_BALLOT;
+        bool votes =
+            called->votes || lw_role_of(instruction) == LW_BALLOT || lw_calls(instruction, "llvm.nvvm.activemask");
         sum->votes |= votes;
         sum->votes_behind_branch |= called->votes_behind_branch || (votes && is_behind_branch);
         sum->has_barrier |= called->has_barrier || lw_role_of(instruction) == LW_BARRIER;
@@ -152,9 +153,11 @@ static void build_way_back(LLVMValueRef ballot, const way_back *way) {
 }
 
 void lw_hold_votes(lw_unit *unit) {
-    LLVMValueRef ballot = LLVMGetNamedFunction(unit->module, BALLOT);
-    if (!ballot)
+    if (!LLVMGetNamedFunction(unit->module, BALLOT) && !LLVMGetNamedFunction(unit->module, "llvm.nvvm.activemask"))
         return;
+    LLVMValueRef ballot =
+        lw_declare(unit->module, BALLOT, LLVMFunctionType(lw_int_type(32), LW_TYPES(lw_int_type(32)), false));
+    lw_add_attribute(ballot, LLVMAttributeFunctionIndex, "convergent");
     lw_map known = {0};
     lw_list ways = {0};
     lw_each_function (function, unit->module) {

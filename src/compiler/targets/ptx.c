@@ -53,6 +53,7 @@ static const lw_pass preparation[] = {
     {"retarget", retarget, NULL},
     {"fold-constant-queries", lw_fold_ptx_queries, NULL},
     {"guard-divisors", lw_guard_divisors, NULL},
+    {"hold-votes", lw_hold_warp_votes, NULL},
     {"add-entry", lw_add_ptx_entry, NULL},
     {"inline", NULL, "cgscc(inline<only-mandatory>,function(sroa,early-cse,simplifycfg)),globaldce"},
     {"empty-inlined", lw_empty_inlined_functions, NULL},

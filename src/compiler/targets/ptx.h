@@ -18,6 +18,7 @@ void lw_narrow_fences(lw_unit *unit);           /* ptx_memory.c */
 void lw_renumber_address_spaces(lw_unit *unit); /* ptx_memory.c */
 void lw_limit_local_alignment(lw_unit *unit);   /* ptx_memory.c */
 void lw_fold_ptx_queries(lw_unit *unit);        /* ptx_queries.c */
+void lw_hold_warp_votes(lw_unit *unit);         /* ptx_warps.c */
 void lw_add_ptx_entry(lw_unit *unit);           /* ptx_entry.c */
 void lw_answer_ptx_queries(lw_unit *unit);      /* ptx_queries.c */
 void lw_lower_warp_primitives(lw_unit *unit);   /* ptx_warps.c */

@@ -72,6 +72,12 @@ void lw_use_warp_reductions(lw_unit *unit) {
     }
 }
 
+/* Where every vote needs the whole warp, all lanes come to it in the same round. */
+void lw_hold_warp_votes(lw_unit *unit) {
+    if (has_partial_calls)
+        lw_hold_votes(unit);
+}
+
 static LLVMValueRef shuffle(LLVMBuilderRef builder, LLVMValueRef call) {
     LLVMValueRef lanes = members(builder), last_lane = lw_int32(LW_CUDA_WARP_SIZE - 1);
     return lw_nvvm(builder, "shfl.sync.idx.i32", lanes, LLVMGetOperand(call, 0), LLVMGetOperand(call, 1), last_lane);
