@@ -18,8 +18,12 @@ x[7] = 9
 run("loaded_on_one_path", 256, None, out, x, 3)
 expect(out, where(i == 3, 3, where(i < 9, 2, 0)) * (x[i] % 16 * 9))
 
-run("two_ways_in", 256, 64, out, x, 3)
-expect(out, 3 * where(x[i] & 7, 215, 315))
+run("two_ways_in", 256, 64, out, x, 26)
+group, total = i // 64, zeros(256, int)
+for step in range(9):
+    divisor = x[where(total & 1, i, 26)] & 3
+    total += where(divisor, group // maximum(divisor, 1), 3) * (step < where(group & 2, 9, 3))
+expect(out, (total + x[i]).astype(uint32))
 */
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
@@ -58,18 +62,19 @@ test:
     out[i] = sum;
 }
 
-kernel void two_ways_in(global volatile uint *out, global const uint *x, uint count) {
-    uint i = get_global_id(0);
-    out[i] = 0;
-    for (uint outer = 0; outer < count; outer++) {
-        uint rounds = 0;
-        if (x[i] & 7)
+// Without the workaround, this never ends.
+kernel void two_ways_in(global uint *out, global const uint *x, uint n) {
+    uint i = get_global_id(0), group = get_group_id(0), key = x[i], sum = 0;
+    for (uint outer = 0; outer < n % 4 + 1; outer++) {
+        uint rounds = 0, divisor;
+        if (key & 7)
             goto second;
-    first:
-        out[i] += 100;
+    first:;
     second:
-        out[i] += 5;
-        if (++rounds < count)
+        divisor = x[sum & 1 ? i : n] & 3;
+        sum += divisor ? group / divisor : 3;
+        if (++rounds < 3 && group & 2 && n & 7)
             goto first;
     }
+    out[i] = sum + key;
 }
