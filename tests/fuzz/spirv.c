@@ -20,7 +20,9 @@ static void read_spirv(const uint8_t *data, size_t size) {
     }
     if (lw_is_spirv((lw_bytes){module, size}) && size % sizeof(uint32_t) == 0) {
         lw_bytes spelled = lw_whole_text(lw_spell_out_zeros((lw_bytes){module, size}));
-        require(lw_whole_text(lw_order_functions(spelled)).size == spelled.size);
+        lw_bytes linked = lw_whole_text(lw_drop_internal_linkage(spelled));
+        require(linked.size <= spelled.size);
+        require(lw_whole_text(lw_order_functions(linked)).size == linked.size);
     }
     free_blocks();
     free(module);
