@@ -80,16 +80,17 @@ static void publish_status(cl_event event, cl_int status, ready_list *ready) {
         lw_wake(&event->status, INT_MAX);
 }
 
-/* What the command used is let go first, so that it is gone by the time that a wait returns. */
-static void settle(cl_event event, cl_int status, ready_list *ready) {
+/* What the command used is let go first, so that it is gone by the time that a wait returns. `is_told` if its enqueue
+ * is about to return the status. */
+static void settle(cl_event event, cl_int status, bool is_told, ready_list *ready) {
     stamp(event, LW_TIME_STARTED);
     stamp(event, LW_TIME_ENDED);
     lw_work_free(event->work);
     event->work = NULL;
     for (unsigned i = 0; i < event->edge_count; i++)
         lw_drop(event->edges[i].before);
-    if (status < 0 && status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST && event->queue &&
-        !lw_reference_count(event))
+    if (status < 0 && status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST && event->queue && !is_told &&
+        !event->is_blocking && !lw_reference_count(event))
         event->queue->unseen_failure = status;
     publish_status(event, status, ready);
 }
@@ -125,7 +126,7 @@ static cl_int submit(cl_event command, ready_list *ready) {
 }
 
 /* Returns the device's error, if it refuses the command. */
-static cl_int dispatch_first(ready_list *ready) {
+static cl_int dispatch_first(ready_list *ready, bool is_told) {
     cl_event command = ready->first;
     ready->first = command->next_ready;
     stamp(command, LW_TIME_SUBMITTED);
@@ -133,7 +134,7 @@ static cl_int dispatch_first(ready_list *ready) {
     if (!command->failure && (command->work->kind != LW_NOTHING || orders_commands(command)) &&
         !(refusal = submit(command, ready)))
         return CL_SUCCESS;
-    settle(command, refusal ? refusal : command->failure, ready);
+    settle(command, refusal ? refusal : command->failure, is_told, ready);
     lw_event_run_callbacks(command);
     lw_drop(command);
     return refusal;
@@ -141,7 +142,7 @@ static cl_int dispatch_first(ready_list *ready) {
 
 static void dispatch(ready_list *ready) {
     while (ready->first)
-        dispatch_first(ready);
+        dispatch_first(ready, false);
 }
 
 void lw_command_start(cl_event command) {
@@ -152,7 +153,7 @@ void lw_command_start(cl_event command) {
 
 void lw_command_finish(cl_event command, cl_int status) {
     ready_list ready = {0};
-    settle(command, status, &ready);
+    settle(command, status, false, &ready);
     dispatch(&ready);
     lw_event_run_callbacks(command);
     lw_drop(command);
@@ -245,12 +246,12 @@ cl_int lw_enqueue(cl_command_queue queue, cl_command_type type, lw_work *work, l
         lw_hold(command);
     ready_list ready = {0};
     link_command(command, waits, &ready);
-    cl_int status = ready.first ? dispatch_first(&ready) : CL_SUCCESS;
+    cl_int status = ready.first ? dispatch_first(&ready, true) : CL_SUCCESS;
     dispatch(&ready);
     if (blocking)
         status = lw_event_wait(command);
-    cl_int unseen = blocking || status ? lw_queue_take_failure(queue) : CL_SUCCESS;
-    status = status ? status : unseen;
+    if (blocking && !status)
+        status = lw_queue_take_failure(queue);
     if (event && status)
         lw_release(command);
     else if (event)

@@ -157,6 +157,50 @@ TEST(a_later_failure_shows_in_its_event_or_else_in_the_queues_next_wait) {
     close_rig(&self);
 }
 
+static cl_int read_behind(const rig *self, cl_mem buffer, cl_event wait) {
+    return clEnqueueReadBuffer(self->cl.queue, buffer, CL_TRUE, 0, sizeof(int), &(int){0}, 1, &wait, NULL);
+}
+
+TEST(a_call_that_fails_for_its_own_reason_leaves_an_earlier_failure_to_the_next_wait) {
+    rig self = open_rig();
+    cl_mem buffer = zeroed_buffer(&self, COUNT);
+    cl_event cancelled = user_event(&self.cl);
+    CHECK_CL(clSetUserEventStatus(cancelled, CL_INVALID_VALUE));
+    fail_after_the_enqueue(&self, buffer, NULL);
+    CHECK_STATUS(read_behind(&self, buffer, cancelled), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    CHECK_STATUS(clFinish(self.cl.queue), CL_OUT_OF_RESOURCES);
+    fail_after_the_enqueue(&self, buffer, NULL);
+    mock.refusal = LAUNCH_OUT_OF_RESOURCES;
+    CHECK_STATUS(clEnqueueNDRangeKernel(self.cl.queue, self.add, 1, NULL, &(size_t){COUNT}, NULL, NO_EVENTS),
+                 CL_OUT_OF_RESOURCES);
+    mock.refusal = 0;
+    CHECK_STATUS(clFinish(self.cl.queue), CL_OUT_OF_RESOURCES);
+    CHECK_CL(clReleaseEvent(cancelled) | clReleaseMemObject(buffer));
+    close_rig(&self);
+}
+
+TEST(what_the_program_knows_of_fails_no_later_wait) {
+    rig self = open_rig();
+    cl_mem buffer = zeroed_buffer(&self, COUNT);
+    const cl_command_queue queues[] = {self.cl.queue, self.cpu_queue};
+    for (size_t i = 0; i < LW_COUNT(queues); i++) {
+        cl_event gate = user_event(&self.cl);
+        enqueue_add(&self, queues[i], buffer, COUNT, 1, gate, NULL);
+        void *mapped = clEnqueueMapBuffer(queues[i], buffer, CL_FALSE, CL_MAP_WRITE, 0, SIZE, 1, &gate, NULL, NULL);
+        CHECK_CL(clEnqueueUnmapMemObject(queues[i], buffer, mapped, 1, &gate, NULL));
+        CHECK_CL(clSetUserEventStatus(gate, CL_OUT_OF_RESOURCES) | clReleaseEvent(gate));
+        CHECK_CL(clFinish(queues[i]));
+        CHECK_EQUAL(count_equal(queues[i], buffer, COUNT, 0), COUNT);
+    }
+    mock.failure = LAUNCH_OUT_OF_RESOURCES;
+    CHECK_STATUS(clEnqueueReadBuffer(self.cl.queue, buffer, CL_TRUE, 0, sizeof(int), &(int){0}, NO_EVENTS),
+                 CL_OUT_OF_RESOURCES);
+    mock.failure = 0;
+    CHECK_CL(clFinish(self.cl.queue));
+    CHECK_CL(clReleaseMemObject(buffer));
+    close_rig(&self);
+}
+
 /* All of them are on the card before the first fails. */
 TEST(a_failure_reaches_the_commands_that_wait_for_it) {
     rig self = open_rig();
