@@ -31,7 +31,7 @@ void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uin
         return NULL;
     lw_allocation wanted = {.size = size, .flags = flags};
     for (cl_uint i = 0; i < context->device_count; i++)
-        if (context->devices[i]->operations->allocate_shared)
+        if (context->devices[i]->operations->allocate_shared && !context->devices[i]->is_lost)
             wanted.sharer = context->devices[i];
     void *address = lw_allocate(&context->allocations, wanted, alignment);
     if (!address)

@@ -12,6 +12,14 @@ static void check_left_out_of_new_contexts(cl_device_id card) {
     CHECK_CL(clReleaseContext(rest));
 }
 
+static void check_cpu_gets_shared_memory(const rig *self) {
+    int *shared = clSVMAlloc(self->cl.context, CL_MEM_READ_WRITE, sizeof *shared, 0);
+    REQUIRE(shared);
+    CHECK_CL(clEnqueueSVMMemcpy(self->cpu_queue, CL_TRUE, shared, &(int){7}, sizeof *shared, NO_EVENTS));
+    CHECK_EQUAL(*shared, 7);
+    clSVMFree(self->cl.context, shared);
+}
+
 TEST(a_fault_is_an_error_with_a_reason_and_the_cpu_goes_on) {
     rig self = open_rig();
     cl_mem buffer = zeroed_buffer(&self, 64);
@@ -30,6 +38,7 @@ TEST(a_fault_is_an_error_with_a_reason_and_the_cpu_goes_on) {
     check_left_out_of_new_contexts(self.cl.device);
     enqueue_add(&self, self.cpu_queue, buffer, 64, 9, NULL, NULL);
     CHECK_EQUAL(count_equal(self.cpu_queue, buffer, 64, 9), 64);
+    check_cpu_gets_shared_memory(&self);
     CHECK_CL(clReleaseEvent(faulty) | clReleaseMemObject(buffer));
     close_rig(&self);
 }

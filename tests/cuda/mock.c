@@ -175,7 +175,7 @@ CALL(CtxPopCurrent_v2, (lw_cu_context *context), context_depth--, 0)
 CALL(MemAlloc_v2, (lw_cu_address *address, size_t size), allocate((void **)address, size, size))
 CALL(MemFree_v2, (lw_cu_address address), cuMemFreeHost((void *)address))
 CALL(MemGetInfo_v2, (size_t *available, size_t *total), *available = MOCK_MEMORY_SIZE - used_bytes, 0)
-CALL(MemHostAlloc, (void **pointer, size_t size, unsigned flags), allocate(pointer, size, 0))
+CALL(MemHostAlloc, (void **pointer, size_t size, unsigned flags), fault ? fault : allocate(pointer, size, 0))
 CALL(MemFreeHost, (void *pointer), remove_block(pointer), discard(pointer))
 CALL(MemHostRegister_v2, (void *pointer, size_t size, unsigned flags),
      mock.pinned_blocks++, add_block((block){pointer, size, 0}))
