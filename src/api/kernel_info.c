@@ -142,6 +142,8 @@ static cl_int answer_group_for_count(const lw_query *query, const lw_kernel_info
         for (unsigned d = 0; d < 3; d++)
             group[d] = info->required_group_size[d];
         is_possible = *count == LW_DIVIDE_UP(required_items(info), limits.sub_group_size);
+        for (size_t d = dimensions; d < 3; d++)
+            is_possible &= group[d] == 1;
     }
     if (!is_possible)
         memset(group, 0, sizeof group);

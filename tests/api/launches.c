@@ -215,6 +215,21 @@ TEST(the_suggested_group_is_the_one_that_runs) {
     lw_test_close(&cl);
 }
 
+TEST(a_required_group_is_not_cut_to_fit_fewer_dimensions) {
+    lw_test_cl cl = open_fixture();
+    cl_kernel kernel =
+        lw_test_kernel(&cl, "kernel __attribute__((reqd_work_group_size(8, 8, 1))) void k() {}", NULL, "k");
+    size_t count = QUERY(size_t, clGetKernelSubGroupInfo, kernel, cl.device, CL_KERNEL_MAX_NUM_SUB_GROUPS, 0, NULL);
+    for (size_t dimensions = 1; dimensions <= 3; dimensions++) {
+        size_t group[3] = {1, 1, 1};
+        CHECK_CL(clGetKernelSubGroupInfo(kernel, cl.device, CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, sizeof count,
+                                         &count, dimensions * sizeof *group, group, NULL));
+        CHECK_EQUAL(group[0] * group[1] * group[2], dimensions == 1 ? 0 : 64);
+    }
+    CHECK_CL(clReleaseKernel(kernel));
+    lw_test_close(&cl);
+}
+
 TEST(private_memory_is_large_but_not_endless) {
     const char *source = "kernel void k(global int *p) {\n"
                          "    int table[SIZE];\n"
