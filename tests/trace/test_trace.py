@@ -258,6 +258,29 @@ def test_our_loaders_export_all_that_the_systems_does(build_dir):
         assert wanted - functions(build_dir / "lib/lanework" / folder / "libOpenCL.so.1") == set()
 
 
+def test_the_stand_in_passes_on_what_a_newer_loader_has(lanework, build_dir, tmp_path):
+    script = "import ctypes; print(ctypes.CDLL('libOpenCL.so.1').clGetKernelSuggestedLocalWorkSize(*[None] * 6))"
+    env = {
+        "LD_LIBRARY_PATH": build_dir / "lib/lanework/standalone",
+        "OCL_ICD_FILENAMES": build_dir / "lib/liblanework.so",
+    }
+    assert lanework("trace", "-o", tmp_path / "trace.json", sys.executable, "-c", script, env=env).stdout == "-36\n"
+    assert counts(tmp_path) == {"clGetKernelSuggestedLocalWorkSize": 1}
+
+
+def test_the_stand_in_refuses_what_an_older_loader_lacks(lanework, build_dir):
+    script = """
+import ctypes
+loader, status = ctypes.CDLL("libOpenCL.so.1"), ctypes.c_int()
+print(loader.clSetContextDestructorCallback(None, None, None))
+print(loader.clCreateCommandQueueWithProperties(None, None, None, ctypes.byref(status)), status.value)
+"""
+    env = {"LD_LIBRARY_PATH": build_dir / "lib/lanework/trace-loader", "LW_TRACE_LOADER": "libm.so.6"}
+    result = lanework("trace", sys.executable, "-c", script, env=env)
+    assert result.stdout == "-59\n0 -59\n"
+    assert "the system's OpenCL loader lacks clSetContextDestructorCallback" in result.stderr
+
+
 def test_a_program_closes_the_loader_and_opens_it_again(lanework, tmp_path):
     script = """
 import _ctypes, ctypes, mmap

@@ -5,11 +5,39 @@
 #include <CL/cl_layer.h>
 #pragma GCC visibility pop
 
+#include "base/icd_table.h"
+
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-static const cl_icd_dispatch *table;
+static const lw_icd_table *table;
+
+static cl_int refuse(const char *name, cl_int *errcode_ret) {
+    fprintf(stderr, "lanework: the system's OpenCL loader lacks %s\n", name);
+    if (errcode_ret)
+        *errcode_ret = CL_INVALID_OPERATION;
+    return CL_INVALID_OPERATION;
+}
+
+/* A program that looks a function up finds ours, however old the real loader is. A function that makes an object has a
+ * parameter that hides this constant. */
+static cl_int *const errcode_ret = NULL;
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#define LW_TRACED(type, name, parameters, arguments)                            \
+    static type refuse_##name parameters {                                      \
+        cl_int error = refuse(#name, errcode_ret);                              \
+        return (type) _Generic((type *)0, cl_int *: error, default: (void *)0); \
+    }
+#include "trace/functions.def"
+#pragma GCC diagnostic pop
+
+static void *find(void *loader, const char *name, void *fallback) {
+    void *function = dlsym(loader, name);
+    return function ? function : fallback;
+}
 
 static void *open_library(const char *path) {
     void *library = path ? dlopen(path, RTLD_NOW) : NULL;
@@ -21,28 +49,42 @@ static void *open_library(const char *path) {
 }
 
 static void fill_table(void) {
-    static cl_icd_dispatch target;
+    static lw_icd_table target;
     void *loader = open_library(secure_getenv(LW_LOADER_VARIABLE));
-#define FIND(type, name, parameters, arguments) target.name = (__typeof__(target.name))dlsym(loader, #name);
-#define LW_CORE_ENTRY FIND
-#define LW_SHARING_ENTRY FIND
+#define FIND(name) find(loader, #name, (void *)refuse_##name)
+#define FILL(type, name, parameters, arguments) target.named.name = FIND(name);
+#define LW_CORE_ENTRY FILL
+#define LW_SHARING_ENTRY FILL
 #include "base/entry_points.def"
-#define LW_CORE_ENTRY FIND
+#define LW_CORE_ENTRY FILL
 #include "base/ocl_icd_entry_points.def"
+    target.suggest_local_work_size = FIND(clGetKernelSuggestedLocalWorkSize);
     pfn_clInitLayer init = (pfn_clInitLayer)dlsym(open_library("$ORIGIN/../liblanework-trace.so"), "clInitLayer");
     cl_uint count = sizeof target / sizeof(void *);
-    init(count, &target, &count, &table);
+    const cl_icd_dispatch *layered;
+    init(count, &target.named, &count, &layered);
+    table = (const lw_icd_table *)layered;
 }
 
-static pthread_once_t once = PTHREAD_ONCE_INIT;
+static const lw_icd_table *layer(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_table);
+    return table;
+}
 
-#define FORWARD(type, name, parameters, arguments)                \
-    __attribute__((visibility("default"))) type name parameters { \
-        pthread_once(&once, fill_table);                          \
-        return table->name arguments;                             \
+#pragma GCC visibility push(default)
+#define FORWARD(type, name, parameters, arguments) \
+    type name parameters {                         \
+        return layer()->named.name arguments;      \
     }
 #define LW_CORE_ENTRY FORWARD
 #define LW_SHARING_ENTRY FORWARD
 #include "base/entry_points.def"
 #define LW_CORE_ENTRY FORWARD
 #include "base/ocl_icd_entry_points.def"
+
+cl_int clGetKernelSuggestedLocalWorkSize(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                                         const size_t *offset, const size_t *global, size_t *suggested) {
+    return layer()->suggest_local_work_size(queue, kernel, dimensions, offset, global, suggested);
+}
+#pragma GCC visibility pop
