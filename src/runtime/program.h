@@ -28,7 +28,8 @@ struct _cl_program {
     lw_build builds[];
 };
 
-/* Each kernel object calls these once. After the first, lw_program_executable's answers stay as they are. */
+/* Each kernel object calls these once. While one is attached, no executable is replaced, though a build that
+ * was under way may still add one. */
 void lw_program_attach_kernel(cl_program program);
 void lw_program_detach_kernel(cl_program program);
 
