@@ -6,6 +6,11 @@
 
 enum { TRUSTED_ALIGNMENT = 8 };
 
+static void forget_alignment_of_copy(LLVMValueRef call) {
+    for (unsigned position = 0; position < 2; position++)
+        LLVMRemoveCallSiteEnumAttribute(call, position + 1, LLVMGetEnumAttributeKindForName("align", 5));
+}
+
 void lw_describe_buffers(lw_unit *unit) {
     LLVMValueRef function = unit->work->function;
     lw_map read = {0};
@@ -20,6 +25,8 @@ void lw_describe_buffers(lw_unit *unit) {
             lw_put(&read, object, object);
         if ((role == LW_LOAD || role == LW_STORE) && !(object && LLVMIsAAllocaInst(object)))
             LLVMSetAlignment(instruction, LW_MIN(LLVMGetAlignment(instruction), TRUSTED_ALIGNMENT));
+        if (LLVMIsAMemIntrinsic(instruction))
+            forget_alignment_of_copy(instruction);
     }
     for (unsigned i = LW_INPUT_ARGUMENTS; i < LLVMCountParams(function) && !may_read_anything; i++)
         if (LLVMTypeOf(LLVMGetParam(function, i)) == lw_pointer_type(LW_GLOBAL) &&
