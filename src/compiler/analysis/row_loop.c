@@ -5,6 +5,8 @@
 #include "compiler/analysis/address.h"
 #include "compiler/analysis/instructions.h"
 
+enum { MOST_VISITS = 256 };
+
 static bool is_in(const lw_node *header, LLVMValueRef value) {
     return lw_opcode(value) && LLVMGetInstructionParent(value) == header->block;
 }
@@ -13,10 +15,12 @@ static LLVMValueRef next_of(const lw_node *header, LLVMValueRef phi) {
     return LLVMGetIncomingValue(phi, is_in(header, LLVMGetIncomingValue(phi, 1)));
 }
 
-bool lw_find_step(const lw_node *header, LLVMValueRef value, int64_t *step) {
+static bool find_step(const lw_node *header, LLVMValueRef value, int64_t *step, int *budget) {
     *step = 0;
     if (!is_in(header, value))
         return true;
+    if (--*budget < 0)
+        return false;
     LLVMOpcode opcode = lw_opcode(value);
     if (opcode == LLVMPHI) {
         LLVMValueRef next = next_of(header, value);
@@ -27,11 +31,11 @@ bool lw_find_step(const lw_node *header, LLVMValueRef value, int64_t *step) {
                 lw_is_constant(LLVMGetOperand(next, 1), step));
     }
     if (opcode == LLVMSExt || opcode == LLVMZExt || opcode == LLVMAddrSpaceCast)
-        return lw_find_step(header, LLVMGetOperand(value, 0), step);
+        return find_step(header, LLVMGetOperand(value, 0), step, budget);
     int64_t factor;
     if ((opcode == LLVMMul || opcode == LLVMShl) && lw_is_constant(LLVMGetOperand(value, 1), &factor) && factor >= 0 &&
         factor < 32) {
-        bool is_constant = lw_find_step(header, LLVMGetOperand(value, 0), step);
+        bool is_constant = find_step(header, LLVMGetOperand(value, 0), step, budget);
         *step *= opcode == LLVMMul ? factor : INT64_C(1) << factor;
         return is_constant;
     }
@@ -40,13 +44,18 @@ bool lw_find_step(const lw_node *header, LLVMValueRef value, int64_t *step) {
     lw_address sum = opcode == LLVMAdd
                          ? (lw_address){LLVMGetOperand(value, 0), &(lw_term){LLVMGetOperand(value, 1), 1}, .count = 1}
                          : lw_split_gep(value);
-    bool is_constant = lw_find_step(header, sum.root, step);
+    bool is_constant = find_step(header, sum.root, step, budget);
     for (const lw_term *term = sum.terms; is_constant && term < sum.terms + sum.count; term++) {
         int64_t own;
-        is_constant = lw_find_step(header, term->value, &own);
+        is_constant = find_step(header, term->value, &own, budget);
         *step += own * term->scale;
     }
     return is_constant;
+}
+
+/* Sums that share their terms have exponentially many paths. */
+bool lw_find_step(const lw_node *header, LLVMValueRef value, int64_t *step) {
+    return find_step(header, value, step, &(int){MOST_VISITS});
 }
 
 static bool is_reorderable_sum(const lw_node *header, LLVMValueRef phi) {
