@@ -43,7 +43,9 @@ static long double reference_quotient(long double x, long double y) {
 static long double reference_fract(long double x, const number_format *format) {
     if (!isnormal(x))
         return isnan(x) ? x : copysignl(0, x);
-    return fminl(x - floorl(x), 1 - ldexpl(1, -format->precision));
+    /* A double's difference may not fit a long double either, and would then be rounded twice. */
+    long double rest = format == &double_format ? (double)x - floor((double)x) : x - floorl(x);
+    return fminl(rest, 1 - ldexpl(1, -format->precision));
 }
 
 static long double reference_nextafter(long double x, long double y, const number_format *format) {
