@@ -42,6 +42,10 @@ for group in 4, 64:
     run("retyped", 128, group, out, x, 5)
     expect(out, repeat(sum((x[::group] + float32(k)).view(int32) for k in range(5)), group))
 
+out[:] = 0
+run("swap_in_low_ids", 128, 64, out, 20, 5)
+expect(out, where(arange(128) % 64 < 20, 4, 0))
+
 build("-cl-std=CL3.0")
 run("idle_sub_group_barrier", 128, 64, out)
 expect(out, tile(arange(64)[::-1], 2))
@@ -142,3 +146,18 @@ kernel void idle_sub_group_barrier(global int *out) {
     sub_group_barrier(CLK_LOCAL_MEM_FENCE);
 }
 #endif
+
+// The region's loop ends at `count`, a value that must outlive the tidying which the swap's two results call for.
+kernel void swap_in_low_ids(global int *out, int count, int rounds) {
+    local int slots[64];
+    int t = get_local_id(0);
+    slots[t] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (t < count) {
+        int old, round = 0;
+        do
+            old = atomic_cmpxchg(&slots[t], round, round + 1);
+        while (++round < rounds);
+        out[get_global_id(0)] = old;
+    }
+}

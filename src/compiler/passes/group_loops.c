@@ -128,19 +128,6 @@ static void run_tile(entry *e, const lw_region *region, const lw_loop tile[3], c
     lw_continue_in(builder, done);
 }
 
-static LLVMValueRef evaluate(const entry *e, const lw_region *region, LLVMValueRef value) {
-    for (unsigned i = 0; i < LLVMCountParams(region->function); i++)
-        if (value == LLVMGetParam(region->function, i))
-            return e->inputs[i];
-    if (!lw_opcode(value))
-        return value;
-    LLVMValueRef copy = LLVMInstructionClone(value);
-    for (unsigned i = 0; i < lw_operand_count(value); i++)
-        LLVMSetOperand(copy, i, evaluate(e, region, LLVMGetOperand(value, i)));
-    LLVMInsertIntoBuilder(e->builder, copy);
-    return copy;
-}
-
 static LLVMValueRef carried_address(const entry *e, uint64_t offset) {
     return lw_byte_offset(e->builder, e->inputs[LW_INPUT_CARRIED], lw_int64(offset));
 }
@@ -157,11 +144,9 @@ static void run_region(entry *e, const lw_region *region) {
         stop[d] = region->runs_once ? NULL : end[d];
         step[d] = tile_size(region, d);
     }
-    if (region->limit) {
-        LLVMValueRef limit = pick(e, "llvm.smax", evaluate(e, region, region->limit), lw_int64(0));
-        stop[0] = pick(e, "llvm.umin", limit, end[0]);
-    }
-    lw_loop tile[3];
+    lw_loop tile[3] = {{.counter = e->begin[0]}, {.counter = e->begin[1]}, {.counter = e->begin[2]}};
+    if (region->limit)
+        stop[0] = pick(e, "llvm.umin", pick(e, "llvm.smax", call(e, region->limit, tile), lw_int64(0)), end[0]);
     begin_loops(e, tile, e->begin, stop, step);
     run_tile(e, region, tile, end);
     end_loops(e, tile);

@@ -75,6 +75,29 @@ static guard read_guard(LLVMValueRef condition, LLVMValueRef function) {
     return (guard){!is_less, LLVMBuildAdd(builder, bound, lw_int64(is_less == allows_equal), "")};
 }
 
+static LLVMValueRef repeat_in(LLVMValueRef function, LLVMValueRef value, const lw_region *region) {
+    for (unsigned i = 0; i < LLVMCountParams(function); i++)
+        if (value == LLVMGetParam(region->function, i))
+            return LLVMGetParam(function, i);
+    if (!lw_opcode(value))
+        return value;
+    LLVMValueRef copy = LLVMInstructionClone(value);
+    for (unsigned i = 0; i < lw_operand_count(value); i++)
+        LLVMSetOperand(copy, i, repeat_in(function, LLVMGetOperand(value, i), region));
+    LLVMInsertIntoBuilder(lw_builder_at_end(LLVMGetEntryBasicBlock(function)), copy);
+    return copy;
+}
+
+/* The region itself has no use for the value, so any pass there might delete it. */
+static LLVMValueRef function_for(LLVMValueRef value, const lw_region *region) {
+    LLVMTypeRef type = LLVMFunctionType(LLVMTypeOf(value), lw_parameter_types(region->function, 0),
+                                        LLVMCountParams(region->function), false);
+    LLVMValueRef function = lw_sibling_function(region->function, "lw.limit", type);
+    LLVMBuilderRef builder = lw_builder_at_end(lw_new_block(function, ""));
+    LLVMBuildRet(builder, repeat_in(function, value, region));
+    return function;
+}
+
 static void limit(lw_unit *unit, lw_region *region) {
     LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(region->function);
     LLVMValueRef condition = lw_condition_of(entry), branch = LLVMGetBasicBlockTerminator(entry);
@@ -88,7 +111,7 @@ static void limit(lw_unit *unit, lw_region *region) {
         return;
     int64_t count;
     if (!lw_is_constant(found.limit, &count) || !region->extent[0]) {
-        region->limit = found.limit;
+        region->limit = function_for(found.limit, region);
     } else if (count > 0) {
         region->extent[0] = LW_MIN(region->extent[0], (uint64_t)count);
         LLVMSetCondition(branch, lw_integer(lw_int_type(1), !found.busy));

@@ -44,7 +44,7 @@ typedef struct {
     bool runs_once; /* it does nothing that differs between work-items */
 
     uint64_t extent[3]; /* of the ids for which it runs; 0 if known only at the launch */
-    /* If not NULL, a value computed from the function's parameters: ids along x from there on have nothing to do. */
+    /* If not NULL, a function of the same parameters: ids along x from its result on have nothing to do. */
     LLVMValueRef limit;
 
     lw_lanes lanes;       /* all zero for one work-item at a time */
