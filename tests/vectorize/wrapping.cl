@@ -28,6 +28,9 @@ out[:] = 0
 run("long_way_64", 1000, None, out, starts.astype(int64) << 32, int64(2_000_000_000 << 32), int64(1_500_000_000 << 32))
 expect(out, 2)
 
+run("strides_cancel", 1000, None, out, table, 5000)
+expect(out, table[:1000])
+
 third = uint64(0x5555555555555556)
 for limit in uint64(1 << 62), uint64(3 << 62):
     out[:] = 0
@@ -78,4 +81,10 @@ LONG_WAY(long_way_64, long)
 kernel void long_strides(global int *out, ulong limit) {
     if (get_global_id(0) * 0x5555555555555556 < limit)
         out[get_global_id(0)] = 1;
+}
+
+// The strides are -2^31 and 2^31 - 1, and their difference is 1 only modulo 2^32.
+kernel void strides_cancel(global int *out, global const int *table, uint start) {
+    uint i = get_global_id(0);
+    out[i] = table[(long)(i * 0x80000000u + start) - (long)(i * 0x7fffffffu + start)];
 }

@@ -85,13 +85,14 @@ static lw_method scattered_method(const lw_access *access, const lw_isa *isa, bo
     return is_native && is_preferred && access->count == 1 && !is_shared_volatile(access) ? LW_GATHER : LW_EACH_LANE;
 }
 
-/* An inactive leader's address may be off by a multiple of 2^32, which only an exact, near root lets us mend. */
+/* An inactive leader's address may be off by a multiple of 2^32, which only an exact, near root lets us mend. So may
+ * strides that reach further than a small object does. */
 static bool needs_check(const lw_divergence *analysis, const lw_access *access, const lw_shape *shape, bool masked) {
     if (shape->trust != LW_LOW_32_BITS)
         return shape->trust == LW_LIKELY;
     LLVMValueRef root = lw_split_address(access->address, true).root;
     bool can_mend = lw_shape_of(analysis, root).trust == LW_EXACT && lw_is_near_root(analysis, access->address);
-    return !analysis->small_objects || (masked && !can_mend);
+    return !analysis->small_objects || (masked ? !can_mend : lw_lane_span(shape) > INT32_MAX);
 }
 
 /* There must be one short window, so that any active lane vouches for all of it. */
