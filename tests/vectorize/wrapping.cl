@@ -31,6 +31,10 @@ expect(out, 2)
 run("strides_cancel", 1000, None, out, table, 5000)
 expect(out, table[:1000])
 
+out[:] = 0
+run("biased_index", 1000, None, out, table, 2**31 - 3, 0)
+expect(out, where(i >= 3, table[i - 3], 0))
+
 third = uint64(0x5555555555555556)
 for limit in uint64(1 << 62), uint64(3 << 62):
     out[:] = 0
@@ -87,4 +91,12 @@ kernel void long_strides(global int *out, ulong limit) {
 kernel void strides_cancel(global int *out, global const int *table, uint start) {
     uint i = get_global_id(0);
     out[i] = table[(long)(i * 0x80000000u + start) - (long)(i * 0x7fffffffu + start)];
+}
+
+// The first lanes are inactive, and their indexes lie just before the wrap-around.
+kernel void biased_index(global int *out, global const int *table, uint start, uint flipped) {
+    uint i = get_global_id(0);
+    int index = (i + start) ^ flipped;
+    if (index < 0)
+        out[i] = table[index + 0x80000000L];
 }

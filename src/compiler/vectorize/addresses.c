@@ -86,7 +86,7 @@ static lw_spread around_one_term(const lw_emitter *e, const lw_address *address,
         }
         if (spread.offsets || term->scale <= 0 || 8 % term->scale)
             return (lw_spread){0};
-        spread = (lw_spread){NULL, exactly_narrowed(e, term->value, part), term->scale};
+        spread = (lw_spread){.offsets = exactly_narrowed(e, term->value, part), .scale = term->scale};
         if (!spread.offsets)
             return spread;
     }
@@ -99,12 +99,13 @@ lw_spread lw_spread_address(const lw_emitter *e, LLVMValueRef address, unsigned 
     lw_spread spread = {0};
     if (!differs_in_vector(e, split.root)) {
         spread = around_one_term(e, &split, part);
+        spread.may_be_far = split.count > 1 || !is_near(split.constant) || !lw_is_near_root(e->analysis, address);
         if (!spread.offsets && lw_is_near_root(e->analysis, address)) {
             split = lw_split_address(address, true);
             spread = narrow(e, &split, part << e->vector_bits, true);
         }
     }
-    return spread.offsets ? spread : (lw_spread){NULL, lw_vector_of(e, address, part), 1};
+    return spread.offsets ? spread : (lw_spread){.offsets = lw_vector_of(e, address, part), .scale = 1};
 }
 
 LLVMValueRef lw_spread_pointers(const lw_emitter *e, const lw_spread *spread) {

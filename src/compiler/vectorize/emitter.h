@@ -78,6 +78,7 @@ void lw_emit_access(lw_emitter *e, const lw_access *access);
 typedef struct {
     LLVMValueRef base, offsets;
     int64_t scale;
+    bool may_be_far; /* the base from its object, so that an active lane's offset may lie next to a wrap-around */
 } lw_spread;
 
 lw_spread lw_spread_address(const lw_emitter *e, LLVMValueRef address, unsigned part);

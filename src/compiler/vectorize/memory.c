@@ -13,9 +13,11 @@ static void move_scattered(lw_transfer *t, lw_spread spread, lw_method method) {
     if (e->masks) {
         LLVMValueRef pointers = lw_spread_pointers(e, &spread),
                      spare = lw_splat(e->builder, lw_spare_like(e, pointers), e->width);
-        spread = (lw_spread){NULL, LLVMBuildSelect(e->builder, e->masks[t->part], pointers, spare, ""), 1};
+        spread =
+            (lw_spread){.offsets = LLVMBuildSelect(e->builder, e->masks[t->part], pointers, spare, ""), .scale = 1};
     }
-    t->spilled = (lw_spread){spread.base, lw_spill_lanes(e->builder, spread.offsets), spread.scale};
+    t->spilled = spread;
+    t->spilled.offsets = lw_spill_lanes(e->builder, spread.offsets);
     lw_move_windows(t, 0, false);
 }
 
@@ -25,7 +27,7 @@ static LLVMValueRef match_guess(const lw_transfer *t, const lw_spread *spread) {
     LLVMValueRef offsets = spread->offsets;
     if (!spread->base)
         offsets = LLVMBuildPtrToInt(e->builder, offsets, lw_widen(e, lw_int_type(64)), "");
-    else if (!e->analysis->small_objects)
+    else if (!e->analysis->small_objects || (e->masks && spread->may_be_far))
         offsets = LLVMBuildSExt(e->builder, offsets, lw_widen(e, lw_int_type(64)), "");
     int *leaders = lw_new(int, e->width);
     for (unsigned lane = 0; lane < e->width; lane++) {
