@@ -29,6 +29,8 @@ run("far_base_masked", 1024, None, out, ramp, other, keys, int64(-3 << 30), int6
 expect(out, where(keys % 2, ramp, 0))
 run("far_base_across_barriers", 256, 64, out, table, other, keys.astype(int64) + far, array([-far, 5]), 4)
 expect(out[:256], table[keys].reshape(4, 256).sum(0, int32))
+run("far_constant_base", 1024, None, out, keys.astype(int64) % 3 + far, 2)
+expect(out, array([2 + 3, 3 + 5, 5 + 7])[keys % 3] ** 4)
 */
 // These indexes are small, but only modulo 2^32.
 kernel void large_base(global int *out, global const int *table, global const uint *times) {
@@ -87,4 +89,17 @@ kernel void far_base_across_barriers(global int *out, global const int *a, globa
         barrier(CLK_GLOBAL_MEM_FENCE);
         out[get_global_id(0)] = sum;
     }
+}
+
+constant int primes[] = {2, 3, 5, 7};
+
+// Once the first loop is unrolled, the far bases are constants.
+kernel void far_constant_base(global int *out, global const long *keys, int squarings) {
+    long key = keys[get_global_id(0)];
+    int sum = 0;
+    for (int k = 0; k < 2; k++)
+        sum += primes[(k - 1000000000000) + key];
+    for (int k = 0; k < squarings; k++)
+        sum *= sum;
+    out[get_global_id(0)] = sum;
 }

@@ -13,7 +13,9 @@ lw_shape lw_shape_of(const lw_divergence *analysis, LLVMValueRef value) {
         return *shape;
     if (lw_is_constant(value, &constant))
         return lw_constant_shape(constant, lw_shape_width(LLVMTypeOf(value)));
-    return lw_opaque_shape(0);
+    lw_shape opaque = lw_opaque_shape(0);
+    opaque.strays = LLVMIsAConstantExpr(value) != NULL;
+    return opaque;
 }
 
 bool lw_is_uniform(const lw_divergence *analysis, LLVMValueRef value) {
