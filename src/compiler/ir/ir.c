@@ -128,6 +128,12 @@ LLVMBuilderRef lw_builder_before(LLVMValueRef instruction) {
     return builder;
 }
 
+LLVMBuilderRef lw_builder_after(LLVMValueRef value) {
+    return lw_builder_before(lw_opcode(value)
+                                 ? LLVMGetNextInstruction(value)
+                                 : LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(LLVMGetParamParent(value))));
+}
+
 LLVMBuilderRef lw_builder_at_end(LLVMBasicBlockRef block) {
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(lw_context());
     LLVMPositionBuilderAtEnd(builder, block);

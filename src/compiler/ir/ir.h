@@ -66,6 +66,8 @@ bool lw_is_constant(LLVMValueRef value, int64_t *result);
 
 /* The builder takes over the instruction's source location. */
 LLVMBuilderRef lw_builder_before(LLVMValueRef instruction);
+/* For a parameter, or an instruction that is no phi. */
+LLVMBuilderRef lw_builder_after(LLVMValueRef value);
 LLVMBuilderRef lw_builder_at_end(LLVMBasicBlockRef block);
 /* An alloca in the function's entry block. */
 LLVMValueRef lw_variable(LLVMValueRef function, LLVMTypeRef type);

@@ -48,8 +48,7 @@ static LLVMValueRef build_logic(lw_map *words, LLVMValueRef mask) {
 static LLVMValueRef words_of(lw_map *words, LLVMValueRef mask) {
     if (lw_get(words, mask))
         return lw_get(words, mask);
-    LLVMBuilderRef builder =
-        lw_opcode(mask) ? lw_builder_before(LLVMGetNextInstruction(mask)) : LLVMCreateBuilderInContext(lw_context());
+    LLVMBuilderRef builder = LLVMIsAConstant(mask) ? LLVMCreateBuilderInContext(lw_context()) : lw_builder_after(mask);
     lw_put(words, mask, is_logic(mask) ? build_logic(words, mask) : LLVMBuildSExt(builder, mask, words_like(mask), ""));
     return lw_get(words, mask);
 }

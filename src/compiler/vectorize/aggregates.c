@@ -92,14 +92,8 @@ static LLVMValueRef access_field(const unpacker *u, LLVMValueRef whole, uint64_t
     return part;
 }
 
-static LLVMBuilderRef builder_after(LLVMValueRef value) {
-    return lw_builder_before(lw_opcode(value)
-                                 ? LLVMGetNextInstruction(value)
-                                 : LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(LLVMGetParamParent(value))));
-}
-
 static LLVMValueRef extract_field(LLVMValueRef value, uint64_t field) {
-    LLVMBuilderRef builder = LLVMIsAConstant(value) ? NULL : builder_after(value);
+    LLVMBuilderRef builder = LLVMIsAConstant(value) ? NULL : lw_builder_after(value);
     while (is_aggregate(LLVMTypeOf(value))) {
         unsigned member = enter_member(LLVMTypeOf(value), &field);
         value = builder ? LLVMBuildExtractValue(builder, value, member, "") : LLVMGetAggregateElement(value, member);
@@ -146,11 +140,11 @@ static LLVMValueRef field_of(unpacker *u, LLVMValueRef whole, uint64_t field) {
         LLVMValueRef otherwise = field_of(u, LLVMGetOperand(whole, 2), field);
         /* In a loop, the way back may have led through this very field. */
         if (!fields[field])
-            fields[field] = LLVMBuildSelect(builder_after(whole), LLVMGetOperand(whole, 0), chosen, otherwise, "");
+            fields[field] = LLVMBuildSelect(lw_builder_after(whole), LLVMGetOperand(whole, 0), chosen, otherwise, "");
     } else if (opcode == LLVMFreeze) {
         LLVMValueRef frozen = field_of(u, LLVMGetOperand(whole, 0), field);
         if (!fields[field])
-            fields[field] = LLVMBuildFreeze(builder_after(whole), frozen, "");
+            fields[field] = LLVMBuildFreeze(lw_builder_after(whole), frozen, "");
     } else if (opcode == LLVMLoad) {
         fields[field] = access_field(u, whole, field, NULL);
     } else {
