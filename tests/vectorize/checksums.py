@@ -10,8 +10,9 @@ import sys
 import zlib
 from pathlib import Path
 
-import generate
 import numpy
+from expressions import INPUT_SIZE, PRELUDE, ROW
+from statements import COUNTERS, PLANES, SLOTS
 
 KERNELS_IN_PROGRAM = 20  # A build has a fixed cost, which they share.
 SECONDS_FOR_STEP = 90  # A wrong loop may never end.
@@ -23,9 +24,9 @@ def pieces(items, size):
 
 def checksum(cl, queue, kernel, case):
     total = math.prod(case.global_size)
-    arrays = [numpy.random.default_rng(case.seed).integers(0, 1 << 32, generate.INPUT_SIZE, numpy.uint32)]
-    sizes = total * generate.SLOTS, total * generate.PLANES, generate.COUNTERS
-    arrays += [numpy.zeros(size, numpy.uint32) for size in sizes]
+    arrays = [numpy.random.default_rng(case.seed).integers(0, 1 << 32, INPUT_SIZE, numpy.uint32)]
+    out, plain, rows = (numpy.zeros(total * words, numpy.uint32) for words in (SLOTS, PLANES, ROW))
+    arrays += [out, plain, arrays[0][:COUNTERS].copy(), rows]
     buffers = [cl.Buffer(queue.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=array) for array in arrays]
     for index, argument in enumerate([*buffers, numpy.uint32(3 + case.seed * 7 % 131)]):
         kernel.set_arg(index, argument)
@@ -44,7 +45,7 @@ def print_checksums(cases, together):
         for piece in pieces(list(alike), together):
             signal.alarm(SECONDS_FOR_STEP)
             sources = (case.source.replace("void run(", f"void run{index}(") for index, case in enumerate(piece))
-            program = cl.Program(context, generate.PRELUDE + "".join(sources)).build(options)
+            program = cl.Program(context, PRELUDE + "".join(sources)).build(options)
             for index, case in enumerate(piece):
                 signal.alarm(SECONDS_FOR_STEP)
                 print(checksum(cl, queue, cl.Kernel(program, f"run{index}"), case), flush=True)

@@ -4,7 +4,12 @@ import random
 
 INPUT_SIZE = 1 << 15
 VARIABLES = 5
+ROW = 20  # words of `rows` for each work-item, and of the struct `row`
 PRELUDE = """
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+typedef struct { uint words[9]; } nine;
+typedef struct { uint words[20]; } row;
 typedef struct { uchar a; short b; uint c; ulong d; } record;
 uint fold(uint4 v) { return v.x + 3 * v.y + 5 * v.z + 7 * v.w; }
 uint weigh(record r) { return r.a + 3 * r.b + 5 * r.c + (uint)(r.d >> 17); }

@@ -7,13 +7,10 @@ import math
 import sys
 from dataclasses import dataclass
 
-from expressions import INPUT_SIZE, PRELUDE, Expressions
+from expressions import INPUT_SIZE, PRELUDE, ROW
+from statements import UPDATES, Statements
 
-SLOTS = 7  # of `out`, for each work-item
-PLANES = 5  # of `plain`, each with a word for each work-item
-COUNTERS = 8
-GROUPS = [(1,), (4,), (7,), (16,), (24,), (64,), (100,), (256,), (8, 8), (16, 4), (32, 2), (5, 3), (2, 16), (1, 32)]
-GROUPS += [(16, 16), (4, 4, 4), (3, 2, 5), (16, 2, 2)]
+BARRIER = "barrier(CLK_LOCAL_MEM_FENCE);"
 
 
 @dataclass(frozen=True)
@@ -31,7 +28,7 @@ class Case:
         return f"// {self.options}; {launch}\n{self.source}"
 
 
-class Generator(Expressions):
+class Generator(Statements):
     def __init__(self, seed, most_statements, omitted):
         super().__init__(seed)
         self.is_modern = seed // 20 % 3 == 1  # Neighbours agree, so that they can share a program.
@@ -40,15 +37,9 @@ class Generator(Expressions):
         self.most_statements = most_statements * (2 if self.is_maze else 1)
         self.omitted = omitted
         self.statement_count = 0
-        self.group = self.random.choice(GROUPS)
         self.in_step = True  # the whole group is here together, so a barrier is allowed
         self.loop_has_barriers = False
         self.labels = []  # at the ends of the enclosing blocks that have no barriers
-        self.names = 0
-
-    def name(self, prefix):
-        self.names += 1
-        return f"{prefix}{self.names}"
 
     def nested(self, depth, in_step, counter=None):
         outer = self.in_step, self.counters, self.loop_has_barriers
@@ -117,50 +108,29 @@ class Generator(Expressions):
             f"if (++{i} < 3 && {self.condition()}) goto {i}a; }}"
         )
 
-    def exchange(self):
-        size = math.prod(self.group)
-        return (
-            f"shared[t] = {self.value(1)};\nbarrier(CLK_LOCAL_MEM_FENCE);\n"
-            + self.pick(
-                lambda: f"{self.variable()} += shared[{self.pick(self.position, self.shared)} % {size}];",
-                lambda: f"if (t < {self.shared()} % {size}) {self.variable()} ^= shared[t + 1];",
-                lambda: f"{self.variable()} += ((local uchar *)shared)[{self.position()} % {4 * size}];",
-                lambda: (
-                    f"for (uint s = {1 << (size - 1).bit_length() >> 1}; s > 0; s >>= 1) {{\n"
-                    f"if (t < s && t + s < {size}) shared[t] += 3 * shared[t + s];\nbarrier(CLK_LOCAL_MEM_FENCE);\n}}\n"
-                    f"{self.variable()} += shared[{self.pick(0, 't')}];"
-                ),
-                lambda: f"if (lx < {self.number()}) out[id * {SLOTS}] += shared[{size - 1} - t];",
-                lambda: (
-                    f"atomic_add(&shared[{self.variable()} % {size}], t);\nbarrier(CLK_LOCAL_MEM_FENCE);\n"
-                    f"{self.variable()} += shared[t];"
-                ),
-            )
-            + "\nbarrier(CLK_LOCAL_MEM_FENCE);"
+    def low_items(self, depth):
+        """A region for the first work-items only. It has its own variables, or the others would have theirs to save."""
+        self.surcharge += 1
+        own, bound = self.pick("lx", "lx", "t", "get_local_id(0)"), self.name("bound")
+        condition = self.pick(
+            f"{own} {self.pick('<', '<', '<=')} {bound}",
+            f"{bound} > {own}",
+            f"(int){own} {self.pick('<', '<=')} (int){bound} - 4",
+            f"{own} == 0",
         )
+        limit, is_first = self.shared(), self.statement_count == 0
+        start = "t" if is_first else self.variable()
+        body = self.with_variables(lambda: self.nested(depth, False), "start")
+        opening = "" if is_first else BARRIER
+        region = f"if ({condition}) {{\nuint start = {start};\n{body}}}"
+        return f"{{ uint {bound} = {limit};\n{opening}\n{region}\n{BARRIER} }}"
 
-    def collective(self):
-        function = f"{self.pick('reduce', 'scan_inclusive', 'scan_exclusive')}_{self.pick('add', 'min', 'max')}"
-        kind, corner = self.pick("uint", "uint", "ulong"), ", ".join(str(extent - 1) for extent in self.group)
-        return f"{self.variable()} += " + self.pick(
-            lambda: f"work_group_{function}(({kind}){self.value(1)});",
-            lambda: f"work_group_broadcast(({kind}){self.value(1)}, {corner});",
-            lambda: f"!work_group_{self.pick('any', 'all')}({self.condition()} != 0);",
-        )
-
-    def store(self):
-        slot = self.random.randrange(SLOTS - 2)
-        return self.pick(
-            lambda: f"out[id * {SLOTS} + {slot}] += {self.value(1)};",
-            lambda: f"vstore2((uint2)({self.value(1)}, {self.variable()}), 0, out + id * {SLOTS} + {slot});",
-            lambda: f"out[id * {SLOTS} + {self.variable()} % 4] ^= {self.value(1)};",
-            lambda: f"plain[{self.pick('id', 'total - 1 - id + total')}] = {self.value(1)};",
-            lambda: f"((global uchar *)(plain + 2 * total))[id * 3 + {slot % 3}] = {self.value(1)};",
-            lambda: f"((global ushort *)(plain + 4 * total))[id * 2 + {slot % 2}] += {self.value(1)};",
-            lambda: f"vstore4({self.quad()}, 0, out + id * {SLOTS} + {slot % 4});",
-            lambda: f"atomic_add(&counters[{self.pick(self.shared, self.variable)} % 4], {self.value(1)});",
-            lambda: f"atomic_max(&counters[4 + {self.shared()} % 4], {self.value(1)});",
-        )
+    def histogram(self, depth):
+        self.local_update = self.pick("add", "add", "max", *UPDATES)
+        start, body, last = self.value(0), self.nested(depth, False), self.local_atomic()
+        self.local_update = None
+        result = self.pick(f"{self.variable()} += shared[t];", "atomic_add(counters + t, shared[t]);")
+        return f"shared[t] = {start};\n{BARRIER}\n{body}\n{last}\n{BARRIER}\n{result}\n{BARRIER}"
 
     def leave(self):
         ways = [] if self.style == "barriers" else ["return"]
@@ -176,7 +146,7 @@ class Generator(Expressions):
         return f"{place} = {place} * 31 + {self.pick(self.number, self.shared, 'v1', 'v4')};"
 
     def has_room(self):
-        return self.statement_count < self.most_statements
+        return self.statement_count + self.surcharge < self.most_statements
 
     def simple_statement(self):
         index = self.pick(self.shared, self.position, self.variable)
@@ -194,9 +164,13 @@ class Generator(Expressions):
     def statement(self, depth):
         number = self.statement_count
         self.statement_count += 1
-        choices = [self.footprint, self.leave, self.leave] * 2 if self.is_maze else [self.simple_statement] * 11
+        choices = [self.footprint, self.leave, self.leave] * 2 if self.is_maze else [self.simple_statement] * 9
+        choices += [self.idiom] * (1 if self.is_maze else 5)
+        choices += [self.wide_statement] * 12 * bool(self.wide) + [self.local_atomic] * 8 * bool(self.local_update)
         if self.style == "barriers" and self.in_step:
             choices += [self.exchange] * 3 + [self.collective] * self.is_modern
+            if depth > 0 and self.has_room():
+                choices += [lambda: self.low_items(depth)] * 3 + [lambda: self.histogram(depth)] * 2
         if depth > 0 and self.has_room():
             kinds = [self.branch] * 4 + [self.loop] * (8 if self.is_maze else 4)
             kinds += [self.typed_loop, self.switch, self.open_loop, self.irreducible]
@@ -213,22 +187,35 @@ class Generator(Expressions):
         self.labels = outer
         return text + (f"{label}: ;\n" if f"goto {label};" in text else "")
 
+    def with_variables(self, body, start):
+        """Declares the variables, and afterwards stores what the body left in them."""
+        before = "uint words[9] = {1, 2, x, 4, 5, 6, 7, 8, 9};\nulong longs[3] = {id, 7, 8};\n"
+        before += f"uint v0 = x, v1 = in[id], v2 = n, v3 = y, v4 = {start};\nuint4 q = (uint4)(x, n, 2, 3);\n"
+        after = "plain[3 * total + id] += fold((uint4)(v0, v1, v2, v3)) + 9 * v4 + 11 * fold(q);\n"
+        after += "plain[id] += words[2] + (uint)longs[0];\n"
+        if self.wide:
+            kind, count = self.wide
+            before += f"{kind}{count} w = vload{count}(x, (global const {kind} *)in);\n"
+            own = f"0, rows + id * {ROW}"
+            after += f"vstore{count}(vload{count}({own}) + convert_uint{count}(w ^ w >> 5), {own});\n"
+        return before + body() + after
+
     def source(self):
+        depth = 4 if self.is_maze else 3
+        opening = self.low_items(depth) if self.style == "barriers" and self.random.random() < 0.1 else ""
         ids = "uint lx = get_local_id(0), ly = get_local_id(1);\n"
         ids += "uint t = (get_local_id(2) * get_local_size(1) + ly) * get_local_size(0) + lx;\n"
         return (
             "kernel void run(global const uint *in, global uint *out, global uint *plain,\n"
-            "    global uint *counters, uint n) {\n"
+            "    global uint *counters, global uint *rows, uint n) {\n"
             + (f"local uint shared[{math.prod(self.group)}];\n" if self.style == "barriers" else "")
             + "uint x = get_global_id(0), y = get_global_id(1);\n"
             "uint total = get_global_size(0) * get_global_size(1) * get_global_size(2);\n"
             "uint id = (get_global_id(2) * get_global_size(1) + y) * get_global_size(0) + x - get_global_offset(0);\n"
             + (ids if self.style != "items" else "")
-            + "uint words[9] = {1, 2, x, 4, 5, 6, 7, 8, 9};\nulong longs[3] = {id, 7, 8};\n"
-            + "uint v0 = x, v1 = in[id], v2 = n, v3 = y, v4 = 0;\nuint4 q = (uint4)(x, n, 2, 3);\n"
-            + self.block(4 if self.is_maze else 3, 5)
-            + "plain[3 * total + id] = fold((uint4)(v0, v1, v2, v3)) + 9 * v4 + 11 * fold(q);\n"
-            + "plain[id] += words[2] + (uint)longs[0];\n}\n"
+            + opening
+            + self.with_variables(lambda: self.block(depth, 5), 0)
+            + "}\n"
         )
 
 
