@@ -105,6 +105,9 @@ class Statements(Expressions):
             # Whoever draws them, the same tickets are drawn.
             f"{{ global uint *p = counters + {index};\natomic_add(p, halvings(atomic_inc(p + {TICKETS}))); }}",
             f"{self.variable()} += atomic_{self.pick(kind, 'xchg')}(out + id * {SLOTS}, {self.variable()});",
+            # On a word of the work-item's own, the old value is defined, and may leave its loop.
+            f"{{ uint old, k = 0;\ndo old = atomic_cmpxchg(out + id * {SLOTS}, k, k + 1);\n"
+            f"while (++k < {self.pick('n', self.shared, self.variable)} % 7);\n{self.variable()} += old; }}",
         )
 
     def walk(self):
