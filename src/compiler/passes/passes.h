@@ -9,7 +9,7 @@ enum { LW_ENTRY_ARGUMENTS, LW_ENTRY_LAUNCH, LW_ENTRY_BOX, LW_ENTRY_SCRATCH };
 void lw_fold_constant_queries(lw_unit *unit); /* queries.c */
 void lw_guard_divisors(lw_unit *unit);        /* division.c */
 void lw_hold_votes(lw_unit *unit);
-void lw_pin_variables(lw_unit *unit);         /* debug_variables.c */
+void lw_pin_variables(lw_unit *unit); /* debug_variables.c */
 void lw_wrap_kernel(lw_unit *unit);
 void lw_repeat_pins(lw_unit *unit);    /* debug_variables.c */
 void lw_answer_queries(lw_unit *unit); /* queries.c */
