@@ -39,6 +39,10 @@ expect(out, x)
 reals = where(x < 20, x, 1e30).astype(float32)
 run("poison_in_mask", 1000, None, out, reals, x * 0 + 4)
 expect(out, where(x < 20, where(x > 4, 2, 1), 0))
+
+out = zeros(1000, int32)
+run("leave_too_late", 1000, None, out, x, array([5, 8, 2], uint32))
+expect(out, where(x % 5 == 0, 12, 0))
 */
 kernel void join(global int *out, global const int *x, int a, int b) {
     int i = get_global_id(0), value;
@@ -125,4 +129,24 @@ kernel void leave_even_loops(global int *out, global const int *x, int rounds) {
         }
     }
     out[i] = -out[i];
+}
+
+// LLVM sees late that no lane reaches the jump. The flag that it would leave with is then poison, under an empty mask.
+kernel void leave_too_late(global int *out, global const int *x, global const uint *rounds) {
+    int i = get_global_id(0), value = x[i], count = 0;
+    for (uint round = 0; round < rounds[2]; round++) {
+        if (value % 5 != 0)
+            continue;
+        for (uint a = 0; a < rounds[0] % 2 + 2; a++) {
+            for (uint b = 0; b < rounds[1] % 2 + 2; b++) {
+                count++;
+                if (b > 8 && value == a) {
+                    out[i] = -100;
+                    goto next;
+                }
+            }
+        }
+    next:;
+    }
+    out[i] += count;
 }

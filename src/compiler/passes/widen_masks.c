@@ -19,6 +19,11 @@ static bool is_logic(LLVMValueRef mask) {
            (opcode == LLVMShuffleVector && is_mask(LLVMGetOperand(mask, 0)));
 }
 
+/* A select hides poison on the side that it does not take, but the code generator lets it through an `and`. */
+static LLVMValueRef keep_where(LLVMBuilderRef builder, LLVMValueRef taken, LLVMValueRef side) {
+    return LLVMIsNull(side) ? side : LLVMBuildAnd(builder, taken, LLVMBuildFreeze(builder, side, ""), "");
+}
+
 static LLVMValueRef words_of(lw_map *words, LLVMValueRef mask);
 
 static LLVMValueRef build_logic(lw_map *words, LLVMValueRef mask) {
@@ -39,10 +44,8 @@ static LLVMValueRef build_logic(lw_map *words, LLVMValueRef mask) {
         return LLVMBuildBinOp(builder, lw_opcode(mask), operands[0], operands[1], "");
     if (!is_mask(LLVMGetOperand(mask, 0)))
         return LLVMBuildSelect(builder, operands[0], operands[1], operands[2], "");
-    /* Nothing that could exploit poison runs after this pass. */
-    LLVMValueRef chosen = LLVMBuildAnd(builder, operands[0], operands[1], "");
-    return LLVMBuildOr(builder, chosen, LLVMBuildAnd(builder, LLVMBuildNot(builder, operands[0], ""), operands[2], ""),
-                       "");
+    return LLVMBuildOr(builder, keep_where(builder, operands[0], operands[1]),
+                       keep_where(builder, LLVMBuildNot(builder, operands[0], ""), operands[2]), "");
 }
 
 static LLVMValueRef words_of(lw_map *words, LLVMValueRef mask) {
