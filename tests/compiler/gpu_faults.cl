@@ -1,4 +1,4 @@
-// What the GPU's code generator or assembler would get wrong; see src/compiler/targets/ptx_faults.c and ptx_stores.c.
+// What the GPU's code generator or assembler would get wrong; see src/compiler/targets/ptx_faults.c and ptx_text.c.
 /* test
 x = random(int32, 256, -100, 100)
 words, shorts, chars = zeros(256, int32), zeros((256, 2), int16), zeros((2, 256), int8)
@@ -14,6 +14,10 @@ expect(out, x[128 + (i * 8 + 100).astype(int8).astype(int)])
 run("two_sizes", 256, None, out, x)
 expect(out, x.view(uint8)[x[i] % 512 * 16].astype(int) * 3 + x.view(uint8)[x[i] % 512])
 
+pairs = zeros((32, 2), uint32)
+run("narrow_indexes", 32, 32, pairs, x)
+expect(pairs, x.reshape(-1, 2)[12:44] * 3 + x.reshape(-1, 2)[44:76])
+
 x[7] = 9
 run("loaded_on_one_path", 256, None, out, x, 3)
 expect(out, where(i == 3, 3, where(i < 9, 2, 0)) * (x[i] % 16 * 9))
@@ -24,6 +28,16 @@ for step in range(9):
     divisor = x[where(total & 1, i, 26)] & 3
     total += where(divisor, group // maximum(divisor, 1), 3) * (step < where(group & 2, 9, 3))
 expect(out, (total + x[i]).astype(uint32))
+
+wide = zeros((3, 256), int64)
+run("subtract_from_high_half", 256, None, wide, x, i % 3 << 32 | i % 2)
+high, signed = x[i].astype(int) * 1000 >> 32, x[i].astype(int32).astype(int) * 1000 >> 32
+expect(wide, stack([high, signed % 2**32, x[i] % 2**20 // 6]) - (i % 3 << 32 | i % 2))
+
+doubles, reals = zeros(256), zeros((4, 256), float32)
+run("least_denormals", 256, None, doubles, reals, x, 6)
+expect(doubles, where(x[i] & 1, 2.0**-149, 0))
+expect(reals, [i * 0, where(x[i] & 4, 0, 2.0**-24), where(x[i] & 8, 2.0**-24, 0), where(x[i] & 16, 2.0**-24, 0)])
 */
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
@@ -48,6 +62,12 @@ typedef struct {
 kernel void two_sizes(global uint *out, global const uint *x) {
     uint i = get_global_id(0), at = x[i] % 512;
     out[i] = ((global const record *)x)[at].first * 3 + ((global const uchar *)x)[at];
+}
+
+// In a group of 32 these remainders fit a char. The elements are 256 bytes apart.
+kernel void narrow_indexes(global uint2 *out, global const uint2 *x) {
+    uint i = get_local_id(0);
+    out[i] = x[(i + 192) % 90] * 3 + x[(i + 224) % 90];
 }
 
 kernel void loaded_on_one_path(global uint *out, global const uint *x, uint chosen) {
@@ -77,4 +97,27 @@ kernel void two_ways_in(global uint *out, global const uint *x, uint n) {
             goto first;
     }
     out[i] = sum + key;
+}
+
+// Without the loop, the assembler gets these right.
+kernel void least_denormals(global double *doubles, global float *reals, global uint *x, uint rounds) {
+    uint i = get_global_id(0), key = x[i], sum = 0;
+    for (uint round = 0; round < rounds % 4; round++)
+        sum = sum * 3 + x[round * rounds];
+    x[256 + i] = sum;
+    doubles[i] = as_float((int)(key % 2 == 1));
+    reals[i] = rint(as_float((int)(key > sum)));
+    half least = key & 4 ? 0 : 0x1p-24h;
+    reals[256 + i] = least;
+    ((global half *)x)[2048 + i] = least;
+    float2 pair = convert_float2(as_half2(-convert_short2(((uint2)(8, 16) & key) != 0)));
+    reals[512 + i] = pair.x;
+    reals[768 + i] = pair.y;
+}
+
+kernel void subtract_from_high_half(global long *out, global const uint *x, global const long *y) {
+    uint i = get_global_id(0);
+    out[i] = mul_hi(x[i], 1000u) - y[i];
+    out[256 + i] = (uint)mul_hi((int)x[i], 1000) - y[i];
+    out[512 + i] = x[i] % (1 << 20) / 6 - y[i];
 }

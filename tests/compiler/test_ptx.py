@@ -82,6 +82,15 @@ def test_a_sub_group_reduces_integers_with_one_instruction(ptx_of):
     assert "redux.sync.min.u32" in ptx_of(source, "--options=-cl-std=CL3.0")
 
 
+@pytest.mark.parametrize(
+    ("kernel", "instruction", "count"),
+    [("narrow_indexes", "ld.global", 2), ("subtract_from_high_half", "mul.hi", 0), ("least_denormals", "popc", 4)],
+)
+def test_known_faults_are_avoided(ptx_of, kernel, instruction, count):
+    source = (ROOT / "tests/compiler/gpu_faults.cl").read_text()
+    assert ptx_of(source, "--kernel", kernel, "--group-size", "32").count(instruction) == count
+
+
 def test_a_buffer_may_be_null(ptx_of):
     assert "setp.ne" in ptx_of("kernel void run(global float *maybe, global long *out) { *out = maybe != 0; }")
 
@@ -106,6 +115,18 @@ def test_inline_ptx(ptx_of):
         asm("add.u64 %0, %1, %2;" : "=l"(y[0]) : "l"(y[1]), "n"(3));
     }"""
     assert re.search(r"add\.u64 %rd\d+, %rd\d+, 3;", ptx_of(source))
+
+
+def test_inline_ptx_keeps_its_own_registers(ptx_of):
+    source = r"""kernel void run(global uint *x, global ulong *y) {
+        uint factor = x[0] + 1;
+        asm volatile(".reg .u32 %%rdx;\n\tmul.hi.u32 %%rdx, %0, %0;\n\tst.global.b32 [%1], %%rdx;"
+                     :: "r"(factor), "l"(x));
+        asm(".reg .u32 high;\n\tmul.hi.u32 high, %1, 7;\n\tmov.u32 %0, high;" : "=r"(x[1]) : "r"(factor));
+        y[0] = factor;
+    }"""
+    ptx = ptx_of(source)
+    assert re.search(r"mul\.hi\.u32 high, %r\d+, 7;", ptx) and ptx.count("%rdx") == 3
 
 
 def test_stores_through_generic_pointers_stay(ptx_of):

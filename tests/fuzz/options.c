@@ -1,7 +1,7 @@
 /* Build options, mangled names, and our own scans of source text and of PTX, where a kernel's inline assembly ends
  * up. The compiler leaves by exiting, so this file stands in for that.
  * sources: compiler/front/options.c compiler/front/encoding.c compiler/front/inline_ptx.c
- * sources: compiler/builtins/signature.c compiler/targets/ptx_stores.c base/text_file.c bench/find_function.c */
+ * sources: compiler/builtins/signature.c compiler/targets/ptx_text.c base/text_file.c bench/find_function.c */
 #include "bench/internal.h"
 #include "compiler/builtins/signature.h"
 #include "compiler/front/front.h"
@@ -26,7 +26,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     lw_bytes clean = lw_clean_source((lw_bytes){(const char *)data, size});
     require(clean.data[clean.size] == '\0');
     require(lw_allow_ptx_registers(clean).size >= clean.size);
-    require(lw_guard_narrow_stores(clean).size >= strlen(clean.data));
+    require(lw_guard_ptx_text(clean).size >= strlen(clean.data));
     const char *string = keep(string_of(data, size));
     require(lw_demangle(string).count <= LW_MAX_PARAMETERS);
     lw_text name = {0};

@@ -28,7 +28,7 @@ static const struct {
     lw_bytes (*finish)(lw_bytes code); /* or NULL */
 } targets[LW_TARGET_COUNT] = {
     [LW_TARGET_CPU] = {start_x86, lw_compile_for_cpu, lw_retarget_to_x86, LLVMObjectFile, NULL},
-    [LW_TARGET_CUDA] = {lw_start_ptx, lw_compile_for_ptx, NULL, LLVMAssemblyFile, lw_guard_narrow_stores},
+    [LW_TARGET_CUDA] = {lw_start_ptx, lw_compile_for_ptx, NULL, LLVMAssemblyFile, lw_guard_ptx_text},
 };
 
 /* The linker takes an internal function only if something uses it, so the bodies of the others are never read. */

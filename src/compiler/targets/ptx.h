@@ -32,7 +32,7 @@ void lw_await_earlier_grid(lw_unit *unit);      /* ptx_entry.c */
 void lw_avoid_ptx_faults(lw_unit *unit);        /* ptx_faults.c */
 
 /* On the finished text. */
-lw_bytes lw_guard_narrow_stores(lw_bytes ptx);
+lw_bytes lw_guard_ptx_text(lw_bytes ptx);
 
 /* The start of dynamic shared memory. */
 LLVMValueRef lw_dynamic_shared_memory(LLVMModuleRef module);
