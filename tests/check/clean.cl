@@ -116,6 +116,18 @@ kernel void lanes_write_the_same(ARGUMENTS) {
     a[0] = sub_group_broadcast(n, 0);
 }
 
+kernel void only_the_first_sets_what_is_broadcast(ARGUMENTS) {
+    int of_sub_group, of_group;
+    if (get_sub_group_local_id() == 0)
+        of_sub_group = b[I];
+    if (T == 0)
+        of_group = b[I];
+    a[I] = sub_group_broadcast(of_sub_group, 0) + sub_group_shuffle(of_sub_group, 0);
+#ifdef __opencl_c_work_group_collective_functions
+    a[I] += work_group_broadcast(of_group, 0);
+#endif
+}
+
 kernel void last_sub_group_adds_up(ARGUMENTS) {
     fresh[I] = I;
     mem_fence(CLK_GLOBAL_MEM_FENCE);

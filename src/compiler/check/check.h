@@ -5,10 +5,11 @@
 #include "compiler/ir/ir.h"
 #include "compiler/unit.h"
 
-/* The pass. It does nothing unless the variant has LW_CPU_CHECKED. */
+/* The passes. They do nothing unless the variant has LW_CPU_CHECKED. The first needs the source's own calls. */
+void lw_excuse_offered_values(lw_unit *unit);
 void lw_add_checks(lw_unit *unit);
 
-/* The rest is shared by its files. */
+/* The rest is shared by their files. */
 typedef struct {
     lw_unit *unit;
     LLVMValueRef function, item;

@@ -4,11 +4,37 @@
  *     int x; if (c) x = 1; use(x);   =>   assigned = c; check(assigned); use(c ? 1 : 0);
  */
 #include "compiler/analysis/instructions.h"
+#include "compiler/builtins/signature.h"
 #include "compiler/check/check.h"
 #include "compiler/ir/rewrite.h"
 
+#include <string.h>
+
 /* A variable that was passed by address can be promoted only after the one that held the address. */
 enum { PROMOTION_ROUNDS = 3 };
+
+#define OFFERED "lw.offered"
+
+static bool picks_one_value(const char *mangled_name) {
+    const char *name = lw_demangle(mangled_name).name;
+    return (lw_starts_with(name, "sub_group_") || lw_starts_with(name, "work_group_")) &&
+           (strstr(name, "_broadcast") || strstr(name, "_shuffle") || strstr(name, "_rotate"));
+}
+
+/* What a work-item offers to a broadcast or a shuffle need not be set. */
+void lw_excuse_offered_values(lw_unit *unit) {
+    if (!(unit->variant.facts & LW_CPU_CHECKED))
+        return;
+    lw_each_function (function, unit->module) {
+        if (!picks_one_value(lw_name(function)))
+            continue;
+        lw_each_use (use, function) {
+            LLVMValueRef value = LLVMGetOperand(LLVMGetUser(use), 0);
+            if (lw_opcode(value) == LLVMLoad)
+                lw_mark(value, OFFERED);
+        }
+    }
+}
 
 static bool is_promotable(LLVMValueRef alloca) {
     lw_each_use (use, alloca) {
@@ -30,6 +56,10 @@ static bool is_only_updated(LLVMValueRef load) {
     return !LLVMGetFirstUse(load) || lw_is_vector(LLVMTypeOf(load));
 }
 
+static bool must_be_assigned(LLVMValueRef load) {
+    return LLVMGetDebugLocLine(load) && !is_only_updated(load) && !lw_get_metadata(load, OFFERED);
+}
+
 static void flag_variable(lw_checking *checking, LLVMValueRef variable) {
     LLVMTypeRef bit = lw_int_type(1);
     LLVMValueRef flag = lw_variable(checking->function, bit);
@@ -42,7 +72,7 @@ static void flag_variable(lw_checking *checking, LLVMValueRef variable) {
             LLVMBuildStore(builder, LLVMConstNull(LLVMGetAllocatedType(variable)), variable);
         } else if (lw_opcode(user) == LLVMStore) {
             LLVMBuildStore(builder, LLVMConstAllOnes(bit), flag);
-        } else if (lw_opcode(user) == LLVMLoad && LLVMGetDebugLocLine(user) && !is_only_updated(user)) {
+        } else if (lw_opcode(user) == LLVMLoad && must_be_assigned(user)) {
             LLVMValueRef unknown_site = LLVMConstNull(lw_pointer_type(LW_PRIVATE));
             LLVMValueRef is_assigned = LLVMBuildLoad2(builder, bit, flag, "");
             lw_call_hook(builder, "lw_check_assigned", lw_void_type(),

@@ -12,6 +12,7 @@
 #define TIDY "early-cse<memssa>," COMBINE ",simplifycfg"
 
 static const lw_pass preparation[] = {
+    {"excuse-offered-values", lw_excuse_offered_values, NULL},
     {"link-builtins", lw_link_builtins, NULL},
     {"retarget", lw_retarget_to_x86, NULL},
     {"fold-constant-queries", lw_fold_constant_queries, NULL},
