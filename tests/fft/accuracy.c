@@ -1,4 +1,5 @@
 /* A quick sample of what sweep.c covers, chosen to reach every layer and every way through the planner. */
+#include "fft/plan/cost.h"
 #include "verify.h"
 
 static void check(lw_fft_kind kind, pose machine, size_t batch, size_t first, size_t second, size_t third) {
@@ -53,12 +54,38 @@ TEST(convolutions) {
     }
 }
 
+TEST(filters_longer_than_the_signal) {
+    lw_fft_description description = describe(LW_FFT_CONVOLVE, 3, 5, 0, 0);
+    description.filter_lengths[0] = 40;
+    description.extent = LW_FFT_SAME;
+    verify(&description, AS_ITSELF);
+    description = describe(LW_FFT_REAL_CONVOLVE, 2, 1, 3, 0);
+    description.filter_lengths[0] = 4;
+    description.filter_lengths[1] = 6;
+    verify(&description, AS_ITSELF);
+}
+
 TEST(plans_for_other_devices) {
     check(LW_FFT_FORWARD, AS_GPU, 5, 60, 0, 0);
     check(LW_FFT_REAL_FORWARD, AS_GPU, 3, 32, 0, 0);
     check(LW_FFT_DCT2, AS_SMALL_CPU, 1, 200, 0, 0);
     check(LW_FFT_INVERSE, AS_SMALL_GPU, 7, 2048, 0, 0);
     check(LW_FFT_FORWARD, AS_ITSELF, 1, 2 * 37, 0, 0); /* an even chirp mirrors without a change of sign */
+}
+
+/* A line is split by the cost of one limit on radices, and its filter's passes then have another. */
+TEST(every_pass_has_radices_under_every_limit) {
+    static const size_t limits[] = {LW_FFT_THRIFTY_RADIX, LW_FFT_CROWDED_RADIX, LW_FFT_MAX_RADIX};
+    lw_fft_machine machine = lw_fft_any_gpu(LW_FFT_SINGLE);
+    for (size_t length = 2; length <= LW_FFT_LONGEST_PASS; length++) {
+        for (size_t i = 0; i < LW_COUNT(limits) && lw_fft_is_smooth(length); i++) {
+            lw_fft_factors radices = lw_fft_choose_radices(&machine, length, limits[i]);
+            size_t product = 1;
+            for (int stage = 0; stage < radices.count; stage++)
+                product *= radices.factors[stage];
+            CHECK_THAT(product == length, "%zu has no radices up to %zu", length, limits[i]);
+        }
+    }
 }
 
 TEST(seeded_shapes) {

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdint.h>
 
-enum { LEVEL_1_CACHE = 32 * 1024, LEVEL_2_CACHE = 512 * 1024, LONGEST_PASS = 16384, PADDINGS_TRIED = 40 };
+enum { LEVEL_1_CACHE = 32 * 1024, LEVEL_2_CACHE = 512 * 1024, PADDINGS_TRIED = 40 };
 enum { REMEMBERED_LENGTHS = 509 };
 
 static const lw_fft_factors no_way = {.cost = INFINITY};
@@ -45,8 +45,9 @@ static lw_fft_factors radices_up_to(const lw_fft_machine *machine, size_t length
     if (length == 1)
         return (lw_fft_factors){0};
     lw_fft_factors best = no_way;
-    /* A radix below 4 can lead only the last two or three, as those would otherwise merge. */
-    for (size_t radix = LW_MIN(previous, length); radix >= 4 || (radix >= 2 && length <= 27); radix--) {
+    /* Where threes may merge into nines, a radix below 4 can lead only the last two or three. */
+    size_t least = length <= 27 || largest < 9 ? 2 : 4;
+    for (size_t radix = LW_MIN(previous, length); radix >= least; radix--) {
         if (length % radix || (radix > largest && without_factors_to(radix, 5) != radix))
             continue;
         lw_fft_factors way =
@@ -64,7 +65,7 @@ lw_fft_factors lw_fft_choose_radices(const lw_fft_machine *machine, size_t lengt
 }
 
 size_t lw_fft_tile_capacity(const lw_fft_machine *machine) {
-    return LW_MIN(LONGEST_PASS, 32 * machine->max_items) * sizeof(cl_float) / machine->real_size;
+    return LW_MIN(LW_FFT_LONGEST_PASS, 32 * machine->max_items) * sizeof(cl_float) / machine->real_size;
 }
 
 size_t lw_fft_column_lanes(const lw_fft_machine *machine, size_t length) {
@@ -127,7 +128,7 @@ static double cost_of_radices(split_search *search, size_t length) {
 }
 
 static double pass_cost(split_search *search, size_t length, lw_fft_situation situation) {
-    if (length > LONGEST_PASS)
+    if (length > LW_FFT_LONGEST_PASS)
         return INFINITY;
     double work = cost_of_radices(search, length) * (situation.convolves ? 2 : 1);
     return (search->machine->width > 1 ? vector_pass_cost : group_pass_cost)(search->machine, length, situation, work);

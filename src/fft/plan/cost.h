@@ -4,6 +4,7 @@
 #include "fft/plan/recipe.h"
 
 enum { LW_FFT_SECTOR_BYTES = 32 }; /* the least that a GPU moves */
+enum { LW_FFT_LONGEST_PASS = 16384 };
 
 typedef struct {
     int count; /* 0 if there is no way */
@@ -23,7 +24,8 @@ typedef struct {
     bool single_pass;
 } lw_fft_situation;
 
-/* The radices of one pass, of which only primes exceed `largest`. Length 1 has the radix 1. */
+/* The radices of one pass, of which only primes exceed `largest`. Every smooth length up to the longest pass has some,
+ * and length 1 has the radix 1. */
 lw_fft_factors lw_fft_choose_radices(const lw_fft_machine *machine, size_t length, size_t largest);
 
 /* The lengths of the passes of one line. */
