@@ -54,12 +54,13 @@ typedef enum {
     LW_FFT_VALID = 2 /* the n - m + 1 that no padding touches */
 } lw_fft_extent;
 
-/* Where an array lies in its buffer, counted in its own elements, real or complex. A stride or distance of 0 means
- * packed, with the last axis fastest. */
+/* Where an array lies in its buffer, counted in its own elements, real or complex. The axes, the batch among them, may
+ * come in any order, but each must step over all that the finer ones span. A step of 0 means packed: 1 for the last
+ * axis, and else the next axis's stride times its length. */
 typedef struct {
     size_t offset;
-    size_t strides[3];
-    size_t distance; /* from one transform of the batch to the next */
+    size_t strides[3]; /* in the order of the lengths */
+    size_t distance;   /* from one transform of the batch to the next */
 } lw_fft_layout;
 
 /* Start from lw_fft_describe. Later releases add fields at the end, and `size` tells which ones a program knows. */
@@ -68,10 +69,10 @@ typedef struct {
     lw_fft_kind kind;
     lw_fft_precision precision;
     lw_fft_scaling scaling;
-    cl_bool in_place; /* packed real rows are then padded to the size of the complex ones, as in FFTW */
-    cl_uint rank;     /* 1 to 3 */
-    lw_fft_extent extent;
-    size_t lengths[3]; /* slowest axis first; of the real array, where there is one */
+    cl_bool in_place;     /* packed real rows are then padded to the size of the complex ones, as in FFTW */
+    cl_uint rank;         /* 1 to 3 */
+    lw_fft_extent extent; /* for a convolution only, as are the filter's lengths */
+    size_t lengths[3];    /* slowest axis first; of the real array, where there is one */
     size_t filter_lengths[3];
     size_t batch;
     lw_fft_layout input, output;
@@ -98,8 +99,9 @@ cl_int lw_fft_create(cl_context context, cl_device_id device, const lw_fft_descr
 /* Commands that are already enqueued still complete. Takes NULL. */
 void lw_fft_destroy(lw_fft_plan *plan);
 
-/* The last three arguments are those of any OpenCL command. A plan in place takes one buffer twice; any other leaves
- * its input as it was. */
+/* The last three arguments are those of any OpenCL command. The event is the last kernel's, so profiling it may time
+ * only a part. A plan in place takes one buffer twice. Any other leaves its input as it was, and its output must lie
+ * wholly before or after that. Kernels must be allowed to read every buffer, and to write the output. */
 cl_int lw_fft_enqueue(lw_fft_plan *plan, cl_command_queue queue, cl_mem input, cl_mem output, cl_uint wait_count,
                       const cl_event *waits, cl_event *event);
 
@@ -115,7 +117,8 @@ const char *lw_fft_plan_text(const lw_fft_plan *plan);
  *     void NAME(local void *data, local void *work, int item);
  *
  * which transforms `data` in place. The whole group calls it, as it has barriers; each `items` work-items share one
- * transform and pass `item` from 0 to items - 1. `work` holds NAME_work complex numbers. Free the result with free. */
+ * transform and pass `item` from 0 to items - 1. `work` holds NAME_work complex numbers. The source may
+ * define any other name that starts with NAME_, also as a macro. Free the result with free. */
 cl_int lw_fft_source(const lw_fft_description *description, const char *name, size_t items, char **source);
 
 /* Empties the cache of recent plans, which holds on to their contexts. Plans that you hold stay valid. */

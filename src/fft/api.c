@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 enum { MAX_POINTS_PER_ITEM = 256, CONSTANT_BYTES = 64 * 1024 };
-enum { MAX_FUNCTION_POINTS = 1 << 16 }; /* the planner refuses less, but only after it has computed tables */
 
 cl_int lw_fft_create(cl_context context, cl_device_id device, const lw_fft_description *description,
                      lw_fft_plan **plan) {
@@ -24,13 +23,30 @@ cl_int lw_fft_create(cl_context context, cl_device_id device, const lw_fft_descr
     return status == CL_SUCCESS ? lw_fft_create_plan(&key, plan) : status;
 }
 
+/* Whether a plan reads its output depends on the device and the length, so all plans ask the same. An invalid buffer is
+ * reported later. */
+static cl_int check_access(lw_fft_buffer role, cl_mem buffer) {
+    cl_mem_flags flags = 0;
+    if (buffer)
+        clGetMemObjectInfo(buffer, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
+    if (flags & CL_MEM_WRITE_ONLY)
+        return lw_fft_fail(CL_INVALID_MEM_OBJECT, "the %s buffer is CL_MEM_WRITE_ONLY, but kernels may read it",
+                           lw_fft_buffer_name(role));
+    if (role == LW_FFT_OUTPUT && flags & CL_MEM_READ_ONLY)
+        return lw_fft_fail(CL_INVALID_MEM_OBJECT, "the output buffer is CL_MEM_READ_ONLY");
+    return CL_SUCCESS;
+}
+
 static cl_int enqueue(lw_fft_plan *plan, bool convolves, cl_command_queue queue, const lw_fft_operand *operands,
                       lw_fft_waits waits, cl_event *event) {
     if (!plan)
         return lw_fft_fail(CL_INVALID_VALUE, "the plan is NULL");
     if (lw_fft_plan_convolves(plan) != convolves)
         return lw_fft_fail(CL_INVALID_OPERATION, "this plan needs lw_fft_enqueue%s", convolves ? "" : "_convolution");
-    return lw_fft_enqueue_plan(plan, queue, operands, waits, event);
+    cl_int status = CL_SUCCESS;
+    for (int role = 0; role < LW_FFT_CALLER_BUFFERS && status == CL_SUCCESS; role++)
+        status = check_access(role, operands[role].buffer);
+    return status == CL_SUCCESS ? lw_fft_enqueue_plan(plan, queue, operands, waits, event) : status;
 }
 
 cl_int lw_fft_enqueue(lw_fft_plan *plan, cl_command_queue queue, cl_mem input, cl_mem output, cl_uint wait_count,
@@ -50,20 +66,30 @@ static bool is_identifier(const char *name) {
     return name && name[0] > '9' && name[strspn(name, allowed)] == '\0';
 }
 
-static cl_int check_function(const lw_fft_description *description, const char *name, size_t items) {
+static cl_int check_function(const lw_fft_description *description, const char *name) {
     static const lw_fft_layout packed;
     if (!is_identifier(name))
         return lw_fft_fail(CL_INVALID_VALUE, "the name is not an identifier");
     if (description->rank != 1 || description->batch != 1 || lw_fft_is_convolution(description->kind) ||
         memcmp(&description->input, &packed, sizeof packed) || memcmp(&description->output, &packed, sizeof packed))
         return lw_fft_fail(CL_INVALID_VALUE, "source is for one packed transform in one dimension, and no convolution");
-    if (description->lengths[0] > MAX_FUNCTION_POINTS)
-        return lw_fft_fail(CL_INVALID_VALUE, "a transform of %zu points does not fit in one work-group",
-                           description->lengths[0]);
-    size_t least = LW_DIVIDE_UP(description->lengths[0], MAX_POINTS_PER_ITEM);
+    return CL_SUCCESS;
+}
+
+/* The work-items are checked last, as more of them cannot help a transform that is too long. */
+static cl_int plan_function(lw_fft_recipe *recipe, const lw_fft_request *request, size_t items) {
+    *recipe = (lw_fft_recipe){.machine = lw_fft_any_gpu(request->precision), .fixed_items = LW_MAX(items, 1)};
+    recipe->machine.exchange_bytes = 0; /* the caller's data is in local memory too */
+    cl_int status = lw_fft_schedule(recipe, request);
+    if (status != CL_SUCCESS)
+        return status;
+    size_t length = request->lengths[LW_FFT_LAST_AXIS], least = LW_DIVIDE_UP(length, MAX_POINTS_PER_ITEM);
+    if (recipe->tables.size >= CONSTANT_BYTES)
+        return lw_fft_fail(CL_INVALID_VALUE, "the tables for %zu points take %zu bytes, too many for constant memory",
+                           length, recipe->tables.size);
     if (items < least || items > CL_INT_MAX)
         return lw_fft_fail(CL_INVALID_VALUE, "%zu points need at least %zu work-items and at most a group, not %zu",
-                           description->lengths[0], least, items);
+                           length, least, items);
     return CL_SUCCESS;
 }
 
@@ -73,14 +99,10 @@ cl_int lw_fft_source(const lw_fft_description *description, const char *name, si
     *source = NULL;
     lw_fft_request request;
     cl_int status = lw_fft_read_description(description, &request);
-    if (status != CL_SUCCESS || (status = check_function(description, name, items)) != CL_SUCCESS)
+    if (status != CL_SUCCESS || (status = check_function(description, name)) != CL_SUCCESS)
         return status;
-    lw_fft_recipe recipe = {.machine = lw_fft_any_gpu(request.precision), .fixed_items = items};
-    recipe.machine.exchange_bytes = 0; /* the caller's data is in local memory too */
-    status = lw_fft_schedule(&recipe, &request);
-    if (status == CL_SUCCESS && recipe.tables.size >= CONSTANT_BYTES)
-        status = lw_fft_fail(CL_INVALID_VALUE, "the tables for %zu points take %zu bytes, too many for constant memory",
-                             description->lengths[0], recipe.tables.size);
+    lw_fft_recipe recipe;
+    status = plan_function(&recipe, &request, items);
     lw_text text = {0};
     if (status == CL_SUCCESS)
         lw_fft_emit_function(&recipe, name, &text);

@@ -7,6 +7,7 @@
 #include <math.h>
 #include <pthread.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { LENGTH = 256, BYTES = LENGTH * sizeof(float complex) }; /* alone, it takes two passes and so needs scratch */
@@ -89,6 +90,25 @@ TEST(bad_buffers_leave_the_output_alone) {
     clReleaseMemObject(input);
     clReleaseMemObject(output);
     clReleaseMemObject(small);
+    lw_fft_destroy(plan);
+}
+
+TEST(buffers_must_allow_what_kernels_do) {
+    lw_fft_plan *plan = forward_plan();
+    cl_mem any = impulse_at(0), write_only = clCreateBuffer(cl.context, CL_MEM_WRITE_ONLY, BYTES, NULL, NULL);
+    cl_mem read_only = clCreateBuffer(cl.context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, BYTES,
+                                      (float complex[LENGTH]){[2] = 1}, NULL);
+    CHECK_STATUS(lw_fft_enqueue(plan, cl.queue, any, read_only, 0, NULL, NULL), CL_INVALID_MEM_OBJECT);
+    CHECK_CONTAINS(lw_fft_error(), "output buffer is CL_MEM_READ_ONLY");
+    CHECK_STATUS(lw_fft_enqueue(plan, cl.queue, any, write_only, 0, NULL, NULL), CL_INVALID_MEM_OBJECT);
+    CHECK_CONTAINS(lw_fft_error(), "output buffer is CL_MEM_WRITE_ONLY");
+    CHECK_STATUS(lw_fft_enqueue(plan, cl.queue, write_only, any, 0, NULL, NULL), CL_INVALID_MEM_OBJECT);
+    CHECK_CONTAINS(lw_fft_error(), "input buffer is CL_MEM_WRITE_ONLY");
+    CHECK_CL(lw_fft_enqueue(plan, cl.queue, read_only, any, 0, NULL, NULL));
+    check_spectrum_of_impulse(any, LENGTH, 2);
+    clReleaseMemObject(any);
+    clReleaseMemObject(write_only);
+    clReleaseMemObject(read_only);
     lw_fft_destroy(plan);
 }
 
@@ -221,11 +241,38 @@ TEST(source_is_refused_for_what_cannot_be_a_function) {
     CHECK_CONTAINS(lw_fft_error(), "does not fit in one work-group");
     CHECK_STATUS(lw_fft_source(&description, "f(); g", 1024, &source), CL_INVALID_VALUE);
     CHECK_CONTAINS(lw_fft_error(), "identifier");
-    CHECK_STATUS(lw_fft_source(&description, "f", 0, &source), CL_INVALID_VALUE);
-    description = lw_fft_describe(LW_FFT_DCT2, (size_t)1 << 36); /* whose tables alone would fill the memory */
-    CHECK_STATUS(lw_fft_source(&description, "f", 1 << 28, &source), CL_INVALID_VALUE);
-    CHECK_CONTAINS(lw_fft_error(), "does not fit in one work-group");
+    description.lengths[0] = 1000;
+    for (size_t items = 0; items < 4; items++) {
+        CHECK_STATUS(lw_fft_source(&description, "f", items, &source), CL_INVALID_VALUE);
+        CHECK_CONTAINS(lw_fft_error(), "at least 4 work-items");
+    }
     CHECK(source == NULL);
+}
+
+/* The tables for the longer ones would fill any memory. */
+TEST(source_is_refused_for_a_huge_length_of_any_kind) {
+    static const size_t lengths[] = {40000, (size_t)1 << 36, ((size_t)1 << 54) - 1};
+    for (lw_fft_kind kind = LW_FFT_FORWARD; kind <= LW_FFT_DST4; kind++) {
+        for (size_t i = 0; i < LW_COUNT(lengths); i++) {
+            lw_fft_description description = lw_fft_describe(kind, lengths[i]);
+            char *source, cause[80];
+            snprintf(cause, sizeof cause, "of %zu points does not fit in one work-group", lengths[i]);
+            CHECK_STATUS(lw_fft_source(&description, "f", 64, &source), CL_INVALID_VALUE);
+            CHECK_CONTAINS(lw_fft_error(), cause);
+        }
+    }
+}
+
+/* The data fits a buffer, and the chirps for its factor of 37 do not. */
+TEST(a_length_whose_tables_fit_no_buffer_is_refused) {
+    lw_fft_destroy(forward_plan());
+    cl_ulong largest;
+    REQUIRE_CL(clGetDeviceInfo(cl.device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof largest, &largest, NULL));
+    size_t length = largest / sizeof(float complex) / 74 * 74;
+    char cause[80];
+    snprintf(cause, sizeof cause, "of %zu points needs at least", length);
+    check_refused(lw_fft_describe(LW_FFT_FORWARD, length), cause);
+    check_refused(lw_fft_describe(LW_FFT_DCT2, length), cause);
 }
 
 /* The gap between the two transforms is never touched, so this costs address space and no memory. */

@@ -4,12 +4,10 @@
  *
  * Each function adds its layers inside those of its caller. */
 #include "fft/plan/recipe.h"
-#include "fft/plan/tables.h"
 
 #include <math.h>
 
 typedef struct {
-    lw_fft_recipe *recipe;
     lw_fft_pass pass;
     bool orthonormal;
     double scale;
@@ -22,8 +20,7 @@ static void add(builder *axis, int side, lw_fft_layer_kind kind, size_t n) {
 }
 
 static void add_with_roots(builder *axis, int side, lw_fft_layer_kind kind, size_t n, lw_fft_progression roots) {
-    lw_fft_layer layer = {.kind = kind, .n = n, .roots = lw_fft_add_roots(axis->recipe, roots)};
-    lw_fft_add_layer(&axis->pass.sides[side], layer);
+    lw_fft_add_layer(&axis->pass.sides[side], (lw_fft_layer){.kind = kind, .n = n, .wanted = roots});
 }
 
 /* A point on an axis of symmetry counts once where the others count twice. */
@@ -183,9 +180,9 @@ void lw_fft_plan_axis(lw_fft_recipe *recipe, lw_fft_pass pass, lw_fft_kind kind,
     size_t n = pass.length;
     pass.sides[READ].span = kind == LW_FFT_REAL_INVERSE ? n / 2 + 1 : n;
     pass.sides[WRITE].span = kind == LW_FFT_REAL_FORWARD ? n / 2 + 1 : n;
-    builder axis = {recipe, pass, orthonormal, scale};
+    builder axis = {pass, orthonormal, scale};
     reductions[kind](&axis, n);
     if (axis.scale != 1)
         lw_fft_add_layer(&axis.pass.sides[WRITE], (lw_fft_layer){.kind = LW_FFT_SCALE, .factor = axis.scale});
-    lw_fft_plan_lines(recipe, axis.pass);
+    lw_fft_plan_lines(recipe, axis.pass, n);
 }

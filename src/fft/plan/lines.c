@@ -208,31 +208,51 @@ static void add_lines(lw_fft_recipe *recipe, const lw_fft_pass *pass, lw_fft_fac
         add_split(recipe, pass, split);
 }
 
-static bool can_plan(lw_fft_recipe *recipe, size_t length, size_t padded, lw_fft_factors split) {
-    size_t table_bytes = (length + padded) * 2 * recipe->machine.real_size;
-    if (split.count == 0)
-        recipe->status = lw_fft_fail(CL_INVALID_VALUE, "a transform of %zu points does not fit %s", length,
+static bool passes_fit(lw_fft_recipe *recipe, size_t asked, lw_fft_factors split) {
+    if (recipe->status == CL_SUCCESS && split.count == 0)
+        recipe->status = lw_fft_fail(CL_INVALID_VALUE, "a transform of %zu points does not fit %s", asked,
                                      recipe->fixed_items ? "in one work-group" : "the device's local memory");
-    else if (padded != length && table_bytes > recipe->machine.max_buffer)
-        recipe->status = lw_fft_fail(CL_INVALID_BUFFER_SIZE,
-                                     "a transform of %zu points needs %zu bytes of tables, more than the device's "
-                                     "largest buffer",
-                                     length, table_bytes);
     return recipe->status == CL_SUCCESS;
 }
 
-void lw_fft_plan_lines(lw_fft_recipe *recipe, lw_fft_pass pass) {
+static bool chirps_fit(lw_fft_recipe *recipe, size_t asked, size_t length, size_t padded) {
+    size_t bytes = (length + padded) * 2 * recipe->machine.real_size;
+    if (bytes > recipe->machine.max_buffer)
+        recipe->status = lw_fft_fail(CL_INVALID_BUFFER_SIZE,
+                                     "a transform of %zu points needs at least %zu bytes of tables, and the device's "
+                                     "largest buffer has %zu",
+                                     asked, bytes, recipe->machine.max_buffer);
+    return recipe->status == CL_SUCCESS;
+}
+
+/* The length of Bluestein's convolution, or 0 if there is none. The search takes seconds for a huge length, so the
+ * least that it could find is checked first. */
+static size_t pad_for_chirps(lw_fft_recipe *recipe, size_t asked, size_t length, lw_fft_situation situation) {
+    size_t least = 2 * length - 2; /* the chirp is even, so its two ends may share a point */
+    if (!chirps_fit(recipe, asked, length, least))
+        return 0;
+    size_t padded = lw_fft_choose_padding(&recipe->machine, least, situation);
+    return chirps_fit(recipe, asked, length, padded) ? padded : 0;
+}
+
+static void add_wanted_roots(lw_fft_recipe *recipe, lw_fft_side *side) {
+    for (lw_fft_layer *layer = side->layers; layer < side->layers + side->layer_count; layer++)
+        if (layer->wanted.count)
+            layer->roots = lw_fft_add_roots(recipe, layer->wanted);
+}
+
+void lw_fft_plan_lines(lw_fft_recipe *recipe, lw_fft_pass pass, size_t asked) {
     prepare(&pass);
     lw_fft_situation situation = situation_of(recipe, pass);
     situation.convolves = !lw_fft_is_smooth(pass.length);
     if (situation.convolves)
         situation.largest_radix = pass.largest_radix = LW_FFT_CROWDED_RADIX;
-    /* The chirp is even, so its two ends may share a point. */
-    size_t padded =
-        situation.convolves ? lw_fft_choose_padding(&recipe->machine, 2 * pass.length - 2, situation) : pass.length;
+    size_t padded = situation.convolves ? pad_for_chirps(recipe, asked, pass.length, situation) : pass.length;
     lw_fft_factors split = padded ? lw_fft_choose_split(&recipe->machine, padded, situation) : (lw_fft_factors){0};
-    if (!can_plan(recipe, pass.length, padded, split))
+    if (!passes_fit(recipe, asked, split))
         return;
+    add_wanted_roots(recipe, &pass.sides[LW_FFT_SOURCE]);
+    add_wanted_roots(recipe, &pass.sides[LW_FFT_TARGET]);
     if (split.count > 1 && lw_fft_moves_points(&pass.sides[LW_FFT_SOURCE]))
         lw_fft_add_pass(recipe, detach_layers(recipe, &pass, LW_FFT_SOURCE));
     lw_fft_pass closing = {0};
@@ -255,7 +275,7 @@ void lw_fft_plan_convolution(lw_fft_recipe *recipe, lw_fft_pass signal, lw_fft_p
     prepare(&signal);
     prepare(&filter);
     lw_fft_factors split = lw_fft_choose_split(&recipe->machine, signal.length, situation_of(recipe, signal));
-    if (!can_plan(recipe, signal.length, signal.length, split))
+    if (!passes_fit(recipe, signal.length, split))
         return;
     add_lines(recipe, &filter, split);
     add_lines(recipe, &signal, split);

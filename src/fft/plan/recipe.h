@@ -24,6 +24,12 @@ enum {
     LW_FFT_MAX_LAYERS = 12,
 };
 
+/* Entry k is exp(-2 pi i (first + k * step) / period), or its conjugate. */
+typedef struct {
+    size_t count, period, step, first;
+    bool conjugate;
+} lw_fft_progression;
+
 /* A table of roots of unity. A long one is two short ones, for the high and the low bits of the index. */
 typedef struct {
     size_t low, high; /* where they start, in complex numbers */
@@ -58,6 +64,7 @@ typedef struct {
     lw_fft_layer_kind kind;
     size_t n;
     double factor;
+    lw_fft_progression wanted; /* becomes `roots` once the line is known to fit */
     lw_fft_roots roots;
     size_t table;
 } lw_fft_layer;
@@ -130,9 +137,10 @@ cl_int lw_fft_schedule(lw_fft_recipe *recipe, const lw_fft_request *request);
 void lw_fft_free_recipe(lw_fft_recipe *recipe);
 void lw_fft_print_recipe(const lw_fft_recipe *recipe, const lw_fft_request *request, lw_text *text);
 
-/* These take a pass with its sides, loops and length set, and add what computes it. */
+/* These take a pass with its sides, loops and length set, and add what computes it. A refusal names `asked`, the length
+ * before the layers changed it, and comes before any of the line's tables are computed. */
 void lw_fft_plan_axis(lw_fft_recipe *recipe, lw_fft_pass pass, lw_fft_kind kind, bool orthonormal, double scale);
-void lw_fft_plan_lines(lw_fft_recipe *recipe, lw_fft_pass pass);
+void lw_fft_plan_lines(lw_fft_recipe *recipe, lw_fft_pass pass, size_t asked);
 void lw_fft_plan_convolution(lw_fft_recipe *recipe, lw_fft_pass signal, lw_fft_pass filter, double scale);
 void lw_fft_add_pass(lw_fft_recipe *recipe, lw_fft_pass pass);
 

@@ -10,12 +10,6 @@ typedef long double complex lw_fft_exact;
 /* exp(-2 pi i exponent / period), exact at the quarters. */
 lw_fft_exact lw_fft_root(size_t exponent, size_t period);
 
-/* Entry i is root(first + i * step, period), or its conjugate. */
-typedef struct {
-    size_t count, period, step, first;
-    bool conjugate;
-} lw_fft_progression;
-
 lw_fft_roots lw_fft_add_roots(lw_fft_recipe *recipe, lw_fft_progression progression);
 
 /* Entry [row][column] is root((row + first_row) * (column + first_column), period). */
