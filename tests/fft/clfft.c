@@ -109,6 +109,27 @@ TEST(callbacks) {
     clReleaseMemObject(gain);
 }
 
+TEST(callbacks_may_use_everyday_names) {
+    clfftPlanHandle plan = create(CLFFT_1D, PRIME, 0);
+    CHECK_CL(clfftSetPlanCallback(plan, "offset",
+                                  "#define data 1\n#define rest 2\n#define i (float2)(0, 1)\n"
+                                  "float2 offset(global void *in, uint at, global void *no) {"
+                                  "    return ((global float2 *)in)[at] + (data + rest) * i; }",
+                                  0, PRECALLBACK, NULL, 0));
+    float complex values[ROOM / 2] = {1};
+    run(plan, CLFFT_FORWARD, ARRAYS(values, NULL), ARRAYS(NULL, NULL));
+    CHECK_NEAR(cabs(values[0] - (1 + 3 * PRIME * I)) + cabs(values[1] - 1), 0, 1e-4);
+}
+
+/* The caller has one buffer, and the output would need two. */
+TEST(a_callback_does_not_make_planes_fit_in_place) {
+    clfftPlanHandle plan = create(CLFFT_1D, PRIME, 0);
+    CHECK_CL(clfftSetLayout(plan, CLFFT_REAL, CLFFT_HERMITIAN_PLANAR));
+    CHECK_CL(clfftSetPlanCallback(plan, "one", "float one(global void *in, uint at, global void *no) { return 1; }", 0,
+                                  PRECALLBACK, NULL, 0));
+    CHECK_EQUAL(clfftBakePlan(plan, 1, &cl.queue, NULL, NULL), CLFFT_INVALID_PLAN);
+}
+
 TEST(runs_that_overlap_keep_their_callbacks_apart) {
     enum { RUNS = 6 };
     clfftPlanHandle plan = create(CLFFT_1D, PRIME, 0);

@@ -12,25 +12,28 @@ static size_t element_count(const lw_fft_array *array) {
     return count;
 }
 
-/* The local memory gets a type for its alignment, which NVIDIA takes from there. */
+/* Every name has a prefix, so that none hides the callback or meets one of its macros. The local memory gets a type for
+ * its alignment, which NVIDIA takes from there. */
 static void write_kernel(const clfft_callback *callback, const lw_fft_array *array, size_t real_size, lw_text *text) {
     bool is_planar = array->format == LW_FFT_PLANAR;
     if (real_size == sizeof(cl_double))
         lw_text_add(text, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
     lw_text_format(text,
-                   "%s\nkernel void lanework_callback(global %s%s *packed, global void *data, global void *imaginary, "
-                   "global void *user_data%s) {\nconst size_t i = get_global_id(0);\nif (i >= %zu) return;\n"
-                   "size_t rest = i, offset = 0;\n",
+                   "%s\nkernel void lanework_callback(global %s%s *lw_packed, global void *lw_data, "
+                   "global void *lw_imaginary, global void *lw_user_data%s) {\n"
+                   "const size_t lw_i = get_global_id(0);\nif (lw_i >= %zu) return;\n"
+                   "size_t lw_rest = lw_i, lw_offset = 0;\n",
                    callback->source, real_size == sizeof(cl_double) ? "double" : "float",
-                   array->format == LW_FFT_REALS ? "" : "2", callback->local_bytes ? ", local ulong2 *shared" : "",
+                   array->format == LW_FFT_REALS ? "" : "2", callback->local_bytes ? ", local ulong2 *lw_shared" : "",
                    element_count(array));
     for (int axis = LW_FFT_LAST_AXIS; axis >= 0; axis--)
-        lw_text_format(text, "offset += rest %% %zu * %zu, rest /= %zu;\n", array->lengths[axis],
+        lw_text_format(text, "lw_offset += lw_rest %% %zu * %zu, lw_rest /= %zu;\n", array->lengths[axis],
                        array->strides[axis] / lw_fft_element_reals(array->format), array->lengths[axis]);
     bool reads = array->buffer == LW_FFT_INPUT;
-    const char *value = reads ? "" : is_planar ? ", packed[i].x, packed[i].y" : ", packed[i]";
-    lw_text_format(text, "%s%s(data%s, offset, user_data%s%s);\n}\n", reads ? "packed[i] = " : "", callback->name,
-                   is_planar ? ", imaginary" : "", value, callback->local_bytes ? ", shared" : "");
+    const char *value = reads ? "" : is_planar ? ", lw_packed[lw_i].x, lw_packed[lw_i].y" : ", lw_packed[lw_i]";
+    lw_text_format(text, "%s%s(lw_data%s, lw_offset, lw_user_data%s%s);\n}\n", reads ? "lw_packed[lw_i] = " : "",
+                   callback->name, is_planar ? ", lw_imaginary" : "", value,
+                   callback->local_bytes ? ", lw_shared" : "");
 }
 
 cl_int clfft_build_stage(clfft_plan *plan, const lw_fft_array *array, size_t real_size) {

@@ -82,7 +82,7 @@ static cl_int check_settings(const clfft_settings *settings, bool in_place) {
 
 static cl_int make_transform(clfft_plan *plan, bool backward, bool in_place) {
     const clfft_settings *settings = &plan->settings;
-    cl_int status = check_settings(settings, in_place);
+    cl_int status = check_settings(settings, in_place || settings->location == CLFFT_INPLACE);
     if (status != CL_SUCCESS)
         return status;
     lw_fft_description description = describe(settings, backward);
