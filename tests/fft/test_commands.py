@@ -143,6 +143,18 @@ def test_a_log_without_a_header_goes_on_after_a_gap(fft, gap):
 
 
 @pytest.mark.parametrize(
+    "settings",
+    [
+        b"Logger\nRate,8000\n",
+        b"Created,2024-01-05\nRate,8000\n\n",
+        b"Rate,8000\nSerial,AB\nGain,2\nMode,AC\nBits,8\n\n",
+    ],
+)
+def test_a_loggers_settings_stand_above_its_header(fft, settings):
+    check(fft(settings + b"time,volts\n10:00,1.5\n10:01,2.25\n", "--column", "volts"), np.fft.fft([1.5, 2.25]))
+
+
+@pytest.mark.parametrize(
     ("text", "options", "warning"),
     [
         ("0,1\n1.5,2\n", "", "line 1 was taken for data"),
@@ -153,6 +165,8 @@ def test_a_log_without_a_header_goes_on_after_a_gap(fft, gap):
         ("day,volts\nMon,1.5\nTue,2\nGrand Total,3.5\n", "--column volts", "line 4 was taken for data"),
         ("time,volts\n10:00,1.5\n10:01,2\nSumme,3.5\n\n", "--column volts", "line 4 was taken for data"),
         ("Rate,8000\n\ntime,volts\n1,1.5\n2,2\n", "", None),
+        ("Rate,8000\n\ntime,volts\n10:00,1.5\n10:01,2\n", "--column volts", None),
+        ("day,volts\nMon,1.5\nTue,broken\n3rd,2\n", "--column 2", "line 2 and all above it were taken for titles"),
         ("day,volts,\nMon,1.5,fine\nTue,2,low\n", "--column volts", None),
     ],
 )
@@ -205,6 +219,7 @@ def test_audio_from_a_file_or_a_pipe(fft, build_dir, tmp_path):
         (b"day,volts\nMon,N/A\nTue,2.5\n", "--column 2", "line 2, column 2: 'N/A'"),
         (b"day,volts\nSun,\nMon,\nTue,2.5\n", "--column volts", "line 2 has no value in column 2"),
         (b"10:00,1.5\n10:01,broken\n10:02,3\n", "--column 2", "line 2, column 2: 'broken'"),
+        (b"time,volts\n10:00,1.5\n\ntime,volts\n10:02,3\n", "--column 2", "line 4, column 2: 'volts'"),
         (b'"a"\t"b"\n"1"\t1.5\t2\n"2"\t3\t4\n', "--column b", "line 1 has 2 names for 3 columns"),
         (b"time (s) volts amps\n0 1.5 2\n1 3 4\n", "--column volts", "line 1 has 4 names for 3 columns"),
         (b"1.5\r\n\x1a2\r\n3\r\n", "", "line 2, column 1"),

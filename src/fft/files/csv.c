@@ -121,11 +121,25 @@ static bool resumes_data(const sheet *page, size_t row) {
                                   : starts_with_date(page, page->first_data) && starts_with_date(page, row);
 }
 
+static bool has_header_above_date(const sheet *page, size_t row) {
+    return row > 0 && starts_with_date(page, row) && width_of(page, row - 1) == width_of(page, row) &&
+           !starts_with_date(page, row - 1) && !has_number(page, row - 1);
+}
+
+/* A logger writes its settings, then a header, then dated rows. Returns that header, or 0. */
+static size_t skip_settings(const sheet *page) {
+    size_t row = 0;
+    while (row < page->rows &&
+           (!has_number(page, row) || (starts_with_word(page, row) && !starts_with_date(page, row))))
+        row++;
+    return row < page->rows && has_header_above_date(page, row) ? row - 1 : 0;
+}
+
 /* Rows without numbers are titles, and the last of them is the header. So are labelled values ("Rate,44100") that a
  * header or an empty row parts from the data; without that, such a row could be data with a slip in it. */
 static bool find_data(sheet *page) {
     page->header = page->first_data = NO_ROW;
-    for (size_t row = 0; row < page->rows; row++) {
+    for (size_t row = skip_settings(page); row < page->rows; row++) {
         if (!has_number(page, row)) {
             size_t later = row;
             while (later < page->rows && page->first_data != NO_ROW && !has_number(page, later))
@@ -268,6 +282,8 @@ static void warn_of_gaps(const sheet *page) {
 
 /* The last of the titles that has a label and numbers, just as the data have. */
 static size_t find_title_like_data(const sheet *page) {
+    if (page->first_data > 1 && has_header_above_date(page, page->first_data) && !width_of(page, page->first_data - 2))
+        return NO_ROW;
     for (size_t row = page->first_data; row-- > 0 && starts_with_word(page, page->first_data);)
         if (starts_with_word(page, row) && has_number(page, row) &&
             width_of(page, row) == width_of(page, page->first_data))
