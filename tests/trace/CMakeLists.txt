@@ -1,4 +1,4 @@
-foreach(name subject awkward)
+foreach(name subject awkward failing)
     add_executable(trace_${name} ${name}.c)
     target_link_libraries(trace_${name} PRIVATE lw_test_support)
     target_compile_options(trace_${name} PRIVATE -Wno-deprecated-declarations)

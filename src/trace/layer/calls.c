@@ -121,7 +121,7 @@ static bool finish_command(const lw_call *call) {
         lw_note("commands are not finished one by one while a user event is unset");
         return false;
     }
-    cl_int status = clFinish(LW_ARGUMENT(call, 0, cl_command_queue));
+    cl_int status = lw_finish_unasked(LW_ARGUMENT(call, 0, cl_command_queue));
     if (status != CL_SUCCESS)
         lw_note("finishing %s gave %s", lw_functions[call->id].name, lw_status_name(status));
     return true;
@@ -176,6 +176,7 @@ static uintptr_t end_call(lw_call *call) {
         call->status = *LW_ARGUMENT(call, function->errcode_ret, cl_int *);
     else if (call->id == LW_clSVMAlloc && !call->result && !call->forced)
         call->status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    lw_pass_on_failure(call);
     if (call->status == CL_SUCCESS && (call->id == LW_clCreateUserEvent || call->id == LW_clSetUserEventStatus))
         unset_user_events += call->id == LW_clCreateUserEvent ? 1 : -1;
     if (call->status == CL_SUCCESS && (*lw_layer_plan->capture.kernel || lw_layer_plan->diff.enabled))

@@ -10,12 +10,14 @@ enum { MAX_PROPERTIES = 32, COLLECT_EVERY = 1024 };
 typedef struct pending {
     cl_event event;
     uint64_t command;
+    bool failed_in_sight; /* while the program held its event */
     struct pending *next;
 } pending;
 
 /* It outlives its queue, and serves the next one that gets the same address. */
 typedef struct queue_state {
-    bool timed, hides_profiling;
+    cl_command_queue handle;
+    bool timed, hides_profiling, is_on_lanework;
     cl_queue_properties properties[MAX_PROPERTIES]; /* as the program gave them */
     size_t properties_size;
     pending *first, *last;
@@ -27,17 +29,43 @@ typedef struct queue_state {
 static cl_icd_dispatch next;
 static lw_table queues;
 static queue_state *_Atomic busy_queues;
+static atomic_bool uses_lanework;
 
 static uint64_t time_of(cl_event event, cl_profiling_info moment) {
     cl_ulong time = 0;
     return clGetEventProfilingInfo(event, moment, sizeof time, &time, NULL) == CL_SUCCESS ? time : 0;
 }
 
-static bool report_if_ended(const pending *command, bool timed) {
+/* Lanework tells of a failure through the queue if nobody holds the event, and takes our reference for the program's.
+ * The specification asks that of no driver, so others' failures stay in their events. */
+static void make_up_for_reference(const queue_state *queue, const pending *command, cl_int status) {
+    cl_uint references = 0;
+    if (queue->is_on_lanework && status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST && !command->failed_in_sight &&
+        !LW_ASK(clGetEventInfo, command->event, CL_EVENT_REFERENCE_COUNT, references) && references == 1)
+        lw_owe_failure(queue->handle, status);
+}
+
+static cl_int release_event(cl_event event) {
+    cl_int status = CL_COMPLETE;
+    cl_command_queue handle = NULL;
+    if (uses_lanework && !LW_ASK(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, status) && status < 0) {
+        LW_ASK(clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE, handle);
+        lw_lock();
+        const queue_state *queue = handle ? lw_table_find(&queues, (uintptr_t)handle) : NULL;
+        for (pending *command = queue ? queue->first : NULL; command; command = command->next)
+            command->failed_in_sight |= command->event == event;
+        lw_unlock();
+    }
+    return next.clReleaseEvent(event);
+}
+
+static bool report_if_ended(const queue_state *queue, const pending *command, bool timed) {
     cl_int status = CL_INVALID_EVENT;
     clGetEventInfo(command->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
     if (status > CL_COMPLETE)
         return false;
+    if (status < 0)
+        make_up_for_reference(queue, command, status);
     lw_record record = {.kind = LW_RECORD_COMMAND, .status = status, .command = command->command};
     if (timed && status == CL_COMPLETE) {
         record.amount = time_of(command->event, CL_PROFILING_COMMAND_QUEUED);
@@ -61,7 +89,7 @@ static void collect_from(queue_state *queue, bool releases) {
     queue->first = NULL;
     bool timed = queue->timed;
     lw_unlock();
-    while (first && report_if_ended(first, timed)) {
+    while (first && report_if_ended(queue, first, timed)) {
         pending *ended = first;
         first = first->next;
         if (releases)
@@ -129,7 +157,7 @@ void lw_follow_command(cl_command_queue handle, cl_event event, uint64_t command
         clReleaseEvent(event);
         return;
     }
-    *added = (pending){event, command, NULL};
+    *added = (pending){.event = event, .command = command};
     *(queue->first ? &queue->last->next : &queue->first) = added;
     queue->last = added;
     if (!queue->busy)
@@ -140,13 +168,26 @@ void lw_follow_command(cl_command_queue handle, cl_event event, uint64_t command
         lw_collect_commands();
 }
 
+static bool is_laneworks(cl_device_id device) {
+    cl_platform_id platform = NULL;
+    char name[64] = "";
+    if (!LW_ASK(clGetDeviceInfo, device, CL_DEVICE_PLATFORM, platform))
+        LW_ASK(clGetPlatformInfo, platform, CL_PLATFORM_NAME, name);
+    return strcmp(name, "Lanework") == 0;
+}
+
 static cl_command_queue adopt(cl_command_queue handle, cl_device_id device, cl_bitfield asked,
                               const cl_queue_properties *properties, size_t count) {
     if (!handle)
         return NULL;
+    bool is_on_lanework = is_laneworks(device);
+    if (is_on_lanework)
+        uses_lanework = true;
     lw_lock();
     queue_state *queue = lw_table_obtain(&queues, (uintptr_t)handle, sizeof *queue);
     if (queue) {
+        queue->handle = handle;
+        queue->is_on_lanework = is_on_lanework;
         queue->timed = true;
         queue->hides_profiling = !(asked & CL_QUEUE_PROFILING_ENABLE);
         queue->properties_size = count * sizeof *properties;
@@ -222,4 +263,5 @@ void lw_install_commands(cl_icd_dispatch *table) {
     table->clCreateCommandQueueWithProperties = create_queue_with_properties;
     table->clGetCommandQueueInfo = get_queue_info;
     table->clGetEventProfilingInfo = get_profiling_info;
+    table->clReleaseEvent = release_event;
 }

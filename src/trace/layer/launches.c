@@ -88,7 +88,7 @@ static bool wait_for_inputs(cl_command_queue queue, cl_uint wait_count, const cl
     if (!lw_may_wait())
         return lw_refuse(why, "it may be waiting for a user event that is not set");
     return (!wait_count || lw_succeeded(clWaitForEvents(wait_count, waits), "wait for its inputs", why)) &&
-           lw_succeeded(clFinish(queue), "wait for its inputs", why);
+           lw_succeeded(lw_finish_unasked(queue), "wait for its inputs", why);
 }
 
 /* A launch that is saved, compared or neither. */
@@ -127,7 +127,9 @@ static bool before_launch(stop *stop, cl_command_queue queue, cl_kernel kernel) 
 }
 
 static bool after_launch(stop *stop, cl_command_queue queue) {
-    cl_int status = lw_fetch_results(&stop->snapshot.capture, queue, stop->snapshot.handles);
+    cl_int status = lw_finish_unasked(queue);
+    if (status == CL_SUCCESS)
+        status = lw_fetch_results(&stop->snapshot.capture, queue, stop->snapshot.handles);
     if (!lw_succeeded(status, "read its results", &stop->why) || (stop->saves && !save(stop)))
         return false;
     bool is_faithful = lw_is_faithful(&stop->snapshot, &stop->why);

@@ -71,6 +71,13 @@ void lw_follow_command(cl_command_queue handle, cl_event event, uint64_t command
 void lw_collect_commands(void);
 void lw_forget_commands(void);
 
+/* failures.c. The queue's next clFinish or blocking command is to return this status. */
+void lw_owe_failure(cl_command_queue queue, cl_int status);
+/* A clFinish of the layer's own, whose failure the program will hear of too. */
+cl_int lw_finish_unasked(cl_command_queue queue);
+/* For each call that has returned from the driver. */
+void lw_pass_on_failure(lw_call *call);
+
 /* changes.c. NULL where the kernel keeps its own group size. */
 lw_group_change *lw_group_change_for(const char *kernel);
 
