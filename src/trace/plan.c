@@ -62,8 +62,9 @@ static const char *take_word(const char *text, const char *separators, char word
 static uint32_t parse_numbers(const char *text, uint64_t *numbers, uint32_t most) {
     for (uint32_t count = 0; count < most && isdigit((unsigned char)*text);) {
         char *end;
+        bool is_hexadecimal = lw_starts_with(text, "0x") && (count == 0 || text[-1] != 'x');
         errno = 0;
-        numbers[count++] = strtoull(text, &end, lw_starts_with(text, "0x") ? 16 : 10);
+        numbers[count++] = strtoull(text, &end, is_hexadecimal ? 16 : 10);
         if (errno || (*end && *end != ',' && *end != 'x'))
             break;
         if (!*end)

@@ -202,6 +202,7 @@ def test_requests_without_effect_are_named(trace):
         ("--fail=clFlush:0", "calls count from 1"),
         ("--fail=clFlush=CL_TRUE", "'CL_TRUE' is no error"),
         ("--group-size=0x16", "is no group size"),
+        ("--group-size=8x0x4", "is no group size"),
         ("--group-size=1x2x3x4", "is no group size"),
         ("--device-info=CL_MEM_SIZE=1", "is no device query"),
         ("--device-info=CL_DEVICE_TYPE=fast", "takes numbers"),
