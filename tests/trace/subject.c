@@ -181,6 +181,17 @@ TEST(viewing) {
     REQUIRE(clCreateImage(context, 0, &(cl_image_format){CL_R, CL_FLOAT}, &shape, NULL, NULL));
 }
 
+TEST(many_queues) {
+    set_up();
+    for (long i = repeats(); i > 0; i--) {
+        clReleaseCommandQueue(queue);
+        queue = clCreateCommandQueue(context, device, 0, NULL);
+        launch(NULL, NULL);
+        clFinish(queue);
+    }
+    tear_down();
+}
+
 TEST(crowded) {
     set_up();
     pid_t child = fork();
