@@ -1,11 +1,11 @@
 /* Sets up the experiment, and times the host. */
+#include "base/machine.h"
 #include "bench/internal.h"
 
 #include <math.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 bool lw_bench_fail(lw_bench *bench, const char *format, ...) {
     va_list arguments;
@@ -39,13 +39,18 @@ static bool check_range(lw_bench *bench) {
 }
 
 /* Linux would grant the arrays and then kill some process, so we look first. */
-static bool fits_in_memory(const lw_bench *bench) {
+static bool check_size(lw_bench *bench) {
+    const uint64_t for_drivers = 128 << 20;
+    uint64_t memory = lw_inspect_machine().memory_size, room = memory - LW_MIN(memory / 2, for_drivers);
     size_t arrays = 3 * (bench->functions[0].arity + 1) + bench->function_count;
-    return (double)lw_bench_array_size(bench) * arrays < (double)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    long long most = (long long)(room / arrays / lw_bench_element_size(bench));
+    return bench->options.size <= most ||
+           lw_bench_fail(bench, "%lld elements do not fit the %.0f MiB of memory that we may use; try --size %lld",
+                         bench->options.size, (double)memory * 0x1p-20, most);
 }
 
 static bool make_arrays(lw_bench *bench) {
-    bool made = fits_in_memory(bench);
+    bool made = true;
     for (size_t i = 0; made && i < bench->function_count; i++)
         made = (bench->functions[i].expected = lw_share_memory(lw_bench_array_size(bench)));
     uint64_t state = 1;
@@ -92,7 +97,7 @@ static bool time_host(lw_bench *bench, lw_bench_function *function) {
 
 bool lw_bench_prepare(lw_bench *bench) {
     bool ready = bench->options.file ? lw_bench_use_file(bench) : lw_bench_use_classic_functions(bench);
-    ready = ready && check_range(bench) && make_arrays(bench);
+    ready = ready && check_range(bench) && check_size(bench) && make_arrays(bench);
     for (size_t i = 0; ready && i < bench->function_count; i++)
         ready = time_host(bench, &bench->functions[i]);
     return ready;

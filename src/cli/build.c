@@ -10,8 +10,8 @@
 #include "base/why.h"
 #include "cli/build_report.h"
 #include "cli/cli.h"
+#include "cli/values.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -50,33 +50,8 @@ typedef struct {
     lw_build_report report;
 } job;
 
-/* Steps over a number in plain digits. Gives 0 if there is none, or it is above `most`. */
-static uint32_t take_number(const char **text, uint32_t most) {
-    uint64_t number = 0;
-    for (; isdigit((unsigned char)**text) && number <= most; ++*text)
-        number = 10 * number + (**text - '0');
-    return number <= most ? number : 0;
-}
-
 static uint32_t largest_group(const job *job) {
     return job->sm ? LW_CUDA_MAX_GROUP_SIZE : LW_CPU_MAX_GROUP_SIZE;
-}
-
-static bool parse_group_size(const char *text, uint32_t most, lw_cpu_variant *variant) {
-    uint64_t total = 1;
-    for (int i = 0; i < 3; i++)
-        variant->size[i] = 1;
-    for (variant->work_dim = 1; variant->work_dim <= 3; variant->work_dim++) {
-        text += strspn(text, " ");
-        uint32_t size = take_number(&text, most);
-        if (size == 0 || (total *= size) > most)
-            return false;
-        variant->size[variant->work_dim - 1] = size;
-        if (*text != ',' && *text != 'x')
-            return *text == '\0';
-        text++;
-    }
-    return false;
 }
 
 static int choose_variant(job *job) {
@@ -88,7 +63,7 @@ static int choose_variant(job *job) {
         return lw_cli_usage_error("--width takes a power of two, not %lld", given.width);
     if (given.width && job->sm)
         return lw_cli_usage_error("--width is for the CPU; a GPU runs %d work-items in step", LW_CUDA_WARP_SIZE);
-    if (given.group_size && !parse_group_size(given.group_size, largest_group(job), variant))
+    if (given.group_size && !(variant->work_dim = lw_parse_extent(given.group_size, largest_group(job), variant->size)))
         return lw_cli_usage_error("--group-size takes up to three numbers, as in 16x16, with a product up to %u",
                                   largest_group(job));
     return LW_EXIT_FINE;
@@ -102,7 +77,7 @@ static int choose_machine(job *job) {
         if (strcmp(given.isa, lw_cpu_isa_name(job->variant.isa)) == 0)
             return LW_EXIT_FINE;
     const char *rest = lw_starts_with(given.isa, "sm_") ? given.isa + strlen("sm_") : "";
-    job->sm = take_number(&rest, UINT32_MAX);
+    job->sm = lw_take_number(&rest, UINT32_MAX);
     if (job->sm >= LW_CUDA_OLDEST_SM && !*rest)
         return LW_EXIT_FINE;
     return lw_cli_usage_error("--isa takes %sa GPU from sm_%d on, not '%s'",

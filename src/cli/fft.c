@@ -1,6 +1,7 @@
 /* `lanework fft`: the Fourier transform of a file, by NumPy's conventions. */
 #include "base/file.h"
 #include "cli/cli.h"
+#include "cli/values.h"
 #include "fft/files/files.h"
 #include "fft/files/host.h"
 
@@ -12,36 +13,6 @@ static const char *output_path, *axes_text, *norm = "backward", *decimal, *selec
 static bool is_inverse, is_real;
 static long long real_length;
 static lw_option_list columns;
-
-/* In NumPy's order: a real transform is along the last. */
-typedef struct {
-    int count, axes[LW_ARRAY_MAX_RANK];
-} axis_list;
-
-static bool lists(const int *axes, int count, int axis) {
-    for (int i = 0; i < count; i++)
-        if (axes[i] == axis)
-            return true;
-    return false;
-}
-
-static bool parse_axes(int rank, axis_list *list, lw_text *why) {
-    for (list->count = 0; !axes_text && list->count < rank; list->count++)
-        list->axes[list->count] = list->count;
-    char *end;
-    for (const char *text = axes_text; text; text = *end ? end + 1 : NULL) {
-        long axis = strtol(text, &end, 10);
-        if (end == text || (*end && *end != ',' && *end != ' '))
-            return lw_refuse(why, "--axes takes numbers with commas between them, not '%s'", axes_text);
-        if (axis < -rank || axis >= rank)
-            return lw_refuse(why, "there is no axis %ld, as the array has %d", axis, rank);
-        axis += axis < 0 ? rank : 0;
-        if (lists(list->axes, list->count, (int)axis))
-            return lw_refuse(why, "--axes names axis %ld twice", axis);
-        list->axes[list->count++] = (int)axis;
-    }
-    return true;
-}
 
 /* These work in place, and so go through bytes. */
 static void narrow(double *values, size_t count) {
@@ -105,7 +76,7 @@ static bool transform_axes(const lw_fft_host *host, lw_array *array, const int *
                            lw_text *why) {
     int order[LW_ARRAY_MAX_RANK], back[LW_ARRAY_MAX_RANK], placed = 0;
     for (int axis = 0; axis < array->rank; axis++)
-        if (!lists(axes, count, axis))
+        if (!lw_lists_axis(axes, count, axis))
             order[placed++] = axis;
     memcpy(order + placed, axes, count * sizeof *axes);
     for (int i = 0; i < placed + count; i++)
@@ -114,7 +85,7 @@ static bool transform_axes(const lw_fft_host *host, lw_array *array, const int *
            lw_array_permute(array, back, why);
 }
 
-static bool transform(lw_array *array, const axis_list *list, lw_text *why) {
+static bool transform(lw_array *array, const lw_axis_list *list, lw_text *why) {
     lw_fft_host host;
     bool fine = lw_open_fft_host(selector, &host, why);
     if (fine && !host.has_double && !array->is_single) {
@@ -185,13 +156,14 @@ static int run(int count, char **operands) {
     lw_csv_options options = {decimal ? *decimal : 0, columns.items, columns.count};
     lw_array array;
     lw_text why = {0};
-    axis_list list = {0};
+    lw_axis_list list = {0};
     bool fine = lw_load_array(lw_cli_input_path(operands[0]), &options, &array, &why);
     if (fine && why.size) {
         lw_cli_tell("%s: %s", operands[0], lw_text_string(&why));
         lw_text_free(&why);
     }
-    fine = fine && check_array(&array, &why) && parse_axes(array.rank, &list, &why) && transform(&array, &list, &why);
+    fine = fine && check_array(&array, &why) && lw_parse_axes(axes_text, array.rank, &list, &why) &&
+           transform(&array, &list, &why);
     status = fine ? write_result(&array) : lw_cli_fail("%s: %s", operands[0], lw_text_string(&why));
     free(array.values);
     lw_text_free(&why);

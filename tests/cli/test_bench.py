@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 from html.parser import HTMLParser
@@ -69,6 +70,26 @@ def test_any_size(lanework, size):
     assert "FAILED" not in text
     for words in "without copies", "with copies", "overlapped", "speed-up", "limited by", "ULP":
         assert words in text
+
+
+def test_a_size_beyond_the_cgroups_memory_is_refused_for_one_that_fits(build_dir, tmp_path):
+    sandbox = ["bwrap", "--unshare-user", "--dev-bind", "/", "/", "--bind", tmp_path, "/sys/fs/cgroup"]
+    if not shutil.which("bwrap") or subprocess.run([*sandbox, "true"]).returncode:
+        pytest.skip("needs bubblewrap, and permission to make a user namespace")
+    limit = 4 << 20
+    (tmp_path / "memory").mkdir()
+    for name in "memory.max", "memory/memory.limit_in_bytes":
+        (tmp_path / name).write_text(f"{limit}\n")
+
+    def run(*arguments):
+        command = [*sandbox, build_dir / "bin/lanework", "bench", "--json", "-d", "cpu", *arguments]
+        return subprocess.run(command, capture_output=True, text=True, timeout=120)
+
+    refused = run()
+    advice = re.search(r"do not fit the 4 MiB of memory .* --size (\d+)", refused.stderr)
+    assert refused.returncode == 1 and advice, refused.stderr
+    assert 10 * 4 * int(advice[1]) < limit  # ten arrays of floats are in use at once
+    assert json.loads(run("--size", advice[1]).stdout)["devices"][0]["error"] is None
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,14 @@
 /* The small readers of what surrounds a process: ld.so.cache, os-release, scripts, a loader's strings, what a driver
  * prints on trial, /proc, cgroups, the settings and the command line.
  * sources: doctor/linux/builds.c doctor/linux/files.c doctor/linux/linker.c doctor/linux/loader.c doctor/binary.c
- * sources: doctor/linux/packages.c doctor/pool.c doctor/trial.c devices/cpu/machine.c cli/options.c client/device.c
- * sources: base/escape.c base/scratch.c */
+ * sources: doctor/linux/packages.c doctor/pool.c doctor/trial.c base/machine.c cli/options.c client/device.c
+ * sources: cli/values.c base/escape.c base/scratch.c */
+#include "base/machine.h"
 #include "base/scratch.h"
 #include "base/settings.h"
 #include "cli/options.h"
+#include "cli/values.h"
 #include "client/device.h"
-#include "devices/cpu/machine.h"
 #include "doctor/linux/packages.h"
 #include "doctor/linux/survey.h"
 #include "fuzz.h"
@@ -123,6 +124,19 @@ static void read_command_line(lw_list words, bool runs_program) {
     free(list.items);
 }
 
+static void read_values(const char *string, int rank) {
+    enum { MOST = 4096 };
+    uint32_t sizes[3], count = lw_parse_extent(string, MOST, sizes);
+    uint64_t product = (uint64_t)sizes[0] * sizes[1] * sizes[2];
+    require(count <= 3 && product >= 1 && product <= MOST);
+    lw_axis_list list;
+    lw_text why = {0};
+    require(lw_parse_axes(string, rank, &list, &why) ? list.count >= 1 : why.size > 0);
+    for (int i = 0; i < list.count; i++)
+        require(list.axes[i] >= 0 && list.axes[i] < rank && !lw_lists_axis(list.axes, i, list.axes[i]));
+    lw_text_free(&why);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     read_binary(&(lw_binary){.data = data, .size = size});
     hear_trial((const char *)data, size);
@@ -133,6 +147,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         for (lw_setting_id id = 0; id < LW_SETTING_COUNT; id++)
             read_setting(id, string);
         read_command_line(lw_split(string, "\n"), size % 2);
+        read_values(string, 1 + (int)(size % LW_ARRAY_MAX_RANK));
         free(string);
     }
     lw_pool_release();

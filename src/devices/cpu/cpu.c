@@ -3,10 +3,10 @@
 
 #include "abi/cpu_choice.h"
 #include "base/hash.h"
+#include "base/machine.h"
 #include "base/settings.h"
 #include "devices/cpu/call.h"
 #include "devices/cpu/launch.h"
-#include "devices/cpu/machine.h"
 #include "devices/cpu/pool.h"
 #include "runtime/error.h"
 

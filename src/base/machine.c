@@ -1,5 +1,5 @@
 /* Asks the CPU, /proc and /sys. Whatever cannot be read keeps a safe value. */
-#include "devices/cpu/machine.h"
+#include "base/machine.h"
 
 #include "base/file.h"
 

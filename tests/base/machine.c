@@ -1,5 +1,5 @@
 /* Reading a cgroup's limits. */
-#include "devices/cpu/machine.h"
+#include "base/machine.h"
 #include "base/file.h"
 #include "support/check.h"
 
