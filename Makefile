@@ -28,10 +28,12 @@ test: needs-test
 	cmake --build $(BUILD)
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error --parallel $$(nproc)
 
-# Every length to 4,096 and a sample of long ones and of shapes, against FFTW. It takes about an hour of CPU time.
+# Every length to 4,096 and a sample of long ones and of shapes, against FFTW. It takes about 40 minutes of CPU time.
+# Nearly all is spent compiling, on one core for each process, so the parts run side by side.
 test-fft: needs-test all
-	for suite in "lengths 1 4096" "double 1 4096 7" "long 1 60" "shapes 1 300" "poses 1 300"; do \
-	    $(BUILD)/bin/lanework run -- $(BUILD)/tests/bin/fft_sweep $$suite || exit; done
+	{ printf '%s\n' "double 1 4096 7" "long 1 60" "shapes 1 300" "poses 1 300"; \
+	  for last in $$(seq 4096 -256 256); do echo lengths $$((last - 255)) $$last; done; } | \
+	    xargs -L 1 -P $$(nproc) $(BUILD)/bin/lanework run -- $(BUILD)/tests/bin/fft_sweep
 
 sanitize: needs-test all
 	.ci/sanitize $(BUILD)

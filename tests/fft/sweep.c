@@ -75,7 +75,8 @@ int main(int count, char **words) {
                 printf("%s %zu failed\n", words[1], number);
             failed += !(share <= 1);
         }
-        printf("%s: %zu checked, %zu failed; the worst error is %.2f of its limit\n", words[1], checked, failed, worst);
+        printf("%s %s to %s: %zu checked, %zu failed; the worst error is %.2f of its limit\n", words[1], words[2],
+               words[3], checked, failed, worst);
         return failed != 0;
     }
     fputs("usage: sweep lengths|double|long|shapes|poses FIRST LAST [STEP]\n", stderr);
