@@ -54,6 +54,7 @@ install(FILES ${here}/lanework.1 DESTINATION share/man/man1)
 install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME lanework)
 install(FILES ../LICENSE ../NOTICES.md DESTINATION share/doc/lanework)
 install(FILES ../README.md DESTINATION share/doc/lanework OPTIONAL)
+install(FILES ../bench/README.md DESTINATION share/doc/lanework/bench)
 install(DIRECTORY ../docs ../examples DESTINATION share/doc/lanework PATTERN CMakeLists.txt EXCLUDE)
 
 # The licences of what we have linked in, as the system's packages give them.

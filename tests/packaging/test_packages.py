@@ -57,6 +57,29 @@ def test_nothing_points_into_the_build_tree(moved_tree, build_dir):
             assert os.fsencode(build_dir) not in path.read_bytes(), path
 
 
+def prose_of(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.MULTILINE | re.DOTALL)
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_in_the_installed_docs_leads_somewhere(moved_tree):
+    links = [
+        (page, page.parent / (name or page.name), anchor)
+        for page in moved_tree.rglob("*.md")
+        for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", re.sub("`[^`]*`", "", prose_of(page)))
+    ]
+    dead = [
+        f"{page.name}: {target.name}#{anchor}"
+        for page, target, anchor in links
+        if not target.exists() or (anchor and anchor not in anchors_of(target))
+    ]
+    assert links and not dead
+
+
 def test_libraries_have_versioned_sonames(moved_tree):
     for name in "liblanework.so", "liblanework-fft.so":
         assert f"soname: [{name}.0]" in run("readelf", "--dynamic", moved_tree / "lib" / name)
