@@ -103,5 +103,5 @@ cl_int clSetContextDestructorCallback(cl_context context, void(CL_CALLBACK *pfn_
         return lw_bad_handle(context, CL_INVALID_CONTEXT);
     if (!pfn_notify)
         return lw_fail(context, CL_INVALID_VALUE, "the callback is NULL");
-    return lw_destructors_add(&context->destructors, (lw_destructor_function)pfn_notify, user_data);
+    return lw_add_destructor(context, context, (lw_destructor_function)pfn_notify, user_data);
 }

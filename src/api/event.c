@@ -40,6 +40,7 @@ cl_int clWaitForEvents(cl_uint num_events, const cl_event *event_list) {
         if (status && !error)
             error = lw_fail(event_list[i]->context, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
                             "event %u ended with status %d", i, status);
+        lw_event_await_callbacks(event_list[i]);
         lw_drop(event_list[i]);
     }
     return error;

@@ -79,7 +79,7 @@ cl_int clSetMemObjectDestructorCallback(cl_mem memobj, void(CL_CALLBACK *pfn_not
         return lw_bad_handle(memobj, CL_INVALID_MEM_OBJECT);
     if (!pfn_notify)
         return lw_fail(memobj->context, CL_INVALID_VALUE, "the callback is NULL");
-    return lw_destructors_add(&memobj->destructors, (lw_destructor_function)pfn_notify, user_data);
+    return lw_add_destructor(memobj, memobj->context, (lw_destructor_function)pfn_notify, user_data);
 }
 
 static bool uses_shared_memory(cl_mem memory) {

@@ -1,5 +1,8 @@
-/* Building, compiling and linking programs. Each is over when its call returns, the callback included. */
+/* Building, compiling and linking programs. Each is over when its call returns. */
 #include "api/program.h"
+#include "runtime/messenger.h"
+
+#include <stdlib.h>
 
 typedef void(CL_CALLBACK *build_callback)(cl_program program, void *user_data);
 
@@ -19,12 +22,48 @@ static cl_int check_build(cl_program program, const lw_build_order *order, build
     return code ? code : check_callback(program->context, notify, user_data);
 }
 
+typedef struct {
+    lw_notice notice;
+    build_callback notify;
+    void *user_data;
+} build_notice;
+
+static void call_back(lw_notice *notice) {
+    const build_notice *own = (build_notice *)notice;
+    own->notify(notice->held, own->user_data);
+}
+
+/* Leaves `*made` as it is if there is no callback. */
+static cl_int prepare_notice(cl_context context, build_callback notify, void *user_data, build_notice **made) {
+    static atomic_int backlog;
+    cl_int code = CL_SUCCESS;
+    if (notify && (*made = lw_notice_new(context, sizeof **made, &code)))
+        **made = (build_notice){{.deliver = call_back, .backlog = &backlog}, notify, user_data};
+    return code;
+}
+
+/* Takes the notice, which may be NULL. */
+static void announce(cl_program program, build_notice *ending) {
+    if (!ending)
+        return;
+    atomic_int *backlog = ending->notice.backlog;
+    ending->notice.held = lw_hold(program);
+    lw_notice_post(&ending->notice);
+    lw_backlog_await(backlog, LW_AFTER_CALL);
+}
+
 static cl_int build(cl_program program, const lw_build_order *order, build_callback notify, void *user_data) {
+    build_notice *ending = NULL;
+    cl_int code = prepare_notice(program->context, notify, user_data, &ending);
+    if (code)
+        return code;
     bool began;
     lw_hold(program);
-    cl_int code = lw_program_build(program, order, &began);
-    if (began && notify)
-        notify(program, user_data);
+    code = lw_program_build(program, order, &began);
+    if (began)
+        announce(program, ending);
+    else
+        free(ending);
     lw_drop(program);
     return code;
 }
@@ -112,9 +151,13 @@ cl_program clLinkProgram(cl_context context, cl_uint num_devices, const cl_devic
     cl_int code = lw_check_program_devices(context, num_devices, device_list);
     code = code ? code : check_callback(context, pfn_notify, user_data);
     code = code ? code : check_inputs(context, &order, devices, count);
+    build_notice *ending = NULL;
+    code = code ? code : prepare_notice(context, pfn_notify, user_data, &ending);
     cl_program program = code ? NULL : lw_program_create(context, LW_FROM_LINK, devices, count);
-    if (!program)
+    if (!program) {
+        free(ending);
         return lw_result(NULL, code ? code : lw_out_of_memory(context), errcode_ret);
+    }
 
     bool began;
     code = lw_program_build(program, &order, &began);
@@ -122,11 +165,11 @@ cl_program clLinkProgram(cl_context context, cl_uint num_devices, const cl_devic
         *errcode_ret = code;
     /* A link that failed still gives its program, which holds the log. */
     if (code && code != CL_LINK_PROGRAM_FAILURE) {
+        free(ending);
         lw_release(program);
         return NULL;
     }
-    if (pfn_notify)
-        pfn_notify(program, user_data);
+    announce(program, ending);
     return program;
 }
 

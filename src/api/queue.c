@@ -1,5 +1,6 @@
 /* Command queues, markers and barriers. */
 #include "api/common.h"
+#include "runtime/callback.h"
 
 static cl_int check_flags(cl_context context, cl_command_queue_properties flags) {
     const cl_command_queue_properties on_device = CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT;
@@ -124,6 +125,7 @@ cl_int clFinish(cl_command_queue command_queue) {
     if (!lw_is(command_queue, LW_QUEUE))
         return lw_bad_handle(command_queue, CL_INVALID_COMMAND_QUEUE);
     lw_queue_finish(command_queue);
+    lw_queue_await_callbacks(command_queue);
     cl_int unseen = lw_queue_take_failure(command_queue);
     if (unseen && !command_queue->device->is_lost)
         return lw_fail(command_queue->context, unseen, "one of the queue's commands failed");

@@ -53,7 +53,9 @@ void clSVMFree(cl_context context, void *svm_pointer) {
 
 typedef void(CL_CALLBACK *free_function)(cl_command_queue queue, cl_uint count, void *pointers[], void *user_data);
 
+/* The driver's own freeing is a command's work. The application's function is a callback, and holds up no queue. */
 typedef struct {
+    lw_notice notice;
     cl_command_queue queue;
     free_function function;
     void *user_data;
@@ -63,11 +65,13 @@ typedef struct {
 
 static void CL_CALLBACK free_pointers(void *payload) {
     free_request *request = payload;
-    if (request->function)
-        request->function(request->queue, request->count, request->pointers, request->user_data);
-    else
-        for (cl_uint i = 0; i < request->count; i++)
-            clSVMFree(request->queue->context, request->pointers[i]);
+    for (cl_uint i = 0; i < request->count; i++)
+        clSVMFree(request->queue->context, request->pointers[i]);
+}
+
+static void call_free_function(lw_notice *notice) {
+    free_request *request = (free_request *)notice;
+    request->function(request->queue, request->count, request->pointers, request->user_data);
 }
 
 cl_int clEnqueueSVMFree(cl_command_queue command_queue, cl_uint num_svm_pointers, void *svm_pointers[],
@@ -79,11 +83,17 @@ cl_int clEnqueueSVMFree(cl_command_queue command_queue, cl_uint num_svm_pointers
         return error;
     if (!num_svm_pointers != !svm_pointers)
         return lw_fail(command_queue->context, CL_INVALID_VALUE, "the list of pointers disagrees with its length");
-    lw_work *work = lw_work_new(LW_CALL, 0, sizeof(free_request) + num_svm_pointers * sizeof(void *));
+    size_t size = sizeof(free_request) + num_svm_pointers * sizeof(void *);
+    lw_work *work = pfn_free_func ? lw_work_new(LW_NOTHING, 0, 0) : lw_work_new(LW_CALL, 0, size);
     if (!work)
         return lw_out_of_memory(command_queue->context);
-    free_request *request = work->payload;
-    *request = (free_request){command_queue, pfn_free_func, user_data, num_svm_pointers};
+    if (pfn_free_func && !(work->notice = lw_notice_new(command_queue->context, size, &error))) {
+        lw_work_free(work);
+        return error;
+    }
+    free_request *request = pfn_free_func ? (free_request *)work->notice : work->payload;
+    lw_notice notice = {.deliver = call_free_function, .backlog = &command_queue->backlog};
+    *request = (free_request){notice, command_queue, pfn_free_func, user_data, num_svm_pointers};
     for (cl_uint i = 0; i < num_svm_pointers; i++)
         request->pointers[i] = svm_pointers[i];
     work->call = free_pointers;

@@ -8,7 +8,7 @@
 
 static void finalize(void *object) {
     cl_context context = object;
-    lw_destructors_run(&context->destructors, context);
+    lw_run_destructors(context);
     lw_allocations_free(&context->allocations);
     for (cl_uint i = 0; i < context->device_count; i++)
         lw_drop(context->devices[i]);

@@ -18,7 +18,6 @@ struct _cl_context {
     cl_device_svm_capabilities svm; /* what any of them has */
     bool has_device_memory;         /* some device does not work in the host's memory */
     lw_allocations allocations;
-    lw_destructors destructors;
 
     /* The graph's lock guards these; see event.c. */
     cl_command_queue busy_queues;

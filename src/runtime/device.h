@@ -69,7 +69,7 @@ typedef struct {
     cl_int (*prepare_launch)(cl_device_id device, cl_kernel kernel, lw_work *work);
 
     /* The command may start. Called from any thread with no lock held. It waits for no command, though it may
-     * for bytes to move, and runs no event's callback. After an error the runtime fails the command. */
+     * for bytes to move. After an error the runtime fails the command. */
     cl_int (*submit)(cl_event command);
     /* Nobody may be about to wait for the queue's commands, so they should start without delay. */
     void (*flush)(cl_command_queue queue);

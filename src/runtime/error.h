@@ -8,6 +8,9 @@
  * `context` may be NULL. The reason is a lower-case clause without a full stop. */
 cl_int lw_fail(cl_context context, cl_int code, const char *format, ...) LW_PRINTF(3, 4);
 
+/* The same for what happens to a command after its enqueue, where the callback is left to a messenger. */
+void lw_fail_late(cl_command_queue queue, cl_int code, const char *format, ...) LW_PRINTF(3, 4);
+
 /* For a handle that failed lw_is. `code` is the CL_INVALID_* that names the kind of object expected. */
 cl_int lw_bad_handle(const void *handle, cl_int code);
 /* The same, where another argument names a context that can hear of it. */

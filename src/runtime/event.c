@@ -5,7 +5,6 @@
 #include "base/clock.h"
 #include "runtime/callback.h"
 #include "runtime/error.h"
-#include "runtime/lock.h"
 #include "runtime/system.h"
 
 #include <limits.h>
@@ -16,7 +15,7 @@ typedef struct {
     cl_event first, last;
 } ready_list;
 
-static lw_lock graph;
+lw_lock lw_graph_lock;
 
 static void stamp(cl_event command, lw_time time) {
     if (command->profiled && !command->times[time])
@@ -64,8 +63,11 @@ static void leave_queue(cl_event command, ready_list *ready) {
     command->previous = command->next = NULL;
 }
 
-static void publish_status(cl_event event, cl_int status, ready_list *ready) {
-    lw_lock_acquire(&graph);
+/* Callbacks are counted before the status shows, so that whoever sees it knows of them. */
+static void publish_status(cl_event event, cl_int status, lw_notices due, ready_list *ready) {
+    lw_lock_acquire(&lw_graph_lock);
+    if (event->callbacks)
+        lw_event_collect_callbacks(event, status, &due);
     event->status = status;
     if (event->queue)
         leave_queue(event, ready);
@@ -75,9 +77,10 @@ static void publish_status(cl_event event, cl_int status, ready_list *ready) {
         remove_obstacle(edge->after, ready);
     }
     event->followers = NULL;
-    lw_lock_release(&graph);
+    lw_lock_release(&lw_graph_lock);
     if (event->has_sleepers)
         lw_wake(&event->status, INT_MAX);
+    lw_notices_post(due);
 }
 
 /* What the command used is let go first, so that it is gone by the time that a wait returns. `is_told` if its enqueue
@@ -85,6 +88,12 @@ static void publish_status(cl_event event, cl_int status, ready_list *ready) {
 static void settle(cl_event event, cl_int status, bool is_told, ready_list *ready) {
     stamp(event, LW_TIME_STARTED);
     stamp(event, LW_TIME_ENDED);
+    lw_notices due = {0};
+    if (status == CL_COMPLETE && event->work && event->work->notice) {
+        event->work->notice->held = lw_hold(event->queue);
+        lw_notices_add(&due, event->work->notice);
+        event->work->notice = NULL;
+    }
     lw_work_free(event->work);
     event->work = NULL;
     for (unsigned i = 0; i < event->edge_count; i++)
@@ -92,11 +101,11 @@ static void settle(cl_event event, cl_int status, bool is_told, ready_list *read
     if (status < 0 && status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST && event->queue && !is_told &&
         !event->is_blocking && !lw_reference_count(event))
         event->queue->unseen_failure = status;
-    publish_status(event, status, ready);
+    publish_status(event, status, due, ready);
 }
 
 static void release_followers_on_device(cl_event command, ready_list *ready) {
-    lw_lock_acquire(&graph);
+    lw_lock_acquire(&lw_graph_lock);
     command->submitted = true;
     pass_if_first(command->next, ready);
     for (lw_edge **link = &command->followers; *link;) {
@@ -109,12 +118,13 @@ static void release_followers_on_device(cl_event command, ready_list *ready) {
             link = &edge->next;
         }
     }
-    lw_lock_release(&graph);
+    lw_lock_release(&lw_graph_lock);
 }
 
 static cl_int submit(cl_event command, ready_list *ready) {
     const lw_device_operations *operations = command->queue->device->operations;
     atomic_store_explicit(&command->status, CL_SUBMITTED, memory_order_relaxed);
+    lw_event_post_callbacks(command);
     if (!operations->orders_commands)
         return operations->submit(command);
     lw_hold(command);
@@ -135,7 +145,6 @@ static cl_int dispatch_first(ready_list *ready, bool is_told) {
         !(refusal = submit(command, ready)))
         return CL_SUCCESS;
     settle(command, refusal ? refusal : command->failure, is_told, ready);
-    lw_event_run_callbacks(command);
     lw_drop(command);
     return refusal;
 }
@@ -148,14 +157,13 @@ static void dispatch(ready_list *ready) {
 void lw_command_start(cl_event command) {
     stamp(command, LW_TIME_STARTED);
     command->status = CL_RUNNING;
-    lw_event_run_callbacks(command);
+    lw_event_post_callbacks(command);
 }
 
 void lw_command_finish(cl_event command, cl_int status) {
     ready_list ready = {0};
     settle(command, status, false, &ready);
     dispatch(&ready);
-    lw_event_run_callbacks(command);
     lw_drop(command);
 }
 
@@ -182,7 +190,7 @@ static void link_command(cl_event command, lw_waits waits, ready_list *ready) {
     command->behind_all = in_order || gathers;
     command->obstacles = 1 + command->behind_all;
 
-    lw_lock_acquire(&graph);
+    lw_lock_acquire(&lw_graph_lock);
     for (cl_uint i = 0; i < waits.count; i++)
         follow(command, waits.events[i], true);
     if (queue->barrier)
@@ -201,7 +209,7 @@ static void link_command(cl_event command, lw_waits waits, ready_list *ready) {
     queue->last = command;
     pass_if_first(command, ready);
     remove_obstacle(command, ready);
-    lw_lock_release(&graph);
+    lw_lock_release(&lw_graph_lock);
 }
 
 static void finalize(void *object) {
@@ -248,8 +256,10 @@ cl_int lw_enqueue(cl_command_queue queue, cl_command_type type, lw_work *work, l
     link_command(command, waits, &ready);
     cl_int status = ready.first ? dispatch_first(&ready, true) : CL_SUCCESS;
     dispatch(&ready);
-    if (blocking)
+    if (blocking) {
         status = lw_event_wait(command);
+        lw_queue_await_callbacks(queue);
+    }
     if (blocking && !status)
         status = lw_queue_take_failure(queue);
     if (event && status)
@@ -282,11 +292,11 @@ static cl_event last_unfinished(cl_command_queue queue, uint64_t limit) {
 
 void lw_queue_finish(cl_command_queue queue) {
     for (uint64_t limit = UINT64_MAX;;) {
-        lw_lock_acquire(&graph);
+        lw_lock_acquire(&lw_graph_lock);
         cl_event command = last_unfinished(queue, limit);
         bool is_only = command && !command->previous;
         lw_hold(command);
-        lw_lock_release(&graph);
+        lw_lock_release(&lw_graph_lock);
         if (!command)
             return;
         limit = command->sequence;
@@ -299,12 +309,12 @@ void lw_queue_finish(cl_command_queue queue) {
 
 void lw_context_finish(cl_context context) {
     for (uint64_t limit = UINT64_MAX;;) {
-        lw_lock_acquire(&graph);
+        lw_lock_acquire(&lw_graph_lock);
         limit = LW_MIN(limit, context->enqueued);
         cl_event command = NULL;
         for (cl_command_queue queue = context->busy_queues; queue && !command; queue = queue->next_busy)
             command = lw_hold(last_unfinished(queue, limit));
-        lw_lock_release(&graph);
+        lw_lock_release(&lw_graph_lock);
         if (!command)
             return;
         lw_event_wait(command);
@@ -324,11 +334,15 @@ cl_event lw_user_event_create(cl_context context) {
 }
 
 bool lw_user_event_set(cl_event event, cl_int status) {
-    lw_lock_acquire(&graph);
+    lw_lock_acquire(&lw_graph_lock);
     bool is_first = event->obstacles;
     event->obstacles = 0;
-    lw_lock_release(&graph);
-    if (is_first)
-        lw_command_finish(lw_hold(event), status);
-    return is_first;
+    lw_lock_release(&lw_graph_lock);
+    if (!is_first)
+        return false;
+    lw_hold(event); /* a callback may release it */
+    lw_command_finish(lw_hold(event), status);
+    lw_event_await_callbacks(event);
+    lw_drop(event);
+    return true;
 }

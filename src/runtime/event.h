@@ -1,6 +1,7 @@
 /* Commands and their events, which are one object, and the graph that orders them. Any thread may call. */
 #pragma once
 
+#include "runtime/lock.h"
 #include "runtime/queue.h"
 #include "runtime/work.h"
 
@@ -27,7 +28,7 @@ struct _cl_event {
     lw_work *work;                 /* until it finishes */
     uint64_t sequence;             /* rises with each enqueue in its context */
     void *state;                   /* the device's own */
-    struct lw_callback *_Atomic callbacks;
+    struct lw_callbacks *_Atomic callbacks;
 
     /* The graph's lock guards these. */
     lw_edge *followers;
@@ -46,6 +47,8 @@ typedef struct {
     const cl_event *events;
     cl_uint count;
 } lw_waits;
+
+extern lw_lock lw_graph_lock;
 
 /* Takes `work`, also on failure. `event` may be NULL. It returns the reason if the command has failed
  * at once, and a blocking one also if it fails later, or if the queue has an unseen failure. */
@@ -66,7 +69,7 @@ static inline bool lw_event_is_finished(cl_event event) {
     return event->status <= CL_COMPLETE;
 }
 
-/* For devices. The first two may run callbacks, and after the second the command may be gone. */
+/* For devices. After the second the command may be gone. */
 void lw_command_start(cl_event command);
 void lw_command_finish(cl_event command, cl_int status);
 /* Waits without using the CPU. */

@@ -11,6 +11,7 @@ enum { SPIN_NS = 40 * 1000, PAUSES_PER_TRY = 4, TRIES_PER_ROUND = 16 };
 
 static pthread_mutex_t roll_mutex = PTHREAD_MUTEX_INITIALIZER;
 static lw_lock *roll;
+unsigned lw_fork_count;
 
 void lw_lock_contend(lw_lock *lock) {
     for (uint64_t deadline = lw_nanoseconds() + SPIN_NS; lw_nanoseconds() < deadline;) {
@@ -39,6 +40,7 @@ static void after_fork(void) {
 }
 
 static void after_fork_in_child(void) {
+    lw_fork_count++;
     for (lw_lock *lock = roll; lock; lock = lock->next)
         if (lock->reset_in_child)
             lock->reset_in_child();

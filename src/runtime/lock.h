@@ -14,6 +14,9 @@ typedef struct lw_lock {
     struct lw_lock *next;
 } lw_lock;
 
+/* How many forks lie between this process and the one that first took a lock. */
+extern unsigned lw_fork_count;
+
 void lw_lock_enroll(lw_lock *lock);
 void lw_lock_contend(lw_lock *lock);
 

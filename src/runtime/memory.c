@@ -12,7 +12,7 @@ static void finalize(void *object) {
         if (device->operations->forget_memory)
             device->operations->forget_memory(device, memory);
     }
-    lw_destructors_run(&memory->destructors, memory);
+    lw_run_destructors(memory);
     while (memory->mappings) {
         lw_mapping *mapping = memory->mappings;
         memory->mappings = mapping->next;

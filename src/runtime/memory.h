@@ -34,7 +34,6 @@ struct _cl_mem {
     cl_mem root;         /* itself, unless it is a view */
     bool has_properties; /* it was made with a list of properties, which can only have been empty */
     lw_block block;
-    lw_destructors destructors;
     lw_image image;
     char *written; /* see written.h */
 

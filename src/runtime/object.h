@@ -33,6 +33,7 @@ typedef struct {
     bool hidden;             /* the application never had its handle */
     _Atomic uint64_t counts; /* references in the low half, holds in the high */
     lw_finalizer *finalize;
+    struct lw_destructor *_Atomic destructors;
 } lw_object;
 
 /* The table that loaders call through; src/api sets it before the first object is made. */
@@ -61,12 +62,12 @@ cl_uint lw_reference_count(const void *object);
 void *lw_hold(void *object);
 void lw_drop(void *object);
 
-/* Callbacks that run, latest first, when an object is destroyed. Start from {0}. */
-typedef struct {
-    struct lw_destructor *_Atomic first;
-} lw_destructors;
-
 typedef void(CL_CALLBACK *lw_destructor_function)(void *object, void *user_data);
 
-cl_int lw_destructors_add(lw_destructors *destructors, lw_destructor_function function, void *user_data);
-void lw_destructors_run(lw_destructors *destructors, void *object);
+/* An object that has such a callback is destroyed on a messenger. An error is reported to `context`. */
+cl_int lw_add_destructor(void *object, cl_context context, lw_destructor_function function, void *user_data);
+/* For its finalizer. The latest runs first. */
+void lw_run_destructors(void *object);
+
+/* Of the objects that wait for a messenger to destroy them; see messenger.h. */
+extern atomic_int lw_destructor_backlog;

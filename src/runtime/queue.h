@@ -14,6 +14,7 @@ struct _cl_command_queue {
     size_t properties_size;
     void *state;               /* the device's own */
     atomic_int unseen_failure; /* of a command whose event the application did not hold */
+    atomic_int backlog;        /* of its commands' callbacks; see messenger.h */
 
     /* The graph's lock guards these; see event.c. */
     cl_event last;              /* of its unfinished commands, which are linked in the order of their enqueueing */

@@ -22,6 +22,7 @@ lw_work *lw_work_new(lw_work_kind kind, size_t most_uses, size_t payload_size) {
     work->uses = (lw_use *)(work + 1);
     work->payload = payload_size ? end + (-(uintptr_t)end & (alignment - 1)) : NULL;
     work->payload_size = payload_size;
+    work->notice = NULL;
     return work;
 }
 
@@ -60,6 +61,7 @@ void lw_work_free(lw_work *work) {
     }
     if (work->kind == LW_REPLAY)
         lw_drop(work->replay.owner);
+    free(work->notice);
     free(work);
 }
 

@@ -2,6 +2,7 @@
  * once it is enqueued. Its command, or the command buffer that recorded it, frees it. */
 #pragma once
 
+#include "runtime/messenger.h"
 #include "runtime/module.h"
 #include "runtime/object.h"
 
@@ -68,6 +69,7 @@ typedef struct lw_work {
     lw_use *uses;
     void *payload; /* aligned for any type that fits in it */
     size_t payload_size;
+    lw_notice *notice; /* owned, or NULL: posted if the command succeeds, with the queue as what it holds */
     union {
         lw_transfer transfer;
         lw_launch launch;

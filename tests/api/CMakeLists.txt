@@ -4,7 +4,7 @@ target_link_libraries(lw_api_fixture PUBLIC lw_test_support pthread)
 foreach(name objects buffers images shared_memory command_buffers)
     lw_add_c_test(api_${name} SOURCES ${name}.c LIBRARIES lw_api_fixture LABELS sanitize)
 endforeach()
-foreach(name events launches programs scheduling)
+foreach(name events callbacks launches programs scheduling)
     lw_add_c_test(api_${name} SOURCES ${name}.c LIBRARIES lw_api_fixture LABELS sanitize threads)
 endforeach()
 # The sanitizers' own threads, handlers and libraries are what this one looks for.

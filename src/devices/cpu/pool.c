@@ -150,7 +150,7 @@ static void complete(lw_job *job) {
     if (!status && has_more && !(status = post(command, next_step)))
         return;
     if (status)
-        lw_fail(command->context, status, "the system had no memory or no thread for a command");
+        lw_fail_late(command->queue, status, "the system had no memory or no thread for a command");
     lw_command_finish(command, status);
 }
 
@@ -190,12 +190,11 @@ static void retire(lw_job *job, bool is_ours) {
     }
     if (lw_pool.crew.offer == job)
         lw_pool.crew.offer = NULL;
-    bool returns_soon = is_ours && !job->command->callbacks;
-    lw_pool.returning += returns_soon;
+    lw_pool.returning += is_ours;
     lw_lock_release(&lock);
     complete(job);
     lw_lock_acquire(&lock);
-    lw_pool.returning -= returns_soon;
+    lw_pool.returning -= is_ours;
 }
 
 void lw_pool_work_on(lw_job *job, unsigned home, bool is_ours) {
