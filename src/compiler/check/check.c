@@ -7,6 +7,7 @@
 
 #include "compiler/analysis/address.h"
 #include "compiler/analysis/instructions.h"
+#include "compiler/front/front.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/passes/work.h"
 
@@ -59,12 +60,9 @@ static uint32_t flags_of(LLVMValueRef access, bool has_fences) {
 
 /* After arithmetic on a variable's bytes Clang promises no alignment, but the type that is read still demands it. */
 static uint32_t alignment_of(LLVMValueRef access, uint64_t size) {
-    LLVMValueRef address = lw_address_of(access), object = lw_object_of(address);
-    bool counts_bytes =
-        lw_opcode(address) == LLVMGetElementPtr && LLVMGetGEPSourceElementType(address) == lw_int_type(8);
-    bool is_typed = lw_get_metadata(access, "tbaa");
+    LLVMValueRef object = lw_object_of(lw_address_of(access));
     bool in_variable = object && !LLVMIsAArgument(object);
-    return counts_bytes && is_typed && in_variable ? size & -size : LLVMGetAlignment(access);
+    return lw_get_metadata(access, LW_CAST_FROM_BYTES) && in_variable ? size & -size : LLVMGetAlignment(access);
 }
 
 static void check_access(lw_checking *checking, LLVMValueRef access, bool has_fences) {

@@ -12,6 +12,9 @@
 /* The attribute of a kernel whose groups must all have one size. */
 #define LW_UNIFORM_GROUPS "uniform-work-group-size"
 
+/* Metadata on a source's own access through a pointer that it computed in bytes, as in *(int *)(bytes + 1). */
+#define LW_CAST_FROM_BYTES "lw.cast_from_bytes"
+
 typedef struct {
     lw_list clang;           /* the arguments that go on to Clang */
     const char *standard;    /* -cl-std's value */

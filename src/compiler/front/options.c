@@ -12,7 +12,6 @@ typedef enum {
     KEEP,               /* from Clang */
     SOURCE_PATH,
     STANDARD,
-    NO_STRICT_ALIASING,
     UNIFORM_GROUPS,
     CREATE_LIBRARY,
     ENABLE_LINK_OPTIONS,
@@ -39,7 +38,6 @@ static const option known_options[] = {
     {"-cl-unsafe-math-optimizations", PASS_ON, 0},
     {"-cl-finite-math-only", PASS_ON, 0},
     {"-cl-fast-relaxed-math", PASS_ON, 0},
-    {"-fno-strict-aliasing", NO_STRICT_ALIASING, 0},
     {"-cl-uniform-work-group-size", UNIFORM_GROUPS, 0},
     {"-cl-denorms-are-zero", KEEP, LW_BINARY_FLUSHES_DENORMALS},
     {"-cl-opt-disable", KEEP, LW_BINARY_UNOPTIMIZED},
@@ -51,6 +49,7 @@ static const option known_options[] = {
     /* These allow what we have no use for, or ask for what we always do. */
     {"-cl-no-subgroup-ifp", KEEP, 0},
     {"-cl-strict-aliasing", KEEP, 0},
+    {"-fno-strict-aliasing", KEEP, 0},
     /* Hints to other vendors' compilers, which programs often pass to all. */
     {"-O*", KEEP, 0},
     {"-cl-nv-*", KEEP, 0}, /* the PTX target reads -cl-nv-maxrregcount */
@@ -133,8 +132,6 @@ static size_t take_option(lw_options *options, char **words, size_t count) {
         return take_value(options, known, words, count);
     if (known->action == PASS_ON || known->action == UNIFORM_GROUPS)
         lw_push(&options->clang, words[0]);
-    if (known->action == NO_STRICT_ALIASING)
-        lw_push(&options->clang, "-relaxed-aliasing");
     if (known->action == STANDARD)
         options->standard = find_standard(strchr(words[0], '=') + 1);
     options->flags |= known->flag;

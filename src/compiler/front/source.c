@@ -1,15 +1,16 @@
 /* OpenCL C and C++ for OpenCL, through Clang. */
 #include "compiler/front/front.h"
-#include "compiler/ir/ir.h"
+#include "compiler/ir/rewrite.h"
 #include "compiler/reply.h"
 
 #include <string.h>
 
-/* Attributes and aliasing information are those of -O2, but no pass runs. Remarks need the line tables. */
+/* Attributes are those of -O2, but no pass runs. Remarks need the line tables. */
 static const char *const fixed_arguments[] = {
     "-triple",
     LW_PORTABLE_TRIPLE,
     "-O2",
+    "-relaxed-aliasing",
     "-disable-llvm-passes",
     "-disable-llvm-verifier",
     "-disable-free",
@@ -28,6 +29,8 @@ static const char *const fixed_arguments[] = {
     "-Wno-error=incompatible-pointer-types",
     "-Wno-error=int-conversion",
     "-Wno-error=implicit-int",
+    /* NaN and infinity keep their meaning under every option. */
+    "-Wno-nan-infinity-disabled",
 };
 
 static void add_features(lw_list *arguments, lw_target target, const char *standard) {
@@ -96,6 +99,14 @@ static lw_list arguments_for(const lw_request *request, const lw_options *option
     return arguments;
 }
 
+static void mark_if_cast_from_bytes(LLVMValueRef access) {
+    if (lw_opcode(access) != LLVMLoad && lw_opcode(access) != LLVMStore)
+        return;
+    LLVMValueRef address = LLVMGetOperand(access, lw_opcode(access) == LLVMStore ? 1 : 0);
+    if (lw_opcode(address) == LLVMGetElementPtr && LLVMGetGEPSourceElementType(address) == lw_int_type(8))
+        lw_mark(access, LW_CAST_FROM_BYTES);
+}
+
 LLVMModuleRef lw_compile_source(const lw_request *request, const lw_options *options) {
     lw_open_files(request);
     lw_list arguments = arguments_for(request, options);
@@ -113,5 +124,8 @@ LLVMModuleRef lw_compile_source(const lw_request *request, const lw_options *opt
         if (lw_is_cxx(options) && !options->uniform_groups)
             LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, LW_UNIFORM_GROUPS,
                                              strlen(LW_UNIFORM_GROUPS));
+    lw_each_function (function, module)
+        lw_each_in_function (instruction, function)
+            mark_if_cast_from_bytes(instruction);
     return module;
 }

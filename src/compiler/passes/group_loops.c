@@ -248,14 +248,6 @@ static void publish_layout(const entry *e) {
     LLVMSetGlobalConstant(layout, true);
 }
 
-/* Programs read as one type what they wrote as another before a barrier. Once the regions lie side by side, nothing
- * else would keep LLVM from moving such accesses past each other. */
-static void forget_types(LLVMModuleRef module) {
-    lw_each_function (function, module)
-        lw_each_in_function (instruction, function)
-            lw_set_metadata(instruction, "tbaa", NULL);
-}
-
 void lw_add_group_loops(lw_unit *unit) {
     const lw_work *work = unit->work;
     LLVMTypeRef pointer = lw_pointer_type(LW_PRIVATE);
@@ -272,8 +264,6 @@ void lw_add_group_loops(lw_unit *unit) {
         lw_call_intrinsic(e.builder, "llvm.x86.sse.sfence", NULL, 0, NULL, 0);
     LLVMBuildRetVoid(e.builder);
     publish_layout(&e);
-    if (work->has_barriers)
-        forget_types(unit->module);
     LLVMSetLinkage(work->function, LLVMInternalLinkage);
     /* The time to compile one function grows faster than the number of its loops. */
     lw_each (lw_region *, region, &work->regions)

@@ -39,6 +39,7 @@ static LLVMModuleRef extract(LLVMModuleRef program, const char *kernel) {
     LLVMModuleRef module = lw_empty_module();
     if (LLVMLinkModules2(module, program))
         lw_fatal("cannot read the program's IR");
+    lw_drop_broken_promises(module);
     return module;
 }
 

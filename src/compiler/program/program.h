@@ -14,6 +14,9 @@ LLVMModuleRef lw_open_binary(const lw_input *input, lw_binary *binary);
 LLVMModuleRef lw_empty_module(void);
 lw_bytes lw_bytes_of_buffer(LLVMMemoryBufferRef buffer);
 
+/* Goes before any pass. */
+void lw_drop_broken_promises(LLVMModuleRef module);
+
 /* Returns the kernel that runs them, or NULL where there are none. */
 LLVMValueRef lw_gather_constructors(LLVMModuleRef module);
 

@@ -35,6 +35,9 @@ typedef struct {
 /* Removes one of the #dbg_declare records that stand before the instruction. Returns false if none is left. */
 bool lw_take_declaration(LLVMValueRef instruction, lw_declaration *taken);
 
+/* Clears the flags `nnan` and `ninf` of a floating-point instruction. */
+void lw_allow_nan_and_infinity(LLVMValueRef instruction);
+
 /* Calls `handler`, which does not return, when LLVM or Clang runs out of memory. */
 void lw_on_failed_allocation(void (*handler)(void));
 
