@@ -114,3 +114,11 @@ def test_reads_files_and_headers_in_any_encoding(lanework, tmp_path, encoding):
     (tmp_path / "main.cl").write_bytes("// café\r\nkernel void NAME() {}\r\n".encode(encoding))
     options = f'-include "{tmp_path}/größe.h"'
     assert lanework("build", tmp_path / "main.cl", "--options", options).stdout.startswith("größe: width ")
+
+
+@pytest.mark.parametrize("isa", ["sse4.2", "avx2", "avx512"])
+def test_a_constant_bound_needs_no_test_for_nan(lanework, tmp_path, isa):
+    path = tmp_path / "bounds.cl"
+    path.write_text("kernel void run(global float *x) { x += get_global_id(0); *x = clamp(max(1.f, *x), 2.f, 9.f); }")
+    code = lanework("build", path, "--isa", isa, "--emit", "asm", "--options=-cl-fast-relaxed-math").stdout
+    assert "maxps" in code and "minps" in code and "unord" not in code

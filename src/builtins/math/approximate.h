@@ -97,18 +97,12 @@ BINARY(half_divide, x / y)
 
 UNARY(relaxed_sin, native_sin(x))
 UNARY(relaxed_cos, native_cos(x))
-BINARY(relaxed_fmax, max(x, y))
-BINARY(relaxed_fmin, min(x, y))
 BINARY(relaxed_powr, half_powr(x, y))
 BINARY(relaxed_pow, is_small_exponent(y) ? repeated_product(x, (int)y) : signed_power(half_powr(magnitude(x), y), x, y))
 
 LW_BUILTIN float relaxed_sincos(float x, private float *cosine) {
     *cosine = native_cos(x);
     return native_sin(x);
-}
-
-LW_BUILTIN float relaxed_clamp(float x, float lowest, float highest) {
-    return min(max(x, lowest), highest);
 }
 
 #define DEFINE_FAST_LENGTHS(vector)                                          \

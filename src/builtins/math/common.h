@@ -3,12 +3,13 @@
 
 #include "exact.h"
 
+/* The specification leaves NaN open for these two, and programs count on getting the number, as on GPUs. */
 LW_BUILTIN real max(real x, real y) {
-    return at_least(x, y);
+    return fmax(x, y);
 }
 
 LW_BUILTIN real min(real x, real y) {
-    return at_most(x, y);
+    return fmin(x, y);
 }
 
 LW_BUILTIN real clamp(real x, real lowest, real highest) {
@@ -32,7 +33,7 @@ LW_BUILTIN real step(real edge, real x) {
 }
 
 LW_BUILTIN real smoothstep(real start, real end, real x) {
-    real share = at_most(at_least((x - start) / (end - start), 0), 1);
+    real share = clamp((x - start) / (end - start), REAL(0), REAL(1));
     return share * share * multiply_add(share, -2, 3);
 }
 

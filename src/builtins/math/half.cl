@@ -77,7 +77,7 @@ LW_BUILTIN half fract(half x, private half *whole) {
     float wide;
     float fraction = fract((float)x, &wide);
     *whole = (half)wide;
-    return (half)min(fraction, 0x1.ffcp-1f);
+    return (half)(fraction > 0x1.ffcp-1f ? 0x1.ffcp-1f : fraction);
 }
 
 LW_BUILTIN half nextafter(half x, half y) {
