@@ -46,17 +46,26 @@ static void pass_if_first(cl_event command, ready_list *ready) {
     remove_obstacle(command, ready);
 }
 
+static void add_busy_queue(cl_command_queue queue) {
+    queue->previous_busy = NULL;
+    queue->next_busy = queue->context->busy_queues;
+    if (queue->next_busy)
+        queue->next_busy->previous_busy = queue;
+    queue->context->busy_queues = queue;
+}
+
+static void remove_busy_queue(cl_command_queue queue) {
+    *(queue->previous_busy ? &queue->previous_busy->next_busy : &queue->context->busy_queues) = queue->next_busy;
+    if (queue->next_busy)
+        queue->next_busy->previous_busy = queue->previous_busy;
+}
+
 static void leave_queue(cl_event command, ready_list *ready) {
     cl_command_queue queue = command->queue;
-    if (command->previous)
-        command->previous->next = command->next;
+    *(command->previous ? &command->previous->next : &queue->first) = command->next;
     *(command->next ? &command->next->previous : &queue->last) = command->previous;
-    if (!queue->last) {
-        cl_command_queue *link = &queue->context->busy_queues;
-        while (*link != queue)
-            link = &(*link)->next_busy;
-        *link = queue->next_busy;
-    }
+    if (!queue->last)
+        remove_busy_queue(queue);
     if (queue->barrier == command)
         queue->barrier = NULL;
     pass_if_first(command->next, ready);
@@ -203,8 +212,8 @@ static void link_command(cl_event command, lw_waits waits, ready_list *ready) {
     if (queue->last) {
         queue->last->next = command;
     } else {
-        queue->next_busy = queue->context->busy_queues;
-        queue->context->busy_queues = queue;
+        queue->first = command;
+        add_busy_queue(queue);
     }
     queue->last = command;
     pass_if_first(command, ready);
@@ -283,28 +292,23 @@ cl_int lw_event_wait(cl_event event) {
     return event->status;
 }
 
-static cl_event last_unfinished(cl_command_queue queue, uint64_t limit) {
-    cl_event command = queue->last;
-    while (command && command->sequence > limit)
-        command = command->previous;
-    return command;
-}
-
+/* The last command goes first, since its wait is nearly always the only one. */
 void lw_queue_finish(cl_command_queue queue) {
-    for (uint64_t limit = UINT64_MAX;;) {
-        lw_lock_acquire(&lw_graph_lock);
-        cl_event command = last_unfinished(queue, limit);
-        bool is_only = command && !command->previous;
+    lw_lock_acquire(&lw_graph_lock);
+    cl_event command = queue->last;
+    uint64_t limit = command ? command->sequence : 0;
+    while (command && command->sequence <= limit) {
+        bool is_only = queue->first == queue->last;
         lw_hold(command);
         lw_lock_release(&lw_graph_lock);
-        if (!command)
-            return;
-        limit = command->sequence;
         lw_event_wait(command);
         lw_drop(command);
         if (is_only)
             return;
+        lw_lock_acquire(&lw_graph_lock);
+        command = queue->first;
     }
+    lw_lock_release(&lw_graph_lock);
 }
 
 void lw_context_finish(cl_context context) {
@@ -313,7 +317,7 @@ void lw_context_finish(cl_context context) {
         limit = LW_MIN(limit, context->enqueued);
         cl_event command = NULL;
         for (cl_command_queue queue = context->busy_queues; queue && !command; queue = queue->next_busy)
-            command = lw_hold(last_unfinished(queue, limit));
+            command = queue->first->sequence <= limit ? lw_hold(queue->first) : NULL;
         lw_lock_release(&lw_graph_lock);
         if (!command)
             return;

@@ -13,11 +13,7 @@ static void finalize(void *object) {
             device->operations->forget_memory(device, memory);
     }
     lw_run_destructors(memory);
-    while (memory->mappings) {
-        lw_mapping *mapping = memory->mappings;
-        memory->mappings = mapping->next;
-        free(mapping);
-    }
+    lw_mappings_free(&memory->mappings);
     pthread_mutex_destroy(&memory->lock);
     lw_block_free(&memory->block);
     free(memory->written);
@@ -80,28 +76,20 @@ cl_int lw_memory_come_home(const lw_use *use) {
 void lw_memory_add_mapping(lw_mapping *mapping) {
     cl_mem memory = mapping->use.memory;
     pthread_mutex_lock(&memory->lock);
-    mapping->next = memory->mappings;
-    memory->mappings = mapping;
+    lw_mappings_add(&memory->mappings, mapping);
     pthread_mutex_unlock(&memory->lock);
 }
 
 lw_mapping *lw_memory_take_mapping(cl_mem memory, const void *pointer) {
     pthread_mutex_lock(&memory->lock);
-    lw_mapping **link = &memory->mappings;
-    while (*link && (*link)->pointer != pointer)
-        link = &(*link)->next;
-    lw_mapping *mapping = *link;
-    if (mapping)
-        *link = mapping->next;
+    lw_mapping *mapping = lw_mappings_take(&memory->mappings, pointer);
     pthread_mutex_unlock(&memory->lock);
     return mapping;
 }
 
 cl_uint lw_memory_count_mappings(cl_mem memory) {
-    cl_uint count = 0;
     pthread_mutex_lock(&memory->lock);
-    for (lw_mapping *mapping = memory->mappings; mapping; mapping = mapping->next)
-        count++;
+    cl_uint count = memory->mappings.count;
     pthread_mutex_unlock(&memory->lock);
     return count;
 }

@@ -6,6 +6,7 @@
 
 #include "abi/image_layout.h"
 #include "runtime/context.h"
+#include "runtime/mapping.h"
 #include "runtime/work.h"
 
 enum { LW_PIPE_MAX_PACKET_SIZE = 64 << 10 };
@@ -15,12 +16,6 @@ typedef struct {
     size_t texel_size;
     lw_image_description layout; /* what a kernel on the CPU is given; its depth counts slices or layers */
 } lw_image;
-
-typedef struct lw_mapping {
-    struct lw_mapping *next;
-    const void *pointer;
-    lw_use use;
-} lw_mapping;
 
 struct _cl_mem {
     lw_object object;
@@ -38,7 +33,7 @@ struct _cl_mem {
     char *written; /* see written.h */
 
     pthread_mutex_t lock; /* guards the mappings and, in a root, the copies */
-    lw_mapping *mappings;
+    lw_mappings mappings;
 
     _Atomic(cl_device_id) keeper; /* the device that made the copies, if there are any */
     atomic_bool host_wrote;       /* so a first copy needs the host's bytes */

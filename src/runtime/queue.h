@@ -17,9 +17,9 @@ struct _cl_command_queue {
     atomic_int backlog;        /* of its commands' callbacks; see messenger.h */
 
     /* The graph's lock guards these; see event.c. */
-    cl_event last;              /* of its unfinished commands, which are linked in the order of their enqueueing */
-    cl_event barrier;           /* the latest unfinished one */
-    cl_command_queue next_busy; /* of its context's queues that have unfinished commands */
+    cl_event first, last; /* of its unfinished commands, which are linked in the order of their enqueueing */
+    cl_event barrier;     /* the latest unfinished one */
+    cl_command_queue previous_busy, next_busy; /* of its context's queues that have unfinished commands */
 };
 
 cl_int lw_queue_create(cl_context context, cl_device_id device, cl_command_queue_properties flags,

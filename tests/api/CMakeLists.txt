@@ -7,6 +7,7 @@ endforeach()
 foreach(name events callbacks launches programs scheduling)
     lw_add_c_test(api_${name} SOURCES ${name}.c LIBRARIES lw_api_fixture LABELS sanitize threads)
 endforeach()
+lw_add_c_test(api_crowds SOURCES crowds.c LIBRARIES lw_api_fixture LABELS sanitize)
 # The sanitizers' own threads, handlers and libraries are what this one looks for.
 lw_add_c_test(api_guest SOURCES guest.c LIBRARIES lw_api_fixture)
 lw_add_c_test(api_checked_fork SOURCES checked_fork.c LIBRARIES lw_api_fixture)

@@ -23,8 +23,9 @@ typedef struct lw_job {
     uint64_t nanoseconds; /* for all units on one thread, as its first member reckons */
 
     /* The pool's lock guards these. */
-    struct lw_job *next;
-    bool is_shared; /* other threads are welcome */
+    struct lw_job *next, **link; /* in a list of the pool's */
+    struct lw_job *left, *right; /* among the ready jobs of its queue; see ready.c */
+    bool is_shared;              /* other threads are welcome */
     uint64_t start;
 
     atomic_uint members; /* threads that are at work on it, and passes not yet taken; once 0, it stays so */

@@ -40,20 +40,6 @@ void lw_pool_open(unsigned thread_count) {
     reset();
 }
 
-static void append(lw_job_list *list, lw_job *job) {
-    job->next = NULL;
-    *list->end = job;
-    list->end = &job->next;
-}
-
-static void remove_job(lw_job_list *list, lw_job *job) {
-    lw_job **link = &list->first;
-    while (*link != job)
-        link = &(*link)->next;
-    if (!(*link = job->next))
-        list->end = link;
-}
-
 static void unlock_and_ring(lw_bells bells) {
     lw_lock_release(&lock);
     if (bells.workers || bells.sentry)
@@ -79,7 +65,7 @@ static cl_int post(cl_event command, size_t step) {
     bool is_awaited = lw_pool.returning && !lw_pool.ready.first;
     bool is_urgent = job->task.nanoseconds >= LW_WORTH_WAKING_NS || lw_pool.sleeping_waiters ||
                      lw_pool.crew.sentry == LW_SENTRY_WORKING;
-    append(&lw_pool.ready, job);
+    lw_add_ready_job(&lw_pool.ready, job);
     lw_pool_announce();
     if (is_urgent && !is_awaited)
         call_for_help(1, &bells);
@@ -122,7 +108,7 @@ static void open_job(lw_job *job, uint64_t now) {
     lw_bells bells = {0};
     lw_lock_acquire(&lock);
     job->start = now;
-    append(&lw_pool.running, job);
+    lw_append_job(&lw_pool.running, job);
     if (job->slice_count > 1) {
         lw_pool.burst_ns = (now < lw_pool.last_end + BURST_GAP_NS ? lw_pool.burst_ns : 0) + job->task.nanoseconds;
         share(job, job->slice_count, lw_pool.burst_ns >= LW_WORTH_WAKING_NS, &bells);
@@ -185,7 +171,7 @@ static bool lead(lw_job *job, unsigned home) {
 /* Called with the lock held, and returns with it. */
 static void retire(lw_job *job, bool is_ours) {
     if (job->seats > 1) {
-        remove_job(&lw_pool.running, job);
+        lw_remove_job(&lw_pool.running, job);
         lw_pool.last_end = lw_nanoseconds();
     }
     if (lw_pool.crew.offer == job)
@@ -231,12 +217,11 @@ static bool concerns(const lw_job *job, cl_event awaited) {
 
 lw_job *lw_pool_find_job(cl_event awaited) {
     bool core_is_free = lw_pool_free_cores();
-    for (lw_job *job = lw_pool.ready.first; job && (awaited || core_is_free); job = job->next) {
-        if (concerns(job, awaited)) {
-            remove_job(&lw_pool.ready, job);
-            atomic_store_explicit(&job->members, 1, memory_order_relaxed);
-            return job;
-        }
+    lw_job *ready = awaited ? lw_earliest_ready_job(awaited->queue) : lw_pool.ready.first;
+    if (ready && (awaited || core_is_free) && concerns(ready, awaited)) {
+        lw_take_ready_job(&lw_pool.ready, ready);
+        atomic_store_explicit(&ready->members, 1, memory_order_relaxed);
+        return ready;
     }
     for (lw_job *job = lw_pool.running.first; job && core_is_free; job = job->next)
         if (job->is_shared && concerns(job, awaited) && lw_job_has_units(job) && try_to_join(job))

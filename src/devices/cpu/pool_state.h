@@ -2,13 +2,9 @@
 #pragma once
 
 #include "devices/cpu/crew.h"
-#include "devices/cpu/job.h"
+#include "devices/cpu/ready.h"
 
 enum { LW_WORTH_WAKING_NS = 30 * 1000 };
-
-typedef struct {
-    lw_job *first, **end;
-} lw_job_list;
 
 typedef struct {
     lw_crew crew;

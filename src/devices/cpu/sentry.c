@@ -33,7 +33,8 @@ static bool sentry_is_needed(void) {
 /* While a thread enqueues tiny commands as fast as it can, a worker would only fight it for their locks. */
 static bool is_flooded(uint64_t *enqueued) {
     const lw_job *job = lw_pool.ready.first;
-    if (!job || job->next || job->task.nanoseconds >= TINY_NS || lw_pool.running.first || lw_pool.sleeping_waiters)
+    bool is_alone = job && !job->next && !job->left;
+    if (!is_alone || job->task.nanoseconds >= TINY_NS || lw_pool.running.first || lw_pool.sleeping_waiters)
         return false;
     uint64_t earlier = LW_MAX(*enqueued, job->command->sequence);
     *enqueued = atomic_load_explicit(&job->command->context->enqueued, memory_order_relaxed);
