@@ -23,6 +23,7 @@ typedef struct {
     LLVMValueRef *masks;          /* as read from them */
     bool may_be_empty;            /* it may run with no active lane */
     unsigned weight_before;       /* of all earlier nodes */
+    unsigned unmasked_before;     /* how many of them must not run without an active lane */
     lw_list children;
 } block_state;
 
@@ -52,11 +53,22 @@ static unsigned weigh(const lw_emitter *e, const lw_node *node) {
     return weight;
 }
 
+/* Whether the node does something that no mask covers: it goes round a loop, or does once what all lanes share. */
+static bool needs_active_lane(const lw_emitter *e, const lw_node *node) {
+    lw_each_instruction (instruction, node->block) {
+        const lw_access *access = lw_get(e->accesses, instruction);
+        if (access ? access->method == LW_ONE_ADDRESS : lw_role_of(instruction) == LW_SERIAL)
+            return true;
+    }
+    return lw_is_header(node);
+}
+
 static void prepare_node(builder_state *s, lw_node *node) {
     lw_emitter *e = &s->e;
     block_state *block = &s->blocks[node->index];
     block->start = lw_new_block(e->function, "");
     block[1].weight_before = block->weight_before + weigh(e, node);
+    block[1].unmasked_before = block->unmasked_before + needs_active_lane(e, node);
     if (node->parent)
         lw_push(&s->blocks[node->parent->index].children, node);
     if (node->parent && s->routes[node->index].mask_owner == node) {
@@ -170,17 +182,24 @@ static void emit_terminator(builder_state *s, const lw_node *node) {
     }
 }
 
-/* Skips the node and its descendants when no lane wants them. The weights make this certain for whatever must not
- * run then: a loop, and an access or a call that no mask covers. */
+/* These two are about the node with its descendants. */
+static bool must_skip(const builder_state *s, const lw_node *node) {
+    bool is_latch = node->successors.count && lw_is_back_edge(node, node->successors.items[0]);
+    return is_latch || s->blocks[node->subtree_end].unmasked_before > s->blocks[node->index].unmasked_before;
+}
+
+static bool is_worth_skipping(const builder_state *s, const lw_node *node) {
+    unsigned weight = s->blocks[node->subtree_end].weight_before - s->blocks[node->index].weight_before;
+    return weight >= WORTH_SKIPPING || lw_is_rare_block(node->block);
+}
+
+/* Skips the node and its descendants when no lane wants them. */
 static void skip_if_empty(builder_state *s, const lw_node *node) {
     lw_emitter *e = &s->e;
     block_state *block = &s->blocks[node->index];
     const lw_route *route = &s->routes[node->index];
-    bool is_latch = node->successors.count && lw_is_back_edge(node, node->successors.items[0]);
-    unsigned weight = s->blocks[node->subtree_end].weight_before - block->weight_before;
     bool is_innermost_work = node->loop && node->subtree_end >= node->loop->loop_end;
-    if (!block->may_be_empty ||
-        !(is_latch || is_innermost_work || weight >= WORTH_SKIPPING || lw_is_rare_block(node->block)))
+    if (!block->may_be_empty || !(must_skip(s, node) || is_innermost_work || is_worth_skipping(s, node)))
         return;
     LLVMValueRef anywhere = e->masks[0];
     for (unsigned part = 1; part < e->part_count; part++)

@@ -50,6 +50,9 @@ LLVMValueRef lw_lane_offsets(const lw_emitter *e, const lw_shape *shape, unsigne
 /* For a value that has only vectors, or only scalars, however it is shared among the parts. */
 void lw_set_part(lw_emitter *e, LLVMValueRef value, unsigned part, LLVMValueRef result);
 
+/* A vector of pointers as 64-bit integers. Nothing else may compare such a vector, or convert it. */
+LLVMValueRef lw_addresses_as_integers(const lw_emitter *e, LLVMValueRef pointers);
+
 /* All ones where no mask is in force. */
 LLVMValueRef lw_mask_of(const lw_emitter *e, unsigned part);
 /* The mask as an integer, a bit for each lane. */

@@ -26,7 +26,7 @@ static LLVMValueRef match_guess(const lw_transfer *t, const lw_spread *spread) {
     const lw_emitter *e = t->e;
     LLVMValueRef offsets = spread->offsets;
     if (!spread->base)
-        offsets = LLVMBuildPtrToInt(e->builder, offsets, lw_widen(e, lw_int_type(64)), "");
+        offsets = lw_addresses_as_integers(e, offsets);
     else if (!e->analysis->small_objects || (e->masks && spread->may_be_far))
         offsets = LLVMBuildSExt(e->builder, offsets, lw_widen(e, lw_int_type(64)), "");
     int *leaders = lw_new(int, e->width);

@@ -75,7 +75,13 @@ static LLVMValueRef emit_vector(const lw_emitter *e, LLVMValueRef instruction, u
         return LLVMBuildFNeg(builder, operands[0], "");
     case LLVMFreeze:
         return LLVMBuildFreeze(builder, operands[0], "");
+    case LLVMPtrToInt:
+        return LLVMBuildIntCast2(builder, lw_addresses_as_integers(e, operands[0]),
+                                 lw_widen(e, LLVMTypeOf(instruction)), false, "");
     case LLVMICmp:
+        for (unsigned i = 0; i < count; i++)
+            if (lw_is_kind(LLVMTypeOf(LLVMGetOperand(instruction, i)), LLVMPointerTypeKind))
+                operands[i] = lw_addresses_as_integers(e, operands[i]);
         return LLVMBuildICmp(builder, LLVMGetICmpPredicate(instruction), operands[0], operands[1], "");
     case LLVMFCmp:
         return LLVMBuildFCmp(builder, LLVMGetFCmpPredicate(instruction), operands[0], operands[1], "");

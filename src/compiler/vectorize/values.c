@@ -126,6 +126,15 @@ LLVMValueRef lw_scalar_of(const lw_emitter *e, LLVMValueRef value, unsigned lane
     return extract_lane(e->builder, lw_vector_of(e, value, lane >> e->vector_bits), LLVMTypeOf(value), lane % e->width);
 }
 
+/* LLVM 22 simplifies a comparison or a difference of two such vectors by rewriting the steps that lead to them, and
+ * then puts vectors in the place of scalar steps. The fence hides the steps, and is no instruction. */
+LLVMValueRef lw_addresses_as_integers(const lw_emitter *e, LLVMValueRef pointers) {
+    LLVMTypeRef integers = lw_widen(e, lw_int_type(64)), reals = lw_widen(e, LLVMDoubleTypeInContext(lw_context()));
+    LLVMValueRef bits = LLVMBuildBitCast(e->builder, LLVMBuildPtrToInt(e->builder, pointers, integers, ""), reals, "");
+    LLVMValueRef hidden = lw_call_intrinsic(e->builder, "llvm.arithmetic.fence", LW_TYPES(reals), LW_VALUES(bits));
+    return LLVMBuildBitCast(e->builder, hidden, integers, "");
+}
+
 LLVMValueRef lw_mask_of(const lw_emitter *e, unsigned part) {
     return e->masks ? e->masks[part] : LLVMConstAllOnes(lw_widen(e, lw_int_type(1)));
 }
