@@ -3,6 +3,7 @@
 
 #include "runtime/error.h"
 #include "runtime/program.h"
+#include "runtime/queue.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -121,13 +122,15 @@ bool lw_argument_is_writable(const lw_argument_info *argument) {
     return argument->address_qualifier != CL_KERNEL_ARG_ADDRESS_CONSTANT && !(argument->flags & LW_ARGUMENT_ONLY_READ);
 }
 
-cl_int lw_kernel_launch_work(cl_kernel kernel, cl_device_id device, const lw_range *range, lw_work **made) {
+cl_int lw_kernel_launch_work(cl_kernel kernel, cl_command_queue queue, const lw_range *range, lw_work **made) {
+    cl_device_id device = queue->device;
     const lw_kernel_build *build = lw_kernel_build_for(kernel, device);
     const lw_kernel_info *info = build->info;
     lw_work *work = lw_work_new(LW_LAUNCH, info->argument_count, info->arguments_size);
     if (!work)
         return lw_out_of_memory(kernel->context);
-    work->launch = (lw_launch){.module = lw_module_retain(build->module), .kernel = info, .range = *range};
+    work->launch =
+        (lw_launch){.queue = queue, .module = lw_module_retain(build->module), .kernel = info, .range = *range};
     if (info->arguments_size)
         memcpy(work->payload, kernel->values, info->arguments_size);
     for (cl_uint i = 0; i < info->argument_count; i++)

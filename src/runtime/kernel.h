@@ -53,4 +53,4 @@ uint64_t lw_kernel_local_size(cl_kernel kernel, const lw_kernel_info *info);
 bool lw_argument_is_writable(const lw_argument_info *argument);
 
 /* A launch with the arguments as they are now. The range has been checked, and has its group size. */
-cl_int lw_kernel_launch_work(cl_kernel kernel, cl_device_id device, const lw_range *range, lw_work **made);
+cl_int lw_kernel_launch_work(cl_kernel kernel, cl_command_queue queue, const lw_range *range, lw_work **made);

@@ -44,7 +44,8 @@ typedef struct lw_use {
 } lw_use;
 
 typedef struct {
-    lw_module *module; /* retained */
+    cl_command_queue queue; /* that its command, or its command buffer, holds */
+    lw_module *module;      /* retained */
     const lw_kernel_info *kernel;
     lw_range range;
     void *code;        /* the device's own */

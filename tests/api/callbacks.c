@@ -1,6 +1,7 @@
 /* Callbacks of every kind that take the program's lock, block, or start long chains. */
 #include "api/fixture.h"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -154,6 +155,33 @@ TEST(a_free_function_takes_a_lock_and_runs_only_if_its_command_succeeds) {
     CHECK_CL(clFinish(cl.queue) | clReleaseEvent(gate));
     unlock_and_expect(&count, 1);
     lw_test_close(&cl);
+}
+
+static void CL_CALLBACK lock_for_overflow(const char *reason, const void *data, size_t size, void *count) {
+    (void)data, (void)size;
+    CHECK_CONTAINS(reason, "kernel 'chatter' printed more");
+    count_under_lock(count);
+}
+
+TEST(the_context_hears_when_printf_overflows) {
+    const char *source = "kernel void chatter(void) { printf(\"%v16lu\", (ulong16)(0)); }";
+    lw_test_cl plain = open_fixture(), cl = plain;
+    atomic_int count = 0;
+    cl.context = clCreateContext(NULL, 1, &cl.device, lock_for_overflow, &count, NULL);
+    cl.queue = open_queue(&cl, 0);
+    cl_kernel kernel = lw_test_kernel(&cl, source, NULL, "chatter");
+    size_t room = QUERY(size_t, clGetDeviceInfo, cl.device, CL_DEVICE_PRINTF_BUFFER_SIZE);
+    fflush(stdout);
+    int output = dup(STDOUT_FILENO), nowhere = open("/dev/null", O_WRONLY);
+    REQUIRE(output >= 0 && nowhere >= 0 && dup2(nowhere, STDOUT_FILENO) >= 0);
+    lock_program();
+    lw_test_launch(&cl, kernel, 1, 0);
+    lw_test_launch(&cl, kernel, room / sizeof(cl_ulong16) + 1, 0);
+    unlock_and_expect(&count, 1);
+    REQUIRE(dup2(output, STDOUT_FILENO) >= 0 && !close(output) && !close(nowhere));
+    CHECK_CL(clReleaseKernel(kernel));
+    lw_test_close(&cl);
+    lw_test_close(&plain);
 }
 
 TEST(blocked_callbacks_hold_up_only_the_later_statuses_of_their_own_event) {

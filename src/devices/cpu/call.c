@@ -119,7 +119,7 @@ bool lw_open_printf(lw_cpu_launch *launch) {
     return true;
 }
 
-void lw_close_printf(const lw_cpu_launch *launch, const char *kernel) {
-    lw_print_output(kernel, launch->printf_buffer, LW_CPU_PRINTF_SIZE);
+void lw_close_printf(const lw_cpu_launch *launch, cl_command_queue queue, const char *kernel) {
+    lw_print_output(queue, kernel, launch->printf_buffer, LW_CPU_PRINTF_SIZE);
     munmap(launch->printf_buffer, LW_CPU_PRINTF_SIZE);
 }

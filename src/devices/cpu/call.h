@@ -2,6 +2,7 @@
 #pragma once
 
 #include "devices/cpu/code.h"
+#include "runtime/opencl.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -21,4 +22,4 @@ void lw_call_kernel(lw_workbench *workbench, const lw_cpu_code *code, const void
 
 /* Around all the calls of a launch that may print. The first gives it a buffer, and is false if memory ran out. */
 bool lw_open_printf(lw_cpu_launch *launch);
-void lw_close_printf(const lw_cpu_launch *launch, const char *kernel);
+void lw_close_printf(const lw_cpu_launch *launch, cl_command_queue queue, const char *kernel);

@@ -112,7 +112,7 @@ static bool construct_variables(const lw_module *module, module_code *code, lw_t
         return false;
     }
     lw_call_kernel(workbench, &variant->code, NULL, &launch, &(lw_cpu_box){.end = {1, 1, 1}});
-    lw_close_printf(&launch, LW_CONSTRUCTOR_KERNEL);
+    lw_close_printf(&launch, NULL, LW_CONSTRUCTOR_KERNEL);
     return true;
 }
 

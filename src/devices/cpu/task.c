@@ -166,7 +166,7 @@ cl_int lw_task_run(const lw_task *task, uint64_t first_unit, uint64_t end_unit) 
 
 void lw_task_end(lw_task *task, uint64_t nanoseconds) {
     if (task->launch.printf_buffer)
-        lw_close_printf(&task->launch, task->work->launch.kernel->name);
+        lw_close_printf(&task->launch, task->work->launch.queue, task->work->launch.kernel->name);
     if (task->work->kind == LW_LAUNCH)
         learn_pace(&task->work->launch, nanoseconds);
 }

@@ -166,7 +166,7 @@ static lw_cu_result launch_and_print(const lw_work *work, lw_printf_buffer *text
         return result;
     size_t words = LW_MIN(text->claimed, (LW_CUDA_PRINTF_SIZE - sizeof *text) / sizeof *text->words);
     if (!(result = download(text, buffer, sizeof *text + words * sizeof *text->words)))
-        lw_print_output(work->launch.kernel->name, text, LW_CUDA_PRINTF_SIZE);
+        lw_print_output(work->launch.queue, work->launch.kernel->name, text, LW_CUDA_PRINTF_SIZE);
     return result;
 }
 
