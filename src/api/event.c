@@ -1,6 +1,7 @@
 /* Events and profiling. */
 #include "api/common.h"
 #include "runtime/callback.h"
+#include "runtime/fork.h"
 
 cl_event clCreateUserEvent(cl_context context, cl_int *errcode_ret) {
     if (!lw_is(context, LW_CONTEXT))
@@ -48,6 +49,7 @@ cl_int clWaitForEvents(cl_uint num_events, const cl_event *event_list) {
 
 /* Whoever polls is not about to wait, and so would not run the command. */
 static cl_int poll_status(cl_event event) {
+    lw_context_check_fork(event->context);
     if (event->queue && event->status > CL_RUNNING)
         event->queue->device->operations->flush(event->queue);
     return event->status;

@@ -1,6 +1,7 @@
 /* Command queues, markers and barriers. */
 #include "api/common.h"
 #include "runtime/callback.h"
+#include "runtime/fork.h"
 
 static cl_int check_flags(cl_context context, cl_command_queue_properties flags) {
     const cl_command_queue_properties on_device = CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT;
@@ -117,6 +118,7 @@ cl_int clGetCommandQueueInfo(cl_command_queue command_queue, cl_command_queue_in
 cl_int clFlush(cl_command_queue command_queue) {
     if (!lw_is(command_queue, LW_QUEUE))
         return lw_bad_handle(command_queue, CL_INVALID_COMMAND_QUEUE);
+    lw_context_check_fork(command_queue->context);
     command_queue->device->operations->flush(command_queue);
     return CL_SUCCESS;
 }

@@ -1,6 +1,7 @@
 /* cl_intel_unified_shared_memory. All three kinds of allocation are the host's own memory, like shared virtual memory.
  */
 #include "api/memory.h"
+#include "runtime/users.h"
 
 static cl_int read_flags(cl_context context, cl_unified_shared_memory_type_intel kind,
                          const cl_mem_properties_intel *properties, cl_mem_alloc_flags_intel *flags) {
@@ -63,11 +64,12 @@ cl_int clMemFreeINTEL(cl_context context, void *ptr) {
     return lw_free_shared(context, ptr);
 }
 
-/* Any kernel may reach the allocation through a pointer in memory, so this waits for them all. */
 cl_int clMemBlockingFreeINTEL(cl_context context, void *ptr) {
-    if (lw_is(context, LW_CONTEXT) && ptr)
-        lw_context_finish(context);
-    return lw_free_shared(context, ptr);
+    lw_allocation found;
+    bool is_allocation =
+        lw_is(context, LW_CONTEXT) && lw_find_allocation(&context->allocations, ptr, &found) && found.block.data == ptr;
+    cl_int error = is_allocation ? lw_await_users(context, &found) : CL_SUCCESS;
+    return error ? error : lw_free_shared(context, ptr);
 }
 
 cl_int clGetMemAllocInfoINTEL(cl_context context, const void *ptr, cl_mem_info_intel param_name,

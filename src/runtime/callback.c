@@ -2,6 +2,7 @@
 #include "runtime/callback.h"
 
 #include "runtime/error.h"
+#include "runtime/fork.h"
 
 #include <stdlib.h>
 
@@ -80,6 +81,7 @@ static struct lw_callbacks *obtain_callbacks(cl_event event) {
 }
 
 cl_int lw_event_add_callback(cl_event event, cl_int status, lw_event_callback function, void *user_data) {
+    lw_context_check_fork(event->context);
     struct lw_callbacks *callbacks = obtain_callbacks(event);
     if (!callbacks)
         return lw_out_of_memory(event->context);

@@ -3,6 +3,7 @@
 
 #include "base/macros.h"
 #include "runtime/block.h"
+#include "runtime/lock.h"
 
 #include <stdlib.h>
 
@@ -28,6 +29,7 @@ cl_context lw_context_create(const cl_device_id *devices, cl_uint count) {
     cl_context context = lw_new(LW_CONTEXT, sizeof *context, finalize);
     if (!context)
         return NULL;
+    context->fork_count = lw_fork_count;
     lw_allocations_init(&context->allocations);
     context->devices = calloc(count, sizeof *context->devices);
     if (!context->devices) {

@@ -18,6 +18,8 @@ struct _cl_context {
     cl_device_svm_capabilities svm; /* what any of them has */
     bool has_device_memory;         /* some device does not work in the host's memory */
     lw_allocations allocations;
+    atomic_uint fork_count;   /* of the process that its commands belong to; see fork.h */
+    atomic_uint work_readers; /* threads that read its commands' works, with the graph's lock held */
 
     /* The graph's lock guards these; see event.c. */
     cl_command_queue busy_queues;

@@ -81,6 +81,8 @@ typedef struct {
     cl_int (*admit)(cl_command_queue queue, const lw_work *work);
     cl_int (*open_queue)(cl_command_queue queue);
     void (*close_queue)(cl_command_queue queue);
+    /* In a child of fork, with the graph's lock held: the runtime has failed the queue's commands. */
+    void (*forget_commands)(cl_command_queue queue);
     /* For a device with memory of its own: see memory.h. */
     cl_int (*bring_home)(cl_device_id device, const lw_use *use);
     void (*forget_memory)(cl_device_id device, cl_mem memory);

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "runtime/callback.h"
 #include "runtime/error.h"
+#include "runtime/fork.h"
 #include "runtime/system.h"
 
 #include <limits.h>
@@ -92,19 +93,29 @@ static void publish_status(cl_event event, cl_int status, lw_notices due, ready_
     lw_notices_post(due);
 }
 
+/* A reader that has found the work has the lock until it is done with it. */
+static lw_work *take_work(cl_event event) {
+    lw_work *work = atomic_exchange(&event->work, NULL);
+    if (event->context->work_readers) {
+        lw_lock_acquire(&lw_graph_lock);
+        lw_lock_release(&lw_graph_lock);
+    }
+    return work;
+}
+
 /* What the command used is let go first, so that it is gone by the time that a wait returns. `is_told` if its enqueue
  * is about to return the status. */
 static void settle(cl_event event, cl_int status, bool is_told, ready_list *ready) {
     stamp(event, LW_TIME_STARTED);
     stamp(event, LW_TIME_ENDED);
     lw_notices due = {0};
-    if (status == CL_COMPLETE && event->work && event->work->notice) {
-        event->work->notice->held = lw_hold(event->queue);
-        lw_notices_add(&due, event->work->notice);
-        event->work->notice = NULL;
+    lw_work *work = take_work(event);
+    if (status == CL_COMPLETE && work && work->notice) {
+        work->notice->held = lw_hold(event->queue);
+        lw_notices_add(&due, work->notice);
+        work->notice = NULL;
     }
-    lw_work_free(event->work);
-    event->work = NULL;
+    lw_work_free(work);
     for (unsigned i = 0; i < event->edge_count; i++)
         lw_drop(event->edges[i].before);
     if (status < 0 && status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST && event->queue && !is_told &&
@@ -242,7 +253,7 @@ static cl_event new_command(cl_command_queue queue, cl_command_type type, lw_wor
     command->context = queue->context;
     command->queue = lw_hold(queue);
     command->type = type;
-    command->work = work;
+    atomic_init(&command->work, work);
     command->profiled = visible && queue->flags & CL_QUEUE_PROFILING_ENABLE;
     atomic_init(&command->status, CL_QUEUED);
     stamp(command, LW_TIME_QUEUED);
@@ -252,6 +263,7 @@ static cl_event new_command(cl_command_queue queue, cl_command_type type, lw_wor
 cl_int lw_enqueue(cl_command_queue queue, cl_command_type type, lw_work *work, lw_waits waits, bool blocking,
                   cl_event *event) {
     const lw_device_operations *operations = queue->device->operations;
+    lw_context_check_fork(queue->context);
     cl_int error = work && operations->admit ? operations->admit(queue, work) : CL_SUCCESS;
     cl_event command = work && !error ? new_command(queue, type, work, (size_t)waits.count + 1, event) : NULL;
     if (!command) {
@@ -287,6 +299,7 @@ void lw_event_sleep(cl_event event) {
 }
 
 cl_int lw_event_wait(cl_event event) {
+    lw_context_check_fork(event->context);
     if (!lw_event_is_finished(event))
         (event->queue ? event->queue->device->operations->wait : lw_event_sleep)(event);
     return event->status;
@@ -294,6 +307,7 @@ cl_int lw_event_wait(cl_event event) {
 
 /* The last command goes first, since its wait is nearly always the only one. */
 void lw_queue_finish(cl_command_queue queue) {
+    lw_context_check_fork(queue->context);
     lw_lock_acquire(&lw_graph_lock);
     cl_event command = queue->last;
     uint64_t limit = command ? command->sequence : 0;
@@ -311,21 +325,6 @@ void lw_queue_finish(cl_command_queue queue) {
     lw_lock_release(&lw_graph_lock);
 }
 
-void lw_context_finish(cl_context context) {
-    for (uint64_t limit = UINT64_MAX;;) {
-        lw_lock_acquire(&lw_graph_lock);
-        limit = LW_MIN(limit, context->enqueued);
-        cl_event command = NULL;
-        for (cl_command_queue queue = context->busy_queues; queue && !command; queue = queue->next_busy)
-            command = queue->first->sequence <= limit ? lw_hold(queue->first) : NULL;
-        lw_lock_release(&lw_graph_lock);
-        if (!command)
-            return;
-        lw_event_wait(command);
-        lw_drop(command);
-    }
-}
-
 cl_event lw_user_event_create(cl_context context) {
     cl_event event = lw_new(LW_EVENT, sizeof *event, finalize);
     if (!event)
@@ -338,6 +337,7 @@ cl_event lw_user_event_create(cl_context context) {
 }
 
 bool lw_user_event_set(cl_event event, cl_int status) {
+    lw_context_check_fork(event->context);
     lw_lock_acquire(&lw_graph_lock);
     bool is_first = event->obstacles;
     event->obstacles = 0;

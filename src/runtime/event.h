@@ -25,7 +25,7 @@ struct _cl_event {
     bool profiled;
     bool is_blocking;              /* the thread that enqueued it waits for it */
     cl_ulong times[LW_TIME_COUNT]; /* a device with a clock of its own may set the last two before finishing */
-    lw_work *work;                 /* until it finishes */
+    lw_work *_Atomic work;         /* until it finishes */
     uint64_t sequence;             /* rises with each enqueue in its context */
     void *state;                   /* the device's own */
     struct lw_callbacks *_Atomic callbacks;
@@ -58,7 +58,6 @@ cl_int lw_enqueue(cl_command_queue queue, cl_command_type type, lw_work *work, l
 /* Returns the final status. */
 cl_int lw_event_wait(cl_event event);
 void lw_queue_finish(cl_command_queue queue);
-void lw_context_finish(cl_context context);
 
 /* NULL if memory ran out. */
 cl_event lw_user_event_create(cl_context context);

@@ -179,3 +179,85 @@ TEST(a_child_of_fork_runs_kernels_while_its_parent_does) {
     should_stop = true;
     pthread_join(thread, NULL);
 }
+
+typedef struct {
+    lw_test_cl cl;
+    cl_mem buffer;
+    cl_event gate, done, running, ready, gated;
+    atomic_int started, may_end, failures_heard;
+} inheritance;
+
+static void CL_CALLBACK run_until_told(void *payload) {
+    inheritance *all = *(inheritance **)payload;
+    all->started++;
+    CHECK(await_count(&all->may_end, 1));
+}
+
+static void CL_CALLBACK count_failure(cl_event event, cl_int status, void *count) {
+    (void)event;
+    *(atomic_int *)count += status < 0;
+}
+
+static void use_inheritance(inheritance *all, int first_call) {
+    cl_command_queue queue = all->cl.queue;
+    if (first_call == 0)
+        CHECK_STATUS(clWaitForEvents(1, &all->running), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    else if (first_call == 1)
+        CHECK_EQUAL(status_of(all->ready), CL_OUT_OF_RESOURCES);
+    else if (first_call == 2)
+        CHECK_CL(clEnqueueMarkerWithWaitList(queue, NO_EVENTS));
+    if (first_call != 3)
+        CHECK_STATUS(clFinish(queue), CL_OUT_OF_RESOURCES);
+    CHECK_CL(clSetUserEventStatus(all->gate, CL_COMPLETE));
+    if (first_call == 3)
+        CHECK_STATUS(clFinish(queue), CL_OUT_OF_RESOURCES);
+    CHECK_EQUAL(status_of(all->done), CL_COMPLETE);
+    CHECK_EQUAL(status_of(all->gated), CL_OUT_OF_RESOURCES);
+    CHECK(await_count(&all->failures_heard, 1));
+
+    char bytes[3];
+    CHECK_CL(clEnqueueFillBuffer(queue, all->buffer, "n", 1, 0, 1, NO_EVENTS));
+    CHECK_CL(clFinish(queue));
+    lw_test_read(&all->cl, all->buffer, sizeof bytes, bytes);
+    CHECK_STRING(bytes, "n-");
+}
+
+/* Every thread is kept at work, so that one command is ready and has none. */
+TEST(commands_that_are_unfinished_at_a_fork_fail_in_the_child) {
+    SKIP_ON_GPU("use in a child of fork");
+    enum { THREADS = 4 };
+    inheritance all = {.cl = open_fixture()}, *address = &all;
+    CHECK_CL(clReleaseCommandQueue(all.cl.queue));
+    cl_command_queue queue = all.cl.queue = open_queue(&all.cl, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    all.buffer = lw_test_buffer(&all.cl, 3, "--");
+    all.gate = user_event(&all.cl);
+    CHECK_CL(clEnqueueMarkerWithWaitList(queue, 0, NULL, &all.done));
+    for (int i = 0; i < THREADS; i++) {
+        cl_event *event = i ? NULL : &all.running;
+        CHECK_CL(clEnqueueNativeKernel(queue, run_until_told, &address, sizeof(void *), 0, NULL, NULL, 0, NULL, event));
+    }
+    REQUIRE(await_count(&all.started, THREADS));
+    CHECK_CL(clEnqueueFillBuffer(queue, all.buffer, "r", 1, 0, 1, 0, NULL, &all.ready));
+    CHECK_CL(clEnqueueFillBuffer(queue, all.buffer, "g", 1, 1, 1, 1, &all.gate, &all.gated));
+    CHECK_CL(clSetEventCallback(all.gated, CL_COMPLETE, count_failure, &all.failures_heard));
+    for (int first_call = 0; first_call < 4; first_call++) {
+        pid_t child = fork();
+        if (!child) {
+            alarm(20);
+            use_inheritance(&all, first_call);
+            _exit(lw_test_failures() > 0);
+        }
+        int status = -1;
+        CHECK_EQUAL(waitpid(child, &status, 0), child);
+        CHECK_EQUAL(status, 0);
+    }
+    all.may_end = 1;
+    CHECK_CL(clSetUserEventStatus(all.gate, CL_COMPLETE));
+    CHECK_CL(clFinish(queue));
+    char bytes[3];
+    lw_test_read(&all.cl, all.buffer, sizeof bytes, bytes);
+    CHECK_STRING(bytes, "rg");
+    CHECK_CL(clReleaseEvent(all.gate) | clReleaseEvent(all.done) | clReleaseEvent(all.running));
+    CHECK_CL(clReleaseEvent(all.ready) | clReleaseEvent(all.gated) | clReleaseMemObject(all.buffer));
+    lw_test_close(&all.cl);
+}

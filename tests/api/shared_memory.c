@@ -1,7 +1,9 @@
 /* Shared virtual memory, and Intel's unified shared memory. */
 #include "api/fixture.h"
 
+#include <pthread.h>
 #include <stdint.h>
+#include <unistd.h>
 
 #define FIND(name) name##_fn name = clGetExtensionFunctionAddressForPlatform(cl.platform, #name)
 
@@ -90,5 +92,62 @@ TEST(unified_allocations_describe_themselves_and_outlive_their_commands) {
     CHECK_REFUSED(clMemFreeINTEL(cl.context, on_host + 1), CL_INVALID_VALUE, "not the start");
     CHECK_CL(clMemFreeINTEL(cl.context, on_host));
     CHECK_CL(clReleaseKernel(kernel));
+    lw_test_close(&cl);
+}
+
+enum { FILL, COPY_FROM, READ_INTO, BUFFER_OVER, ARGUMENT, END_AS_ARGUMENT, POINTER_IN_MEMORY, WAYS };
+
+static cl_event enqueue_use(const lw_test_cl *cl, int way, int *pointer, cl_event gate) {
+    static const char source[] = "kernel void direct(global int *p, int i) { p[i] = 1; }\n"
+                                 "kernel void indirect(global ulong *p, int i) { ((global int *)*p)[i] = 1; }";
+    static int elsewhere;
+    cl_event event;
+    cl_kernel kernel = lw_test_kernel(cl, source, NULL, way == POINTER_IN_MEMORY ? "indirect" : "direct");
+    cl_mem buffer = way == BUFFER_OVER ? clCreateBuffer(cl->context, CL_MEM_USE_HOST_PTR, sizeof(int), pointer, NULL)
+                                       : lw_test_buffer(cl, sizeof pointer, &pointer);
+    int index = way == END_AS_ARGUMENT ? -1 : 0;
+    SET_ARGUMENT(kernel, 0, buffer);
+    SET_ARGUMENT(kernel, 1, index);
+    if (way == ARGUMENT || way == END_AS_ARGUMENT)
+        CHECK_CL(clSetKernelArgSVMPointer(kernel, 0, pointer - index));
+    if (way == FILL)
+        REQUIRE_CL(clEnqueueSVMMemFill(cl->queue, pointer, "x", 1, 1, 1, &gate, &event));
+    else if (way == COPY_FROM)
+        REQUIRE_CL(clEnqueueSVMMemcpy(cl->queue, CL_FALSE, &elsewhere, pointer, 1, 1, &gate, &event));
+    else if (way == READ_INTO)
+        REQUIRE_CL(clEnqueueReadBuffer(cl->queue, buffer, CL_FALSE, 0, 1, pointer, 1, &gate, &event));
+    else
+        REQUIRE_CL(clEnqueueTask(cl->queue, kernel, 1, &gate, &event));
+    CHECK_CL(clReleaseMemObject(buffer) | clReleaseKernel(kernel));
+    return event;
+}
+
+static void *open_later(void *gate) {
+    usleep(10 * 1000);
+    CHECK_CL(clSetUserEventStatus(gate, CL_COMPLETE));
+    return NULL;
+}
+
+TEST(a_blocking_free_waits_for_the_commands_that_can_use_the_memory_and_for_no_others) {
+    SKIP_ON_GPU("unified allocations");
+    lw_test_cl cl = open_fixture();
+    FIND(clHostMemAllocINTEL);
+    FIND(clMemBlockingFreeINTEL);
+    alarm(60);
+    for (int way = 0; way < WAYS; way++) {
+        int *used = clHostMemAllocINTEL(cl.context, NULL, sizeof(int), 0, NULL);
+        int *unused = clHostMemAllocINTEL(cl.context, NULL, sizeof(int), 0, NULL);
+        cl_event gate = user_event(&cl), use = enqueue_use(&cl, way, used, gate);
+        if (way != POINTER_IN_MEMORY)
+            CHECK_CL(clMemBlockingFreeINTEL(cl.context, unused));
+        CHECK_REFUSED(clMemBlockingFreeINTEL(cl.context, (char *)used + 1), CL_INVALID_VALUE, "not the start");
+        pthread_t opener;
+        REQUIRE(!pthread_create(&opener, NULL, open_later, gate));
+        CHECK_CL(clMemBlockingFreeINTEL(cl.context, used));
+        CHECK_THAT(status_of(use) == CL_COMPLETE, "way %d", way);
+        pthread_join(opener, NULL);
+        CHECK_CL(clReleaseEvent(gate) | clReleaseEvent(use));
+    }
+    alarm(0);
     lw_test_close(&cl);
 }

@@ -8,6 +8,7 @@
 #include "devices/cpu/call.h"
 #include "devices/cpu/launch.h"
 #include "devices/cpu/pool.h"
+#include "devices/cpu/ready.h"
 #include "runtime/error.h"
 
 #include <stdio.h>
@@ -20,6 +21,7 @@ static const lw_device_operations operations = {
     .submit = lw_pool_submit,
     .flush = lw_pool_flush,
     .wait = lw_pool_wait,
+    .forget_commands = lw_forget_ready_jobs,
 };
 
 static const struct {

@@ -51,3 +51,7 @@ void lw_take_ready_job(lw_job_list *ready, lw_job *job) {
     if (root)
         lw_append_job(ready, root);
 }
+
+void lw_forget_ready_jobs(cl_command_queue queue) {
+    queue->state = NULL;
+}

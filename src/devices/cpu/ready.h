@@ -15,6 +15,9 @@ void lw_remove_job(lw_job_list *list, lw_job *job);
 void lw_add_ready_job(lw_job_list *ready, lw_job *job);
 void lw_take_ready_job(lw_job_list *ready, lw_job *job);
 
+/* In a child of fork, whose lists start empty. It needs no lock. */
+void lw_forget_ready_jobs(cl_command_queue queue);
+
 static inline lw_job *lw_earliest_ready_job(cl_command_queue queue) {
     return queue->state;
 }
