@@ -1,10 +1,11 @@
 # Every folder here with a CMakeLists.txt is a suite. Tests see only the driver that was just built, and keep their
-# cache in the build tree.
+# cache in the build tree. A fault of the compiler's must fail them, so it gets no second try.
 set(LW_TEST_ENVIRONMENT
     OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors/
     XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache
     LW_BUILD_DIR=${PROJECT_BINARY_DIR}
     LW_SOURCE_DIR=${PROJECT_SOURCE_DIR}
+    LANEWORK_COMPILE_RETRY=off
     PYTHONDONTWRITEBYTECODE=1)
 find_program(LW_PYTHON python3 HINTS /usr/bin DOC "The interpreter that has pytest and PyOpenCL")
 

@@ -8,6 +8,7 @@ import pytest
 
 SOURCE = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("LW_BUILD_DIR", SOURCE / "build"))
+os.environ.setdefault("LANEWORK_COMPILE_RETRY", "off")
 if "LW_BUILD_DIR" not in os.environ:
     os.environ["OCL_ICD_VENDORS"] = f"{BUILD}/vendors/"
     os.environ["XDG_CACHE_HOME"] = f"{BUILD}/tests/cache"

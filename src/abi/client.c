@@ -6,6 +6,7 @@
 #include "base/settings.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <string.h>
 
 static void explain_silence(const lw_process *process, lw_text *log) {
@@ -43,25 +44,60 @@ static bool converse(const char *path, const lw_text *request, lw_outcome *outco
     if (lw_reply_read(lw_bytes_of_text(&outcome->bytes), &outcome->reply))
         return true;
     explain_silence(&process, &outcome->log);
+    outcome->was_killed = !process.timed_out && (process.signal == SIGKILL || process.signal == SIGTERM);
     return false;
 }
 
-void lw_ask_compiler(const lw_text *request, lw_outcome *outcome) {
-    lw_text path = {0};
+static bool ask_once(const lw_request *request, lw_outcome *outcome) {
+    lw_text path = {0}, bytes = {0};
     bool found = lw_own_path(LW_COMPILER_PATH, &path);
-    outcome->is_out_of_memory = request->failed || path.failed;
+    lw_request_write(request, &bytes);
+    outcome->is_out_of_memory = bytes.failed || path.failed;
     if (!found)
         lw_text_add(&outcome->log, "error: cannot tell where Lanework is installed\n");
-    if (!found || outcome->is_out_of_memory || !converse(path.data, request, outcome)) {
+    if (!found || outcome->is_out_of_memory || !converse(path.data, &bytes, outcome)) {
         lw_reply_free(&outcome->reply);
         outcome->reply = (lw_reply){.status = LW_REPLY_FAILED, .printed = ""};
     }
+    lw_text_free(&bytes);
     lw_text_free(&path);
+    return outcome->reply.status == LW_REPLY_DONE;
+}
+
+/* If it succeeds, it takes the place of the failed outcome. */
+static bool ask_again(const lw_request *request, lw_outcome *failed) {
+    static const char *const sacrifices[] = {
+        [LW_EFFORT_PLAIN] = "without unrolling",
+        [LW_EFFORT_SCALAR] = "for one work-item at a time",
+        [LW_EFFORT_NONE] = "without optimization",
+    };
+    lw_outcome outcome = {0};
+    if (!ask_once(request, &outcome)) {
+        lw_outcome_free(&outcome);
+        return false;
+    }
+    lw_text_format(&outcome.log, "warning: the kernel '%s' was compiled %s, and will be slower. The first try said:\n%s",
+                   request->kernel, sacrifices[request->effort], lw_text_string(&failed->log));
+    outcome.is_simplified = true;
+    outcome.reply.is_fleeting |= failed->was_killed;
+    lw_outcome_free(failed);
+    *failed = outcome;
+    return true;
+}
+
+void lw_ask_compiler(const lw_request *request, lw_outcome *outcome) {
+    bool is_done = ask_once(request, outcome);
+    if (request->kind != LW_REQUEST_CODE || outcome->is_out_of_memory || !lw_setting_number(LW_SETTING_COMPILE_RETRY))
+        return;
+    for (lw_request simpler = *request; !is_done && simpler.effort < LW_EFFORT_NONE;) {
+        simpler.effort++;
+        is_done = ask_again(&simpler, outcome);
+    }
 }
 
 void lw_outcome_free(lw_outcome *outcome) {
     lw_reply_free(&outcome->reply);
     lw_text_free(&outcome->bytes);
     lw_text_free(&outcome->log);
-    outcome->is_out_of_memory = false;
+    *outcome = (lw_outcome){0};
 }

@@ -11,9 +11,12 @@ typedef struct {
     lw_reply reply; /* points into `bytes` */
     lw_text bytes, log;
     bool is_out_of_memory; /* in this process */
+    bool was_killed;       /* the compiler, by somebody else */
+    bool is_simplified;    /* the code took less than full effort, and the log says why */
 } lw_outcome;
 
-/* `request` is encoded. A compiler that cannot start, dies or passes a limit gives a failed reply, with a log. */
-void lw_ask_compiler(const lw_text *request, lw_outcome *outcome);
+/* A compiler that cannot start, dies or passes a limit gives a failed reply, with a log. A kernel's machine code is
+ * first asked for again, each time with less effort. */
+void lw_ask_compiler(const lw_request *request, lw_outcome *outcome);
 
 void lw_outcome_free(lw_outcome *outcome);

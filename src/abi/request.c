@@ -11,6 +11,7 @@ void lw_request_write(const lw_request *request, lw_text *out) {
     lw_write_u32(out, request->kind);
     lw_write_u32(out, request->target);
     lw_write_u32(out, request->output);
+    lw_write_u32(out, request->effort);
     lw_write_string(out, request->options);
     lw_write_string(out, request->kernel);
     lw_text_append(out, &request->variant, sizeof request->variant);
@@ -30,6 +31,7 @@ bool lw_request_read(lw_bytes bytes, lw_request *request) {
     request->kind = lw_read_u32(&reader);
     request->target = lw_read_u32(&reader);
     request->output = lw_read_u32(&reader);
+    request->effort = lw_read_u32(&reader);
     request->options = lw_read_string(&reader);
     request->kernel = lw_read_string(&reader);
     lw_read_raw(&reader, &request->variant, sizeof request->variant);

@@ -22,6 +22,14 @@ typedef enum {
     LW_OUTPUT_SPIRV,    /* of a source */
 } lw_output;
 
+/* How hard the compiler tries to make fast code. Each step down leaves out passes, and with them their faults. */
+typedef enum {
+    LW_EFFORT_FULL,
+    LW_EFFORT_PLAIN,  /* nothing is unrolled, and one vector runs at a time */
+    LW_EFFORT_SCALAR, /* and one work-item runs at a time, unless the kernel relies on lanes */
+    LW_EFFORT_NONE,   /* and nothing is optimized */
+} lw_effort;
+
 typedef struct {
     const char *name;
     lw_bytes bytes;
@@ -36,6 +44,7 @@ typedef struct {
     const char *options;
 
     const char *kernel;
+    uint32_t effort; /* lw_effort */
     lw_cpu_variant variant;
     lw_cuda_variant cuda_variant;
     bool verify;             /* check the IR after each pass */
@@ -58,7 +67,7 @@ typedef struct {
     uint64_t local_size; /* the dynamic shared memory that PTX takes for itself */
     uint32_t remark_count;
     lw_reply_remark *remarks;
-    bool is_fleeting; /* the source asks for the time, so the reply must not be kept */
+    bool is_fleeting; /* it must not be kept, as where the source asks for the time */
     uint32_t dependency_count;
     lw_dependency *dependencies;
 } lw_reply;

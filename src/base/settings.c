@@ -34,6 +34,8 @@ const lw_setting lw_settings[LW_SETTING_COUNT] = {
     [LW_SETTING_COMPILE_MB] = {"LANEWORK_COMPILE_MB", LW_SETTING_IS_NUMBER, "8192",
                                "How much memory the compiler may take before the build fails, in MiB", .minimum = 1,
                                .maximum = 1 << 24},
+    [LW_SETTING_COMPILE_RETRY] = {"LANEWORK_COMPILE_RETRY", LW_SETTING_IS_SWITCH, "on",
+                                  "Where the compiler fails on a kernel, try again for simpler and slower code"},
     [LW_SETTING_SPIRV_TRANSLATOR] = {"LANEWORK_SPIRV_TRANSLATOR", LW_SETTING_IS_TEXT, "/usr/bin/llvm-spirv-15",
                                      "The Khronos translator; without it no device takes SPIR-V"},
     [LW_SETTING_PERF_MAP] = {"LANEWORK_PERF_MAP", LW_SETTING_IS_SWITCH, "off",

@@ -115,10 +115,7 @@ static void add_quoted_options(lw_text *options, const char *name, const lw_opti
 }
 
 static bool ask(const lw_request *request, lw_outcome *outcome, lw_text *log) {
-    lw_text bytes = {0};
-    lw_request_write(request, &bytes);
-    lw_ask_compiler(&bytes, outcome);
-    lw_text_free(&bytes);
+    lw_ask_compiler(request, outcome);
     lw_text_append(log, outcome->log.data, outcome->log.size);
     return outcome->reply.status == LW_REPLY_DONE;
 }

@@ -1,8 +1,7 @@
 /* The module being compiled, and the passes that run over it. */
 #pragma once
 
-#include "abi/cpu.h"
-#include "abi/cuda.h"
+#include "abi/request.h"
 #include "base/text.h"
 #include "compiler/ir/memory.h"
 
@@ -23,7 +22,8 @@ typedef struct {
 typedef struct {
     LLVMModuleRef module;         /* in lw_context() */
     LLVMTargetMachineRef machine; /* NULL until a target has been chosen */
-    bool optimize;                /* false under -cl-opt-disable and -g */
+    bool optimize;                /* false under -cl-opt-disable and -g, and with no effort */
+    lw_effort effort;
     bool debug;                   /* -g: source variables must stay visible */
     bool flushes_denormals, divides_exactly;
     const char *options;     /* of the build */

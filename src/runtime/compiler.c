@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/settings.h"
 #include "runtime/cache.h"
+#include "runtime/error.h"
 
 #include <sys/stat.h>
 
@@ -22,21 +23,30 @@ static bool identify(const char *path, identity *tool) {
 }
 
 /* The translator counts for a source too, since the OpenCL version and the extensions' macros depend on it. */
-static bool make_key(const lw_text *request, lw_hash *key) {
+static bool make_key(const lw_request *request, lw_hash *key) {
     struct {
         lw_hash request;
         identity compiler, translator;
     } parts = {0};
-    lw_text path = {0};
+    lw_text path = {0}, bytes = {0};
+    lw_request_write(request, &bytes);
     const char *translator = lw_spirv_translator();
-    bool known = !request->failed && lw_own_path(LW_COMPILER_PATH, &path) && identify(path.data, &parts.compiler) &&
+    bool known = !bytes.failed && lw_own_path(LW_COMPILER_PATH, &path) && identify(path.data, &parts.compiler) &&
                  (!translator || identify(translator, &parts.translator));
-    lw_text_free(&path);
-    if (!known)
-        return false;
-    parts.request = lw_hash_of(request->data, request->size);
+    parts.request = lw_hash_of(bytes.data, bytes.size);
     *key = lw_hash_of(&parts, sizeof parts);
-    return true;
+    lw_text_free(&bytes);
+    lw_text_free(&path);
+    return known;
+}
+
+/* Simplified code stands in for the best only until the compiler is given other limits. */
+static lw_hash key_of_simplified(lw_hash key) {
+    struct {
+        lw_hash key;
+        uint64_t seconds, megabytes;
+    } parts = {key, lw_setting_number(LW_SETTING_COMPILE_SECONDS), lw_setting_number(LW_SETTING_COMPILE_MB)};
+    return lw_hash_of(&parts, sizeof parts);
 }
 
 static bool recall(lw_hash key, lw_outcome *outcome) {
@@ -60,18 +70,25 @@ static void remember(lw_hash key, const lw_outcome *outcome) {
     lw_text_free(&value);
 }
 
+static bool recall_simplified(const lw_request *request, lw_hash key, lw_outcome *outcome) {
+    if (request->kind != LW_REQUEST_CODE || !lw_setting_number(LW_SETTING_COMPILE_RETRY))
+        return false;
+    lw_outcome_free(outcome);
+    outcome->is_simplified = true;
+    return recall(key_of_simplified(key), outcome);
+}
+
 bool lw_compile(const lw_request *request, lw_outcome *outcome) {
-    lw_text bytes = {0};
-    lw_request_write(request, &bytes);
     lw_hash key;
-    bool has_key = make_key(&bytes, &key);
-    if (!has_key || !recall(key, outcome)) {
+    bool has_key = make_key(request, &key);
+    if (!has_key || !(recall(key, outcome) || recall_simplified(request, key, outcome))) {
         lw_outcome_free(outcome);
-        lw_ask_compiler(&bytes, outcome);
+        lw_ask_compiler(request, outcome);
         if (has_key && outcome->reply.status == LW_REPLY_DONE && !outcome->reply.is_fleeting)
-            remember(key, outcome);
+            remember(outcome->is_simplified ? key_of_simplified(key) : key, outcome);
     }
-    lw_text_free(&bytes);
+    if (outcome->is_simplified)
+        lw_log_warning(lw_text_string(&outcome->log));
     return outcome->reply.status == LW_REPLY_DONE;
 }
 

@@ -107,3 +107,8 @@ void lw_log_info(const char *format, ...) {
     fprintf(stderr, "lanework: %s\n", lw_text_string(&message));
     lw_text_free(&message);
 }
+
+void lw_log_warning(const char *lines) {
+    if (logs(LW_LOG_ERRORS))
+        fprintf(stderr, "lanework: %s", lines);
+}

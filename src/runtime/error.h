@@ -27,3 +27,5 @@ static inline void *lw_result(void *object, cl_int code, cl_int *errcode_ret) {
 
 /* A line on standard error under LANEWORK_LOG=info. */
 void lw_log_info(const char *format, ...) LW_PRINTF(1, 2);
+/* Whole lines, under LANEWORK_LOG=errors too. */
+void lw_log_warning(const char *lines);

@@ -38,6 +38,7 @@ def set_environment(arguments):
     os.environ.setdefault("OCL_ICD_VENDORS", f"{build}/vendors/")
     os.environ.setdefault("LANEWORK_CACHE_DIR", f"{os.environ.get('LW_BUILD_DIR', build)}/tests/cache/lanework")
     os.environ.setdefault("LANEWORK_VERIFY_IR", "on")
+    os.environ.setdefault("LANEWORK_COMPILE_RETRY", "off")
     os.environ["PYOPENCL_NO_CACHE"] = "1"
     for name, value in ("LANEWORK_WIDTH", arguments.width), ("LANEWORK_CPU_ISA", arguments.isa):
         if value:

@@ -30,7 +30,7 @@ def disagreements(cases, runs):
     with tempfile.TemporaryDirectory() as cache:  # The runs share what Clang made.
         vendors = Path(__file__).resolve().parents[2] / "build/vendors"
         common = {"OCL_ICD_VENDORS": f"{vendors}/", "LANEWORK_VERIFY_IR": "on", "LANEWORK_LOG": "errors"} | os.environ
-        common |= {"PYOPENCL_NO_CACHE": "1", "LANEWORK_CACHE_DIR": cache}
+        common |= {"PYOPENCL_NO_CACHE": "1", "LANEWORK_CACHE_DIR": cache, "LANEWORK_COMPILE_RETRY": "off"}
         expected = checksums(cases, common | {"LANEWORK_WIDTH": "1"})
         for name, settings in runs.items():
             for case, result, right in zip(cases, checksums(cases, common | settings), expected, strict=True):

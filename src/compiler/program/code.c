@@ -116,7 +116,8 @@ void lw_make_code(const lw_request *request, lw_reply *reply) {
     LLVMModuleRef module = extract(lw_open_binary(&request->inputs[0], &binary), request->kernel);
     lw_unit unit = {
         .module = module,
-        .optimize = !(binary.flags & (LW_BINARY_UNOPTIMIZED | LW_BINARY_DEBUG)),
+        .optimize = !(binary.flags & (LW_BINARY_UNOPTIMIZED | LW_BINARY_DEBUG)) && request->effort < LW_EFFORT_NONE,
+        .effort = request->effort,
         .debug = binary.flags & LW_BINARY_DEBUG && !(request->variant.facts & LW_CPU_CHECKED),
         .flushes_denormals = binary.flags & LW_BINARY_FLUSHES_DENORMALS,
         .divides_exactly = binary.flags & LW_BINARY_DIVIDES_EXACTLY,

@@ -4,6 +4,7 @@
 #include "compiler/builtins/link.h"
 #include "compiler/check/check.h"
 #include "compiler/passes/passes.h"
+#include "compiler/targets/isa.h"
 #include "compiler/targets/x86.h"
 
 #include <llvm-c/Support.h>
@@ -32,6 +33,9 @@ static const lw_pass optimization[] = {
     {"discourage-wide-integers", lw_discourage_wide_integers, NULL},
     {"simplify", NULL, "globaldce,function(sroa," TIDY ",loop-mssa(loop-rotate,licm),simplifycfg)"},
     {"fold-math", lw_fold_math_primitives, NULL},
+};
+
+static const lw_pass unrolling[] = {
     {"mark-unrolling", lw_mark_unrolling, NULL},
     {"unroll", NULL, "function(loop(loop-deletion,loop-unroll-full),sroa," TIDY ")"},
 };
@@ -75,9 +79,17 @@ void lw_compile_for_cpu(lw_unit *unit) {
     const char *options[] = {"lanework-compile", "-unroll-threshold=400", "-pragma-unroll-threshold=6000",
                              LW_INLINE_WIDE_CONVERSIONS};
     LLVMParseCommandLineOptions(LW_COUNT(options), options, "");
+    if (unit->effort >= LW_EFFORT_SCALAR)
+        unit->variant.width = 1;
+    else if (unit->effort == LW_EFFORT_PLAIN && !unit->variant.width)
+        unit->variant.width = lw_isa_of(&unit->variant)->vector_bytes / sizeof(float);
+    bool optimizes = unit->optimize && !(unit->variant.facts & LW_CPU_CHECKED);
+
     lw_run_passes(unit, preparation, LW_COUNT(preparation));
-    if (unit->optimize && !(unit->variant.facts & LW_CPU_CHECKED))
+    if (optimizes)
         lw_run_passes(unit, optimization, LW_COUNT(optimization));
+    if (optimizes && unit->effort == LW_EFFORT_FULL)
+        lw_run_passes(unit, unrolling, LW_COUNT(unrolling));
     lw_run_passes(unit, scalarization, LW_COUNT(scalarization));
     lw_run_passes(unit, vectorization, LW_COUNT(vectorization));
 }

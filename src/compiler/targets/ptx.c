@@ -22,11 +22,12 @@ void lw_start_ptx(void) {
 }
 
 static LLVMTargetMachineRef make_machine(const lw_unit *unit) {
+    LLVMCodeGenOptLevel level = unit->effort == LW_EFFORT_NONE ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault;
     for (size_t i = 0; i < LW_COUNT(architectures); i++)
         if (architectures[i].sm <= unit->cuda_variant.sm)
             return LLVMCreateTargetMachine(LLVMGetTargetFromName("nvptx64"), TRIPLE,
                                            lw_format("sm_%u", architectures[i].sm),
-                                           lw_format("+ptx%u", architectures[i].ptx), LLVMCodeGenLevelDefault,
+                                           lw_format("+ptx%u", architectures[i].ptx), level,
                                            LLVMRelocDefault, LLVMCodeModelDefault);
     lw_fatal("a GPU of compute capability %u.%u is too old", unit->cuda_variant.sm / 10, unit->cuda_variant.sm % 10);
 }
@@ -72,6 +73,10 @@ static const lw_pass optimization[] = {
     {"relax-divisions", lw_relax_divisions, NULL},
 };
 
+static const lw_pass plain_optimization[] = {
+    {"optimize-plainly", NULL, "function(infer-address-spaces,sroa,gvn,loop-mssa(licm),adce,simplifycfg)"},
+};
+
 static const lw_pass completion[] = {
     {"place-local-variables", lw_place_local_variables, NULL},
     {"scope-atomics", lw_scope_atomics, NULL},
@@ -92,7 +97,9 @@ void lw_compile_for_ptx(lw_unit *unit) {
     unit->width = LW_CUDA_WARP_SIZE;
     unit->work = lw_new(lw_work, 1);
     lw_run_passes(unit, preparation, LW_COUNT(preparation));
-    if (unit->optimize)
+    if (unit->optimize && unit->effort == LW_EFFORT_FULL)
         lw_run_passes(unit, optimization, LW_COUNT(optimization));
+    else if (unit->optimize && unit->effort == LW_EFFORT_PLAIN)
+        lw_run_passes(unit, plain_optimization, LW_COUNT(plain_optimization));
     lw_run_passes(unit, completion, LW_COUNT(completion));
 }

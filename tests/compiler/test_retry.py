@@ -1,0 +1,99 @@
+"""Valid code runs whatever befalls the compiler. A copy of the driver gets a compiler that fails at great efforts."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+# Reads the request's version, kind, target, output and effort, as abi/request.c writes them.
+COMPILER = """#!{python} -S
+import os, struct, sys, time
+request = sys.stdin.buffer.read()
+kind, _, _, effort = struct.unpack_from("4I", request, 8 + request[0] + 1)
+if kind == 3 and effort < int(os.environ["FIRST_GOOD_EFFORT"]):
+    {failure}
+os.dup2(os.memfd_create("request"), 0)
+os.pwrite(0, request, 0)
+os.execv("{real}", ["lanework-compile"])
+"""
+CRASH, HANG, KILL = "os.abort()", "time.sleep(99)", "os.kill(os.getpid(), 9)"
+SACRIFICES = {1: "without unrolling", 2: "for one work-item at a time", 3: "without optimization"}
+SMALL = "vectorize/pointer_loops.cl"
+
+
+@pytest.fixture
+def install(tmp_path, build_dir):
+    def copy(failure=CRASH):
+        for folder in "bin", "lib/lanework", "vendors":
+            (tmp_path / folder).mkdir(parents=True, exist_ok=True)
+        shutil.copy(build_dir / "bin/lanework", tmp_path / "bin")
+        shutil.copy(build_dir / "lib/liblanework.so", tmp_path / "lib")
+        (tmp_path / "vendors/lanework.icd").write_text(f"{tmp_path}/lib/liblanework.so")
+        compiler, real = (tree / "lib/lanework/lanework-compile" for tree in (tmp_path, build_dir))
+        compiler.write_text(COMPILER.format(python=sys.executable, failure=failure, real=real))
+        compiler.chmod(0o755)
+
+    return copy
+
+
+@pytest.fixture
+def run(tmp_path, source_dir):
+    def run_with(effort, *command, **settings):
+        if command[0].endswith(".cl"):
+            tests = source_dir / "tests"
+            command = [sys.executable, "-B", tests / "kernels/run.py", *(tests / name for name in command)]
+        environment = {
+            "OCL_ICD_VENDORS": f"{tmp_path}/vendors/",
+            "LANEWORK_CACHE_DIR": f"{tmp_path}/cache",
+            "LANEWORK_COMPILE_RETRY": "on",
+            "LANEWORK_LOG": "errors",
+            "FIRST_GOOD_EFFORT": str(effort),
+        }
+        return subprocess.run(command, env=environment | settings, capture_output=True, text=True, check=False)
+
+    return run_with
+
+
+@pytest.mark.parametrize("effort", SACRIFICES)
+def test_each_simpler_pipeline_gives_right_results(install, run, effort):
+    install()
+    done = run(effort, SMALL, "vectorize/private_arrays.cl", "builtins/work_group.cl")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert f"the kernel 'largest' was compiled {SACRIFICES[effort]}" in done.stderr
+    assert "ended by signal 6" in done.stderr
+
+
+@pytest.mark.parametrize("effort", SACRIFICES)
+@pytest.mark.parametrize("isa", ["avx2", "sm_90"])
+def test_the_command_says_what_it_gave_up(install, run, tmp_path, source_dir, isa, effort):
+    install()
+    command = f"{tmp_path}/bin/lanework", "build", source_dir / "tests" / SMALL, "--kernel", "largest", "--isa", isa
+    done = run(effort, *command)
+    assert done.returncode == 0 and SACRIFICES[effort] in done.stderr
+
+
+def test_running_out_of_time_is_tried_again_too(install, run, tmp_path, source_dir):
+    install(HANG)
+    command = f"{tmp_path}/bin/lanework", "build", source_dir / "tests" / SMALL, "--kernel", "largest"
+    done = run(1, *command, LANEWORK_COMPILE_SECONDS="2")
+    assert done.returncode == 0 and "stopped after 2 s" in done.stderr
+
+
+def test_without_retries_or_when_all_fail_the_launch_fails(install, run):
+    install()
+    for done in run(1, SMALL, LANEWORK_COMPILE_RETRY="off"), run(4, SMALL):
+        assert "OUT_OF_RESOURCES" in done.stdout and "ended by signal 6" in done.stderr
+
+
+def test_simple_code_is_kept_until_the_limits_change(install, run):
+    install()
+    run(1, SMALL)
+    assert SACRIFICES[1] in run(4, SMALL).stderr
+    assert "warning" not in run(0, SMALL, LANEWORK_COMPILE_MB="9000").stderr
+
+
+def test_simple_code_is_not_kept_where_the_compiler_was_killed(install, run):
+    install(KILL)
+    assert SACRIFICES[1] in run(1, SMALL).stderr
+    assert "warning" not in run(0, SMALL).stderr
