@@ -107,9 +107,16 @@ static bool has_ended(pid_t child) {
     return waitid(P_PID, child, &information, WEXITED | WNOHANG | WNOWAIT) != 0 || information.si_pid == child;
 }
 
+/* A long gap between two looks means that this process was stopped, and the child may have been waiting for it. */
+static double seconds_awake_since(double *latest_look) {
+    double now = lw_seconds(), gap = now - *latest_look;
+    *latest_look = now;
+    return LW_MIN(gap, 2 * WATCH_MILLISECONDS / 1000.0);
+}
+
 /* A fork of the host may keep the child's ends open, so the child is watched as well as its streams. */
 static void converse(lw_process *process, pid_t child, int streams[STREAMS]) {
-    double deadline = lw_seconds() + process->seconds;
+    double watched = 0, latest_look = lw_seconds();
     size_t sent = 0;
     for (bool ended = false; !ended && (streams[1] >= 0 || streams[2] >= 0);) {
         struct pollfd waits[] = {{streams[0], POLLOUT, 0}, {streams[1], POLLIN, 0}, {streams[2], POLLIN, 0}};
@@ -121,7 +128,8 @@ static void converse(lw_process *process, pid_t child, int streams[STREAMS]) {
             drain(&streams[1], &process->output);
         if (streams[2] >= 0)
             drain(&streams[2], &process->errors);
-        if (!ended && process->seconds && lw_seconds() > deadline) {
+        watched += seconds_awake_since(&latest_look);
+        if (!ended && process->seconds && watched > process->seconds) {
             kill(process->shares_group ? child : -child, SIGKILL);
             process->timed_out = true;
             return;

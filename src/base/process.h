@@ -9,7 +9,7 @@ typedef struct {
     const char *variable;         /* NAME=VALUE, added to the environment; or NULL */
     const char *input;
     size_t input_size;
-    unsigned seconds;  /* the child is killed after so long; 0 for no limit */
+    unsigned seconds;  /* the child is killed after so long, less any time that we are stopped; 0 for no limit */
     bool shares_group; /* so that it is killed with us; otherwise the terminal's signals do not reach it */
 
     /* What came of it. The caller frees the texts. */
