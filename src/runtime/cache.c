@@ -7,6 +7,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -34,8 +35,14 @@ static bool find_folder(lw_text *path) {
     return path->size && !path->failed;
 }
 
+static void write_name(lw_hash key, char name[NAME_LENGTH + 1]) {
+    snprintf(name, NAME_LENGTH + 1, "%016" PRIx64 "%016" PRIx64, key.high, key.low);
+}
+
 static bool add_name(lw_text *path, lw_hash key) {
-    lw_text_format(path, "/%016" PRIx64 "%016" PRIx64, key.high, key.low);
+    char name[NAME_LENGTH + 1];
+    write_name(key, name);
+    lw_text_format(path, "/%s", name);
     return !path->failed;
 }
 
@@ -46,15 +53,20 @@ void lw_cache_write_entry(lw_hash key, lw_bytes value, lw_text *entry) {
     lw_seal(entry);
 }
 
+static bool read_header(lw_reader *reader, lw_hash *key) {
+    uint32_t version = lw_read_u32(reader);
+    lw_read_raw(reader, key, sizeof *key);
+    return !reader->failed && version == FORMAT_VERSION;
+}
+
 bool lw_cache_read_entry(lw_hash key, lw_bytes entry, lw_bytes *value) {
     if (!lw_unseal(&entry))
         return false;
     lw_reader reader = {.rest = entry};
     lw_hash stored_key;
-    uint32_t version = lw_read_u32(&reader);
-    lw_read_raw(&reader, &stored_key, sizeof stored_key);
+    bool has_header = read_header(&reader, &stored_key);
     *value = lw_read_bytes(&reader);
-    return !reader.failed && version == FORMAT_VERSION && lw_hash_equals(key, stored_key);
+    return has_header && !reader.failed && lw_hash_equals(key, stored_key);
 }
 
 /* An entry becomes code in this process, so it counts only if nobody else could have written it. */
@@ -95,19 +107,40 @@ static int compare_newest_first(const void *a, const void *b) {
 
 /* As lw_file_write names them. A killed process may leave one behind. */
 static bool is_temporary(const char *name) {
-    return name[0] == '.' && strcmp(name + 1 + strspn(name + 1, "0123456789-"), ".tmp") == 0;
+    int length = 0;
+    sscanf(name, ".%*[0-9]-%*[0-9].tmp%n", &length);
+    return length && !name[length];
 }
 
-/* The user may have chosen a folder that holds other files too, and those are left alone. */
+/* The name that a file should have, going by its start. False unless that is an entry's. */
+static bool read_proper_name(DIR *folder, const char *name, char proper_name[NAME_LENGTH + 1]) {
+    int descriptor = openat(dirfd(folder), name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (descriptor < 0)
+        return false;
+    char start[sizeof(uint32_t) + sizeof(lw_hash)];
+    ssize_t size = read(descriptor, start, sizeof start);
+    close(descriptor);
+    lw_reader reader = {.rest = {start, LW_MAX(size, 0)}};
+    lw_hash key = {0};
+    bool is_entry = read_header(&reader, &key);
+    write_name(key, proper_name);
+    return is_entry;
+}
+
+/* The user may have chosen a folder that holds other files too, even some that are named by a hash. */
 static void list_entries(DIR *folder, lw_text *list) {
     for (struct dirent *file; (file = readdir(folder));) {
-        bool is_entry = strspn(file->d_name, "0123456789abcdef") == NAME_LENGTH && !file->d_name[NAME_LENGTH];
-        struct stat status;
-        if (fstatat(dirfd(folder), file->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+        bool has_entry_name = strspn(file->d_name, "0123456789abcdef") == NAME_LENGTH && !file->d_name[NAME_LENGTH];
+        if (!has_entry_name && !is_temporary(file->d_name))
             continue;
-        if (is_temporary(file->d_name) && status.st_mtime < time(NULL) - HOUR)
+        struct stat status;
+        char proper_name[NAME_LENGTH + 1];
+        if (fstatat(dirfd(folder), file->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(status.st_mode) ||
+            !read_proper_name(folder, file->d_name, proper_name))
+            continue;
+        if (!has_entry_name && status.st_mtime < time(NULL) - HOUR)
             unlinkat(dirfd(folder), file->d_name, 0);
-        if (!is_entry)
+        if (strcmp(file->d_name, proper_name) != 0)
             continue;
         listed_entry entry = {status.st_mtim, LW_DIVIDE_UP((uint64_t)status.st_size, BLOCK_SIZE), ""};
         memcpy(entry.name, file->d_name, NAME_LENGTH);

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "compiler/support.h"
 
+#include <fcntl.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -155,4 +156,40 @@ TEST(the_size_is_bounded_and_other_files_stay) {
     CHECK(compiler_ran());
     unsetenv("LANEWORK_CACHE_MB");
     CHECK_EQUAL(status_of(notes).st_size, 4);
+}
+
+/* Older than any entry, so it would be the first to go. */
+static const char *write_old_file(const char *name, const char *contents, size_t size) {
+    const char *path = write_file(name, "");
+    REQUIRE(lw_file_write(path, contents, size, 0600));
+    REQUIRE(utimensat(AT_FDCWD, path, (struct timespec[]){{1, 0}, {1, 0}}, 0) == 0);
+    return path;
+}
+
+TEST(only_what_the_cache_wrote_is_evicted) {
+    use_cache("shared");
+    setenv("LANEWORK_CACHE_MB", "1", 1);
+    build_large(0);
+    glob_t entries = list_entries();
+    lw_text entry = {0};
+    REQUIRE(lw_file_read(entries.gl_pathv[0], SIZE_MAX, &entry));
+    const char text[] = "a download that is named by its MD5 sum";
+    const char *foreign[] = {
+        write_old_file("shared/0123456789abcdef0123456789abcdef", text, sizeof text),
+        write_old_file("shared/d41d8cd98f00b204e9800998ecf8427e", "", 0),
+        write_old_file("shared/00000000000000000000000000000001", entry.data, entry.size),
+        write_old_file("shared/.12-3.tmp", text, sizeof text),
+        write_old_file("shared/.2024-01-31.tmp", entry.data, entry.size),
+        write_old_file("shared/..tmp", "", 0),
+    };
+    const char *abandoned = write_old_file("shared/.45-6.tmp", entry.data, entry.size / 2);
+    for (int i = 1; i < 8; i++)
+        build_large(i);
+    for (size_t i = 0; i < LW_COUNT(foreign); i++)
+        CHECK_THAT(access(foreign[i], F_OK) == 0, "%s is gone", foreign[i]);
+    CHECK(access(abandoned, F_OK) != 0);
+    CHECK(access(entries.gl_pathv[0], F_OK) != 0);
+    unsetenv("LANEWORK_CACHE_MB");
+    lw_text_free(&entry);
+    globfree(&entries);
 }
