@@ -10,6 +10,7 @@ typedef struct {
     char *data;
     void *mapping; /* NULL for a block from malloc */
     size_t mapping_size;
+    size_t small_size; /* of a block from malloc */
 } lw_block;
 
 /* `alignment` is 0 or a power of two. The contents are unspecified. */
@@ -17,5 +18,5 @@ bool lw_block_allocate(lw_block *block, size_t size, size_t alignment);
 /* Accepts {0}. */
 void lw_block_free(lw_block *block);
 
-/* Some freed blocks are kept for reuse; this gives them back to the system. */
+/* Some freed blocks are kept for reuse for a moment; this gives them back to the system now. */
 void lw_block_release_spares(void);

@@ -10,6 +10,7 @@ endforeach()
 lw_add_c_test(api_crowds SOURCES crowds.c LIBRARIES lw_api_fixture LABELS sanitize)
 # The sanitizers' own threads, handlers and libraries are what this one looks for.
 lw_add_c_test(api_guest SOURCES guest.c LIBRARIES lw_api_fixture)
+lw_add_c_test(api_footprint SOURCES footprint.c LIBRARIES lw_api_fixture)
 lw_add_c_test(api_checked_fork SOURCES checked_fork.c LIBRARIES lw_api_fixture)
 lw_add_c_test(api_loaders SOURCES loaders.c LIBRARIES lw_api_fixture ${CMAKE_DL_LIBS})
 add_dependencies(test_api_loaders lw_standalone)
