@@ -1,6 +1,6 @@
 /* Build options, mangled names, and our own scans of source text and of PTX, where a kernel's inline assembly ends
  * up. The compiler leaves by exiting, so this file stands in for that.
- * sources: compiler/front/options.c compiler/front/encoding.c compiler/front/inline_ptx.c
+ * sources: compiler/front/options.c compiler/front/encoding.c compiler/front/marks.c compiler/front/inline_ptx.c
  * sources: compiler/builtins/signature.c compiler/targets/ptx_text.c base/text_file.c bench/find_function.c */
 #include "bench/internal.h"
 #include "compiler/builtins/signature.h"

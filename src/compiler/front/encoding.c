@@ -4,17 +4,6 @@
 
 #include <string.h>
 
-/* A program made of several files may have a mark at the start of each. */
-static size_t copy_without_marks(char *text, lw_bytes bytes) {
-    static const char mark[] = "\xef\xbb\xbf";
-    char *end = text;
-    for (const char *found; (found = memmem(bytes.data, bytes.size, mark, strlen(mark)));) {
-        end = mempcpy(end, bytes.data, found - bytes.data);
-        bytes = (lw_bytes){found + strlen(mark), bytes.size - (found - bytes.data) - strlen(mark)};
-    }
-    return (char *)mempcpy(end, bytes.data, bytes.size) - text;
-}
-
 static bool ends_in_utf8(const unsigned char *start, const unsigned char *end) {
     int following = 0;
     while (end > start && following < 3 && (end[-1] & 0xc0) == 0x80) {
@@ -39,7 +28,7 @@ lw_bytes lw_clean_source(lw_bytes bytes) {
     if (lw_is_utf16(bytes.data, bytes.size) && lw_append_utf16(&decoded, bytes.data, bytes.size) && !decoded.failed)
         bytes = lw_bytes_of_text(&decoded);
     char *text = lw_new(char, bytes.size + 1);
-    size_t size = copy_without_marks(text, bytes);
+    size_t size = lw_copy_without_stray_marks(text, bytes);
     lw_text_free(&decoded);
     /* A length that counts the terminator, or DOS's end-of-file mark. */
     while (size && (text[size - 1] == '\0' || text[size - 1] == '\x1a'))

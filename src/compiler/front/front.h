@@ -39,7 +39,9 @@ void lw_report_files(lw_reply *reply);
 
 /* Source text as people save it, turned into what Clang reads. Lines keep their numbers. */
 lw_bytes lw_clean_source(lw_bytes bytes);
-/* Takes what that returns. */
+/* Leaves out the byte order marks that stand between tokens. Returns how much it wrote to `copy`. */
+size_t lw_copy_without_stray_marks(char *copy, lw_bytes source);
+/* Takes what lw_clean_source returns. */
 lw_bytes lw_allow_ptx_registers(lw_bytes source);
 
 /* Images and pipes become global pointers, samplers 64 bits, and the other opaque types private pointers. */
