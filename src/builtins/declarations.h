@@ -1,4 +1,29 @@
-/* Follows Clang's own header in every program: the built-in functions that Clang does not declare. */
+/* Follows Clang's own header in every program: what Clang does not declare, or not as it should. */
+
+/* Clang's has the same bits, but is no constant expression. */
+#undef NAN
+#define NAN __builtin_bit_cast(float, INT_MAX)
+
+/* For a source whose plain pointers were made generic. C++ has these already. */
+#if defined(__LW_GENERIC_POINTERS) && !defined(__cplusplus)
+
+/* clang-format off */
+#define __LW_ATOMICS(prefix, type)                                                                    \
+    __attribute__((overloadable)) type prefix##_inc(volatile type *), prefix##_dec(volatile type *),  \
+        prefix##_add(volatile type *, type), prefix##_sub(volatile type *, type),                     \
+        prefix##_min(volatile type *, type), prefix##_max(volatile type *, type),                     \
+        prefix##_and(volatile type *, type), prefix##_or(volatile type *, type),                      \
+        prefix##_xor(volatile type *, type), prefix##_xchg(volatile type *, type),                    \
+        prefix##_cmpxchg(volatile type *, type, type);
+
+__LW_ATOMICS(atomic, int) __LW_ATOMICS(atomic, uint)
+__LW_ATOMICS(atom, int) __LW_ATOMICS(atom, uint) __LW_ATOMICS(atom, long) __LW_ATOMICS(atom, ulong)
+__attribute__((overloadable)) float atomic_xchg(volatile float *, float);
+/* clang-format on */
+
+#undef __LW_ATOMICS
+#endif
+
 #ifdef cl_intel_subgroups
 
 /* clang-format off */

@@ -112,3 +112,28 @@ TEST(a_length_may_count_the_terminator) {
     REQUIRE_CL(clBuildProgram(program, 0, NULL, "-Werror", NULL, NULL));
     CHECK_EQUAL(run_program(program), 7);
 }
+
+#define MARK "\xef\xbb\xbf"
+
+TEST(a_byte_order_mark_stays_where_it_is_part_of_something) {
+    CHECK_EQUAL(result_of(MARK KERNEL_OF("sizeof \"a" MARK "b\""), ""), 6);
+    CHECK_EQUAL(result_of(KERNEL_OF("sizeof \"\\\"//\\\r\n" MARK MARK "\"" MARK), ""), 10);
+    CHECK_EQUAL(result_of(KERNEL_OF("('\"' & 0) + " MARK "sizeof \"" MARK "\""), ""), 4);
+    CHECK_EQUAL(result_of("// \"\n" MARK "/* ' */" MARK KERNEL_OF("sizeof \"" MARK "\""), ""), 4);
+    CHECK_EQUAL(result_of("#if 0\nit's\n#endif\n" MARK KERNEL_OF("2"), ""), 2);
+    CHECK_EQUAL(result_of(KERNEL_OF("sizeof R\"x(\")\n" MARK ")x\" " MARK), "-cl-std=CLC++"), 7);
+}
+
+TEST(forgiven_slips_stay_out_of_the_log) {
+    const char *source = "int get(int *p) { return *p; }\n" KERNEL_OF("get(out) + get(out) + missing");
+    const char *log = log_of_build(source, "", CL_BUILD_PROGRAM_FAILURE);
+    CHECK_CONTAINS(log, "undeclared identifier 'missing'");
+    CHECK_CONTAINS(log, "1 error generated");
+}
+
+TEST(what_no_compiler_forgives_is_still_refused) {
+    CHECK_CONTAINS(log_of_build("int count = 0;" KERNEL_OF("count"), "", CL_BUILD_PROGRAM_FAILURE),
+                   "must reside in constant address space");
+    CHECK_CONTAINS(log_of_build(KERNEL_OF("*(local int *)out"), "", CL_BUILD_PROGRAM_FAILURE), "changes address space");
+    CHECK_CONTAINS(log_of_build("kernel void run(int *out) {}", "", CL_BUILD_PROGRAM_FAILURE), "pointer arguments");
+}

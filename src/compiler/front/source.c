@@ -3,6 +3,7 @@
 #include "compiler/ir/rewrite.h"
 #include "compiler/reply.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* Attributes are those of -O2, but no pass runs. Remarks need the line tables. */
@@ -99,6 +100,37 @@ static lw_list arguments_for(const lw_request *request, const lw_options *option
     return arguments;
 }
 
+static lw_clang_result run_clang(const lw_request *request, const lw_options *options, bool has_generic_pointers) {
+    lw_list arguments = arguments_for(request, options);
+    if (has_generic_pointers) {
+        lw_push(&arguments, "-D__opencl_c_generic_address_space=1");
+        lw_push(&arguments, "-D__LW_GENERIC_POINTERS");
+    }
+    lw_clang_job job = {
+        .arguments = (const char **)arguments.items,
+        .count = arguments.count,
+        .find = lw_find_file,
+        .is_whole_program = request->kind == LW_REQUEST_BUILD,
+        .has_generic_pointers = has_generic_pointers,
+    };
+    return lw_run_clang(lw_context(), &job);
+}
+
+/* On NVIDIA's compiler a plain `int *` takes any pointer. That would change the meaning of valid programs, so only a
+ * source that fails gets it. If it fails both ways, the log is the shorter list of errors. */
+static LLVMModuleRef compile_leniently(const lw_request *request, const lw_options *options) {
+    lw_clang_result result = run_clang(request, options, false);
+    if (!result.module) {
+        lw_clang_result lenient = run_clang(request, options, true);
+        if (lenient.error_count < result.error_count)
+            result = lenient;
+    }
+    fputs(result.log, stderr);
+    if (!result.module)
+        lw_send_failure(LW_REPLY_FAILED);
+    return result.module;
+}
+
 static void mark_if_cast_from_bytes(LLVMValueRef access) {
     if (lw_opcode(access) != LLVMLoad && lw_opcode(access) != LLVMStore)
         return;
@@ -109,12 +141,7 @@ static void mark_if_cast_from_bytes(LLVMValueRef access) {
 
 LLVMModuleRef lw_compile_source(const lw_request *request, const lw_options *options) {
     lw_open_files(request);
-    lw_list arguments = arguments_for(request, options);
-    bool is_whole = request->kind == LW_REQUEST_BUILD;
-    LLVMModuleRef module =
-        lw_run_clang(lw_context(), (const char **)arguments.items, arguments.count, is_whole, lw_find_file);
-    if (!module)
-        lw_send_failure(LW_REPLY_FAILED);
+    LLVMModuleRef module = compile_leniently(request, options);
     /* C99's `inline` promises a definition elsewhere, which programs never give. */
     lw_each_function (function, module)
         if (LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage)

@@ -1,4 +1,6 @@
 /* Clang's front end, behind one C function. */
+#include "address_spaces.hpp"
+#include "overloads.hpp"
 #include "shims.h"
 
 #include <clang/AST/Attr.h>
@@ -8,9 +10,9 @@
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
-#include <clang/Sema/Lookup.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
 using namespace llvm;
@@ -82,60 +84,64 @@ struct Inliner final : clang::ASTConsumer {
     }
 };
 
-/* Clang declares a built-in function only where looking its name up finds nothing, so a program's own overload would
- * hide all the others. This watches the tokens, and declares them for good before the program declares its own. */
-struct OverloadKeeper {
+struct TokenWatcher {
     clang::CompilerInstance &compiler;
-    clang::IdentifierInfo *previous = nullptr;
-    int depth = 0;
+    bool has_generic_pointers;
+    OverloadKeeper overloads;
+    ConstantForgiver constants;
 
     void operator()(const clang::Token &token) {
-        depth += token.is(clang::tok::l_brace) - token.is(clang::tok::r_brace);
-        if (token.is(clang::tok::l_paren) && depth == 0 && previous && !previous->getBuiltinID())
-            keep(compiler.getSema(), token.getLocation());
-        previous = token.is(clang::tok::identifier) ? token.getIdentifierInfo() : nullptr;
-    }
-    void keep(clang::Sema &sema, clang::SourceLocation location) const {
-        clang::LookupResult found(sema, previous, location, clang::Sema::LookupOrdinaryName);
-        if (sema.IdResolver.begin(previous) == sema.IdResolver.end() && sema.LookupBuiltin(found))
-            for (clang::NamedDecl *overload : found) {
-                sema.TUScope->AddDecl(overload);
-                sema.IdResolver.AddDecl(overload);
-            }
+        clang::Sema &sema = compiler.getSema();
+        constants.see(sema, token);
+        overloads.see(sema, token);
+        if (has_generic_pointers)
+            make_array_parameters_generic(sema);
     }
 };
 
 struct Action final : clang::EmitLLVMOnlyAction {
-    bool is_whole_program;
+    const lw_clang_job &job;
 
-    Action(LLVMContext *context, bool is_whole_program)
-        : EmitLLVMOnlyAction(context), is_whole_program(is_whole_program) {
+    Action(LLVMContext *context, const lw_clang_job &job) : EmitLLVMOnlyAction(context), job(job) {
     }
     std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler, StringRef file) override {
-        if (!compiler.getLangOpts().CPlusPlus)
-            compiler.getPreprocessor().setTokenWatcher(OverloadKeeper{compiler});
+        compiler.getLangOpts().OpenCLGenericAddressSpace |= job.has_generic_pointers;
+        compiler.getPreprocessor().setTokenWatcher(
+            TokenWatcher{compiler, job.has_generic_pointers, {}, ConstantForgiver(compiler.getLangOpts())});
         std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
-        consumers.push_back(std::make_unique<Inliner>(is_whole_program));
+        consumers.push_back(std::make_unique<Inliner>(job.is_whole_program));
         consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(compiler, file));
         return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
     }
 };
 
+/* Never destroyed: the process ends soon, and tearing the syntax tree down takes time. */
+struct Run {
+    std::string log;
+    raw_string_ostream stream{log};
+    clang::CompilerInstance compiler;
+    Action action;
+
+    Run(LLVMContext *context, const lw_clang_job &job) : action(context, job) {
+    }
+};
+
 } // namespace
 
-LLVMModuleRef lw_run_clang(LLVMContextRef context, const char *const *arguments, size_t count, bool is_whole_program,
-                           const lw_source_file *(*find)(const char *path)) {
-    auto invocation = std::make_shared<clang::CompilerInvocation>();
+lw_clang_result lw_run_clang(LLVMContextRef context, const lw_clang_job *job) {
+    auto *run = new Run(unwrap(context), *job);
+    BuryPointer(run);
+    clang::CompilerInstance &compiler = run->compiler;
     clang::DiagnosticOptions options;
-    clang::TextDiagnosticPrinter printer(errs(), options);
+    clang::TextDiagnosticPrinter printer(run->stream, options);
     clang::DiagnosticsEngine engine(clang::DiagnosticIDs::create(), options, &printer, false);
-    if (!clang::CompilerInvocation::CreateFromArgs(*invocation, ArrayRef(arguments, count), engine))
-        return nullptr;
+    if (!clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), ArrayRef(job->arguments, job->count),
+                                                   engine))
+        return {nullptr, run->log.c_str(), printer.getNumErrors()};
 
-    /* Never destroyed: the process ends soon, and tearing the syntax tree down takes time. */
-    static auto *compiler = new clang::CompilerInstance(invocation);
-    static auto *action = new Action(unwrap(context), is_whole_program);
-    compiler->createVirtualFileSystem(makeIntrusiveRefCnt<FileSystem>(find));
-    compiler->createDiagnostics();
-    return compiler->ExecuteAction(*action) ? wrap(action->takeModule().release()) : nullptr;
+    compiler.setVerboseOutputStream(run->stream);
+    compiler.createVirtualFileSystem(makeIntrusiveRefCnt<FileSystem>(job->find));
+    compiler.createDiagnostics(new clang::TextDiagnosticPrinter(run->stream, compiler.getDiagnosticOpts()));
+    Module *module = compiler.ExecuteAction(run->action) ? run->action.takeModule().release() : nullptr;
+    return {wrap(module), run->log.c_str(), compiler.getDiagnosticClient().getNumErrors()};
 }

@@ -18,11 +18,25 @@ typedef struct {
     size_t size;
 } lw_source_file;
 
-/* Runs Clang's front end with `clang -cc1` arguments. It sees no files but those that `find` gives it, and writes
- * its diagnostics to standard error. Of a whole program it leaves out the functions that no kernel needs,
- * which halves the time for sources that include large libraries. Returns NULL after an error. */
-LLVMModuleRef lw_run_clang(LLVMContextRef context, const char *const *arguments, size_t count, bool is_whole_program,
-                           const lw_source_file *(*find)(const char *path));
+typedef struct {
+    const char *const *arguments; /* of `clang -cc1` */
+    size_t count;
+    /* Clang sees no files but those that this gives it. */
+    const lw_source_file *(*find)(const char *path);
+    /* Leaves out the functions that no kernel needs, which halves the time for sources that include large libraries. */
+    bool is_whole_program;
+    /* A pointer or an array parameter that names no address space is generic, whatever the language's version. */
+    bool has_generic_pointers;
+} lw_clang_job;
+
+typedef struct {
+    LLVMModuleRef module; /* NULL after an error */
+    const char *log;
+    unsigned error_count;
+} lw_clang_result;
+
+/* Runs Clang's front end. */
+lw_clang_result lw_run_clang(LLVMContextRef context, const lw_clang_job *job);
 
 /* Gives everything the types that `map` chooses. Functions and variables may be replaced by others of their names. */
 void lw_retype_module(LLVMModuleRef module, LLVMTypeRef (*map)(LLVMTypeRef type));

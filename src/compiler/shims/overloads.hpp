@@ -1,0 +1,104 @@
+/* Clang declares a built-in function only where looking its name up finds nothing, so a program's own `sqrt(int)` would
+ * hide `sqrt(float)`. This watches the tokens. Where the name may be called, it puts the built-in overloads beside the
+ * program's. Where it may be declared, it takes them away again, so that the program's never conflict with them. */
+#pragma once
+
+#include <clang/Lex/Token.h>
+#include <clang/Sema/Lookup.h>
+#include <clang/Sema/Scope.h>
+
+class OverloadKeeper {
+  public:
+    void see(clang::Sema &sema, const clang::Token &token) {
+        using namespace clang::tok;
+        bool is_at_file_scope = sema.CurContext->getRedeclContext()->isFileContext();
+        if (!is_at_file_scope || token.is(semi))
+            is_in_expression = false;
+        else if (token.isOneOf(equal, kw_sizeof, kw_decltype, kw_typeof))
+            is_in_expression = true;
+        if (!token.is(identifier))
+            return;
+        if (is_at_file_scope && !is_in_expression)
+            withdraw(sema, token.getIdentifierInfo());
+        else
+            offer(sema, token);
+    }
+
+  private:
+    using Declarations = llvm::SmallVector<clang::NamedDecl *, 4>;
+
+    llvm::DenseMap<clang::IdentifierInfo *, Declarations> offered;
+    bool is_in_expression = false; /* at file scope */
+
+    static bool is_replaced(clang::Sema &sema, clang::NamedDecl *builtin, const Declarations &own) {
+        for (clang::NamedDecl *declaration : own) {
+            auto *function = llvm::dyn_cast<clang::FunctionDecl>(declaration->getUnderlyingDecl());
+            if (function && !sema.IsOverload(function, builtin->getAsFunction(), false))
+                return true;
+        }
+        return false;
+    }
+
+    /* The built-in overloads whose parameters differ from those of all the program's. */
+    static Declarations other_overloads(clang::Sema &sema, const clang::Token &token, const Declarations &own) {
+        clang::IdentifierInfo *name = token.getIdentifierInfo();
+        unsigned id = name->getBuiltinID();
+        bool is_clangs_own = id && !sema.Context.BuiltinInfo.isPredefinedLibFunction(id);
+        clang::LookupResult found(sema, name, token.getLocation(), clang::Sema::LookupOrdinaryName);
+        Declarations others;
+        if (!is_clangs_own && sema.LookupBuiltin(found))
+            for (clang::NamedDecl *builtin : found)
+                if (!is_replaced(sema, builtin, own))
+                    others.push_back(builtin);
+        return others;
+    }
+
+    /* For a prototype inside a function. They go away with its block. */
+    static void offer_in_block(clang::Sema &sema, const clang::Token &token, clang::NamedDecl *prototype) {
+        clang::Scope *scope = sema.getCurScope();
+        while (scope && !scope->isDeclScope(prototype))
+            scope = scope->getParent();
+        if (!scope)
+            return;
+        for (clang::NamedDecl *builtin : other_overloads(sema, token, {prototype})) {
+            scope->AddDecl(builtin);
+            sema.IdResolver.AddDecl(builtin);
+        }
+    }
+
+    void offer(clang::Sema &sema, const clang::Token &token) {
+        clang::IdentifierInfo *name = token.getIdentifierInfo();
+        Declarations own;
+        for (clang::NamedDecl *declaration : sema.IdResolver.decls(name)) {
+            if (llvm::isa<clang::TagDecl, clang::FieldDecl, clang::CXXMethodDecl>(declaration))
+                continue;
+            bool is_function = declaration->getUnderlyingDecl()->isFunctionOrFunctionTemplate();
+            bool was_offered = llvm::isa<clang::FunctionDecl>(declaration) && declaration->isImplicit();
+            if (!is_function || was_offered)
+                return;
+            if (declaration->isLocalExternDecl() && own.empty()) {
+                offer_in_block(sema, token, declaration);
+                return;
+            }
+            if (declaration->getDeclContext()->getRedeclContext()->isTranslationUnit())
+                own.push_back(declaration);
+        }
+        if (own.empty())
+            return;
+        for (clang::NamedDecl *builtin : other_overloads(sema, token, own)) {
+            sema.Context.getTranslationUnitDecl()->addDecl(builtin);
+            sema.TUScope->AddDecl(builtin);
+            sema.IdResolver.tryAddTopLevelDecl(builtin, name);
+            offered[name].push_back(builtin);
+        }
+    }
+
+    void withdraw(clang::Sema &sema, clang::IdentifierInfo *name) {
+        for (clang::NamedDecl *builtin : offered.lookup(name)) {
+            sema.Context.getTranslationUnitDecl()->removeDecl(builtin);
+            sema.TUScope->RemoveDecl(builtin);
+            sema.IdResolver.RemoveDecl(builtin);
+        }
+        offered.erase(name);
+    }
+};
