@@ -7,19 +7,25 @@
  * A buffer is a device address; an image or a pipe is the device address of its description; a sampler is its bits in
  * 64. A `local` pointer is a 64-bit offset into dynamic shared memory, a multiple of LW_CUDA_LOCAL_ALIGNMENT at or past
  * the reply's `local_size`. That size is 0 unless the kernel's own variables are too large to be static.
- * Each texel of an image is aligned to its size. A sub-group is a warp. Mutable program-scope variables do not build.
- * None of this is a stored format. */
+ * Each texel of an image is aligned to its size. A sub-group is a warp, or an aligned part of one. Mutable
+ * program-scope variables do not build. None of this is a stored format. */
 #pragma once
 
 #include "abi/cpu.h"
 
 #include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { LW_CUDA_WARP_SIZE = 32, LW_CUDA_MAX_GROUP_SIZE = 1024, LW_CUDA_LOCAL_ALIGNMENT = 128, LW_CUDA_OLDEST_SM = 50 };
 
 /* From this compute capability on, code begins by waiting for the grid before it, so its launch need not wait. */
 enum { LW_CUDA_FIRST_EARLY_SM = 90 };
+
+/* `required` is the kernel's required size, or 0. */
+static inline uint32_t lw_cuda_sub_group_size(uint32_t required) {
+    return required ? required : LW_CUDA_WARP_SIZE;
+}
 
 typedef enum {
     /* One grid of equal groups covers the range, which has no offset and is below 2^31 in each dimension.
@@ -50,9 +56,16 @@ typedef struct {
     uint64_t printf_buffer;
 } lw_cuda_launch;
 
-/* The kernel's own name, which profilers show, wherever PTX can spell it. */
-static inline const char *lw_cuda_entry_name(const char *kernel) {
+typedef struct {
+    char text[256];
+} lw_cuda_name;
+
+/* NVIDIA's assembler reserves some plain names, and documents few of them. So the entry is named as a C++ function
+ * would be, which profilers show as the kernel's own name. That ends at the first letter that PTX cannot spell. */
+static inline lw_cuda_name lw_cuda_entry_name(const char *kernel) {
+    lw_cuda_name name;
     size_t plain = strspn(kernel, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
-    bool is_reserved = strcmp(kernel, "_") == 0 || strcmp(kernel, "WARP_SZ") == 0;
-    return kernel[plain] || is_reserved || kernel[0] <= '9' ? "lw_kernel" : kernel;
+    int length = plain < sizeof name.text - 16 ? (int)plain : (int)sizeof name.text - 16;
+    snprintf(name.text, sizeof name.text, "_Z%d%.*sv", length, length, kernel);
+    return name;
 }

@@ -142,6 +142,17 @@ void lw_expand_constant_users(LLVMValueRef global) {
     }
 }
 
+void lw_replace_uses_in(LLVMValueRef function, LLVMValueRef value, LLVMValueRef replacement) {
+    lw_list users = lw_users(value);
+    lw_each (LLVMValueRef, user, &users) {
+        if (!lw_opcode(user) || lw_function_of(user) != function)
+            continue;
+        for (int operand = 0; operand < LLVMGetNumOperands(user); operand++)
+            if (LLVMGetOperand(user, operand) == value)
+                LLVMSetOperand(user, operand, replacement);
+    }
+}
+
 void lw_copy_attributes(LLVMValueRef to, LLVMValueRef from, LLVMAttributeIndex index) {
     unsigned count = LLVMGetAttributeCountAtIndex(from, index);
     LLVMAttributeRef *attributes = lw_new(LLVMAttributeRef, count);
@@ -183,6 +194,11 @@ LLVMTypeRef *lw_parameter_types(LLVMValueRef function, unsigned extra) {
 
 LLVMValueRef lw_byte_offset(LLVMBuilderRef builder, LLVMValueRef pointer, LLVMValueRef offset) {
     return LLVMIsNull(offset) ? pointer : LLVMBuildGEP2(builder, lw_int_type(8), pointer, &offset, 1, "");
+}
+
+LLVMValueRef lw_align_up(LLVMBuilderRef builder, LLVMValueRef pointer, uint64_t alignment) {
+    LLVMValueRef negated = LLVMBuildNeg(builder, LLVMBuildPtrToInt(builder, pointer, lw_int_type(64), ""), "");
+    return lw_byte_offset(builder, pointer, LLVMBuildAnd(builder, negated, lw_int64(alignment - 1), ""));
 }
 
 LLVMValueRef lw_element_of(LLVMBuilderRef builder, LLVMValueRef value, unsigned index) {

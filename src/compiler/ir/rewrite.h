@@ -20,6 +20,8 @@ LLVMValueRef lw_copy(LLVMBuilderRef builder, LLVMValueRef instruction);
 void lw_drop_promises(LLVMValueRef instruction);
 /* Turns the constant expressions built on `global` into instructions, so that only instructions use it in code. */
 void lw_expand_constant_users(LLVMValueRef global);
+/* Only where the function's instructions use it. */
+void lw_replace_uses_in(LLVMValueRef function, LLVMValueRef value, LLVMValueRef replacement);
 /* Copies the attributes at one index from one function to another. */
 void lw_copy_attributes(LLVMValueRef to, LLVMValueRef from, LLVMAttributeIndex index);
 /* A new internal function with the attributes of `model`. */
@@ -32,6 +34,8 @@ void lw_use_c_convention(LLVMValueRef function);
 LLVMTypeRef *lw_parameter_types(LLVMValueRef function, unsigned extra);
 
 LLVMValueRef lw_byte_offset(LLVMBuilderRef builder, LLVMValueRef pointer, LLVMValueRef offset);
+/* The next address that is a multiple of `alignment`. */
+LLVMValueRef lw_align_up(LLVMBuilderRef builder, LLVMValueRef pointer, uint64_t alignment);
 /* These two take a scalar for a vector of one element. */
 LLVMValueRef lw_element_of(LLVMBuilderRef builder, LLVMValueRef value, unsigned index);
 LLVMValueRef lw_with_element(LLVMBuilderRef builder, LLVMValueRef value, unsigned index, LLVMValueRef element);

@@ -49,10 +49,7 @@ uint64_t lw_alignment_slack(LLVMValueRef variable) {
 
 LLVMValueRef lw_align_within_slack(LLVMBuilderRef builder, LLVMValueRef variable, LLVMValueRef address) {
     uint64_t slack = lw_alignment_slack(variable);
-    if (!slack)
-        return address;
-    LLVMValueRef negated = LLVMBuildNeg(builder, LLVMBuildPtrToInt(builder, address, lw_int_type(64), ""), "");
-    return lw_byte_offset(builder, address, LLVMBuildAnd(builder, negated, lw_int64(slack - 1), ""));
+    return slack ? lw_align_up(builder, address, slack) : address;
 }
 
 /* A NULL `end` means the end of scratch memory. */

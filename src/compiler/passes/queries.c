@@ -150,12 +150,7 @@ static void pass_local_variables(const lw_work *work) {
         LLVMValueRef parameter = LLVMGetParam(work->function, LW_INPUT_ARGUMENTS + work->argument_count + i);
         lw_expand_constant_users(global);
         LLVMBuilderRef entry = lw_builder_before(LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(work->function)));
-        LLVMValueRef address = lw_align_within_slack(entry, global, parameter);
-        lw_list users = lw_users(global);
-        lw_each (LLVMValueRef, user, &users)
-            for (int operand = 0; lw_opcode(user) && operand < LLVMGetNumOperands(user); operand++)
-                if (LLVMGetOperand(user, operand) == global && lw_function_of(user) == work->function)
-                    LLVMSetOperand(user, operand, address);
+        lw_replace_uses_in(work->function, global, lw_align_within_slack(entry, global, parameter));
     }
 }
 

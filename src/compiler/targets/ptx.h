@@ -16,10 +16,10 @@ void lw_gather_warps(lw_unit *unit);            /* ptx_warps.c */
 void lw_use_warp_reductions(lw_unit *unit);     /* ptx_warps.c */
 void lw_narrow_fences(lw_unit *unit);           /* ptx_memory.c */
 void lw_renumber_address_spaces(lw_unit *unit); /* ptx_memory.c */
-void lw_limit_local_alignment(lw_unit *unit);   /* ptx_memory.c */
 void lw_fold_ptx_queries(lw_unit *unit);        /* ptx_queries.c */
 void lw_hold_warp_votes(lw_unit *unit);         /* ptx_warps.c */
 void lw_add_ptx_entry(lw_unit *unit);           /* ptx_entry.c */
+void lw_align_local_variables(lw_unit *unit);   /* ptx_memory.c */
 void lw_answer_ptx_queries(lw_unit *unit);      /* ptx_queries.c */
 void lw_lower_warp_primitives(lw_unit *unit);   /* ptx_warps.c */
 void lw_align_texels(lw_unit *unit);            /* ptx_memory.c */
@@ -28,7 +28,7 @@ void lw_promise_read_only(lw_unit *unit);       /* ptx_entry.c */
 void lw_place_local_variables(lw_unit *unit);   /* ptx_memory.c */
 void lw_scope_atomics(lw_unit *unit);           /* ptx_memory.c */
 void lw_relax_divisions(lw_unit *unit);         /* ptx_math.c */
-void lw_await_earlier_grid(lw_unit *unit);      /* ptx_entry.c */
+void lw_await_earlier_grid(lw_unit *unit);      /* ptx_wait.c */
 void lw_avoid_ptx_faults(lw_unit *unit);        /* ptx_faults.c */
 
 /* On the finished text. */

@@ -123,10 +123,20 @@ void lw_promise_read_only(lw_unit *unit) {
             lw_add_attribute(entry, i + 1, "noalias");
 }
 
+/* Any name of the program's may be one that the assembler reserves. LLVM numbers what has none. */
+static void forget_names(LLVMModuleRef module) {
+    lw_each_function (function, module)
+        if (!LLVMIsDeclaration(function))
+            LLVMSetValueName2(function, "", 0);
+    lw_each_global (global, module)
+        if (!LLVMIsDeclaration(global))
+            LLVMSetValueName2(global, "", 0);
+}
+
 void lw_add_ptx_entry(lw_unit *unit) {
-    const char *name = lw_cuda_entry_name(lw_format("%s", lw_name(unit->kernel)));
-    LLVMSetValueName2(unit->kernel, "", 0);
-    LLVMValueRef entry = unit->work->function = declare_entry(unit, name);
+    lw_cuda_name name = lw_cuda_entry_name(lw_name(unit->kernel));
+    forget_names(unit->module);
+    LLVMValueRef entry = unit->work->function = declare_entry(unit, name.text);
     limit_resources(unit, entry);
 
     unsigned count = LLVMCountParams(unit->kernel);
@@ -146,13 +156,4 @@ void lw_add_ptx_entry(lw_unit *unit) {
             mark_for_inlining(function, is_synchronized);
     LLVMStripModuleDebugInfo(unit->module);
     unit->kernel = NULL;
-}
-
-/* This comes last, since LLVM would move loads of read-only memory above the wait. The next grid is not let in before
- * this one's blocks end: that slows kernels with many short blocks by a quarter. */
-void lw_await_earlier_grid(lw_unit *unit) {
-    if (unit->cuda_variant.sm < LW_CUDA_FIRST_EARLY_SM)
-        return;
-    LLVMBuilderRef builder = lw_builder_before(LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(unit->work->function)));
-    lw_call_intrinsic(builder, "llvm.nvvm.griddepcontrol.wait", NULL, 0, NULL, 0);
 }

@@ -54,11 +54,26 @@ void lw_renumber_address_spaces(lw_unit *unit) {
                 lw_replace(cast, LLVMGetOperand(cast, 0));
 }
 
-/* The card decides where a kernel's shared memory starts. LLVM would rely on more alignment than that gives. */
-void lw_limit_local_alignment(lw_unit *unit) {
+/* The card decides where a kernel's shared memory starts, and aligns that only so far. A variable that asks for more
+ * gets room to spare, and its place in that is found at run time. */
+static void align_at_run_time(LLVMValueRef entry, LLVMValueRef variable) {
+    LLVMModuleRef module = LLVMGetGlobalParent(entry);
+    uint64_t alignment = LLVMGetAlignment(variable), size = lw_size_of(module, LLVMGlobalGetValueType(variable));
+    LLVMTypeRef type = LLVMArrayType2(lw_int_type(8), size + alignment - LW_CUDA_LOCAL_ALIGNMENT);
+    LLVMValueRef room = LLVMAddGlobalInAddressSpace(module, type, "", LW_LOCAL);
+    LLVMSetInitializer(room, LLVMGetUndef(type));
+    LLVMSetLinkage(room, LLVMInternalLinkage);
+    LLVMSetAlignment(room, LW_CUDA_LOCAL_ALIGNMENT);
+
+    lw_expand_constant_users(variable);
+    LLVMBuilderRef builder = lw_builder_before(LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(entry)));
+    lw_replace_uses_in(entry, variable, lw_align_up(builder, room, alignment));
+}
+
+void lw_align_local_variables(lw_unit *unit) {
     lw_each_global (global, unit->module)
-        if (space_of(global) == LW_LOCAL)
-            LLVMSetAlignment(global, LW_MIN(LLVMGetAlignment(global), LW_CUDA_LOCAL_ALIGNMENT));
+        if (space_of(global) == LW_LOCAL && LLVMGetAlignment(global) > LW_CUDA_LOCAL_ALIGNMENT)
+            align_at_run_time(unit->work->function, global);
 }
 
 static bool is_null_local_pointer(LLVMValueRef value) {
@@ -137,7 +152,7 @@ void lw_place_local_variables(lw_unit *unit) {
     lw_list variables = {0};
     uint64_t size = 0, offset;
     lw_each_global (global, unit->module) {
-        if (space_of(global) == LW_LOCAL && !LLVMIsDeclaration(global)) {
+        if (space_of(global) == LW_LOCAL && !LLVMIsDeclaration(global) && LLVMGetFirstUse(global)) {
             lw_push(&variables, global);
             size = place_after(size, global, &offset);
             /* So that neighbouring elements can be loaded together. */
@@ -178,19 +193,25 @@ void lw_narrow_fences(lw_unit *unit) {
     }
 }
 
-/* The back end drops the order of a read-modify-write, so fences take it over. */
-static void fence_around(LLVMValueRef modification, unsigned scope) {
-    LLVMAtomicOrdering order = LLVMGetOrdering(modification);
+/* The back end drops the order of a read-modify-write, and before Volta refuses that of a load or a store. */
+static bool needs_fences(const lw_unit *unit, LLVMOpcode opcode) {
+    enum { FIRST_SM_WITH_ORDERS = 70 };
+    bool is_plain = opcode == LLVMLoad || opcode == LLVMStore;
+    return opcode == LLVMAtomicRMW || (is_plain && unit->cuda_variant.sm < FIRST_SM_WITH_ORDERS);
+}
+
+static void fence_around(LLVMValueRef access, unsigned scope) {
+    LLVMAtomicOrdering order = LLVMGetOrdering(access);
     if (order == LLVMAtomicOrderingMonotonic)
         return;
     LLVMAtomicOrdering before =
         order == LLVMAtomicOrderingSequentiallyConsistent ? order : LLVMAtomicOrderingAcquireRelease;
     if (order != LLVMAtomicOrderingAcquire)
-        LLVMBuildFenceSyncScope(lw_builder_before(modification), before, scope, "");
+        LLVMBuildFenceSyncScope(lw_builder_before(access), before, scope, "");
     if (order != LLVMAtomicOrderingRelease)
-        LLVMBuildFenceSyncScope(lw_builder_before(LLVMGetNextInstruction(modification)),
+        LLVMBuildFenceSyncScope(lw_builder_before(LLVMGetNextInstruction(access)),
                                 LLVMAtomicOrderingAcquireRelease, scope, "");
-    LLVMSetOrdering(modification, LLVMAtomicOrderingMonotonic);
+    LLVMSetOrdering(access, LLVMAtomicOrderingMonotonic);
 }
 
 /* No memory is shared with the host while a kernel runs, so no scope is wider than the device. */
@@ -205,7 +226,7 @@ void lw_scope_atomics(lw_unit *unit) {
                                  : space_of(LLVMGetOperand(instruction, opcode == LLVMStore)) == LW_LOCAL;
             unsigned scope = scope_named(is_narrow ? "block" : "device");
             LLVMSetAtomicSyncScopeID(instruction, scope);
-            if (opcode == LLVMAtomicRMW)
+            if (needs_fences(unit, opcode))
                 fence_around(instruction, scope);
         }
     }

@@ -30,8 +30,9 @@ static void unload(void *list) {
 static lw_cu_result find_function(loaded *item) {
     lw_cuda_code *code = &item->code;
     int threads, static_size;
+    lw_cuda_name name = lw_cuda_entry_name(item->kernel->name);
     lw_cu_result result;
-    if ((result = lw_cu.ModuleGetFunction(&code->function, item->module, lw_cuda_entry_name(item->kernel->name))) ||
+    if ((result = lw_cu.ModuleGetFunction(&code->function, item->module, name.text)) ||
         (result = lw_cu.FuncGetAttribute(&threads, LW_CU_FUNCTION_MAX_THREADS, code->function)) ||
         (result = lw_cu.FuncGetAttribute(&static_size, LW_CU_FUNCTION_STATIC_SHARED, code->function)))
         return result;

@@ -32,7 +32,7 @@ static const lw_device_facts fixed_facts = {
     .timer_resolution = 1000,
     .execution = CL_EXEC_KERNEL,
     .svm = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER,
-    .sub_group_sizes = {LW_CUDA_WARP_SIZE},
+    .sub_group_sizes = {8, 16, LW_CUDA_WARP_SIZE},
 };
 
 static cl_uint attribute(const lw_card *card, lw_cu_device_attribute name) {

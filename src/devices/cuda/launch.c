@@ -15,8 +15,9 @@ enum {
 static const uint64_t largest_grid[3] = {INT32_MAX, UINT16_MAX, UINT16_MAX};
 
 lw_kernel_limits lw_cuda_kernel_limits(cl_device_id device, cl_kernel kernel) {
-    (void)device, (void)kernel;
-    return (lw_kernel_limits){LW_CUDA_MAX_GROUP_SIZE, LW_CUDA_WARP_SIZE, LW_CUDA_WARP_SIZE};
+    (void)device;
+    size_t sub_group_size = lw_cuda_sub_group_size(kernel->info->required_sub_group_size);
+    return (lw_kernel_limits){LW_CUDA_MAX_GROUP_SIZE, LW_CUDA_WARP_SIZE, sub_group_size};
 }
 
 void lw_cuda_choose_group_size(cl_device_id device, cl_kernel kernel, lw_range *range) {
