@@ -85,3 +85,48 @@ static void release_and_allocate(size_t size) {
 TEST(under_a_limit_on_address_space_released_buffers_make_room_at_once) {
     in_a_child(release_and_allocate, 256 * MIB);
 }
+
+static size_t count_mappings(void) {
+    FILE *file = fopen("/proc/self/maps", "r");
+    REQUIRE(file);
+    size_t count = 0;
+    for (int character; (character = fgetc(file)) != EOF;)
+        count += character == '\n';
+    fclose(file);
+    return count;
+}
+
+static int run_for_result(const lw_test_cl *cl, cl_kernel kernel, cl_mem buffer) {
+    int result;
+    SET_ARGUMENT(kernel, 0, buffer);
+    lw_test_launch(cl, kernel, 1, 0);
+    lw_test_read(cl, buffer, sizeof result, &result);
+    return result;
+}
+
+/* Every other one is then released, which must not cut the mappings of the rest apart. */
+static void keep_programs(size_t count) {
+    const char *source = "global int calls; constant int steps[] = {1, 10, 100};\n"
+                         "kernel void k(global int *out) { *out = steps[calls++]; }";
+    lw_test_cl cl = open_fixture();
+    cl_mem buffer = lw_test_buffer(&cl, sizeof(int), NULL);
+    cl_kernel *kernels = calloc(count, sizeof(cl_kernel));
+    REQUIRE(kernels);
+    size_t before = count_mappings();
+    for (size_t i = 0; i < count; i++) {
+        kernels[i] = lw_test_kernel(&cl, source, "-cl-std=CL3.0", "k");
+        REQUIRE(run_for_result(&cl, kernels[i], buffer) == 1);
+    }
+    for (size_t i = 0; i < count; i += 2)
+        CHECK_CL(clReleaseKernel(kernels[i]));
+    CHECK_THAT(count_mappings() < before + count / 10, "there are %zu mappings", count_mappings());
+    for (size_t i = 1; i < count; i += 2) {
+        REQUIRE(run_for_result(&cl, kernels[i], buffer) == 10);
+        CHECK_CL(clReleaseKernel(kernels[i]));
+    }
+    free(kernels);
+}
+
+TEST(live_programs_share_their_mappings) {
+    in_a_child(keep_programs, 2000);
+}

@@ -1,5 +1,5 @@
 /* The loader of kernels' objects. Nothing that it loads is run.
- * sources: devices/cpu/elf.c */
+ * sources: devices/cpu/elf.c devices/cpu/pages.c runtime/lock.c runtime/system.c */
 #include "devices/cpu/elf.h"
 #include "abi/cpu.h"
 #include "fuzz.h"
@@ -14,7 +14,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (lw_elf_load((lw_bytes){(const char *)data, size}, NULL, &loaded, &log)) {
         size_t length = 0;
         const char *symbol = lw_elf_symbol(&loaded, LW_CPU_ENTRY_SYMBOL, &length);
-        require(!symbol || (symbol >= loaded.memory && symbol + length <= loaded.memory + loaded.memory_size));
+        bool is_within = false;
+        for (lw_segment kind = 0; symbol && kind < LW_SEGMENT_COUNT; kind++) {
+            const char *start = loaded.pages.starts[kind];
+            is_within |= symbol >= start && symbol + length <= start + loaded.pages.sizes[kind];
+        }
+        require(!symbol || is_within);
     } else {
         require(log.size > 0);
     }

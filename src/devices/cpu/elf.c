@@ -1,4 +1,4 @@
-/* The loader. One mapping holds the code with a jump for each symbol, then the constants with a slot for each
+/* The loader. Three segments hold the code with a jump for each symbol, then the constants with a slot for each
  * symbol's address (the global offset table), then the variables. */
 #include "devices/cpu/elf.h"
 
@@ -7,10 +7,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { PAGE = 4096, JUMP_SIZE = 8, MAX_ALIGNMENT = 1 << 24 };
+enum { JUMP_SIZE = 8, MAX_ALIGNMENT = 1 << 24 };
 #define MAX_SECTION_SIZE (UINT64_C(1) << 40)
-
-typedef enum { CODE, CONSTANTS, VARIABLES, SEGMENT_COUNT, NOT_LOADED } segment;
 
 /* The file's tables, all within its bounds. */
 typedef struct {
@@ -27,8 +25,7 @@ typedef struct {
     tables file;
     const lw_elf *other;
     lw_text *log;
-    char *base;
-    size_t starts[SEGMENT_COUNT + 1];
+    lw_pages *pages;
 } loader;
 
 static bool holds(const tables *file, uint64_t offset, uint64_t size, size_t alignment) {
@@ -73,70 +70,67 @@ static const char *name_of(const tables *file, const Elf64_Sym *symbol) {
     return symbol->st_name < file->names.size ? file->names.data + symbol->st_name : "";
 }
 
-static segment segment_of(const Elf64_Shdr *section) {
-    if (!(section->sh_flags & SHF_ALLOC))
-        return NOT_LOADED;
-    return section->sh_flags & SHF_EXECINSTR ? CODE : section->sh_flags & SHF_WRITE ? VARIABLES : CONSTANTS;
+static bool is_loaded(const Elf64_Shdr *section) {
+    return section->sh_flags & SHF_ALLOC;
+}
+
+static lw_segment segment_of(const Elf64_Shdr *section) {
+    return section->sh_flags & SHF_EXECINSTR ? LW_CODE : section->sh_flags & SHF_WRITE ? LW_VARIABLES : LW_CONSTANTS;
 }
 
 /* 0 for what lies in no loaded section. */
 static uintptr_t address_of(const tables *file, const Elf64_Sym *symbol) {
     const Elf64_Shdr *section = symbol->st_shndx < file->section_count ? &file->sections[symbol->st_shndx] : NULL;
-    if (!section || symbol->st_shndx == SHN_UNDEF || segment_of(section) == NOT_LOADED ||
-        symbol->st_value > section->sh_size || symbol->st_size > section->sh_size - symbol->st_value)
+    if (!section || symbol->st_shndx == SHN_UNDEF || !is_loaded(section) || symbol->st_value > section->sh_size ||
+        symbol->st_size > section->sh_size - symbol->st_value)
         return 0;
     return section->sh_addr + symbol->st_value;
 }
 
-/* Gives each section an offset, and returns the alignment that the whole needs. */
+/* Gives each section an offset in its segment, and returns the alignment that the segments need. */
 static size_t lay_out(loader *loader) {
-    size_t end = 0, alignment = PAGE;
-    for (segment kind = CODE; kind < SEGMENT_COUNT; kind++) {
-        loader->starts[kind] = end;
-        end += kind == VARIABLES ? 0 : loader->file.symbol_count * (kind == CODE ? JUMP_SIZE : sizeof(uintptr_t));
-        for (size_t i = 0; i < loader->file.section_count; i++) {
-            Elf64_Shdr *section = &loader->file.sections[i];
-            if (segment_of(section) != kind)
-                continue;
-            alignment = LW_MAX(alignment, section->sh_addralign);
-            section->sh_addr = LW_ROUND_UP(end, LW_MAX(section->sh_addralign, 64));
-            end = section->sh_addr + section->sh_size;
-        }
-        end = LW_ROUND_UP(end, PAGE);
+    size_t alignment = LW_PAGE, *sizes = loader->pages->sizes;
+    sizes[LW_CODE] = loader->file.symbol_count * JUMP_SIZE;
+    sizes[LW_CONSTANTS] = loader->file.symbol_count * sizeof(uintptr_t);
+    for (size_t i = 0; i < loader->file.section_count; i++) {
+        Elf64_Shdr *section = &loader->file.sections[i];
+        if (!is_loaded(section))
+            continue;
+        size_t *end = &sizes[segment_of(section)];
+        alignment = LW_MAX(alignment, section->sh_addralign);
+        section->sh_addr = LW_ROUND_UP(*end, LW_MAX(section->sh_addralign, 64));
+        *end = section->sh_addr + section->sh_size;
     }
-    loader->starts[SEGMENT_COUNT] = end;
+    for (lw_segment kind = 0; kind < LW_SEGMENT_COUNT; kind++)
+        sizes[kind] = LW_ROUND_UP(sizes[kind], LW_PAGE);
     return alignment;
 }
 
-static bool map_sections(loader *loader, lw_elf *loaded) {
-    size_t alignment = lay_out(loader), size = loader->starts[SEGMENT_COUNT] + alignment - PAGE;
-    char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED) {
-        lw_text_format(loader->log, "no memory for %zu bytes of code and variables", size);
+static bool map_sections(loader *loader) {
+    const size_t *sizes = loader->pages->sizes;
+    if (!lw_pages_allocate(loader->pages, lay_out(loader))) {
+        lw_text_format(loader->log, "no memory for %zu bytes of code and variables",
+                       sizes[LW_CODE] + sizes[LW_CONSTANTS] + sizes[LW_VARIABLES]);
         return false;
     }
-    loaded->memory = memory;
-    loaded->memory_size = size;
-    loader->base = memory + (-(uintptr_t)memory & (alignment - 1));
-    loaded->code = loader->base;
-    loaded->code_size = loader->starts[CODE + 1];
     for (size_t i = 0; i < loader->file.section_count; i++) {
         Elf64_Shdr *section = &loader->file.sections[i];
-        if (segment_of(section) == NOT_LOADED)
+        if (!is_loaded(section))
             continue;
+        char *start = loader->pages->starts[segment_of(section)] + section->sh_addr;
         if (section->sh_type != SHT_NOBITS)
-            memcpy(loader->base + section->sh_addr, loader->file.bytes + section->sh_offset, section->sh_size);
-        section->sh_addr += (uintptr_t)loader->base;
+            memcpy(start, loader->file.bytes + section->sh_offset, section->sh_size);
+        section->sh_addr = (uintptr_t)start;
     }
     return true;
 }
 
 static uintptr_t *slot_of(const loader *loader, size_t symbol) {
-    return (uintptr_t *)(loader->base + loader->starts[CONSTANTS]) + symbol;
+    return (uintptr_t *)loader->pages->starts[LW_CONSTANTS] + symbol;
 }
 
 static char *jump_of(const loader *loader, size_t symbol) {
-    return loader->base + symbol * JUMP_SIZE;
+    return loader->pages->starts[LW_CODE] + symbol * JUMP_SIZE;
 }
 
 static uintptr_t import(const loader *loader, const char *name) {
@@ -205,14 +199,14 @@ static bool relocate(const loader *loader, const Elf64_Shdr *section, const Elf6
                        (unsigned)ELF64_R_TYPE(relocation->r_info));
         return false;
     }
-    memcpy(loader->base + (section->sh_addr - (uintptr_t)loader->base) + offset, &value, size);
+    memcpy((char *)section->sh_addr + offset, &value, size);
     return true;
 }
 
 static bool relocate_all(const loader *loader) {
     const tables *file = &loader->file;
     for (const Elf64_Shdr *table = file->sections; table < file->sections + file->section_count; table++) {
-        if (table->sh_type != SHT_RELA || segment_of(&file->sections[table->sh_info]) == NOT_LOADED)
+        if (table->sh_type != SHT_RELA || !is_loaded(&file->sections[table->sh_info]))
             continue;
         const Elf64_Rela *relocations = (const Elf64_Rela *)(file->bytes + table->sh_offset);
         for (size_t i = 0; i < table->sh_size / sizeof *relocations; i++)
@@ -222,28 +216,26 @@ static bool relocate_all(const loader *loader) {
     return true;
 }
 
-static bool protect(const loader *loader, segment kind, int access) {
-    size_t start = loader->starts[kind];
-    if (mprotect(loader->base + start, loader->starts[kind + 1] - start, access) == 0)
+static bool protect(const loader *loader, lw_segment kind, int access) {
+    if (mprotect(loader->pages->starts[kind], loader->pages->sizes[kind], access) == 0)
         return true;
     lw_text_format(loader->log, "the system refuses to make memory executable: %s", strerrordesc_np(errno));
     return false;
 }
 
 bool lw_elf_load(lw_bytes object, const lw_elf *other, lw_elf *loaded, lw_text *log) {
-    loader loader = {.other = other, .log = log};
+    loader loader = {.other = other, .log = log, .pages = &loaded->pages};
     lw_text_append(&loaded->file, object.data, object.size);
     if (!open_tables(&loaded->file, &loader.file)) {
         lw_text_add(log, loaded->file.failed ? "out of memory" : "the compiler's output is no x86-64 object");
         return false;
     }
-    return map_sections(&loader, loaded) && bind_symbols(&loader) && relocate_all(&loader) &&
-           protect(&loader, CONSTANTS, PROT_READ) && protect(&loader, CODE, PROT_READ | PROT_EXEC);
+    return map_sections(&loader) && bind_symbols(&loader) && relocate_all(&loader) &&
+           protect(&loader, LW_CONSTANTS, PROT_READ) && protect(&loader, LW_CODE, PROT_READ | PROT_EXEC);
 }
 
 void lw_elf_unload(lw_elf *loaded) {
-    if (loaded->memory)
-        munmap(loaded->memory, loaded->memory_size);
+    lw_pages_free(&loaded->pages);
     lw_text_free(&loaded->file);
     *loaded = (lw_elf){0};
 }
@@ -255,7 +247,7 @@ void *lw_elf_symbol(const lw_elf *loaded, const char *name, size_t *size) {
         if (address && size)
             *size = file.symbols[i].st_size;
         if (address)
-            return loaded->memory + (address - (uintptr_t)loaded->memory);
+            return (void *)address;
     }
     return NULL;
 }

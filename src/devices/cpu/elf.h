@@ -2,14 +2,12 @@
 #pragma once
 
 #include "base/wire.h"
+#include "devices/cpu/pages.h"
 
 /* Start from {0}; the owner calls lw_elf_unload, also after a failure. */
 typedef struct {
     lw_text file; /* the object, with the address of each loaded section in its header */
-    char *memory;
-    size_t memory_size;
-    const char *code; /* the executable part of the memory */
-    size_t code_size;
+    lw_pages pages;
 } lw_elf;
 
 /* What the object does not define comes from `other`, which may be NULL, or from lw_elf_import.

@@ -62,7 +62,8 @@ void lw_show_to_profiler(const lw_elf *object, const char *kernel) {
         return;
     struct stat status;
     lw_text line = {0};
-    lw_text_format(&line, "%" PRIxPTR " %zx %s\n", (uintptr_t)object->code, object->code_size, kernel);
+    lw_text_format(&line, "%" PRIxPTR " %zx %s\n", (uintptr_t)object->pages.starts[LW_CODE],
+                   object->pages.sizes[LW_CODE], kernel);
     if (!line.failed && fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == geteuid())
         lw_write_all(descriptor, line.data, line.size);
     lw_text_free(&line);
