@@ -84,8 +84,9 @@ static bool heap_has_shrunk(void) {
 }
 
 static void *sweep(void *unused) {
+    static atomic_int never_rung;
     for (uint64_t pause = SPARE_NS; pause;) {
-        lw_sleep_on(&(atomic_int){0}, 0, pause);
+        lw_sleep_on(&never_rung, 0, pause);
         lw_lock_acquire(&lock);
         uint64_t now = lw_nanoseconds();
         while (spare_count && spares[0].expiry <= now)
