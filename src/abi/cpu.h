@@ -3,7 +3,8 @@
  * A build yields portable IR only. Machine code is made at a kernel's first launch, for one *variant*: the facts
  * about that launch which make better code. The result is an x86-64 ELF relocatable object that defines
  * LW_CPU_ENTRY_SYMBOL and LW_CPU_LAYOUT_SYMBOL, and may refer to a few libc and libm functions and to the
- * program-scope variables. None of this is a stored format: objects live in the cache alone. */
+ * program-scope variables. LLVM's section .stack_sizes tells how much stack it needs. None of this is a stored format:
+ * objects live in the cache alone. */
 #pragma once
 
 #include <stdint.h>

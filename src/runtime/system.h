@@ -11,3 +11,5 @@ void lw_wake(atomic_int *word, int thread_count);
 
 /* Detached, and deaf to the application's signals. */
 bool lw_start_thread(void *(*run)(void *), void *argument);
+/* Waits for such a thread, and returns its result; NULL if it did not start. */
+void *lw_run_on_thread(void *(*run)(void *), void *argument);

@@ -86,6 +86,57 @@ TEST(under_a_limit_on_address_space_released_buffers_make_room_at_once) {
     in_a_child(release_and_allocate, 256 * MIB);
 }
 
+/* The compiler inherits the limit, so that is set once the first launch has its code. */
+static void launch_with_little_room(size_t private_words) {
+    const char *source = "kernel void k(global uint *p, uint rounds) {\n"
+                         "    uint a[WORDS], id = get_global_id(0);\n"
+                         "    for (uint i = 0; i < rounds; i++) a[i * 61 % WORDS] = id + i;\n"
+                         "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+                         "    p[id] = a[(rounds - 1) * 61 % WORDS];\n"
+                         "}";
+    enum { ITEMS = 4096, GROUP = 64 };
+    static cl_uint results[ITEMS];
+    char options[32];
+    snprintf(options, sizeof options, "-DWORDS=%zu", private_words);
+    setenv("LANEWORK_THREADS", "16", 1);
+    lw_test_cl cl = open_fixture();
+    cl_kernel kernel = lw_test_kernel(&cl, source, options, "k");
+    cl_mem buffer = lw_test_buffer(&cl, sizeof results, NULL);
+    SET_ARGUMENT(kernel, 0, buffer);
+    cl_event gate = user_event(&cl);
+    for (cl_uint rounds = 1000; rounds < 1006; rounds++) {
+        SET_ARGUMENT(kernel, 1, rounds);
+        CHECK_CL(clEnqueueNDRangeKernel(cl.queue, kernel, 1, NULL, &(size_t){ITEMS}, &(size_t){GROUP}, 1, &gate, NULL));
+        if (rounds == 1000) {
+            leave_room(60 * MIB);
+            CHECK_CL(clSetUserEventStatus(gate, CL_COMPLETE));
+        }
+        CHECK_CL(clFinish(cl.queue));
+        lw_test_read(&cl, buffer, sizeof results, results);
+        for (cl_uint i = 0; i < ITEMS; i++)
+            REQUIRE(results[i] == i + rounds - 1);
+    }
+}
+
+TEST(under_a_limit_on_address_space_a_launch_runs_on_the_threads_that_have_room) {
+    static const size_t words[] = {16, 20000, 100000};
+    for (size_t i = 0; i < LW_COUNT(words) && !lw_test_is_on_gpu(); i++)
+        in_a_child(launch_with_little_room, words[i]);
+}
+
+static void count_threads_under(size_t limit) {
+    unsetenv("LANEWORK_THREADS");
+    REQUIRE(!setrlimit(RLIMIT_AS, &(struct rlimit){limit, limit}));
+    lw_test_cl cl = open_fixture();
+    CHECK_EQUAL(QUERY(cl_uint, clGetDeviceInfo, cl.device, CL_DEVICE_MAX_COMPUTE_UNITS), 1);
+}
+
+TEST(a_limit_on_address_space_limits_the_threads) {
+    SKIP_ON_GPU("threads");
+    in_a_child(count_threads_under, 100 * MIB);
+    in_a_child(count_threads_under, 250 * MIB);
+}
+
 static size_t count_mappings(void) {
     FILE *file = fopen("/proc/self/maps", "r");
     REQUIRE(file);

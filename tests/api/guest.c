@@ -10,7 +10,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
+#include <ucontext.h>
 #include <unistd.h>
 #include <xmmintrin.h>
 
@@ -127,8 +129,8 @@ TEST(a_kernel_has_its_own_floating_point_mode) {
 
 static void *run_with_deep_frames(void *unused) {
     const char *source = "kernel void k(global int *p) {\n"
-                         "    volatile int a[1000], b[1000], c[1000], d[1000];\n"
-                         "    for (int i = 0; i < 1000; i++) a[i] = b[i] = c[i] = d[i] = i + get_global_id(0);\n"
+                         "    volatile int a[9000], b[9000], c[9000], d[9000];\n"
+                         "    for (int i = 0; i < 9000; i++) a[i] = b[i] = c[i] = d[i] = i + get_global_id(0);\n"
                          "    p[get_global_id(0)] = a[1] + b[2] + c[3] + d[999];\n"
                          "}";
     lw_test_cl cl = open_fixture();
@@ -137,7 +139,7 @@ static void *run_with_deep_frames(void *unused) {
     cl_mem buffer = lw_test_buffer(&cl, sizeof results, NULL);
     SET_ARGUMENT(kernel, 0, buffer);
     for (int round = 0; round < 10; round++)
-        lw_test_launch(&cl, kernel, 64, 0);
+        lw_test_launch(&cl, kernel, round % 2 ? 64 : 1, 0); /* a lone work-item keeps its arrays on the stack */
     lw_test_read(&cl, buffer, sizeof results, results);
     CHECK_EQUAL(results[63], 1005 + 4 * 63);
     CHECK_CL(clReleaseKernel(kernel));
@@ -154,6 +156,79 @@ TEST(a_thread_with_a_tiny_stack_builds_and_runs_a_large_kernel) {
     REQUIRE(!pthread_create(&thread, &attributes, run_with_deep_frames, NULL));
     CHECK(!pthread_join(thread, NULL));
     pthread_attr_destroy(&attributes);
+}
+
+static void run_as_coroutine(void) {
+    run_with_deep_frames(NULL);
+}
+
+TEST(a_coroutine_with_a_tiny_stack_builds_and_runs_a_large_kernel) {
+    enum { GUARD = 1 << 20, SIZE = 48 << 10 };
+    char *memory = mmap(NULL, GUARD + SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    REQUIRE(memory != MAP_FAILED && !mprotect(memory + GUARD, SIZE, PROT_READ | PROT_WRITE));
+    ucontext_t caller, coroutine;
+    REQUIRE(!getcontext(&coroutine));
+    coroutine.uc_stack = (stack_t){.ss_sp = memory + GUARD, .ss_size = SIZE};
+    coroutine.uc_link = &caller;
+    makecontext(&coroutine, run_as_coroutine, 0);
+    CHECK(!swapcontext(&caller, &coroutine));
+    munmap(memory, GUARD + SIZE);
+}
+
+static char *own_stack;
+static size_t own_stack_size;
+static atomic_int stops, stops_elsewhere;
+
+/* What a garbage collector does: it stops a thread with a signal, and scans from the handler's frame upwards. */
+static void look_at_stack(int number) {
+    stops_elsewhere += (uintptr_t)&number - (uintptr_t)own_stack >= own_stack_size;
+    stops++;
+}
+
+static void *keep_stopping(void *thread) {
+    while (stops < 200) {
+        pthread_kill(*(pthread_t *)thread, SIGUSR1);
+        usleep(200);
+    }
+    return NULL;
+}
+
+TEST(a_waiting_thread_never_leaves_its_own_stack) {
+    const char *source = "kernel void k(global uint *p) {\n"
+                         "    volatile uint a[WORDS], b[WORDS], c[WORDS], d[WORDS];\n"
+                         "    for (int i = 0; i < WORDS; i++) a[i] = b[i] = c[i] = d[i] = i + get_global_id(0);\n"
+                         "    p[get_global_id(0)] = a[0] + b[1] + c[2] + d[3];\n"
+                         "}";
+    static const char *const options[] = {"-DWORDS=4", "-DWORDS=1000", "-DWORDS=4000", "-DWORDS=16000"};
+    pthread_t self = pthread_self(), collector;
+    pthread_attr_t attributes;
+    REQUIRE(!pthread_getattr_np(self, &attributes));
+    REQUIRE(!pthread_attr_getstack(&attributes, (void **)&own_stack, &own_stack_size));
+    pthread_attr_destroy(&attributes);
+    signal(SIGUSR1, look_at_stack);
+    lw_test_cl cl = open_fixture();
+    cl_uint results[1024];
+    cl_mem buffer = lw_test_buffer(&cl, sizeof results, NULL);
+    for (size_t i = 0; i < LW_COUNT(options); i++) {
+        cl_kernel kernel = lw_test_kernel(&cl, source, options[i], "k");
+        SET_ARGUMENT(kernel, 0, buffer);
+        lw_test_launch(&cl, kernel, 1, 0);
+        lw_test_launch(&cl, kernel, LW_COUNT(results), 0);
+        stops = 0;
+        REQUIRE(!pthread_create(&collector, NULL, keep_stopping, &self));
+        while (stops < 200) {
+            lw_test_launch(&cl, kernel, 1, 0);
+            lw_test_launch(&cl, kernel, LW_COUNT(results), 0);
+        }
+        pthread_join(collector, NULL);
+        lw_test_read(&cl, buffer, sizeof results, results);
+        CHECK_EQUAL(results[LW_COUNT(results) - 1], 6 + 4 * (LW_COUNT(results) - 1));
+        CHECK_CL(clReleaseKernel(kernel));
+    }
+    CHECK_EQUAL(stops_elsewhere, 0);
+    signal(SIGUSR1, SIG_DFL);
+    CHECK_CL(clReleaseMemObject(buffer));
+    lw_test_close(&cl);
 }
 
 static void *keep_launching(void *should_stop) {

@@ -20,6 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
             is_within |= symbol >= start && symbol + length <= start + loaded.pages.sizes[kind];
         }
         require(!symbol || is_within);
+        lw_elf_stack_size(&loaded);
     } else {
         require(log.size > 0);
     }

@@ -1,6 +1,7 @@
 /* The little that Clang and LLVM offer in C++ only. */
 #pragma once
 
+#include <llvm-c/TargetMachine.h>
 #include <llvm-c/Types.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -51,6 +52,9 @@ bool lw_take_declaration(LLVMValueRef instruction, lw_declaration *taken);
 
 /* Clears the flags `nnan` and `ninf` of a floating-point instruction. */
 void lw_allow_nan_and_infinity(LLVMValueRef instruction);
+
+/* Objects get a section .stack_sizes, with the size of each function's frame. */
+void lw_emit_stack_sizes(LLVMTargetMachineRef machine);
 
 /* Calls `handler`, which does not return, when LLVM or Clang runs out of memory. */
 void lw_on_failed_allocation(void (*handler)(void));

@@ -3,6 +3,7 @@
 
 #include "compiler/ir/rewrite.h"
 #include "compiler/reply.h"
+#include "compiler/shims/shims.h"
 #include "compiler/targets/isa.h"
 
 #include <string.h>
@@ -41,6 +42,7 @@ void lw_retarget_to_x86(lw_unit *unit) {
     unit->machine = LLVMCreateTargetMachine(target, TRIPLE, lw_isa_of(&unit->variant)->cpu, "",
                                             unit->optimize ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone,
                                             LLVMRelocPIC, LLVMCodeModelSmall);
+    lw_emit_stack_sizes(unit->machine);
     LLVMSetTarget(unit->module, TRIPLE);
     lw_allow_wide_integers(unit);
     lw_each_function (function, unit->module)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "devices/cpu/code.h"
+#include "devices/cpu/workbench.h"
 #include "runtime/opencl.h"
 
 #include <stdbool.h>
@@ -9,14 +10,7 @@
 
 enum { LW_CPU_PRINTF_SIZE = 16 << 20 };
 
-/* A thread's stack and scratch memory for kernels. They last as long as the thread. */
-typedef struct lw_workbench lw_workbench;
-
-/* The calling thread's, with at least that much scratch memory. NULL if memory ran out. */
-lw_workbench *lw_own_workbench(size_t scratch_size);
-char *lw_scratch_of(const lw_workbench *workbench);
-
-/* Runs the code on the workbench's stack, in OpenCL's floating-point mode. */
+/* Runs the code in OpenCL's floating-point mode, with a workbench that was taken for it. */
 void lw_call_kernel(lw_workbench *workbench, const lw_cpu_code *code, const void *arguments,
                     const lw_cpu_launch *launch, const lw_cpu_box *box);
 

@@ -7,9 +7,15 @@
 #include "devices/cpu/tools.h"
 #include "runtime/compiler.h"
 #include "runtime/error.h"
+#include "runtime/system.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+    CHECKER_STACK_SIZE = 256 << 10,
+    UNKNOWN_STACK_SIZE = 64 << 20, /* for a frame whose size varies; only what is touched takes memory */
+};
 
 typedef struct variant_code {
     struct variant_code *next;
@@ -62,6 +68,9 @@ static bool find_entry(variant_code *variant, lw_text *log) {
         return false;
     }
     memcpy(&variant->code.layout, layout, size);
+    size_t frames = lw_elf_stack_size(&variant->object);
+    size_t callees = variant->variant.facts & LW_CPU_CHECKED ? CHECKER_STACK_SIZE : 0;
+    variant->code.stack_size = frames ? frames + callees : UNKNOWN_STACK_SIZE;
     return true;
 }
 
@@ -96,24 +105,33 @@ static variant_code *make_variant(const lw_module *module, const lw_elf *variabl
     return done ? variant : NULL;
 }
 
+/* Returns NULL if memory ran out. */
+static void *run_constructor(void *argument) {
+    const lw_cpu_code *code = argument;
+    lw_cpu_launch launch = {.global_size = {1, 1, 1},
+                            .local_size = {1, 1, 1},
+                            .group_count = {1, 1, 1},
+                            .scratch_size = code->layout.scratch_size};
+    lw_workbench *workbench = lw_workbench_take(launch.scratch_size, code->stack_size);
+    bool runs = workbench && lw_open_printf(&launch);
+    if (runs) {
+        lw_call_kernel(workbench, code, NULL, &launch, &(lw_cpu_box){.end = {1, 1, 1}});
+        lw_close_printf(&launch, NULL, LW_CONSTRUCTOR_KERNEL);
+    }
+    lw_workbench_return(workbench);
+    return runs ? argument : NULL;
+}
+
 static bool construct_variables(const lw_module *module, module_code *code, lw_text *log) {
     lw_cpu_variant plain = {.isa = lw_cpu_usable_isa(), .width = 1, .work_dim = 1, .size = {1, 1, 1}};
     variant_code *variant = code->constructor =
         make_variant(module, &code->variables, LW_CONSTRUCTOR_KERNEL, &plain, log);
     if (!variant)
         return false;
-    lw_workbench *workbench = lw_own_workbench(variant->code.layout.scratch_size);
-    lw_cpu_launch launch = {.global_size = {1, 1, 1},
-                            .local_size = {1, 1, 1},
-                            .group_count = {1, 1, 1},
-                            .scratch_size = variant->code.layout.scratch_size};
-    if (!workbench || !lw_open_printf(&launch)) {
-        lw_text_add(log, "out of memory");
-        return false;
-    }
-    lw_call_kernel(workbench, &variant->code, NULL, &launch, &(lw_cpu_box){.end = {1, 1, 1}});
-    lw_close_printf(&launch, NULL, LW_CONSTRUCTOR_KERNEL);
-    return true;
+    if (lw_run_on_thread(run_constructor, &variant->code))
+        return true;
+    lw_text_add(log, "out of memory");
+    return false;
 }
 
 static bool load_variables(const lw_module *module, lw_elf *variables, lw_text *log) {

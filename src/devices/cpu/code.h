@@ -8,6 +8,7 @@
 typedef struct {
     lw_cpu_entry *entry;
     lw_cpu_layout layout;
+    size_t stack_size; /* that a call takes at most */
     bool flushes_denormals;
     _Atomic uint64_t picoseconds_per_item; /* as the scheduler has measured it; 0 before the first launch */
 } lw_cpu_code;

@@ -13,6 +13,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 
 static const lw_device_operations operations = {
     .kernel_limits = lw_cpu_kernel_limits,
@@ -87,14 +88,21 @@ static lw_device_facts describe(const lw_machine *machine, lw_cpu_isa isa) {
     return facts;
 }
 
+/* Half of a limit on address space is left to the application. */
+static uint64_t most_threads(void) {
+    const uint64_t per_thread = (8 + 64) << 20; /* its stack, and the arena that malloc reserves for it */
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &limit);
+    return LW_MAX(limit.rlim_cur / 2 / per_thread, 1);
+}
+
 cl_device_id lw_cpu_open(void) {
     static struct _cl_device_id device;
     static lw_cpu_state state;
     lw_machine machine = lw_inspect_machine();
     state = (lw_cpu_state){lw_cpu_usable_isa(), lw_cpu_wanted_width(), lw_setting_number(LW_SETTING_CHECK)};
     uint64_t threads = lw_setting_number(LW_SETTING_THREADS);
-    if (threads)
-        machine.thread_count = threads;
+    machine.thread_count = threads ? threads : LW_MIN(machine.thread_count, most_threads());
     lw_pool_open(machine.thread_count);
 
     lw_object_init(&device.object, LW_DEVICE, NULL);

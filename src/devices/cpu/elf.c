@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { JUMP_SIZE = 8, MAX_ALIGNMENT = 1 << 24 };
+enum { JUMP_SIZE = 8, MAX_ALIGNMENT = 1 << 24, FRAME_EXTRAS = 256 };
 #define MAX_SECTION_SIZE (UINT64_C(1) << 40)
 
 /* The file's tables, all within its bounds. */
@@ -66,8 +66,13 @@ static bool open_tables(const lw_text *text, tables *file) {
     return file->names.size && file->names.data[file->names.size - 1] == '\0';
 }
 
+/* LLVM keeps the names of symbols and of sections in one table. */
+static const char *name_at(const tables *file, size_t offset) {
+    return offset < file->names.size ? file->names.data + offset : "";
+}
+
 static const char *name_of(const tables *file, const Elf64_Sym *symbol) {
-    return symbol->st_name < file->names.size ? file->names.data + symbol->st_name : "";
+    return name_at(file, symbol->st_name);
 }
 
 static bool is_loaded(const Elf64_Shdr *section) {
@@ -250,4 +255,34 @@ void *lw_elf_symbol(const lw_elf *loaded, const char *name, size_t *size) {
             return (void *)address;
     }
     return NULL;
+}
+
+/* A record is a function's address and its frame's size in LEB128. Returns how many there are. */
+static size_t add_frames(const tables *file, const Elf64_Shdr *section, size_t *total) {
+    const unsigned char *bytes = (const unsigned char *)file->bytes + section->sh_offset;
+    size_t count = 0;
+    for (size_t at = sizeof(uint64_t); at < section->sh_size; at += sizeof(uint64_t), count++) {
+        uint64_t frame = 0;
+        bool has_more = true;
+        for (unsigned shift = 0; has_more && at < section->sh_size && shift < 40; shift += 7, at++) {
+            frame |= (uint64_t)(bytes[at] & 0x7f) << shift;
+            has_more = bytes[at] & 0x80;
+        }
+        /* Aligning a frame may take as much again. The extras are the return address and the red zone. */
+        *total += 2 * frame + FRAME_EXTRAS;
+    }
+    return count;
+}
+
+size_t lw_elf_stack_size(const lw_elf *loaded) {
+    tables file;
+    if (!open_tables(&loaded->file, &file))
+        return 0;
+    size_t total = 0, frame_count = 0, function_count = 0;
+    for (const Elf64_Shdr *section = file.sections; section < file.sections + file.section_count; section++)
+        if (section->sh_type == SHT_PROGBITS && strcmp(name_at(&file, section->sh_name), ".stack_sizes") == 0)
+            frame_count += add_frames(&file, section, &total);
+    for (const Elf64_Sym *symbol = file.symbols; symbol < file.symbols + file.symbol_count; symbol++)
+        function_count += ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_shndx != SHN_UNDEF;
+    return frame_count >= function_count ? total : 0;
 }

@@ -18,5 +18,8 @@ void lw_elf_unload(lw_elf *loaded);
 /* NULL where the object does not define it. `size` may be NULL. */
 void *lw_elf_symbol(const lw_elf *loaded, const char *name, size_t *size);
 
+/* No less than the object's functions take if they all call each other once; 0 if it does not tell for each. */
+size_t lw_elf_stack_size(const lw_elf *loaded);
+
 /* The functions that LLVM's code generator may call; 0 for any other name. */
 uintptr_t lw_elf_import(const char *name);

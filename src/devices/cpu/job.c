@@ -32,7 +32,7 @@ lw_job *lw_job_new(cl_event command, size_t step) {
 }
 
 bool lw_job_has_units(const lw_job *job) {
-    for (unsigned i = 0; i < job->slice_count; i++)
+    for (unsigned i = 0; !job->is_full && i < job->slice_count; i++)
         if (atomic_load_explicit(&job->slices[i].next, memory_order_relaxed) < job->slices[i].end)
             return true;
     return false;
@@ -50,14 +50,14 @@ static uint64_t claim(const lw_job *job, lw_slice *slice, uint64_t *first) {
     return count;
 }
 
-uint64_t lw_job_run_piece(lw_job *job, unsigned *slice) {
+uint64_t lw_job_run_piece(lw_job *job, lw_workbench *workbench, unsigned *slice) {
     for (unsigned tried = 0; tried < job->slice_count; tried++, ++*slice) {
         if (*slice >= job->slice_count)
             *slice %= job->slice_count;
         uint64_t first, count = claim(job, &job->slices[*slice], &first);
         if (!count)
             continue;
-        cl_int error = job->status ? CL_SUCCESS : lw_task_run(&job->task, first, first + count);
+        cl_int error = job->status ? CL_SUCCESS : lw_task_run(&job->task, workbench, first, first + count);
         if (error)
             job->status = error;
         return count;

@@ -15,9 +15,10 @@ typedef struct lw_job {
     cl_event command;
     size_t step; /* of a replay */
     lw_task task;
-    unsigned seats;    /* how many threads it can use */
-    uint64_t grain;    /* the fewest units that are worth claiming */
-    atomic_int status; /* the first error */
+    unsigned seats;      /* how many threads it can use */
+    uint64_t grain;      /* the fewest units that are worth claiming */
+    atomic_int status;   /* the first error */
+    atomic_bool is_full; /* a thread found no room for its workbench, so the rest is left to those that have one */
 
     unsigned slice_count;
     uint64_t nanoseconds; /* for all units on one thread, as its first member reckons */
@@ -36,8 +37,9 @@ typedef struct lw_job {
 /* NULL if memory ran out; the caller frees it. */
 lw_job *lw_job_new(cl_event command, size_t step);
 
+/* For another thread. */
 bool lw_job_has_units(const lw_job *job);
 
 /* Claims and runs one piece, and returns its number of units; 0 once none is left. `*slice` starts as the thread's
  * number, and follows it from slice to slice. */
-uint64_t lw_job_run_piece(lw_job *job, unsigned *slice);
+uint64_t lw_job_run_piece(lw_job *job, lw_workbench *workbench, unsigned *slice);

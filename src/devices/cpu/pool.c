@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "devices/cpu/pool_state.h"
+#include "devices/cpu/stack.h"
 #include "runtime/error.h"
 #include "runtime/system.h"
 
@@ -20,7 +21,7 @@ enum {
 
 static void reset(void);
 static void *run_thread(void *number);
-static bool visit(void *job, unsigned home);
+static bool visit(void *argument, unsigned home);
 
 static _Alignas(128) lw_lock lock = {.reset_in_child = reset};
 unsigned lw_pool_core_count;
@@ -146,24 +147,34 @@ static bool leave(lw_job *job) {
     return atomic_fetch_sub(&job->members, leaving) == leaving;
 }
 
-static bool visit(void *job, unsigned home) {
-    while (lw_job_run_piece(job, &home))
-        continue;
+static bool visit(void *argument, unsigned home) {
+    lw_job *job = argument;
+    lw_workbench *workbench;
+    if (lw_task_equip(&job->task, &workbench)) {
+        while (lw_job_run_piece(job, workbench, &home))
+            continue;
+        lw_workbench_return(workbench);
+    } else {
+        job->is_full = true;
+    }
     return leave(job);
 }
 
-/* Only the first member is timed: the others start with cold caches, which would make a shared job look long. */
+/* Only the first member is timed: the others start with cold caches, which would make a shared job look long. It has
+ * its workbench before any other is invited, and stays until no unit is left. */
 static bool lead(lw_job *job, unsigned home) {
     if (!job->step)
         lw_command_start(job->command);
-    job->status = lw_task_begin(&job->task);
+    lw_workbench *workbench;
+    job->status = lw_task_equip(&job->task, &workbench) ? lw_task_begin(&job->task) : CL_OUT_OF_RESOURCES;
     if (job->seats > 1)
         open_job(job, lw_nanoseconds());
-    uint64_t start = lw_nanoseconds(), units = lw_job_run_piece(job, &home), end = lw_nanoseconds();
+    uint64_t start = lw_nanoseconds(), units = lw_job_run_piece(job, workbench, &home), end = lw_nanoseconds();
     if (job->slice_count < job->seats)
         reconsider(job, units, end - start);
-    for (uint64_t more; job->seats > 1 && (more = lw_job_run_piece(job, &home)); end = lw_nanoseconds())
+    for (uint64_t more; job->seats > 1 && (more = lw_job_run_piece(job, workbench, &home)); end = lw_nanoseconds())
         units += more;
+    lw_workbench_return(workbench);
     job->nanoseconds = units ? (unsigned __int128)(end - start) * job->task.unit_count / units : job->task.nanoseconds;
     return leave(job);
 }
@@ -210,9 +221,13 @@ static bool try_to_join(lw_job *job) {
     return false;
 }
 
-/* A waiting thread keeps to what its own queue holds up to its command, so that other work cannot detain it. */
+/* A waiting thread keeps to what its own queue holds up to its command, so that other work cannot detain it, and to
+ * what fits its stack. */
 static bool concerns(const lw_job *job, cl_event awaited) {
-    return !awaited || (job->command->queue == awaited->queue && job->command->sequence <= awaited->sequence);
+    if (!awaited)
+        return true;
+    bool is_needed = job->command->queue == awaited->queue && job->command->sequence <= awaited->sequence;
+    return is_needed && lw_can_borrow_stack(job->task.stack_size);
 }
 
 lw_job *lw_pool_find_job(cl_event awaited) {

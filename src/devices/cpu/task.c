@@ -5,6 +5,7 @@
 #include "devices/cpu/call.h"
 #include "devices/cpu/check/check.h"
 #include "devices/cpu/code.h"
+#include "devices/cpu/stack.h"
 #include "runtime/memory.h"
 #include "runtime/written.h"
 
@@ -35,6 +36,7 @@ static uint64_t divide_up(uint64_t value, uint64_t step) {
 static void init_launch(lw_task *task) {
     const lw_range *range = &task->work->launch.range;
     lw_cpu_code *code = task->work->launch.code;
+    task->stack_size = code->stack_size;
     task->launch.scratch_size = task->work->launch.local_size;
     for (unsigned d = 0; d < 3; d++) {
         task->launch.global_offset[d] = range->offset[d];
@@ -73,12 +75,9 @@ static uint64_t take_box(const uint64_t grid[3], uint64_t unit, uint64_t end, lw
     return taken;
 }
 
-static cl_int run_launch(const lw_task *task, uint64_t unit, uint64_t end) {
+static void run_launch(const lw_task *task, lw_workbench *workbench, uint64_t unit, uint64_t end) {
     const lw_cpu_code *code = task->work->launch.code;
     const uint64_t *extent = launch_extent(task), *step = code->layout.step;
-    lw_workbench *workbench = lw_own_workbench(task->work->launch.local_size);
-    if (!workbench)
-        return CL_OUT_OF_RESOURCES;
     while (unit < end) {
         lw_cpu_box box;
         unit += take_box(task->grid, unit, end, &box);
@@ -88,7 +87,6 @@ static cl_int run_launch(const lw_task *task, uint64_t unit, uint64_t end) {
         }
         lw_call_kernel(workbench, code, task->work->payload, &task->launch, &box);
     }
-    return CL_SUCCESS;
 }
 
 static void init_transfer(lw_task *task) {
@@ -133,11 +131,18 @@ void lw_task_init(lw_task *task, const lw_work *work) {
     task->work = work;
     task->unit_count = 1;
     task->nanoseconds = work->kind == LW_CALL ? UNKNOWN_NANOSECONDS : 0;
+    task->stack_size = work->kind == LW_CALL ? LW_MOST_THREAD_STACK : 0; /* nothing is known of a native kernel */
     task->launch.printf_buffer = NULL;
     if (work->kind == LW_LAUNCH)
         init_launch(task);
     else if (work->kind == LW_COPY || work->kind == LW_FILL)
         init_transfer(task);
+}
+
+bool lw_task_equip(const lw_task *task, lw_workbench **workbench) {
+    bool needs_one = task->work->kind == LW_LAUNCH;
+    *workbench = needs_one ? lw_workbench_take(task->launch.scratch_size, task->stack_size) : NULL;
+    return *workbench || !needs_one;
 }
 
 cl_int lw_task_begin(lw_task *task) {
@@ -153,10 +158,12 @@ cl_int lw_task_begin(lw_task *task) {
     return CL_SUCCESS;
 }
 
-cl_int lw_task_run(const lw_task *task, uint64_t first_unit, uint64_t end_unit) {
+cl_int lw_task_run(const lw_task *task, lw_workbench *workbench, uint64_t first_unit, uint64_t end_unit) {
     const lw_work *work = task->work;
+    if (work->kind == LW_LAUNCH && work->launch.program)
+        return lw_run_checked(work, &task->launch, workbench);
     if (work->kind == LW_LAUNCH)
-        return work->launch.program ? lw_run_checked(work, &task->launch) : run_launch(task, first_unit, end_unit);
+        run_launch(task, workbench, first_unit, end_unit);
     if (work->kind == LW_COPY || work->kind == LW_FILL)
         run_transfer(task, first_unit, end_unit);
     if (work->kind == LW_CALL)

@@ -169,10 +169,7 @@ static void run_group(lw_workbench *workbench, uint64_t number) {
     lw_end_group();
 }
 
-cl_int lw_run_checked(const lw_work *work, const lw_cpu_launch *launch) {
-    lw_workbench *workbench = lw_own_workbench(work->launch.local_size);
-    if (!workbench)
-        return CL_OUT_OF_RESOURCES;
+cl_int lw_run_checked(const lw_work *work, const lw_cpu_launch *launch, lw_workbench *workbench) {
     pthread_mutex_lock(&turn);
     lw_checker *checker = &lw_the_checker;
     checker->work = work;
@@ -182,7 +179,7 @@ cl_int lw_run_checked(const lw_work *work, const lw_cpu_launch *launch) {
     checker->group_stride = extent[0] * extent[1] * extent[2];
     uint64_t groups =
         checker->has_groups ? launch->group_count[0] * launch->group_count[1] * launch->group_count[2] : 1;
-    bool opened = lw_open_objects(lw_scratch_of(workbench));
+    bool opened = lw_open_objects(workbench->scratch.data);
     for (uint64_t number = 0; opened && number < groups; number++)
         run_group(workbench, number);
     lw_close_findings();
