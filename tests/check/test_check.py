@@ -40,6 +40,11 @@ def test_each_fault_is_found_once_at_its_line(faults):
     assert found(faults) == seeded()
 
 
+def test_races_are_found_after_any_number_of_barriers(lanework, subject):
+    result = lanework("check", subject, HERE / "late_faults.cl", INCLUDE, status=1)
+    assert found(result) == seeded("late_faults.cl")
+
+
 def test_races_are_found_in_every_lane(lanework, subject):
     result = lanework("check", subject, HERE / "sub_group_faults.cl", f"{INCLUDE} -cl-std=CL3.0", status=1)
     assert found(result) == seeded("sub_group_faults.cl")

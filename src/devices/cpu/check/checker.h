@@ -12,7 +12,7 @@ enum { LW_SITE_LIMIT = 1 << 15, LW_EPOCH_LIMIT = UINT16_MAX };
 /* One access that is remembered. */
 typedef struct {
     uint32_t actor; /* the work-item, counted from 1 and group by group; 0 for none */
-    uint16_t epoch; /* how many barriers its group had passed */
+    uint16_t epoch; /* changes at each barrier of its group */
     uint16_t site : 15, is_atomic : 1;
 } lw_footprint;
 

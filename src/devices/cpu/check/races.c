@@ -91,6 +91,25 @@ void lw_check_arrival(const lw_check_site *site, uint64_t item) {
     barrier.next_fences = LOCAL_FENCE | GLOBAL_FENCE;
 }
 
+static void age_footprints(lw_checked_object *object, bool is_local) {
+    const lw_history *history = &object->own_history;
+    if (object->is_local != is_local || !history->cells)
+        return;
+    for (size_t i = 0; i <= history->size >> history->shift; i++)
+        history->cells[i].write.epoch = history->cells[i].read.epoch = 0;
+}
+
+/* When the numbers run out, all that went before becomes the first epoch. */
+static void advance_epoch(bool is_local) {
+    if (checker->epochs[is_local]++ < LW_EPOCH_LIMIT)
+        return;
+    for (size_t i = 0; i < checker->object_count; i++)
+        age_footprints(&checker->objects[i], is_local);
+    for (lw_checked_object *object = checker->found_objects; object; object = object->next)
+        age_footprints(object, is_local);
+    checker->epochs[is_local] = 1;
+}
+
 static void open_barrier(void) {
     if (barrier.arrived != checker->group_size) {
         char detail[100];
@@ -98,8 +117,10 @@ static void open_barrier(void) {
                  barrier.arrived, checker->group_size);
         diverge(&barrier.first_arrival, detail);
     }
-    checker->epochs[false] += (barrier.fences & GLOBAL_FENCE) != 0;
-    checker->epochs[true] += (barrier.fences & LOCAL_FENCE) != 0;
+    if (barrier.fences & GLOBAL_FENCE)
+        advance_epoch(false);
+    if (barrier.fences & LOCAL_FENCE)
+        advance_epoch(true);
     checker->group_acquired |= checker->acquirer != 0;
     barrier.to_depart = barrier.arrived;
     barrier.arrived = 0;
@@ -117,7 +138,7 @@ static bool is_unordered(lw_footprint earlier, lw_footprint now, const lw_access
     uint64_t item = earlier.actor - checker->group_first;
     if (item >= checker->group_stride)
         return !access->object->is_local;
-    return earlier.epoch == now.epoch && now.epoch != LW_EPOCH_LIMIT &&
+    return earlier.epoch == now.epoch &&
            leader_of(item, access) != leader_of(access->item, access);
 }
 
@@ -161,7 +182,7 @@ void lw_look_for_race(const lw_access *access) {
     if (!checker->sees_races || !prepare_cells(history, offset, access->size))
         return;
     bool writes = access->flags & LW_SITE_WRITES, reported = false;
-    lw_footprint now = {lw_actor_of(access->item), LW_MIN(checker->epochs[access->object->is_local], LW_EPOCH_LIMIT),
+    lw_footprint now = {lw_actor_of(access->item), checker->epochs[access->object->is_local],
                         access->site->number % LW_SITE_LIMIT, (access->flags & LW_SITE_ATOMIC) != 0};
     checker->sites[now.site] = access->site;
     lw_cell *cell = history->cells + (offset >> history->shift), *end = cell + (access->size >> history->shift);
