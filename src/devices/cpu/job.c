@@ -19,7 +19,18 @@ lw_job *lw_job_new(cl_event command, size_t step) {
     lw_job *job = malloc(sizeof *job + slice_count * sizeof(lw_slice));
     if (!job)
         return NULL;
-    *job = (lw_job){.command = command, .step = step, .task = task, .seats = seats, .slice_count = slice_count};
+    /* Field by field, since to clear it all first would be a twentieth of a short command's cost. */
+    job->command = command;
+    job->step = step;
+    job->task = task;
+    job->seats = seats;
+    job->slice_count = slice_count;
+    job->left = job->right = NULL;
+    job->is_shared = false;
+    job->start = 0;
+    atomic_init(&job->status, CL_SUCCESS);
+    atomic_init(&job->is_full, false);
+    atomic_init(&job->members, 0);
     /* Even what is expected to be short has a piece for each thread, in case it is not. */
     job->grain = units / seats;
     if (task.nanoseconds > (uint64_t)SHORTEST_PIECE_NS * seats)

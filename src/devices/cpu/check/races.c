@@ -138,8 +138,7 @@ static bool is_unordered(lw_footprint earlier, lw_footprint now, const lw_access
     uint64_t item = earlier.actor - checker->group_first;
     if (item >= checker->group_stride)
         return !access->object->is_local;
-    return earlier.epoch == now.epoch &&
-           leader_of(item, access) != leader_of(access->item, access);
+    return earlier.epoch == now.epoch && leader_of(item, access) != leader_of(access->item, access);
 }
 
 static bool prepare_cells(lw_history *history, size_t offset, size_t size) {
