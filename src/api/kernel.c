@@ -173,7 +173,14 @@ cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index, const void 
                     (lw_argument){.base = found.block.data, .reach = found.size});
 }
 
-/* Every shared allocation is always within a kernel's reach, so these declarations are only checked. */
+static bool lists_system_pointer(cl_context context, const void *const *pointers, size_t size) {
+    for (size_t i = 0; i < size / sizeof *pointers; i++)
+        if (!lw_is_good_for_gpus(&context->allocations, pointers[i]))
+            return true;
+    return false;
+}
+
+/* Every shared allocation is always within a kernel's reach, so these declarations matter only where they go beyond. */
 cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name, size_t param_value_size,
                            const void *param_value) {
     if (!lw_is(kernel, LW_KERNEL))
@@ -198,5 +205,11 @@ cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name, siz
     if (param_name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && *(const cl_bool *)param_value &&
         !(kernel->context->svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM))
         return lw_fail(kernel->context, CL_INVALID_OPERATION, "no device of the context shares the system's memory");
+    if (param_name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM)
+        kernel->system_use.by_flag = *(const cl_bool *)param_value;
+    if (param_name == CL_KERNEL_EXEC_INFO_SVM_PTRS)
+        kernel->system_use.by_svm_list = lists_system_pointer(kernel->context, param_value, param_value_size);
+    if (param_name == CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL)
+        kernel->system_use.by_usm_list = lists_system_pointer(kernel->context, param_value, param_value_size);
     return CL_SUCCESS;
 }

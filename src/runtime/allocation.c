@@ -89,3 +89,12 @@ bool lw_find_allocation(lw_allocations *allocations, const void *address, lw_all
     pthread_mutex_unlock(&allocations->lock);
     return allocation;
 }
+
+bool lw_is_good_for_gpus(lw_allocations *allocations, const void *pointer) {
+    if (!pointer)
+        return true;
+    lw_allocation found;
+    bool is_found = lw_find_allocation(allocations, pointer, &found) ||
+                    lw_find_allocation(allocations, (const char *)pointer - 1, &found);
+    return is_found && found.sharer;
+}

@@ -29,3 +29,5 @@ void *lw_allocate(lw_allocations *allocations, lw_allocation wanted, size_t alig
 bool lw_deallocate(lw_allocations *allocations, const void *address);
 /* Copies out the allocation that holds `address`, if there is one. */
 bool lw_find_allocation(lw_allocations *allocations, const void *address, lw_allocation *found);
+/* Whether a GPU's kernel may be given that pointer: NULL, or one into an allocation with a sharer or to its end. */
+bool lw_is_good_for_gpus(lw_allocations *allocations, const void *pointer);

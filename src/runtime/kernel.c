@@ -90,6 +90,7 @@ cl_int lw_kernel_clone(cl_kernel kernel, cl_kernel *made) {
         return error;
     memcpy((*made)->values, kernel->values, kernel->info->arguments_size);
     memcpy((*made)->arguments, kernel->arguments, kernel->info->argument_count * sizeof *kernel->arguments);
+    (*made)->system_use = kernel->system_use;
     return CL_SUCCESS;
 }
 

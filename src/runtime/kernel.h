@@ -19,6 +19,11 @@ typedef struct {
     const lw_kernel_info *info;
 } lw_kernel_build;
 
+/* Which settings of clSetKernelExecInfo say that the kernel follows pointers that only the CPU can. */
+typedef struct {
+    bool by_flag, by_svm_list, by_usm_list;
+} lw_system_use;
+
 struct _cl_kernel {
     lw_object object;
     cl_context context;
@@ -28,6 +33,7 @@ struct _cl_kernel {
      * pointer its size, and a memory object zero. */
     char *values;
     lw_argument *arguments;
+    lw_system_use system_use;
     cl_uint build_count;
     lw_kernel_build builds[];
 };

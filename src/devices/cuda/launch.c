@@ -127,6 +127,27 @@ static cl_int bind_arguments(lw_card *card, cl_kernel kernel, lw_work *work) {
     return CL_SUCCESS;
 }
 
+/* A kernel that followed any other pointer would fault, and the card would be lost. */
+static cl_int check_pointers(cl_device_id device, cl_kernel kernel) {
+    const lw_kernel_info *info = kernel->info;
+    for (uint32_t i = 0; i < info->argument_count; i++) {
+        if (info->arguments[i].kind != LW_ARGUMENT_BUFFER)
+            continue;
+        const void *pointer = (const void *)lw_kernel_word(kernel, i);
+        if (!lw_is_good_for_gpus(&kernel->context->allocations, pointer))
+            return lw_fail(kernel->context, CL_INVALID_OPERATION,
+                           "argument %u of kernel '%s' is %p, and %s can reach only buffers and what clSVMAlloc gives",
+                           i, info->name, pointer, device->facts.name);
+    }
+    lw_system_use use = kernel->system_use;
+    if (use.by_flag || use.by_svm_list || use.by_usm_list)
+        return lw_fail(kernel->context, CL_INVALID_OPERATION,
+                       "clSetKernelExecInfo says that kernel '%s' uses memory that is not from clSVMAlloc, which %s "
+                       "cannot reach",
+                       info->name, device->facts.name);
+    return CL_SUCCESS;
+}
+
 cl_int lw_cuda_prepare_launch(cl_device_id device, cl_kernel kernel, lw_work *work) {
     const lw_kernel_info *info = work->launch.kernel;
     if (info->arguments_size > device->facts.max_parameter_size)
@@ -138,7 +159,7 @@ cl_int lw_cuda_prepare_launch(cl_device_id device, cl_kernel kernel, lw_work *wo
                        "kernel '%s' needs %zu bytes of private memory in each work-item, and may have %d", info->name,
                        (size_t)info->private_size, MOST_PRIVATE_BYTES);
     cl_int error;
-    if ((error = lw_device_check(device, kernel->context)) ||
+    if ((error = lw_device_check(device, kernel->context)) || (error = check_pointers(device, kernel)) ||
         (error = choose_code(device->state, kernel, &work->launch)))
         return error;
     return bind_arguments(device->state, kernel, work);
