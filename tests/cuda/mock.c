@@ -5,6 +5,7 @@
 #include "base/macros.h"
 #include "devices/cuda/driver.h"
 
+#include <elf.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,7 +17,14 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wunused-value"
 
-enum { NO_CONTEXT = 201, MOST_BLOCKS = 256, MOST_STEPS = 4096 };
+/* The host's own use of CUDA needs these too. */
+lw_cu_result cuDevicePrimaryCtxRetain(lw_cu_context *context, int device);
+lw_cu_result cuDevicePrimaryCtxReset_v2(int device);
+/* What atexit comes to in a library that is built without a sanitizer. */
+int register_exit_handler(void (*handler)(void *), void *argument, void *library) __asm__("__cxa_atexit");
+
+enum { NO_CONTEXT = 201, UNSAFE_DURING_CAPTURE = 900, CAPTURE_SPOILED = 901, CAPTURE_GLOBAL = 0 };
+enum { MOST_BLOCKS = 256, MOST_STEPS = 4096 };
 
 typedef struct {
     enum { COPY, SET, ADD, FAULT, RECORD, WAIT } kind;
@@ -30,6 +38,7 @@ typedef struct {
 struct lw_cu_stream {
     size_t queued, done;
     lw_cu_result failure;
+    int capture_mode;
     step steps[MOST_STEPS];
 };
 
@@ -48,10 +57,34 @@ struct mock mock;
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static _Thread_local int context_depth;
 static block blocks[MOST_BLOCKS];
-static size_t used_bytes;
+static atomic_size_t used_bytes;
 static uint32_t microseconds;
 static lw_cu_result fault;
 static struct lw_cu_stream chain; /* a graph that is made node by node */
+static atomic_bool has_primary_context, is_shut_down, is_capture_spoiled;
+static atomic_int global_captures;
+static _Thread_local int capture_mode, own_captures;
+
+static void shut_down(void *unused) {
+    is_shut_down = true;
+}
+
+static void shut_down_in_child(void) {
+    is_shut_down = true;
+}
+
+/* A query or an allocation spoils a capture, unless that or the calling thread is relaxed. */
+static lw_cu_result check_captures(void) {
+    if (capture_mode == LW_CU_CAPTURE_RELAXED || !(own_captures || (global_captures && capture_mode == CAPTURE_GLOBAL)))
+        return 0;
+    is_capture_spoiled = true;
+    return UNSAFE_DURING_CAPTURE;
+}
+
+static void count_capture(lw_cu_stream stream, int change) {
+    own_captures += stream->capture_mode == LW_CU_CAPTURE_RELAXED ? 0 : change;
+    global_captures += stream->capture_mode == CAPTURE_GLOBAL ? change : 0;
+}
 
 static void run(const step *next) {
     if (next->kind == COPY)
@@ -68,10 +101,12 @@ static void run(const step *next) {
 }
 
 static lw_cu_result query(lw_cu_stream stream, size_t position) {
+    if (check_captures())
+        return UNSAFE_DURING_CAPTURE;
     pthread_mutex_lock(&lock);
     position = LW_MIN(position, stream->queued);
     const step *next = &stream->steps[stream->done % MOST_STEPS];
-    if (stream->done < position && !(next->kind == WAIT && query(next->stream, next->size)) &&
+    if (!fault && stream->done < position && !(next->kind == WAIT && query(next->stream, next->size)) &&
         !(next->kind == ADD && mock.is_stalled)) {
         if (next->kind == ADD && !stream->failure)
             stream->failure = atomic_exchange(&mock.kernel_failure, 0);
@@ -143,6 +178,8 @@ static lw_cu_result remove_block(void *start) {
 }
 
 static lw_cu_result allocate(void **start, size_t size, size_t card_bytes) {
+    if (check_captures())
+        return UNSAFE_DURING_CAPTURE;
     lw_cu_result result = add_block((block){ *start = malloc(size), size, card_bytes});
     if (result)
         free(*start);
@@ -159,7 +196,8 @@ static lw_cu_result discard(void *object) {
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name, bugprone-macro-parentheses) */
 /* clang-format off */
 #define CALL(name, parameters, ...) lw_cu_result cu##name parameters { return __VA_ARGS__; }
-CALL(Init, (unsigned flags), mock.starts++, mock.start_result)
+CALL(Init, (unsigned flags), mock.starts++, register_exit_handler(shut_down, NULL, NULL),
+     pthread_atfork(NULL, NULL, shut_down_in_child), mock.start_result)
 CALL(GetErrorString, (lw_cu_result result, const char **text),
      *text = result == LW_CU_ILLEGAL_ADDRESS ? "an illegal memory access" : "a mock's error", 0)
 CALL(DeviceGetCount, (int *count), *count = 2, 0)
@@ -169,8 +207,11 @@ CALL(DeviceGetUuid_v2, (unsigned char *uuid, int device), *uuid = device, 0)
 CALL(DeviceGetAttribute, (int *value, int name, int device),
      *value = name == LW_CU_MAJOR ? 9 - device : name == LW_CU_MINOR ? 0 : name == LW_CU_MAX_SHARED_SIZE ? 99 << 10 : 1, 0)
 CALL(DeviceTotalMem_v2, (size_t *size, int device), *size = MOCK_MEMORY_SIZE, 0)
-CALL(DevicePrimaryCtxRetain, (lw_cu_context *context, int device), *context = (lw_cu_context)&mock, 0)
-CALL(CtxPushCurrent_v2, (lw_cu_context context), context_depth++, 0)
+CALL(DevicePrimaryCtxRetain, (lw_cu_context *context, int device),
+     has_primary_context = true, *context = (lw_cu_context)&has_primary_context, 0)
+CALL(DevicePrimaryCtxReset_v2, (int device), has_primary_context = false, 0)
+CALL(CtxCreate_v2, (lw_cu_context *context, unsigned flags, int device),
+     *context = (lw_cu_context)&mock, context_depth++, 0)
 CALL(CtxPopCurrent_v2, (lw_cu_context *context), context_depth--, 0)
 CALL(MemAlloc_v2, (lw_cu_address *address, size_t size), allocate((void **)address, size, size))
 CALL(MemFree_v2, (lw_cu_address address), cuMemFreeHost((void *)address))
@@ -188,7 +229,7 @@ SET_CALL(8, unsigned char)
 SET_CALL(16, unsigned short)
 SET_CALL(32, unsigned)
 CALL(ModuleLoadDataEx, (lw_cu_module *module, const void *image, unsigned count, int *options, void **values),
-     *module = (lw_cu_module)&mock, !strstr(image, ".entry"))
+     *module = (lw_cu_module)&mock, !strstr(image, ".entry") && memcmp(image, ELFMAG, SELFMAG))
 CALL(ModuleUnload, (lw_cu_module module), 0)
 CALL(ModuleGetFunction, (lw_cu_function *function, lw_cu_module module, const char *name),
      *function = (lw_cu_function)name, 0)
@@ -205,8 +246,9 @@ CALL(EventDestroy_v2, (lw_cu_event event), discard(event))
 CALL(EventQuery, (lw_cu_event event), event->stream ? query_event(event) : 0)
 CALL(EventElapsedTime, (float *milliseconds, lw_cu_event start, lw_cu_event end),
      *milliseconds = (float)(int32_t)(end->microseconds - start->microseconds) / 1000, 0)
-CALL(StreamBeginCapture_v2, (lw_cu_stream stream, int mode), 0)
-CALL(StreamEndCapture, (lw_cu_stream stream, lw_cu_graph *graph), *graph = (lw_cu_graph)stream, 0)
+CALL(StreamBeginCapture_v2, (lw_cu_stream stream, int mode), stream->capture_mode = mode, count_capture(stream, 1), 0)
+CALL(StreamEndCapture, (lw_cu_stream stream, lw_cu_graph *graph), *graph = (lw_cu_graph)stream,
+     count_capture(stream, -1), atomic_exchange(&is_capture_spoiled, false) ? CAPTURE_SPOILED : 0)
 CALL(GraphInstantiateWithFlags, (lw_cu_executable *executable, lw_cu_graph graph, unsigned long long flags),
      *executable = malloc(sizeof(struct lw_cu_stream)), !memcpy(*executable, graph, sizeof(struct lw_cu_stream)))
 CALL(GraphCreate, (lw_cu_graph *graph, unsigned flags), *graph = (lw_cu_graph)&chain, chain.queued = 0)
@@ -214,6 +256,22 @@ CALL(GraphDestroy, (lw_cu_graph graph), 0)
 CALL(GraphExecDestroy, (lw_cu_executable executable), discard(executable))
 /* clang-format on */
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name, bugprone-macro-parentheses) */
+
+lw_cu_result cuCtxPushCurrent_v2(lw_cu_context context) {
+    if (is_shut_down)
+        return LW_CU_SHUT_DOWN;
+    if (context == (lw_cu_context)&has_primary_context && !has_primary_context)
+        return NO_CONTEXT;
+    context_depth++;
+    return 0;
+}
+
+lw_cu_result cuThreadExchangeStreamCaptureMode(int *mode) {
+    int former = capture_mode;
+    capture_mode = *mode;
+    *mode = former;
+    return 0;
+}
 
 /* As in CUDA, a copy of pageable memory is over when the call returns. */
 lw_cu_result cuMemcpyAsync(lw_cu_address to, lw_cu_address from, size_t size, lw_cu_stream stream) {
@@ -253,6 +311,8 @@ lw_cu_result cuLaunchKernel(lw_cu_function function, unsigned grid_x, unsigned g
     mock.grids++;
     if (!strcmp((const char *)function, "fault"))
         return push(stream, (step){.kind = FAULT});
+    if (mock.refused_amount && *(int *)parameters[2] == mock.refused_amount)
+        return LW_CU_INVALID_VALUE;
     size_t x = launch->global_offset[0] + launch->first_group[0] * launch->local_size[0];
     size_t top = launch->first_group[1] * launch->local_size[1];
     step row = {ADD, .size = (size_t)grid_x * block_x, .value = *(uint32_t *)parameters[2]};
@@ -286,7 +346,8 @@ lw_cu_result cuGraphAddKernelNode(lw_cu_node *node, lw_cu_graph graph, const lw_
 lw_cu_result cuGraphExecKernelNodeSetParams(lw_cu_executable executable, lw_cu_node node, const lw_cu_grid *grid) {
     lw_cu_stream steps = (lw_cu_stream)executable;
     lw_cu_result result = put_grid(steps, grid);
-    steps->steps[(size_t)node] = steps->steps[--steps->queued];
+    if (!result)
+        steps->steps[(size_t)node] = steps->steps[--steps->queued];
     return result;
 }
 

@@ -12,6 +12,7 @@ extern struct mock {
     atomic_int failure;        /* what a query gives in place of success, unless this is 0 */
     atomic_int refusal;        /* likewise for a launch */
     atomic_int kernel_failure; /* the next kernel to run leaves this, once, to an event after it */
+    atomic_int refused_amount; /* unless this is 0, a launch that adds as much is refused */
     atomic_bool is_stalled;    /* no kernel finishes */
     atomic_int starts, grids, graph_launches, pinned_blocks;
     atomic_size_t copied_bytes;

@@ -225,6 +225,72 @@ TEST(a_failure_reaches_the_commands_that_wait_for_it) {
     close_rig(&self);
 }
 
+TEST(a_command_that_is_submitted_after_its_wait_list_failed_does_not_run) {
+    rig self = open_rig();
+    const cl_command_queue queues[] = {self.cl.queue, open_queue(&self.cl, 0)};
+    cl_mem buffer = zeroed_buffer(&self, COUNT), untouched = zeroed_buffer(&self, COUNT);
+    for (size_t i = 0; i < LW_COUNT(queues); i++) {
+        cl_event waits[2] = {user_event(&self.cl)}, follower;
+        mock.is_stalled = true;
+        enqueue_add(&self, self.cl.queue, buffer, COUNT, 1, NULL, &waits[1]);
+        SET_ARGUMENT(self.add, 0, untouched);
+        CHECK_CL(clEnqueueNDRangeKernel(queues[i], self.add, 1, NULL, &(size_t){COUNT}, NULL, 2, waits, &follower));
+        mock.kernel_failure = LAUNCH_OUT_OF_RESOURCES;
+        mock.is_stalled = false;
+        CHECK_STATUS(clWaitForEvents(1, &waits[1]), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+        CHECK_CL(clSetUserEventStatus(waits[0], CL_COMPLETE) | clFinish(queues[i]));
+        CHECK_STATUS(status_of(follower), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+        CHECK_EQUAL(count_equal(queues[i], untouched, COUNT, 0), COUNT);
+        CHECK_CL(clReleaseEvent(waits[0]) | clReleaseEvent(waits[1]) | clReleaseEvent(follower));
+    }
+    CHECK_CL(clReleaseMemObject(buffer) | clReleaseMemObject(untouched) | clReleaseCommandQueue(queues[1]));
+    close_rig(&self);
+}
+
+/* Whether the launch is gathered depends on the host's speed. If it is not, its enqueue gets the error. */
+TEST(a_gathered_launch_that_is_refused_fails_alone) {
+    enum { LAUNCHES = 1000, REFUSED_AMOUNT = 5000 };
+    rig self = open_rig();
+    cl_command_queue queue = open_queue(&self.cl, 0);
+    cl_mem buffer = zeroed_buffer(&self, 1);
+    cl_event earlier, later, follower;
+    int errors = 0;
+    mock.refused_amount = REFUSED_AMOUNT;
+    mock.is_stalled = true;
+    enqueue_add(&self, queue, buffer, 1, 1, NULL, &earlier);
+    for (int i = 0; i <= LAUNCHES; i++) {
+        SET_ARGUMENT(self.add, 1, (int){i == LAUNCHES - 100 ? REFUSED_AMOUNT : 1});
+        errors += clEnqueueNDRangeKernel(queue, self.add, 1, NULL, &(size_t){1}, NULL, NO_EVENTS) != CL_SUCCESS;
+    }
+    enqueue_add(&self, queue, buffer, 1, 1, earlier, &later);
+    enqueue_add(&self, self.cl.queue, buffer, 1, 1, later, &follower);
+    mock.is_stalled = false;
+    CHECK_CL(clWaitForEvents(3, (cl_event[]){earlier, later, follower}));
+    errors += clFinish(queue) != CL_SUCCESS;
+    mock.refused_amount = 0;
+    CHECK_EQUAL(errors, 1);
+    CHECK_EQUAL(count_equal(queue, buffer, 1, LAUNCHES + 3), 1);
+    CHECK_CL(clReleaseEvent(earlier) | clReleaseEvent(later) | clReleaseEvent(follower));
+    CHECK_CL(clReleaseMemObject(buffer) | clReleaseCommandQueue(queue));
+    close_rig(&self);
+}
+
+TEST(a_command_behind_a_healthy_event_of_the_card_does_not_wait_for_the_host) {
+    rig self = open_rig();
+    cl_command_queue queue = open_queue(&self.cl, 0);
+    cl_mem buffer = zeroed_buffer(&self, COUNT);
+    cl_event first;
+    mock.grids = 0;
+    mock.is_stalled = true;
+    enqueue_add(&self, self.cl.queue, buffer, COUNT, 1, NULL, &first);
+    enqueue_add(&self, queue, buffer, COUNT, 1, first, NULL);
+    CHECK_EQUAL(mock.grids, 2);
+    mock.is_stalled = false;
+    CHECK_EQUAL(count_equal(queue, buffer, COUNT, 2), COUNT);
+    CHECK_CL(clReleaseEvent(first) | clReleaseMemObject(buffer) | clReleaseCommandQueue(queue));
+    close_rig(&self);
+}
+
 static bool survives(const rig *self, int failure) {
     cl_event marker;
     mock.failure = failure;

@@ -47,6 +47,23 @@ TEST(events_order_two_queues_of_a_card_and_so_do_their_times) {
     close_rig(&self);
 }
 
+TEST(nothing_runs_behind_a_failed_event) {
+    rig self = open_rig();
+    const cl_command_queue route[] = {self.cl.queue, self.cl.queue, self.other_queue, self.cpu_queue, self.cl.queue};
+    cl_mem buffer = zeroed_buffer(&self, COUNT);
+    cl_event events[1 + LW_COUNT(route)] = {user_event(&self.cl)};
+    for (size_t i = 0; i < LW_COUNT(route); i++)
+        enqueue_add(&self, route[i], buffer, COUNT, 1, events[i], &events[i + 1]);
+    CHECK_CL(clSetUserEventStatus(events[0], CL_INVALID_VALUE) | clReleaseEvent(events[0]));
+    CHECK_EQUAL(count_equal(self.cl.queue, buffer, COUNT, 0), COUNT);
+    for (size_t i = 1; i < LW_COUNT(events); i++) {
+        CHECK_STATUS(status_of(events[i]), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+        CHECK_CL(clReleaseEvent(events[i]));
+    }
+    CHECK_CL(clReleaseMemObject(buffer));
+    close_rig(&self);
+}
+
 static void CL_CALLBACK count_completion(cl_event event, cl_int status, void *counter) {
     (void)event;
     *(atomic_int *)counter += status == CL_COMPLETE;

@@ -55,8 +55,8 @@ static lw_cu_result set_node(void *state, const lw_cu_grid *grid) {
 static lw_cu_result fill_nodes(lw_burst *self, lw_grid_taker *fill, lw_module **modules) {
     lw_cu_result result = 0;
     for (unsigned i = 0; i < LW_BURST_LENGTH && !result; i++)
-        if (!(result = lw_cuda_cut_into_grids(self->held[i], 0, fill, &(place){self, i})))
-            keep_module(&modules[i], self->held[i]->launch.module);
+        if (!(result = lw_cuda_cut_into_grids(self->held[i].work, 0, fill, &(place){self, i})))
+            keep_module(&modules[i], self->held[i].work->launch.module);
     return result;
 }
 
@@ -71,13 +71,13 @@ static lw_cu_result launch_as_graph(lw_burst *self) {
 }
 
 static void launch_one_by_one(lw_burst *self) {
-    for (unsigned i = 0; i < self->held_count && !self->failure; i++)
-        self->failure = lw_cuda_launch_grids(self->held[i], 0, self->stream);
+    for (unsigned i = 0; i < self->held_count; i++)
+        *self->held[i].refusal = lw_cuda_launch_grids(self->held[i].work, 0, self->stream);
     self->held_count = 0;
 }
 
-static void hold(lw_burst *self, const lw_work *work) {
-    self->held[self->held_count++] = work;
+static void hold(lw_burst *self, lw_held_launch launch) {
+    self->held[self->held_count++] = launch;
     if (self->held_count < LW_BURST_LENGTH)
         return;
     if ((self->graph_failed = launch_as_graph(self)))
@@ -85,13 +85,13 @@ static void hold(lw_burst *self, const lw_work *work) {
     self->held_count = 0;
 }
 
-lw_cu_result lw_burst_launch(lw_burst *self, const lw_work *work) {
+lw_cu_result lw_burst_launch(lw_burst *self, const lw_work *work, lw_cu_result *refusal) {
     lw_cu_result result = 0;
     pthread_mutex_lock(&self->lock);
     self->streak = lw_nanoseconds() - self->last_time < HURRIED_NS ? self->streak + 1 : 0;
     if (self->streak >= SHORTEST_STREAK && ++self->hurried_count >= WORTH_A_GRAPH && !self->graph_failed &&
         lw_cuda_is_one_grid(work)) {
-        hold(self, work);
+        hold(self, (lw_held_launch){work, refusal});
     } else {
         launch_one_by_one(self);
         result = lw_cuda_launch_grids(work, 0, self->stream);

@@ -8,11 +8,15 @@
 enum { LW_BURST_LENGTH = 8 };
 
 typedef struct {
+    const lw_work *work;
+    lw_cu_result *refusal;
+} lw_held_launch;
+
+typedef struct {
     lw_cu_stream stream;
-    _Atomic lw_cu_result failure; /* of a launch that was gathered, whose enqueue has long returned; it stays */
 
     pthread_mutex_t lock; /* guards what follows */
-    const lw_work *held[LW_BURST_LENGTH];
+    lw_held_launch held[LW_BURST_LENGTH];
     unsigned held_count;
     uint64_t last_time, streak, hurried_count;
 
@@ -27,7 +31,8 @@ void lw_burst_open(lw_burst *self, lw_cu_stream stream);
 /* Nothing may be held. Without `is_entered`, CUDA's objects are left alone. */
 void lw_burst_close(lw_burst *self, bool is_entered);
 
-/* Takes a launch whose objects are on the card. It must stay alive until the stream has passed it. */
-lw_cu_result lw_burst_launch(lw_burst *self, const lw_work *work);
+/* Takes a launch whose objects are on the card. It must stay alive until the stream has passed it. If it is held
+ * and CUDA refuses it later, `refusal` has the reason by the end of the next lw_burst_release. */
+lw_cu_result lw_burst_launch(lw_burst *self, const lw_work *work, lw_cu_result *refusal);
 /* Puts what is held on the stream. This must precede any other use of the stream. */
 void lw_burst_release(lw_burst *self);

@@ -17,21 +17,49 @@ enum {
 
 lw_card lw_cards[LW_MOST_CARDS];
 
-/* Threads that race to be first get the same context, which is never released. */
-lw_cu_result lw_card_enter(lw_card *card) {
-    lw_cu_context context = card->context;
-    if (!context) {
-        lw_cu_result result = lw_cu.DevicePrimaryCtxRetain(&context, card->handle);
-        if (result)
-            return result;
-        card->context = context;
+static _Thread_local unsigned entries;
+static _Thread_local int own_capture_mode;
+
+/* While the host captures a graph, CUDA takes a query or an allocation for its error, unless the thread is relaxed. */
+static void relax_thread(void) {
+    if (entries++)
+        return;
+    own_capture_mode = LW_CU_CAPTURE_RELAXED;
+    lw_cu.ThreadExchangeStreamCaptureMode(&own_capture_mode);
+}
+
+static void restore_thread(void) {
+    if (!--entries)
+        lw_cu.ThreadExchangeStreamCaptureMode(&own_capture_mode);
+}
+
+/* The primary context is the host's, which may reset it or wait for all of it at any time. */
+static lw_cu_result make_context(lw_card *card) {
+    lw_cu_result result = 0;
+    lw_cu_context made;
+    pthread_mutex_lock(&card->context_lock);
+    if (!card->context && !(result = lw_cu.CtxCreate(&made, 0, card->handle))) {
+        lw_cu.CtxPopCurrent(&made);
+        card->context = made;
     }
-    return lw_cu.CtxPushCurrent(context);
+    pthread_mutex_unlock(&card->context_lock);
+    return result;
+}
+
+lw_cu_result lw_card_enter(lw_card *card) {
+    relax_thread();
+    lw_cu_result result = card->context ? 0 : make_context(card);
+    if (!result)
+        result = lw_cu.CtxPushCurrent(card->context);
+    if (result)
+        restore_thread();
+    return result;
 }
 
 void lw_card_leave(void) {
     lw_cu_context left;
     lw_cu.CtxPopCurrent(&left);
+    restore_thread();
 }
 
 cl_int lw_card_fail(lw_card *card, cl_context context, lw_cu_result result, const char *action) {

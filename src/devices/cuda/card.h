@@ -17,16 +17,24 @@ typedef struct {
 } lw_card_block;
 
 typedef struct {
+    lw_card_block block;
+    uint64_t freed_time;
+} lw_card_spare;
+
+typedef struct {
     struct _cl_device_id device;
     unsigned index; /* below LW_MOST_CARDS */
     int handle;
     uint32_t sm;
-    _Atomic(lw_cu_context) context; /* the primary one, from the first use on */
+    pthread_mutex_t context_lock;
+    _Atomic(lw_cu_context) context; /* our own, from the first use to the end of the process */
     atomic_uint queue_count;
+    atomic_size_t unfinished_count; /* of the commands that were submitted */
 
     pthread_mutex_t heap_lock;
-    lw_card_block spares[LW_CARD_SPARES]; /* oldest first */
+    lw_card_spare spares[LW_CARD_SPARES]; /* oldest first */
     size_t spare_count, spare_bytes;
+    bool has_sweeper;
 
     pthread_mutex_t clock_lock;
     lw_cu_event anchor; /* a moment whose time on the host's clock is known */
@@ -35,7 +43,8 @@ typedef struct {
 
 extern lw_card lw_cards[LW_MOST_CARDS];
 
-/* Makes the card's context current. After a success, lw_card_leave gives the thread its own context back. */
+/* Makes the card's context current. After a success, lw_card_leave gives the thread its own context and
+ * capture mode back. */
 lw_cu_result lw_card_enter(lw_card *card);
 void lw_card_leave(void);
 

@@ -94,6 +94,7 @@ static bool open_card(lw_card *card, int ordinal) {
         return false;
     }
     card->index = card - lw_cards;
+    pthread_mutex_init(&card->context_lock, NULL);
     pthread_mutex_init(&card->heap_lock, NULL);
     pthread_mutex_init(&card->clock_lock, NULL);
     lw_object_init(&device->object, LW_DEVICE, NULL);

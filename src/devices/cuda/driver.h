@@ -23,6 +23,7 @@ typedef struct lw_cu_executable *lw_cu_executable;
 enum {
     LW_CU_INVALID_VALUE = 1,
     LW_CU_OUT_OF_MEMORY = 2,
+    LW_CU_SHUT_DOWN = 4,
     LW_CU_NOT_READY = 600,
     LW_CU_ILLEGAL_ADDRESS = 700,
 };

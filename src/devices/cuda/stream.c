@@ -4,6 +4,10 @@
  *
  * A CUDA event costs nearly as much as a launch, so a ticket has one only where something may wait for that very
  * command. A command that needs the host is held: only its ticket is queued, and whoever reaches that carries it out.
+ *
+ * A command may go onto a stream before those in its wait list have finished, because they can no longer fail alone:
+ * CUDA refuses a command at once, or else a fault stops all the streams. Only a gathered launch is refused later, and
+ * it has no event that a wait list could name.
  */
 #include "devices/cuda/stream.h"
 
@@ -28,6 +32,7 @@ typedef struct ticket {
     struct ticket *next;
     cl_event command;
     bool is_held, is_timed;
+    lw_cu_result refusal;          /* of a launch that was gathered */
     lw_cu_event mark;              /* `plain` or `end` if one of them follows the command, or else NULL */
     lw_cu_event plain, start, end; /* made at first need, and reused with the ticket */
 } ticket;
@@ -105,7 +110,9 @@ static lw_cu_result issue(stream *self, ticket *own) {
         result = follow(self, command->edges[i].before);
     if (!result && own->is_timed)
         result = record(self, &own->start, 0);
-    return result || own->is_held ? result : lw_cuda_issue(self->card, command->work, &self->burst, may_gather);
+    if (result || own->is_held)
+        return result;
+    return lw_cuda_issue(self->card, command->work, &self->burst, may_gather ? &own->refusal : NULL);
 }
 
 static lw_cu_result mark(stream *self, ticket *own) {
@@ -132,6 +139,7 @@ static lw_cu_result queue_ticket(stream *self, ticket *own) {
         own->next = NULL;
         *(self->first ? &self->last->next : &self->first) = own;
         command->state = self->last = own;
+        self->card->unfinished_count++;
     }
     is_urgent |= self->is_watcher_parked;
     self->was_used = true;
@@ -142,16 +150,28 @@ static lw_cu_result queue_ticket(stream *self, ticket *own) {
     return result;
 }
 
+static bool brings_failure(const lw_edge *edge) {
+    return edge->before && edge->before->status < 0 && edge->passes_failure;
+}
+
+static bool follows_failure(cl_event command) {
+    for (unsigned i = 0; i < command->edge_count; i++)
+        if (brings_failure(&command->edges[i]))
+            return true;
+    return false;
+}
+
 cl_int lw_stream_submit(cl_event command) {
     stream *self = command->queue->state;
     lw_cu_result result = lw_card_enter(self->card);
     if (result)
         return report(self, command, result);
-    bool is_held = lw_cuda_needs_host(command->work);
+    bool is_held = lw_cuda_needs_host(command->work) || follows_failure(command);
     ticket *own = take_ticket(self);
     if (own) {
         own->command = command;
         own->is_held = is_held;
+        own->refusal = 0;
         own->is_timed = command->profiled && !is_held;
     }
     result = own ? queue_ticket(self, own) : LW_CU_OUT_OF_MEMORY;
@@ -172,25 +192,25 @@ static bool advance(stream *self) {
         if (!goal->mark)
             lw_burst_release(&self->burst);
         self->outcome = goal->mark ? lw_cu.EventQuery(goal->mark) : lw_cu.StreamQuery(self->handle);
-        self->outcome = self->outcome ? self->outcome : self->burst.failure;
         lw_card_leave();
     }
     self->reached = self->outcome == LW_CU_NOT_READY ? NULL : goal;
     return self->reached;
 }
 
-/* The card's clock is tied to the host's only to a few microseconds, which must not upset the order of times. */
-static lw_cu_result take_times(stream *self, const ticket *own, cl_ulong earliest) {
+/* The card's clock is tied to the host's only to a few microseconds, which must not upset the order of times.
+ * The command has run, so it does not fail for want of them: it then gets the host's. */
+static void take_times(stream *self, const ticket *own, cl_ulong earliest) {
     cl_ulong *times = own->command->times, started, ended;
-    lw_cu_result result = lw_card_enter(self->card);
-    if (result)
-        return result;
-    result = lw_card_times(self->card, own->start, own->end, &started, &ended);
+    if (lw_card_enter(self->card))
+        return;
+    lw_cu_result result = lw_card_times(self->card, own->start, own->end, &started, &ended);
     lw_card_leave();
+    if (result)
+        return;
     earliest = LW_MAX(earliest, LW_MAX(self->latest_end, times[LW_TIME_SUBMITTED]));
     times[LW_TIME_STARTED] = LW_MAX(started, earliest);
     self->latest_end = times[LW_TIME_ENDED] = times[LW_TIME_STARTED] + (ended - started);
-    return result;
 }
 
 static lw_cu_result perform(stream *self, cl_event command, cl_ulong earliest) {
@@ -214,7 +234,7 @@ static cl_int await_edges(stream *self, cl_event command, cl_ulong *latest_end) 
         cl_event before = edge->before;
         if (before && before->queue->state != self && lw_event_wait(before) == CL_COMPLETE)
             *latest_end = LW_MAX(*latest_end, before->times[LW_TIME_ENDED]);
-        if (before && before->status < 0 && edge->passes_failure)
+        if (brings_failure(edge))
             inherited = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
     }
     return inherited;
@@ -226,9 +246,9 @@ static void retire_first(stream *self) {
     bool is_held = own->is_held;
     cl_ulong earliest = 0;
     cl_int inherited = await_edges(self, command, &earliest);
-    lw_cu_result result = self->outcome;
+    lw_cu_result result = self->outcome ? self->outcome : own->refusal;
     if (!result && own->is_timed)
-        result = take_times(self, own, earliest);
+        take_times(self, own, earliest);
     if (own == self->reached)
         self->reached = NULL;
     pthread_mutex_lock(&self->lock);
@@ -238,6 +258,7 @@ static void retire_first(stream *self) {
     pthread_mutex_unlock(&self->lock);
     if (!result && !inherited && is_held)
         result = perform(self, command, earliest);
+    self->card->unfinished_count--;
     lw_command_finish(command, result ? report(self, command, result) : inherited);
 }
 

@@ -137,13 +137,13 @@ static lw_cu_result launch_graph(const lw_work *work, lw_cu_stream stream) {
     return result;
 }
 
-lw_cu_result lw_cuda_issue(lw_card *card, const lw_work *work, lw_burst *burst, bool may_be_held) {
+lw_cu_result lw_cuda_issue(lw_card *card, const lw_work *work, lw_burst *burst, lw_cu_result *late_refusal) {
     lw_cu_stream stream = burst->stream;
     lw_cu_result result = claim_objects(card, work);
     if (result)
         return result;
-    if (may_be_held)
-        return lw_burst_launch(burst, work);
+    if (late_refusal)
+        return lw_burst_launch(burst, work, late_refusal);
     if (work->kind != LW_REPLAY)
         return put_on_stream(card, work, stream);
     return plan_of(work)->graph ? launch_graph(work, stream) : put_steps_on_stream(card, &work->replay, stream);
