@@ -9,5 +9,8 @@ set(either fixture.c host.c memory.c pointers.c queues.c)
 lw_add_c_test(cuda_mock SOURCES ${either} mocked.c fault.c LIBRARIES lw_mock_cuda lw_api_fixture
     LABELS sanitize threads)
 lw_add_c_test(cuda_gpu SOURCES ${either} real.c fault.c LIBRARIES lw_api_fixture)
+lw_add_c_test(cuda_mock_endings SOURCES fixture.c endings.c LIBRARIES lw_mock_cuda lw_api_fixture)
+target_link_options(test_cuda_mock_endings PRIVATE LINKER:--no-as-needed)
+lw_add_c_test(cuda_gpu_endings SOURCES fixture.c endings.c LIBRARIES lw_api_fixture)
 lw_add_c_test(cuda_broken_driver SOURCES broken_driver.c LIBRARIES lw_mock_cuda lw_api_fixture LABELS sanitize)
 lw_add_c_test(cuda_checked SOURCES fixture.c checked.c LIBRARIES lw_mock_cuda lw_api_fixture)

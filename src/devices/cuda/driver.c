@@ -1,6 +1,8 @@
 /* Opens libcuda. It is never closed again, since it may have started threads. */
 #include "devices/cuda/driver.h"
 
+#include "devices/cuda/assembler.h"
+#include "devices/cuda/exit.h"
 #include "runtime/error.h"
 
 #include <dlfcn.h>
@@ -29,9 +31,12 @@ bool lw_cu_open(void) {
         }
     }
     *(void **)&lw_cu.LaunchKernelEx = dlsym(library, "cuLaunchKernelEx");
+    lw_keep_alive_at_exit(library);
     lw_cu_result result = lw_cu.Init(0);
     if (result)
         lw_log_info("no GPU: NVIDIA's driver does not start: %s", lw_cu_reason(result));
+    else
+        lw_assembler_open();
     return !result;
 }
 
