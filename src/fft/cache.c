@@ -1,10 +1,10 @@
 /* The most recent engines, so that making the same plan again costs nothing. An engine holds on to its context, so no
- * other context can take the address in its key. */
+ * other context can take the address in its key. Those that no plan uses may keep only a little memory. */
 #include "fft/engine.h"
 
 #include <pthread.h>
 
-enum { MAX_ENGINES = 32, MAX_TABLE_BYTES = 256 << 20 };
+enum { MAX_ENGINES = 32, MAX_IDLE_TABLE_BYTES = 16 << 20 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static lw_fft_engine *engines[MAX_ENGINES + 1]; /* newest first */
@@ -45,9 +45,21 @@ void lw_fft_remember_engine(lw_fft_engine *engine) {
     lw_fft_retain_engine(engine);
     pthread_mutex_lock(&lock);
     put_first(engine, count++);
-    size_t kept = 1, bytes = lw_fft_engine_table_bytes(engine);
-    while (kept < LW_MIN(count, MAX_ENGINES) && (bytes += lw_fft_engine_table_bytes(engines[kept])) <= MAX_TABLE_BYTES)
-        kept++;
+    keep_only(LW_MIN(count, MAX_ENGINES));
+}
+
+void lw_fft_trim_cache(void) {
+    pthread_mutex_lock(&lock);
+    size_t kept = 0, idle_bytes = 0;
+    for (size_t i = 0; i < count; i++) {
+        lw_fft_engine *engine = engines[i];
+        size_t bytes = lw_fft_engine_is_shared(engine) ? 0 : lw_fft_engine_table_bytes(engine);
+        if (idle_bytes + bytes > MAX_IDLE_TABLE_BYTES)
+            continue;
+        idle_bytes += bytes;
+        engines[i] = engines[kept];
+        engines[kept++] = engine;
+    }
     keep_only(kept);
 }
 

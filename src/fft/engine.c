@@ -295,6 +295,10 @@ void lw_fft_retain_engine(lw_fft_engine *engine) {
     engine->references++;
 }
 
+bool lw_fft_engine_is_shared(const lw_fft_engine *engine) {
+    return engine->references > 1;
+}
+
 void lw_fft_release_engine(lw_fft_engine *engine) {
     if (!engine || --engine->references > 0)
         return;

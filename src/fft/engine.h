@@ -29,6 +29,8 @@ typedef struct {
 cl_int lw_fft_build_engine(const lw_fft_engine_key *key, lw_fft_recipe *recipe, lw_fft_engine **result);
 void lw_fft_retain_engine(lw_fft_engine *engine);
 void lw_fft_release_engine(lw_fft_engine *engine);
+/* Whether it has more than one reference. */
+bool lw_fft_engine_is_shared(const lw_fft_engine *engine);
 
 cl_int lw_fft_run_engine(lw_fft_engine *engine, cl_command_queue queue, const lw_fft_operand *operands,
                          lw_fft_waits waits, cl_event *event);
@@ -43,6 +45,8 @@ void lw_fft_trim_engine(lw_fft_engine *engine);
 /* The cache of recent engines. Finding gives a new reference, or NULL. */
 lw_fft_engine *lw_fft_find_engine(const lw_fft_engine_key *key);
 void lw_fft_remember_engine(lw_fft_engine *engine);
+/* For after a plan has let go of its engines. */
+void lw_fft_trim_cache(void);
 
 /* On failure the reason holds the build log, and there is no program to release. */
 cl_int lw_fft_build_program(cl_context context, cl_device_id device, const lw_text *source, cl_program *program);

@@ -109,6 +109,7 @@ void lw_fft_destroy(lw_fft_plan *plan) {
         lw_fft_trim_engine(engines[i]);
         lw_fft_release_engine(engines[i]);
     }
+    lw_fft_trim_cache();
     lw_text_free(&plan->text);
     free(plan);
 }

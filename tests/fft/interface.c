@@ -6,9 +6,11 @@
 #include <complex.h>
 #include <math.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { LENGTH = 256, BYTES = LENGTH * sizeof(float complex) }; /* alone, it takes two passes and so needs scratch */
 
@@ -197,6 +199,28 @@ TEST(a_plan_prints_itself_and_outlives_the_cache) {
     CHECK_CONTAINS(lw_fft_plan_text(plan), "forward of 256, batch 1, single precision");
     CHECK_CONTAINS(lw_fft_plan_text(plan), "kernel: input > ");
     lw_fft_destroy(plan);
+}
+
+static void CL_CALLBACK note_end(cl_context context, void *has_ended) {
+    (void)context;
+    *(atomic_bool *)has_ended = true;
+}
+
+/* Whatever the cache kept of the plan would keep its context alive. */
+TEST(the_cache_does_not_keep_the_large_tables_of_a_destroyed_plan) {
+    static atomic_bool has_ended;
+    lw_test_cl own = lw_test_open();
+    CHECK_CL(clSetContextDestructorCallback(own.context, note_end, &has_ended));
+    lw_fft_description description = lw_fft_describe(LW_FFT_FORWARD, 1000003);
+    lw_fft_plan *plans[2];
+    for (size_t i = 0; i < LW_COUNT(plans); i++)
+        REQUIRE_CL(lw_fft_create(own.context, own.device, &description, &plans[i]));
+    for (size_t i = 0; i < LW_COUNT(plans); i++)
+        lw_fft_destroy(plans[i]);
+    lw_test_close(&own);
+    for (int tries = 0; tries < 1000 && !has_ended; tries++)
+        usleep(10 * 1000);
+    CHECK(has_ended);
 }
 
 static void add_source(lw_text *text, lw_fft_kind kind, size_t length, const char *name) {
