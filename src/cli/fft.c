@@ -9,10 +9,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const char *output_path, *axes_text, *norm = "backward", *decimal, *selector;
+static const char *output_path, *axes_text, *norm = "backward", *decimal, *lines_text, *selector;
 static bool is_inverse, is_real;
 static long long real_length;
 static lw_option_list columns;
+static size_t first_line, last_line;
 
 /* These work in place, and so go through bytes. */
 static void narrow(double *values, size_t count) {
@@ -134,6 +135,18 @@ static int write_result(const lw_array *array) {
     return status;
 }
 
+/* FIRST, or FIRST-LAST. */
+static bool parse_lines(const char *text) {
+    char *end;
+    if (text[strspn(text, "0123456789-")] || *text == '-')
+        return false;
+    first_line = strtoul(text, &end, 10);
+    bool has_last = *end == '-' && end[1] != '-';
+    if (has_last)
+        last_line = strtoul(end + 1, &end, 10);
+    return !*end && first_line > 0 && (!has_last || last_line >= first_line);
+}
+
 static int check_options(void) {
     if (!output_path)
         return lw_cli_usage_error("-o OUT is missing");
@@ -143,6 +156,8 @@ static int check_options(void) {
         return lw_cli_usage_error("--norm is backward, ortho or forward, not '%s'", norm);
     if (decimal && strcmp(decimal, ".") && strcmp(decimal, ","))
         return lw_cli_usage_error("--decimal is . or , and not '%s'", decimal);
+    if (lines_text && !parse_lines(lines_text))
+        return lw_cli_usage_error("--lines is a first line or a range, such as 3 or 3-100, and not '%s'", lines_text);
     if (real_length && !(is_real && is_inverse))
         return lw_cli_usage_error("--length needs --real and --inverse");
     return lw_cli_open_loader() ? LW_EXIT_FINE : LW_EXIT_FAILED;
@@ -153,7 +168,7 @@ static int run(int count, char **operands) {
     int status = check_options();
     if (status != LW_EXIT_FINE)
         return status;
-    lw_csv_options options = {decimal ? *decimal : 0, columns.items, columns.count};
+    lw_csv_options options = {decimal ? *decimal : 0, columns.items, columns.count, first_line, last_line};
     lw_array array;
     lw_text why = {0};
     lw_axis_list list = {0};
@@ -189,6 +204,7 @@ const lw_subcommand lw_fft_subcommand = {
             {"length", 0, "N", "the last axis of a real inverse (default: even)", .integer = &real_length, .least = 1},
             {"norm", 0, "NORM", "backward (the default), ortho or forward", .string = &norm},
             {"column", 0, "NAME", "use this column of a table, by name or from 1; may be repeated", .list = &columns},
+            {"lines", 0, "RANGE", "a table's lines of data, such as 3 (to its end) or 3-100", .string = &lines_text},
             {"decimal", 0, "MARK", "a table's decimal mark, where the file is ambiguous", .string = &decimal},
             {"device", 'd', "DEVICE", "a device's number, cpu, gpu, or a part of its name", .string = &selector},
             {0},

@@ -18,6 +18,16 @@ TABLE = np.array([[1234.5, -2.0], [0.25, 4.0], [5.0, 1000000.0]])
 # libsndfile's numbers for them.
 ENCODINGS = {
     "wav": 0x10002,
+    "aiff": 0x20002,
+    "au": 0x30002,
+    "nist": 0x70002,
+    "w64": 0xB0002,
+    "mat4": 0xC0002,
+    "mat5": 0xD0002,
+    "sds": 0x110002,
+    "avr": 0x120002,
+    "caf": 0x180002,
+    "rf64": 0x220002,
     "svx": 0x60002,
     "voc": 0x80002,
     "flac": 0x170002,
@@ -29,7 +39,7 @@ ENCODINGS = {
 
 @pytest.fixture
 def fft(lanework, tmp_path):
-    """Transforms an array or a file's bytes. With `cause`, it expects that error and no output."""
+    """Transforms an array or a file's bytes. With `cause`, it expects that error and no output, and gives the error."""
 
     def run(data, *options, cause=None):
         source, target = tmp_path / "input", tmp_path / "output.npy"
@@ -39,7 +49,7 @@ def fft(lanework, tmp_path):
             return np.load(target)
         assert cause in result.stderr
         assert list(tmp_path.iterdir()) == [source]
-        return None
+        return result.stderr
 
     return run
 
@@ -133,6 +143,7 @@ def test_one_column(fft):
     check(fft(b"Week 1\nMon,1\nTue,2\n", "--column", "2"), np.fft.fft([1, 2]))
     check(fft(b"10:00,1\n10:01,2\n", "--column", "2"), np.fft.fft([1, 2]))
     check(fft(b"volts\n2,25\n(1,5)\n"), np.fft.fft([2.25, -1.5]))
+    check(fft(b"volts\n(1,5)\n2,25\n"), np.fft.fft([-1.5, 2.25]))
     check(fft(b"volts\tnote\n1.5\tfine\n2.25\tlow, again\n3\tfine\n", "--column", "volts"), expected)
 
 
@@ -155,24 +166,89 @@ def test_a_loggers_settings_stand_above_its_header(fft, settings):
 
 
 @pytest.mark.parametrize(
-    ("text", "options", "warning"),
+    ("text", "options", "cause", "remedy", "values"),
     [
-        ("0,1\n1.5,2\n", "", "line 1 was taken for data"),
-        ("Rate,8000\n0,1.5\n1,2\n", "--column 2", "line 1 was taken for data"),
-        ("Mon,1.5\nTue,2\n\nWed,3\nThu,4\n", "--column 2", "line 2 and all above it were taken for titles"),
-        ("Mon,1.5\nTue,broken\nWed,3\nThu,4\n", "--column 2", "line 1 and all above it were taken for titles"),
-        ('"volts"\n"1" 1.5\n"2" 2\n', "", "column 1 was taken for data"),
-        ("day,volts\nMon,1.5\nTue,2\nGrand Total,3.5\n", "--column volts", "line 4 was taken for data"),
-        ("time,volts\n10:00,1.5\n10:01,2\nSumme,3.5\n\n", "--column volts", "line 4 was taken for data"),
-        ("Rate,8000\n\ntime,volts\n1,1.5\n2,2\n", "", None),
-        ("Rate,8000\n\ntime,volts\n10:00,1.5\n10:01,2\n", "--column volts", None),
-        ("day,volts\nMon,1.5\nTue,broken\n3rd,2\n", "--column 2", "line 2 and all above it were taken for titles"),
-        ("day,volts,\nMon,1.5,fine\nTue,2,low\n", "--column volts", None),
+        ("0,1\n1.5,2\n", "", "line 1 could be data", "--lines 2", [1.5, 2]),
+        ("Rate,8000\n0,1.5\n1,2\n", "--column 2", "line 1 could be data", "--lines 2", [1.5, 2]),
+        ("Mon,1.5\nTue,2\n\nWed,3\nThu,4\n", "--column 2", "line 2 could be data", "--lines 1", [1.5, 2, 3, 4]),
+        ("Mon,1.5\nTue,broken\nWed,3\nThu,4\n", "--column 2", "line 1 could be data", "--lines 3", [3, 4]),
+        ('"volts"\n"1" 1.5\n"2" 2\n', "", "column 1 could be data", "--column 2", [1.5, 2]),
+        ("day,v\nMon,1.5\nTue,2\nGrand Total,3.5\n", "--column v", "line 4 could be data", "--lines 2-3", [1.5, 2]),
+        ("day,v\nMon,1.5\nSubtotal,1.5\nTue,2\n", "--column v", "line 3 could be data", "--lines 2", [1.5, 1.5, 2]),
+        ("day,v\nMon,1.5\nTue,2\n,3.5\n", "--column v", "line 4 could be data", "--lines 2-3", [1.5, 2]),
+        ("time,v\n10:00,1.5\n10:01,2\nSumme,3.5\n\n", "--column v", "line 4 could be data", "--lines 2-3", [1.5, 2]),
+        ("day,volts\nMon,1.5\nTue,broken\n3rd,2\n4th,3", "--column 2", "line 2 could be data", "--lines 4", [2, 3]),
+        ("Run\nlevel\n1.5\n2\n", "", "line 2 could be data", "--column level", [1.5, 2]),
+        ("volts\n\n1.5\n2\n", "", "line 2 is empty", "--lines 3", [1.5, 2]),
     ],
 )
-def test_a_doubtful_reading_is_pointed_out(lanework, text, options, warning):
-    said = lanework("fft", "-", "-o", "-", *options.split(), input=text).stderr
-    assert warning in said if warning else not said
+def test_a_doubtful_line_is_an_error_until_an_option_settles_it(fft, text, options, cause, remedy, values):
+    fft(text.encode(), *options.split(), cause=cause)
+    check(fft(text.encode(), *options.split(), *remedy.split()), np.fft.fft(values))
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("Rate,8000\n\ntime,volts\n1,1.5\n2,2\n", "--column 2"),
+        ("Device,AB\n\ntime,volts\n1,1.5\n2,2\n", "--column 2"),
+        ("Rate,8000\n\n1,1.5\n2,2\n", "--column 2"),
+        ("Rate,8000\n\ntime,volts\n10:00,1.5\n10:01,2\n", "--column volts"),
+        ("Rate,8000\n\nday,volts\nMon,1.5\nTue,2\n", "--column volts"),
+        ("day,volts,\nMon,1.5,fine\nTue,2,low\n", "--column volts"),
+        ("time,volts,note\n1,1.5\n\n2,2,low\n", "--column volts"),
+        ("Source,CH1\nSecond,Volt\n1,1.5\n2,2\n", "--column 2"),
+        ("\nMy run\n\namps\nnA\n1.5\n# Done soon\n2\n\n\n", ""),
+        ("#####\n# Run 2\n#####\nerror\n1.5\r\r\n2\r\r\n", "--column error"),
+    ],
+)
+def test_a_clear_table_is_read_without_a_word(lanework, text, options):
+    result = lanework("fft", "-", "-o", "-", *options.split(), input=text)
+    check(np.loadtxt(io.StringIO(result.stdout), complex), np.fft.fft([1.5, 2]))
+    assert not result.stderr
+
+
+def test_what_is_left_out_for_being_empty_is_pointed_out(lanework):
+    assert "column 2 has a name" in lanework("fft", "-", "-o", "-", input="a,b,c\n1.5,,2\n3,,4\n").stderr
+    assert "line 3 has only empty cells" in lanework("fft", "-", "-o", "-", input="a,b\n1.5,2\n,\n3,4\n").stderr
+
+
+# A header, a row to be filled with a number and a reading, and options.
+FORMS = [
+    ("volts\n", "{1}", ""),
+    ("volts\nmV\n", "{1}", "--column volts"),
+    ("My run\n\nvolts\n", "{1}", "--column volts"),
+    ("a;b\n", "{1};{1}", ""),
+    ("time,volts\n", "{0},{1}", "--column 2"),
+    ("time,volts\n", "12:00:0{0},{1}", "--column volts"),
+    ("Rate\t8000\n\ntime\tvolts\ns\tV\n", "2024-01-0{0}\t{1}", "--column 2"),
+    ("", "12:00:0{0},{1}", "--column 2"),
+    ("day,volts\n", "day {0},{1}", "--column volts"),
+    ("day,volts\n", "day {0},{1}", "--column 2"),
+    ("time volts amps\n", "{0} {1} 7", "--column volts"),
+]
+
+
+@pytest.mark.parametrize(("header", "row", "options"), FORMS)
+@pytest.mark.parametrize("reading", ["OVLD", "<0.1", "garbled", "--", "#SPILL!", "####", ""])
+def test_a_failed_reading_is_an_error_that_names_its_line(fft, header, row, options, reading):
+    for failed in ([0], [0, 1], [2]):
+        if row == "{1};{1}" and not reading:
+            continue  # a row of empty cells
+        rows = [row.format(i + 1, reading if i in failed else f"{i}.5") for i in range(5)]
+        lines = [header.count("\n") + 1 + i for i in failed]
+        said = fft((header + "\n".join(rows)).encode(), *options.split(), cause="line ")
+        assert any(f"line {line}" in said for line in lines), said
+
+
+@pytest.mark.parametrize("reading", ["OVLD", "<0.1", "-OL", "n/a", "1.5x", "#NULL!", "####"])
+def test_a_failed_reading_is_no_header(fft, reading):
+    fft(f"{reading}\n1.5\n2\n".encode(), cause="line 1")
+
+
+@pytest.mark.parametrize("lines", ["0", "-2", "3-2", "2-", "1--3", "x", ""])
+def test_bad_lines(lanework, lines):
+    assert "--lines" in lanework("fft", "-", "-o", "-", f"--lines={lines}", input="1", status=2).stderr
 
 
 def test_csv_output_reads_back(lanework, fft, tmp_path):
@@ -210,7 +286,7 @@ def test_audio_from_a_file_or_a_pipe(fft, build_dir, tmp_path):
         (b"1.5,2\n3,x\n", "", "line 2, column 2: 'x' is not a number"),
         (b"1.5x,2\n3,4\n", "", "line 1, column 1"),
         (b"1,5\n2,25\n", "", "'1,5' is ambiguous"),
-        (b"volts\n(1,5)\n2,25\n", "", "'2,25' is ambiguous"),
+        (b"(1,5)\n2,25\n", "", "is ambiguous"),
         (b"1.234;2\n3;4\n", "", "'1.234' is ambiguous"),
         (b'1.5,"2\n', "", "quote"),
         (b"a,b\n", "", "no numbers"),
@@ -224,6 +300,15 @@ def test_audio_from_a_file_or_a_pipe(fft, build_dir, tmp_path):
         (b"time (s) volts amps\n0 1.5 2\n1 3 4\n", "--column volts", "line 1 has 4 names for 3 columns"),
         (b"1.5\r\n\x1a2\r\n3\r\n", "", "line 2, column 1"),
         (b'volts\n""\n1.5\n', "", "line 2 has no value"),
+        (b"1.5\n\n2\n", "", "line 2 is empty"),
+        (b"1.5,\n,\n2,\n", "", "line 2 is empty"),
+        (b"1.5,,2\n", "", "line 1 has no value in column 2"),
+        (b"0,1.5,2\n1,3\n2,4,5\n", "--column 2", "line 2 has 2 cells"),
+        (b"day,volts\nMon,1,234.5\nTue,2\n", "--column volts", "line 1 has 2 names for 3 columns"),
+        (b"day,volts\nMon,2\nTue,1,234.5\n", "--column volts", "line 3 has 3"),
+        (b"day,volts\nMon,1\nday,volts\nTue,2\n", "--column volts", "line 3, column 2"),
+        (b"1.5\n2\n", "--lines 3", "no numbers in those lines"),
+        (npy(TABLE), "--lines 1", "--lines is for tables"),
     ],
     ids=lambda value: "" if isinstance(value, bytes) else None,
 )
@@ -298,8 +383,61 @@ def test_ogg_is_whole_only_with_its_last_page(lanework, tmp_path, encoding):
     assert "truncated" in lanework("spectrogram", recording, "-o", picture, status=1).stderr
 
 
-def test_a_pipe_is_named_as_a_cause(lanework, tmp_path):
-    assert "from a pipe" in lanework("spectrogram", "-", "-o", tmp_path / "a.png", input="fLaC" * 99, status=1).stderr
+@pytest.fixture
+def piped(build_dir, tmp_path):
+    """Gives a command's error for those bytes on standard input, which is empty after a success."""
+
+    def run(command, data):
+        target = tmp_path / ("piped.npy" if command == "fft" else "piped.png")
+        words = [build_dir / "bin/lanework", command, "-", "-o", target]
+        words += ["--width=100", "--height=100"] if command == "spectrogram" else []
+        result = subprocess.run(words, input=data, capture_output=True, check=False, timeout=120)
+        assert result.returncode == bool(result.stderr)
+        assert target.exists() != bool(result.stderr)
+        target.unlink(missing_ok=True)
+        return result.stderr.decode()
+
+    return run
+
+
+def noise(tmp_path, encoding):
+    write_noise(tmp_path / "noise", encoding, 1 << 15)
+    return (tmp_path / "noise").read_bytes()
+
+
+@pytest.mark.parametrize("command", ["fft", "spectrogram"])
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_a_truncated_recording_from_a_pipe(piped, tmp_path, command, encoding):
+    whole = noise(tmp_path, encoding)
+    assert not piped(command, whole)
+    for size in (len(whole) * 2 // 3, len(whole) - 2):
+        assert "truncated" in piped(command, whole[:size])
+
+
+def test_a_wav_is_checked_whatever_else_it_holds(piped):
+    whole = wav(RANDOM.integers(-30000, 30000, 1024))
+    notes = (b"note" + struct.pack("<I", 4) + b"text") * 500
+    assert "truncated" in piped("fft", whole[:36] + notes + whole[36:-1])
+    for rest in (notes, bytes(5000), b"ID3\3\0\0\0\0\x08\0" + b"x" * 1024):
+        assert not piped("fft", whole + rest)
+    assert not piped("fft", whole[:40] + b"\xff" * 4 + whole[44:])
+    assert "leaves out all from byte 1044" in piped("fft", whole[:40] + struct.pack("<I", 1000) + whole[44:])
+
+
+@pytest.mark.parametrize(("encoding", "cause"), [("vorbis", "second recording"), ("mp3", "should have")])
+def test_joined_recordings_do_not_lose_the_second(piped, tmp_path, encoding, cause):
+    assert cause in piped("fft", 2 * noise(tmp_path, encoding))
+
+
+@pytest.mark.parametrize("encoding", ["flac", "vorbis", "mp3"])
+def test_a_hole_in_a_stream_is_not_skipped(piped, tmp_path, encoding):
+    whole = noise(tmp_path, encoding)
+    middle = len(whole) * 3 // 4
+    assert "damaged" in piped("fft", whole[:middle] + bytes(600) + whole[middle + 600 :])
+
+
+def test_what_is_no_recording_is_refused_from_a_pipe(piped):
+    assert "cannot read it as audio" in piped("spectrogram", b"fLaC" * 99)
 
 
 @pytest.mark.skipif(not shutil.which("clFFT-client"), reason="clfft-client is not installed")

@@ -1,7 +1,8 @@
 /* The files of `lanework fft`: .npy, tables and recordings. A stand-in for libsndfile, whose parsers are not ours,
  * gives the input as its log.
  * sources: fft/files/array.c fft/files/audio.c fft/files/csv.c fft/files/npy.c fft/files/number.c fft/files/cells.c
- * sources: base/text_file.c */
+ * sources: fft/files/columns.c fft/files/decimals.c fft/files/doubts.c fft/files/rows.c fft/files/words.c
+ * sources: fft/files/container.c fft/files/mpeg.c fft/files/ogg.c base/scratch.c base/text_file.c */
 #include "fft/files/files.h"
 #include "fuzz.h"
 
@@ -15,7 +16,8 @@ SNDFILE *sf_open(const char *path, int mode, SF_INFO *info) {
     require(path && mode == SFM_READ);
     channels = 1 + (int)(input.size % 3);
     frames_left = (sf_count_t)input.size / channels;
-    *info = (SF_INFO){frames_left + input.data[0], 8000, channels, input.size % 2 ? SF_FORMAT_MPEG : SF_FORMAT_WAV,
+    static const int formats[] = {SF_FORMAT_WAV, SF_FORMAT_MPEG, SF_FORMAT_OGG, SF_FORMAT_NIST, SF_FORMAT_AVR};
+    *info = (SF_INFO){frames_left + input.data[0], 8000, channels, formats[input.size / 5 % LW_COUNT(formats)],
                       .seekable = 1};
     return (SNDFILE *)&input;
 }
@@ -57,7 +59,8 @@ void *lw_library_function(const char *library, const char *name, lw_text *why) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     input = (lw_bytes){(const char *)data, size};
     lw_text why = {0}, written = {0};
-    lw_csv_options options = {".," [size % 3], (const char *[]) { "b", "1" }, size % 5 < 3 ? size % 5 : 0};
+    lw_csv_options options = {".," [size % 3], (const char *[]) { "b", "1" }, size % 5 < 3 ? size % 5 : 0,
+                              size % 7 < 3 ? size % 7 : 0, 0};
     lw_array array;
     if (lw_load_array(file_of(data, size), &options, &array, &why))
         lw_format_npy(&array, &written);

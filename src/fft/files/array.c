@@ -131,8 +131,9 @@ bool lw_load_array(const char *path, const lw_csv_options *options, lw_array *ar
         fine = lw_refuse(why, "%s", fine ? "the file is empty" : strerror(errno));
     else if (!lw_is_npy(&bytes) && (lw_is_utf16(bytes.data, bytes.size) || is_text(&bytes)))
         fine = parse_table(&bytes, options, array, why);
-    else if (options->column_count)
-        fine = lw_refuse(why, "--column is for tables of text, and this is none");
+    else if (options->column_count || options->first_line)
+        fine =
+            lw_refuse(why, "--%s is for tables of text, and this is none", options->column_count ? "column" : "lines");
     else if (lw_is_npy(&bytes))
         fine = lw_parse_npy(&bytes, array, why);
     else if (lw_starts_with(bytes.data, "PK"))

@@ -3,6 +3,7 @@
 
 #include "fft/files/files.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* Titles hold anything, so only lines that end like a number get a say; or failing those, any with a digit. */
@@ -39,7 +40,13 @@ typedef struct {
     char *next;
     size_t line;
     char delimiter;
+    bool is_in_comment; /* the latest line was one */
 } scanner;
+
+/* Python's csv module ends lines with the first of these on Windows, unless it is told otherwise. */
+static size_t line_end_size(const char *text) {
+    return lw_starts_with(text, "\r\r\n") ? 3 : lw_starts_with(text, "\r\n") ? 2 : *text != '\0';
+}
 
 static bool is_blank(const scanner *input, char letter) {
     return letter == ' ' || (letter == '\t' && input->delimiter != '\t');
@@ -65,17 +72,45 @@ static const char *scan_cell(scanner *input, char *ending) {
         input->next += quoted && letter == '"';
     }
     *ending = *input->next;
-    input->next += (*ending != '\0') + (*ending == '\r' && input->next[1] == '\n');
+    input->next += line_end_size(input->next);
     while (to > cell && is_blank(input, to[-1]))
         to--;
     *to = '\0';
     return quoted ? NULL : cell;
 }
 
+/* As #N/A, #DIV/0! and #NAME? are, in any language. */
+static bool is_spreadsheet_error(const char *cell, size_t size) {
+    for (size_t i = 1; i < size; i++)
+        if (islower((unsigned char)cell[i]) || cell[i] == ' ')
+            return false;
+    return size > 2 && (strchr("!?", cell[size - 1]) || (cell[1] == 'N' && size <= strlen("#N/A")));
+}
+
+/* A spreadsheet fills a cell with # when its number does not fit. Beside a comment, such a line is only a rule. */
+static bool is_comment(const scanner *input) {
+    const char *line = input->next;
+    if (*line != '#')
+        return false;
+    size_t size = strcspn(line, (char[]){input->delimiter, '\r', '\n', '\0'});
+    if (size < 3 || strspn(line, "#") < size)
+        return !is_spreadsheet_error(line, size);
+    const char *rest = line + size + line_end_size(line + size);
+    if (line[size] == ' ')
+        return !isdigit((unsigned char)rest[strspn(rest, " +-")]);
+    bool precedes_comment = *rest == '#' && rest[strspn(rest, "#")] == ' ';
+    return line[size] != input->delimiter && (input->is_in_comment || precedes_comment);
+}
+
 static bool scan_row(scanner *input, lw_cells *table, lw_text *why) {
     lw_row row = {.line = input->line, .first = table->cells.size / sizeof(char *)};
-    if (*input->next == '#' && !strchr("NDVR", input->next[1] ? input->next[1] : ' ')) /* but not #N/A or #DIV/0! */
+    input->is_in_comment = is_comment(input);
+    if (input->is_in_comment) {
         input->next += strcspn(input->next, "\r\n");
+        input->next += line_end_size(input->next);
+        input->line++;
+        return true;
+    }
     /* A lone pair of quotes is how writers tell an empty cell from an empty line. */
     row.count = lw_starts_with(input->next, "\"\"") && strchr("\r\n", input->next[2]);
     char ending = input->delimiter;
@@ -85,7 +120,10 @@ static bool scan_row(scanner *input, lw_cells *table, lw_text *why) {
             return lw_refuse(why, "line %zu opens a quote that is never closed; is the file truncated?", row.line);
         lw_text_append(&table->cells, &cell, sizeof cell);
         row.count = *cell ? count : row.count;
+        row.written_count = count;
     }
+    if (input->delimiter == ' ')
+        row.written_count = row.count;
     input->line++;
     lw_text_append(&table->rows, &row, sizeof row);
     return true;
@@ -102,7 +140,7 @@ bool lw_split_cells(char *text, char delimiter, lw_cells *table, lw_text *why) {
         text += strcspn(text, "\r\n");
     }
     table->delimiter = table->delimiter ? table->delimiter : find_delimiter(text, false);
-    scanner input = {text, 1, table->delimiter};
+    scanner input = {text, 1, table->delimiter, false};
     while (*input.next)
         if (!scan_row(&input, table, why))
             return false;

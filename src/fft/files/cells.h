@@ -4,9 +4,10 @@
 #include "base/text.h"
 
 typedef struct {
-    size_t line;  /* from 1 */
-    size_t first; /* in `cells` */
-    size_t count; /* without the empty cells at its end */
+    size_t line;          /* from 1 */
+    size_t first;         /* in `cells` */
+    size_t count;         /* without the empty cells at its end */
+    size_t written_count; /* with them */
 } lw_row;
 
 typedef struct {
@@ -25,11 +26,6 @@ static inline size_t lw_row_count(const lw_cells *table) {
 
 static inline const lw_row *lw_row_at(const lw_cells *table, size_t row) {
     return (const lw_row *)table->rows.data + row;
-}
-
-/* With the empty cells at its end. Not for the last row. */
-static inline size_t lw_written_cells(const lw_cells *table, size_t row) {
-    return lw_row_at(table, row + 1)->first - lw_row_at(table, row)->first;
 }
 
 static inline const char *lw_cell_at(const lw_cells *table, size_t row, size_t column) {

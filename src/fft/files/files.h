@@ -3,6 +3,8 @@
 
 #include "base/why.h"
 
+#include <stdint.h>
+
 enum { LW_ARRAY_MAX_RANK = 32 };
 
 /* In C order. The owner frees `values`. */
@@ -30,10 +32,18 @@ typedef struct {
     char decimal_mark;    /* 0 to tell from the file */
     const char **columns; /* names, or numbers from 1; none for all */
     size_t column_count;
+    size_t first_line, last_line; /* of the data, from 1; 0 to tell from the file */
 } lw_csv_options;
 
 /* Tells the format from the contents. On success, `why` may get a warning. */
 bool lw_load_array(const char *path, const lw_csv_options *options, lw_array *array, lw_text *why);
+
+static inline uint64_t lw_read_bits(const unsigned char *bytes, size_t size, bool big_endian) {
+    uint64_t bits = 0;
+    for (size_t i = 0; i < size; i++)
+        bits = bits << 8 | bytes[big_endian ? i : size - 1 - i];
+    return bits;
+}
 
 bool lw_is_npy(const lw_text *bytes);
 bool lw_parse_npy(const lw_text *bytes, lw_array *array, lw_text *why);

@@ -29,13 +29,6 @@ bool lw_is_npy(const lw_text *bytes) {
     return bytes->size && memcmp(bytes->data, MAGIC, LW_MIN(bytes->size, MAGIC_SIZE)) == 0;
 }
 
-static uint64_t read_bits(const unsigned char *bytes, size_t size, bool big_endian) {
-    uint64_t bits = 0;
-    for (size_t i = 0; i < size; i++)
-        bits = bits << 8 | bytes[big_endian ? i : size - 1 - i];
-    return bits;
-}
-
 static double half_value(uint64_t bits) {
     int exponent = (int)(bits >> 10 & 31), fraction = (int)(bits & 1023);
     double size = exponent ? ldexp(1024 + fraction, exponent - 25) : ldexp(fraction, -24);
@@ -48,7 +41,7 @@ static double decode(const unsigned char *bytes, const storage *format) {
     union {
         uint64_t bits;
         double value;
-    } wide = {read_bits(bytes, format->size, format->big_endian)};
+    } wide = {lw_read_bits(bytes, format->size, format->big_endian)};
     union {
         uint32_t bits;
         float value;
@@ -138,7 +131,7 @@ bool lw_parse_npy(const lw_text *bytes, lw_array *array, lw_text *why) {
     if (data[MAGIC_SIZE] < 1 || data[MAGIC_SIZE] > 3 || data[MAGIC_SIZE + 1] != 0)
         return lw_refuse(why, "version %d.%d of the .npy format is unknown", data[MAGIC_SIZE], data[MAGIC_SIZE + 1]);
     size_t count_size = data[MAGIC_SIZE] == 1 ? 2 : 4, start = MAGIC_SIZE + 2 + count_size;
-    size_t end = start + read_bits(data + MAGIC_SIZE + 2, count_size, false);
+    size_t end = start + lw_read_bits(data + MAGIC_SIZE + 2, count_size, false);
     if (end > bytes->size)
         return lw_refuse(why, "it is truncated in its header");
     lw_text header = {0};
