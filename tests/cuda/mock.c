@@ -53,7 +53,12 @@ typedef struct {
     size_t size, card_bytes;
 } block;
 
+struct lw_cu_function {
+    bool faults;
+};
+
 struct mock mock;
+static struct lw_cu_function adding_kernel = {false}, faulting_kernel = {true};
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static _Thread_local int context_depth;
 static block blocks[MOST_BLOCKS];
@@ -232,7 +237,7 @@ CALL(ModuleLoadDataEx, (lw_cu_module *module, const void *image, unsigned count,
      *module = (lw_cu_module)&mock, !strstr(image, ".entry") && memcmp(image, ELFMAG, SELFMAG))
 CALL(ModuleUnload, (lw_cu_module module), 0)
 CALL(ModuleGetFunction, (lw_cu_function *function, lw_cu_module module, const char *name),
-     *function = (lw_cu_function)name, 0)
+     *function = strcmp(name, lw_cuda_entry_name("fault").text) ? &adding_kernel : &faulting_kernel, 0)
 CALL(FuncGetAttribute, (int *value, int name, lw_cu_function function),
      *value = name == LW_CU_FUNCTION_MAX_THREADS ? LW_CUDA_MAX_GROUP_SIZE : 0, 0)
 CALL(FuncSetAttribute, (lw_cu_function function, int name, int value), 0)
@@ -309,7 +314,7 @@ lw_cu_result cuLaunchKernel(lw_cu_function function, unsigned grid_x, unsigned g
     if (mock.refusal)
         return mock.refusal;
     mock.grids++;
-    if (!strcmp((const char *)function, "fault"))
+    if (function->faults)
         return push(stream, (step){.kind = FAULT});
     if (mock.refused_amount && *(int *)parameters[2] == mock.refused_amount)
         return LW_CU_INVALID_VALUE;
