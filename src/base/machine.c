@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* Only the start, since the kernel takes long to make all of /proc/cpuinfo. Gives "" on failure. */
@@ -127,4 +128,17 @@ lw_machine lw_inspect_machine(void) {
     };
     find_names(&machine);
     return machine;
+}
+
+uint64_t lw_address_limit(void) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_AS, &limit) || limit.rlim_cur == RLIM_INFINITY ? UINT64_MAX : limit.rlim_cur;
+}
+
+uint64_t lw_address_room(void) {
+    uint64_t limit = lw_address_limit();
+    if (limit == UINT64_MAX)
+        return limit;
+    uint64_t used = read_number("/proc/self", "statm", 0) * sysconf(_SC_PAGESIZE);
+    return limit - LW_MIN(used, limit);
 }

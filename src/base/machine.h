@@ -12,6 +12,10 @@ typedef struct {
 
 lw_machine lw_inspect_machine(void);
 
+/* The bytes of address space that `ulimit -v` allows, and those of them that are unused; UINT64_MAX for no limit. */
+uint64_t lw_address_limit(void);
+uint64_t lw_address_room(void);
+
 /* The tightest limits of a process's cgroups and of their ancestors, in version 1 or 2; UINT64_MAX for none. */
 typedef struct {
     uint64_t cores, memory_size;

@@ -4,6 +4,7 @@
 #include "runtime/block.h"
 
 #include "base/clock.h"
+#include "base/machine.h"
 #include "base/macros.h"
 #include "runtime/lock.h"
 
@@ -13,7 +14,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 
 enum {
     PAGE = 4096,
@@ -110,9 +110,7 @@ static bool call_sweeper(void) {
 
 /* Under a limit on address space, the program's very next malloc may need the room. */
 static size_t room_for_spares(void) {
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-    getrlimit(RLIMIT_AS, &limit);
-    return LW_MIN(limit.rlim_cur / SHARE_OF_ADDRESS_LIMIT, (size_t)SPARE_BYTES);
+    return LW_MIN(lw_address_limit() / SHARE_OF_ADDRESS_LIMIT, (size_t)SPARE_BYTES);
 }
 
 static bool keep_as_spare(const lw_block *block) {

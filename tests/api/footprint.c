@@ -119,7 +119,7 @@ static void launch_with_little_room(size_t private_words) {
 }
 
 TEST(under_a_limit_on_address_space_a_launch_runs_on_the_threads_that_have_room) {
-    static const size_t words[] = {16, 20000, 100000};
+    static const size_t words[] = {16, 20000, 100000, 150000};
     for (size_t i = 0; i < LW_COUNT(words) && !lw_test_is_on_gpu(); i++)
         in_a_child(launch_with_little_room, words[i]);
 }

@@ -13,7 +13,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/resource.h>
 
 static const lw_device_operations operations = {
     .kernel_limits = lw_cpu_kernel_limits,
@@ -91,9 +90,7 @@ static lw_device_facts describe(const lw_machine *machine, lw_cpu_isa isa) {
 /* Half of a limit on address space is left to the application. */
 static uint64_t most_threads(void) {
     const uint64_t per_thread = (8 + 64) << 20; /* its stack, and the arena that malloc reserves for it */
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-    getrlimit(RLIMIT_AS, &limit);
-    return LW_MAX(limit.rlim_cur / 2 / per_thread, 1);
+    return LW_MAX(lw_address_limit() / 2 / per_thread, 1);
 }
 
 cl_device_id lw_cpu_open(void) {

@@ -2,6 +2,7 @@
 #include "devices/cpu/crew.h"
 
 #include "base/clock.h"
+#include "base/machine.h"
 #include "base/macros.h"
 #include "runtime/system.h"
 
@@ -9,6 +10,7 @@
 #include <xmmintrin.h>
 
 enum { LINGER_NS = 100 * 1000, PAUSES_PER_ROUND = 32, ROUNDS_PER_YIELD = 8 };
+enum { ROOM_FOR_A_WORKER = 256 << 20, RETRY_START_NS = 100 * 1000 * 1000 };
 
 unsigned lw_crew_idlers(const lw_crew *crew) {
     return crew->spinning - crew->visitors;
@@ -28,6 +30,20 @@ void lw_crew_invite(lw_crew *crew, unsigned count) {
         crew->invitations = (int)LW_MIN(crew->invitations + count, crew->spinning);
 }
 
+/* A worker only adds speed, so it must not take the address space that a launch or the application will need. */
+static bool start_worker(lw_crew *crew) {
+    uint64_t now = lw_nanoseconds();
+    if (now < crew->next_start)
+        return false;
+    void *number = (void *)(uintptr_t)(crew->worker_count + 1);
+    if (lw_address_room() < ROOM_FOR_A_WORKER || !lw_start_thread(crew->run, number)) {
+        crew->next_start = now + RETRY_START_NS;
+        return false;
+    }
+    crew->worker_count++;
+    return true;
+}
+
 unsigned lw_crew_call(lw_crew *crew, unsigned count, lw_bells *bells) {
     lw_crew_invite(crew, count);
     unsigned coming = lw_crew_idlers(crew) + crew->wakeups;
@@ -36,11 +52,8 @@ unsigned lw_crew_call(lw_crew *crew, unsigned count, lw_bells *bells) {
         crew->worker_bell++;
         bells->workers++;
     }
-    for (; coming < count && crew->worker_count < crew->worker_limit; coming++) {
-        if (!lw_start_thread(crew->run, (void *)(uintptr_t)(crew->worker_count + 1)))
-            break;
-        crew->worker_count++;
-    }
+    while (coming < count && crew->worker_count < crew->worker_limit && start_worker(crew))
+        coming++;
     return coming < count ? count - coming : 0;
 }
 

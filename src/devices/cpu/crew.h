@@ -17,6 +17,7 @@ typedef struct {
     unsigned worker_limit, worker_count;
     unsigned parked, spinning; /* workers */
     unsigned wakeups;          /* granted to parked workers, and not yet taken */
+    uint64_t next_start;       /* the time before which there is taken to be no room for another worker */
     lw_sentry_state sentry;
     atomic_int worker_bell, sentry_bell;
 
