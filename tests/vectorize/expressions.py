@@ -20,6 +20,21 @@ uint halvings(uint v) {
     return v;
 }
 void order(uint *a, uint *b) { if (*a > *b) { uint old = *a; *a = *b; *b = old; } }
+uint mix_in(uint token, uint round) { return (token ^ token >> 15) * 0x85ebca6bu + round; }
+kernel void stir(global uint *in, global const uint *plain, uint count) {
+    in[get_global_id(0)] = in[get_global_id(0)] * 5 + plain[get_global_id(0) % count];
+}
+
+// What only a CPU's lanes give, and a way to the same result that every device has.
+#if NATIVE
+#define STEP
+uint get_loose(const uchar *p) { return *(const uint *)p; }
+void put_loose(uchar *p, uint v) { *(uint *)p = v; }
+#else
+#define STEP barrier(CLK_LOCAL_MEM_FENCE);
+uint get_loose(const uchar *p) { return as_uint(vload4(0, p)); }
+void put_loose(uchar *p, uint v) { vstore4(as_uchar4(v), 0, p); }
+#endif
 """
 
 

@@ -8,7 +8,8 @@ import sys
 from dataclasses import dataclass
 
 from expressions import INPUT_SIZE, PRELUDE, ROW
-from statements import UPDATES, Statements
+from neighbours import LOG, Neighbours
+from statements import UPDATES
 
 BARRIER = "barrier(CLK_LOCAL_MEM_FENCE);"
 
@@ -22,16 +23,20 @@ class Case:
     local_size: tuple | None
     offset: tuple | None
     statement_count: int
+    sub_group_size: int  # 0 without sub-group functions
+    launches: int  # each after a kernel that changes the input by what the last one wrote
 
     def __str__(self):
         launch = f"global {self.global_size}, local {self.local_size}, offset {self.offset}"
         return f"// {self.options}; {launch}\n{self.source}"
 
 
-class Generator(Statements):
+class Generator(Neighbours):
     def __init__(self, seed, most_statements, omitted):
         super().__init__(seed)
         self.is_modern = seed // 20 % 3 == 1  # Neighbours agree, so that they can share a program.
+        if self.is_modern and self.style != "items" and self.random.random() < 0.8:
+            self.sub_group_size = self.pick(8, 8, 16, 32)
         # A maze is mostly control flow. Its other statements are small, and only record the path.
         self.is_maze = self.random.random() < 0.4
         self.most_statements = most_statements * (2 if self.is_maze else 1)
@@ -42,14 +47,21 @@ class Generator(Statements):
         self.labels = []  # at the ends of the enclosing blocks that have no barriers
 
     def nested(self, depth, in_step, counter=None):
-        outer = self.in_step, self.counters, self.loop_has_barriers
+        outer = self.in_step, self.counters, self.loop_has_barriers, self.token
+        opening = ""
         self.in_step &= in_step
         if counter:
             self.counters = [*self.counters, counter]
             self.loop_has_barriers = self.in_step and self.style == "barriers"
+        if counter and self.sub_group_size and self.token:
+            opening = f"uint {counter[0]}t = mix_in({self.token}, ++round);\n"
+            self.token = f"{counter[0]}t"
         body = self.block(depth - 1)
-        self.in_step, self.counters, self.loop_has_barriers = outer
-        return f"{{\n{body}}}"
+        self.in_step, self.counters, self.loop_has_barriers, self.token = outer
+        return f"{{\n{opening}{body}}}"
+
+    def compound(self, kind, depth):
+        return f"{{ uint round = 0;\n{kind(depth)} }}" if self.sub_group_size else kind(depth)
 
     def branch(self, depth):
         is_shared = self.random.random() < 0.3
@@ -101,8 +113,9 @@ class Generator(Statements):
 
     def irreducible(self, depth):
         """A loop with two ways in."""
-        i = self.name("i")
+        i, token, self.token = self.name("i"), self.token, None
         first, second = self.nested(depth, False), self.nested(depth, False)
+        self.token = token
         return (
             f"{{ uint {i} = 0;\nif ({self.condition()}) goto {i}b;\n{i}a: {first}\n{i}b: {second}\n"
             f"if (++{i} < 3 && {self.condition()}) goto {i}a; }}"
@@ -139,7 +152,8 @@ class Generator(Statements):
         ways += [f"goto {label}" for label in self.labels[-3:]]
         changing = [f"v0 % {self.pick(3, 5, 11)} == 0"] * 2 * self.is_maze
         condition = self.pick(self.condition, *changing)
-        return f"if ({condition}) {{ {self.footprint()} {self.pick(*ways)}; }}" if ways else self.store()
+        last = self.pick(self.footprint, self.vote) if self.sub_group_size and self.token else self.footprint()
+        return f"if ({condition}) {{ {last} {self.pick(*ways)}; }}" if ways else self.store()
 
     def footprint(self, place=None):
         place = place or self.pick("v0", "v4", "plain[id]")
@@ -167,14 +181,18 @@ class Generator(Statements):
         choices = [self.footprint, self.leave, self.leave] * 2 if self.is_maze else [self.simple_statement] * 9
         choices += [self.idiom] * (1 if self.is_maze else 5)
         choices += [self.wide_statement] * 12 * bool(self.wide) + [self.local_atomic] * 8 * bool(self.local_update)
+        if self.sub_group_size:
+            choices += [self.lock] * 2 + [self.vote] * 6 * bool(self.token)
+        elif self.random.random() < 0.3:
+            choices += [self.lock]
         if self.style == "barriers" and self.in_step:
-            choices += [self.exchange] * 3 + [self.collective] * self.is_modern
+            choices += [self.exchange] * 3 + [self.talk_in_step] + [self.collective] * self.is_modern
             if depth > 0 and self.has_room():
                 choices += [lambda: self.low_items(depth)] * 3 + [lambda: self.histogram(depth)] * 2
         if depth > 0 and self.has_room():
             kinds = [self.branch] * 4 + [self.loop] * (8 if self.is_maze else 4)
             kinds += [self.typed_loop, self.switch, self.open_loop, self.irreducible]
-            choices += [lambda: self.random.choice(kinds)(depth)] * 8
+            choices += [lambda: self.compound(self.random.choice(kinds), depth)] * 8
         text = self.pick(*choices)
         return ";" if number in self.omitted else text
 
@@ -189,7 +207,7 @@ class Generator(Statements):
 
     def with_variables(self, body, start):
         """Declares the variables, and afterwards stores what the body left in them."""
-        before = "uint words[9] = {1, 2, x, 4, 5, 6, 7, 8, 9};\nulong longs[3] = {id, 7, 8};\n"
+        before = "uint words[9] __attribute__((aligned(8))) = {1, 2, x, 4, 5, 6, 7, 8, 9};\nulong longs[3] = {id, 7, 8};\n"
         before += f"uint v0 = x, v1 = in[id], v2 = n, v3 = y, v4 = {start};\nuint4 q = (uint4)(x, n, 2, 3);\n"
         after = "plain[3 * total + id] += fold((uint4)(v0, v1, v2, v3)) + 9 * v4 + 11 * fold(q);\n"
         after += "plain[id] += words[2] + (uint)longs[0];\n"
@@ -205,9 +223,13 @@ class Generator(Statements):
         opening = self.low_items(depth) if self.style == "barriers" and self.random.random() < 0.1 else ""
         ids = "uint lx = get_local_id(0), ly = get_local_id(1);\n"
         ids += "uint t = (get_local_id(2) * get_local_size(1) + ly) * get_local_size(0) + lx;\n"
+        if self.sub_group_size:
+            ids += f"log += id * {LOG};\nlog[0] = 0;\n"
+            ids += "log[1] = ((get_group_id(2) * 8 + get_group_id(1)) * 512 + get_group_id(0)) * 256 + t;\n"
         return (
-            "kernel void run(global const uint *in, global uint *out, global uint *plain,\n"
-            "    global uint *counters, global uint *rows, uint n) {\n"
+            f"__attribute__((intel_reqd_sub_group_size({self.sub_group_size})))\n" * bool(self.sub_group_size)
+            + "kernel void run(global const uint *in, global uint *out, global uint *plain,\n"
+            "    global uint *counters, global uint *rows, global uint *locks, global uint *log, uint n) {\n"
             + (f"local uint shared[{math.prod(self.group)}];\n" if self.style == "barriers" else "")
             + "uint x = get_global_id(0), y = get_global_id(1);\n"
             "uint total = get_global_size(0) * get_global_size(1) * get_global_size(2);\n"
@@ -233,7 +255,8 @@ def generate(seed, statements, omitted=()):
     options = "-w -cl-std=CL3.0" if generator.is_modern else "-w"
     source = generator.source()
     local_size = None if generator.style == "items" else group
-    return Case(seed, source, options, size, local_size, offset, generator.statement_count)
+    counts = generator.statement_count, generator.sub_group_size, 1 + 2 * (seed % 4 == 0)
+    return Case(seed, source, options, size, local_size, offset, *counts)
 
 
 if __name__ == "__main__":

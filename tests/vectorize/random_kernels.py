@@ -23,6 +23,8 @@ SETTINGS = [
     "avx512:64",
 ]
 KERNELS_IN_ROUND = 500
+PEER = "the peer"
+PORTABLY = {"LW_TEST_NATIVE": "0"}  # with no misaligned access, and with barriers for talk in step
 
 
 def disagreements(cases, runs):
@@ -31,11 +33,13 @@ def disagreements(cases, runs):
         vendors = Path(__file__).resolve().parents[2] / "build/vendors"
         common = {"OCL_ICD_VENDORS": f"{vendors}/", "LANEWORK_VERIFY_IR": "on", "LANEWORK_LOG": "errors"} | os.environ
         common |= {"PYOPENCL_NO_CACHE": "1", "LANEWORK_CACHE_DIR": cache, "LANEWORK_COMPILE_RETRY": "off"}
-        expected = checksums(cases, common | {"LANEWORK_WIDTH": "1"})
+        expected = dict(zip(cases, checksums(cases, common | {"LANEWORK_WIDTH": "1"} | PORTABLY), strict=True))
         for name, settings in runs.items():
-            for case, result, right in zip(cases, checksums(cases, common | settings), expected, strict=True):
-                if result is None or result != right:
-                    yield case, name, f"{result}, but {right} at width 1"
+            # Who takes part in a vote is not for a peer to say.
+            tried = [case for case in cases if not (name == PEER and case.sub_group_size)]
+            for case, result in zip(tried, checksums(tried, common | settings), strict=True):
+                if result is None or result != expected[case]:
+                    yield case, name, f"{result}, but {expected[case]} at width 1"
 
 
 def reduced(case, statements, run):
@@ -80,9 +84,9 @@ def runs_of(options):
         for name in options.settings
     }
     if options.peer:
-        runs["the peer"] = peer_settings(options.peer.resolve())
+        runs[PEER] = peer_settings(options.peer.resolve()) | PORTABLY
     if options.gpu:
-        runs["the GPU"] = {"LW_TEST_DEVICE": "gpu"}
+        runs["the GPU"] = {"LW_TEST_DEVICE": "gpu"} | PORTABLY
     return runs
 
 

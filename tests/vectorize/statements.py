@@ -125,6 +125,43 @@ class Statements(Expressions):
         )
         return f"for ({counter} k = {self.pick(0, 0, 1)}; k < ({counter})({length}); k++) {body}"
 
+    def pointer_walk(self):
+        """Compares and subtracts pointers into the input, or into a private array."""
+        self.surcharge += 1
+        kind, is_private = self.pick("uint", "uint", "uchar", "ushort"), self.random.random() < 0.25
+        pointer = f"const {kind}" if is_private else f"global const {kind}"
+        base = f"({pointer} *){'words' if is_private else 'in'}"
+        offset = f"{self.pick('x', 'x', self.position, self.variable)} % {3 if is_private else 999}"
+        length = self.pick("n", "n", self.shared, self.variable, "x")
+        more, total = self.pick("!=", "!=", "<"), self.variable()
+        loop = self.pick(
+            f"for (; p {more} end; p++) if (*p {self.pick('>', '<=')} *mark) mark = p;",
+            f"while (end {self.pick('!=', '>')} p) if (*--end & 1) mark = end;",
+            f"while (p {more} end && *p % 4) p++;",
+            f"for (; p < end; p++, end--) {total} += *p ^ end[-1];",
+            f"do {total} = {total} * 3 + *p; while (p++ {more} end);",
+            f"for (; p {more} end; p++) {{ if (*p % 3) continue;\n{total} += p - mark;\nmark = p; }}",
+        )
+        result = self.pick(f"mark - {base}", "end - p", "p - mark", "(mark == p) + *mark", "mark < end")
+        return (
+            f"{{ {pointer} *p = {base} + {offset}, *end = p + {length} % {6 if is_private else 20}, *mark = p;\n"
+            f"{loop}\n{total} += {result}; }}"
+        )
+
+    def pun(self):
+        """Writes memory as one type between accesses of another."""
+        index, value = self.pick(self.shared, self.position, self.variable, self.number), self.value(0)
+        own, total = f"(rows + id * {ROW})", self.variable()
+        return self.pick(
+            f"words[3] = 7;\n((ulong *)words)[{index} % 4] = upsample((uint){value}, n);\n{total} += words[3];",
+            f"longs[1]++;\n((ushort *)longs)[{index} % 12] = {value};\n{total} += longs[1] >> 9;",
+            f"words[2]++;\n((float *)words)[{index} % 9] = {value} & 255;\n{total} += words[2];",
+            f"{own}[1]++;\n((global ulong *){own})[{index} % 3] += {value};\n{total} += {own}[1];",
+            f"{own}[2]++;\n((global short *){own})[{index} % 8] = {value};\n{total} += {own}[2];",
+            f"put_loose((uchar *)words + {index} % 33, {value});",
+            f"{total} += get_loose((uchar *){self.pick('words', 'longs')} + {index} % 21);",
+        ).join("{}")
+
     def stencil(self):
         self.surcharge += 1
         kind, radius = self.pick("uint", "uint", "uchar", "ushort"), self.pick(1, 1, "(int)(n % 3)")
@@ -175,4 +212,5 @@ class Statements(Expressions):
         )
 
     def idiom(self):
-        return self.pick(*[self.atomic] * 5, *[self.walk] * 3, self.stencil, self.transposed_load, self.copy)
+        common = [self.atomic] * 5 + [self.walk, self.pointer_walk, self.pun] * 3
+        return self.pick(*common, self.stencil, self.transposed_load, self.copy)

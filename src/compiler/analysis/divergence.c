@@ -106,6 +106,9 @@ static lw_shape shape_of_pure(lw_divergence *analysis, LLVMValueRef instruction)
 }
 
 static lw_shape shape_of_instruction(lw_divergence *analysis, const lw_node *node, LLVMValueRef instruction) {
+    const lw_shape *given = analysis->given ? lw_get(analysis->given, instruction) : NULL;
+    if (given)
+        return *given;
     switch (lw_role_of(instruction)) {
     case LW_PURE:
         return shape_of_pure(analysis, instruction);
@@ -195,11 +198,32 @@ static bool steers(const lw_divergence *analysis, LLVMValueRef poll, const lw_no
     return false;
 }
 
-bool lw_may_wait_for_others(const lw_divergence *analysis, const lw_node *node, LLVMValueRef instruction) {
+const lw_node *lw_waiting_loop(const lw_divergence *analysis, const lw_node *node, LLVMValueRef instruction) {
     bool polls = lw_address_of(instruction) && (lw_role_of(instruction) == LW_SERIAL ||
                                                 (lw_opcode(instruction) == LLVMLoad && LLVMGetVolatile(instruction)));
+    const lw_node *outermost = NULL;
     for (const lw_node *loop = node->loop; polls && loop; loop = loop->outer_loop)
         if (analysis->routes[loop->index].mask_owner == loop && steers(analysis, instruction, loop))
-            return true;
-    return false;
+            outermost = loop;
+    return outermost;
+}
+
+static const lw_node *find_first_wait(const lw_divergence *analysis) {
+    lw_each_node (node, analysis->cfg)
+        lw_each_instruction (instruction, node->block)
+            if (lw_waiting_loop(analysis, node, instruction))
+                return node->loop;
+    return NULL;
+}
+
+lw_divergence *lw_analyze_taking_turns(lw_divergence question) {
+    lw_divergence *analysis = lw_new(lw_divergence, 1);
+    question.takes_turns = true;
+    *analysis = question;
+    lw_analyze_divergence(analysis);
+    if ((question.first_wait = find_first_wait(analysis))) {
+        *analysis = question;
+        lw_analyze_divergence(analysis);
+    }
+    return analysis;
 }

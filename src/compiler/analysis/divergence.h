@@ -10,6 +10,7 @@ typedef struct {
     const lw_cfg *cfg;
     lw_lanes lanes;
     const lw_shape *parameters;  /* by position */
+    const lw_map *given;         /* the lw_shape of instructions that differ for no visible reason; may be NULL */
     bool partial;                /* some lanes may be inactive from the start */
     bool small_objects;          /* see LW_CPU_SMALL_OBJECTS */
     const lw_map *may_speculate; /* a set of instructions, from lw_find_speculation; may be NULL */
@@ -27,6 +28,8 @@ typedef struct {
 } lw_divergence;
 
 void lw_analyze_divergence(lw_divergence *analysis);
+/* For work-items that need not run in step. It sets `takes_turns` and `first_wait` itself. */
+lw_divergence *lw_analyze_taking_turns(lw_divergence question);
 
 lw_shape lw_shape_of(const lw_divergence *analysis, LLVMValueRef value);
 bool lw_is_uniform(const lw_divergence *analysis, LLVMValueRef value);
@@ -34,9 +37,9 @@ bool lw_is_uniform(const lw_divergence *analysis, LLVMValueRef value);
 bool lw_is_near_root(const lw_divergence *analysis, LLVMValueRef pointer);
 /* Whether some lane may be inactive in this node. */
 bool lw_is_masked(const lw_divergence *analysis, const lw_node *node);
-/* Whether the instruction polls memory for a loop that lanes leave at different times, as a spin lock does. In lanes,
- * the holder of the lock would wait for the others to leave the loop in which they wait for it. */
-bool lw_may_wait_for_others(const lw_divergence *analysis, const lw_node *node, LLVMValueRef instruction);
+/* The header of the outermost loop for which the instruction polls memory and which lanes leave at different times, as
+ * they do a spin lock's; or NULL. In lanes, the holder of the lock would wait for the others to leave that loop. */
+const lw_node *lw_waiting_loop(const lw_divergence *analysis, const lw_node *node, LLVMValueRef instruction);
 
 /* The shape of a pure instruction's result, from its operands'. */
 lw_shape lw_derive_shape(const lw_divergence *analysis, LLVMValueRef instruction);

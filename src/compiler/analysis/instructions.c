@@ -1,6 +1,7 @@
 /* Classifies instructions, and lists the intrinsics that have vector forms. */
 #include "compiler/analysis/instructions.h"
 
+#include "base/text.h"
 #include "compiler/ir/rewrite.h"
 
 #include <string.h>
@@ -32,8 +33,10 @@ static const struct {
 } special_calls[] = {
     {"__lw_barrier", LW_BARRIER},
     {"__lw_sub_group_barrier", LW_ONCE},
+    {LW_IN_STEP, LW_ONCE},
     {"__lw_sub_group_shuffle", LW_SHUFFLE},
     {"__lw_sub_group_ballot", LW_BALLOT},
+    {"__lw_sub_group_reduce", LW_BALLOT},
     {"__lw_frame_size", LW_PURE},
     {"llvm.assume", LW_HINT},
     {"llvm.lifetime", LW_HINT},
@@ -99,6 +102,17 @@ bool lw_has_effect(LLVMValueRef instruction) {
     if (role == LW_SERIAL && lw_callee(instruction))
         return !lw_leaves_memory_alone(lw_callee(instruction));
     return role == LW_STORE || role == LW_SERIAL || role == LW_BARRIER;
+}
+
+bool lw_involves_sub_group(LLVMValueRef instruction) {
+    return lw_starts_with(lw_callee_name(instruction), "__lw_sub_group_");
+}
+
+bool lw_exchanges_in_sub_groups(LLVMValueRef function) {
+    lw_each_in_function (instruction, function)
+        if (lw_involves_sub_group(instruction))
+            return true;
+    return false;
 }
 
 bool lw_is_division(LLVMValueRef instruction) {

@@ -3,13 +3,16 @@
 
 #include "compiler/ir/ir.h"
 
+/* The call that marks where 32 work-items must run in step. */
+#define LW_IN_STEP "__lw_in_step"
+
 typedef enum {
     LW_PURE, /* depends on its operands alone, and has a vector form */
     LW_PHI,
     LW_LOAD,    /* not atomic */
     LW_STORE,   /* not atomic */
     LW_SERIAL,  /* runs once for each active lane: atomics, and calls that have no vector form */
-    LW_ONCE,    /* runs once for all lanes: fences and the sub-group's barrier */
+    LW_ONCE,    /* runs once for all lanes: fences, the sub-group's barrier and LW_IN_STEP */
     LW_SHUFFLE, /* across the sub-group */
     LW_BALLOT,  /* likewise */
     LW_BARRIER, /* of the group */
@@ -21,6 +24,10 @@ typedef enum {
 lw_role lw_role_of(LLVMValueRef instruction);
 /* Whether running it twice could differ from running it once. */
 bool lw_has_effect(LLVMValueRef instruction);
+/* Whether it is a shuffle, a vote or the sub-group's barrier. */
+bool lw_involves_sub_group(LLVMValueRef instruction);
+/* Whether the function has such an instruction. */
+bool lw_exchanges_in_sub_groups(LLVMValueRef function);
 bool lw_is_division(LLVMValueRef instruction);
 /* Whether `value` calls the intrinsic or primitive `name`, with any suffix of overloaded types. */
 bool lw_calls(LLVMValueRef value, const char *name);

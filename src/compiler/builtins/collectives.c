@@ -105,7 +105,7 @@ static LLVMValueRef broadcast(const lw_site *site) {
 
 static unsigned most_sub_groups(const lw_unit *unit) {
     if (unit->cuda_variant.sm)
-        return LW_CUDA_MAX_GROUP_SIZE / LW_CUDA_WARP_SIZE;
+        return LW_CUDA_MAX_GROUP_SIZE / lw_cuda_sub_group_size(unit->required_sub_group_size);
     return LW_CPU_MAX_GROUP_SIZE / lw_cpu_sub_group_size(unit->variant.isa, unit->required_sub_group_size);
 }
 

@@ -1,5 +1,6 @@
 /* Marks the buffers that the kernel only writes, and withdraws what the source's vector types claim about
- * alignment: a buffer in the host's own memory is often aligned only as malloc left it. */
+ * alignment: a buffer in the host's own memory is often aligned only as malloc left it, and programs cast byte
+ * pointers freely. Only vectors have instructions that insist on alignment. */
 #include "compiler/analysis/address.h"
 #include "compiler/analysis/instructions.h"
 #include "compiler/passes/passes.h"
@@ -23,7 +24,7 @@ void lw_describe_buffers(lw_unit *unit) {
             role == LW_ONCE || (role == LW_SERIAL && lw_has_effect(instruction)) || (role == LW_LOAD && !object);
         if (role == LW_LOAD && object)
             lw_put(&read, object, object);
-        if ((role == LW_LOAD || role == LW_STORE) && !(object && LLVMIsAAllocaInst(object)))
+        if (role == LW_LOAD || role == LW_STORE)
             LLVMSetAlignment(instruction, LW_MIN(LLVMGetAlignment(instruction), TRUSTED_ALIGNMENT));
         if (LLVMIsAMemIntrinsic(instruction))
             forget_alignment_of_copy(instruction);

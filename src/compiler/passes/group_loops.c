@@ -104,13 +104,14 @@ static void run_tile(entry *e, const lw_region *region, const lw_loop tile[3], c
         return;
     }
     LLVMValueRef is_whole = lw_integer(lw_int_type(1), 1), first[3], past[3], last[3];
+    lw_lanes piece = lw_general_lanes(region);
     uint64_t step[3];
     for (unsigned d = 0; d < 3; d++) {
         past[d] = LLVMBuildNUWAdd(builder, tile[d].counter, lw_int64(tile_size(region, d)), "");
         if (!region->extent[d] || region->extent[d] % tile_size(region, d))
             is_whole = LLVMBuildAnd(builder, LLVMBuildICmp(builder, LLVMIntULE, past[d], end[d], ""), is_whole, "");
         first[d] = tile[d].counter;
-        step[d] = UINT64_C(1) << region->lanes.vector[d];
+        step[d] = UINT64_C(1) << (piece.vector[d] + piece.parts[d]);
     }
     LLVMBasicBlockRef general = lw_next_block(builder, "general"), done = lw_next_block(builder, "");
     if (region->full) {
@@ -120,7 +121,7 @@ static void run_tile(entry *e, const lw_region *region, const lw_loop tile[3], c
     LLVMBuildBr(builder, region->full ? done : general);
     LLVMPositionBuilderAtEnd(builder, general);
     for (unsigned d = 0; d < 3; d++)
-        last[d] = region->lanes.parts[d] ? pick(e, "llvm.umin", past[d], end[d]) : NULL;
+        last[d] = step[d] < tile_size(region, d) ? pick(e, "llvm.umin", past[d], end[d]) : NULL;
     lw_loop vectors[3];
     begin_loops(e, vectors, first, last, step);
     call(e, region->general, vectors);

@@ -1,6 +1,6 @@
 /* Keeps a sub-group's votes inside the loops in which the source has them. A block that leads out of a loop is no part
  * of it to LLVM or to the vectorizer, and would run once afterwards, with the lanes of all rounds as the voters. So it
- * gets a way back, which is never taken, though only the vectorizer can tell:
+ * gets a way back, which is never taken, though LLVM cannot tell:
  *
  *     for (;;)                               for (;;)
  *         if (c) { vote; break; }     =>         if (c) { vote; if (ballot(0)) continue; break; }
@@ -9,12 +9,6 @@
 #include "compiler/analysis/instructions.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/passes/passes.h"
-
-#include <llvm-c/DebugInfo.h>
-
-static const char BALLOT[] = "__lw_sub_group_ballot";
-
-enum { START = 1, END }; /* among a loop's properties */
 
 /* Of a function or a block, with all that it calls. */
 typedef struct {
@@ -28,8 +22,7 @@ static void add_traits(lw_map *known, traits *sum, LLVMBasicBlockRef block, bool
         if (!lw_callee(instruction))
             continue;
         const traits *called = traits_of(known, lw_callee(instruction));
-        bool votes =
-            called->votes || lw_role_of(instruction) == LW_BALLOT || lw_calls(instruction, "llvm.nvvm.activemask");
+        bool votes = called->votes || lw_role_of(instruction) == LW_BALLOT;
         sum->votes |= votes;
         sum->votes_behind_branch |= called->votes_behind_branch || (votes && is_behind_branch);
         sum->has_barrier |= called->has_barrier || lw_role_of(instruction) == LW_BARRIER;
@@ -58,57 +51,85 @@ static bool *find_dominated(const lw_cfg *cfg, const lw_node *header) {
     return is_dominated;
 }
 
-/* Clang marks the jumps that close a loop statement with the places where it starts and ends. NULL for other jumps. */
-static LLVMMetadataRef bound_of_statement(const lw_node *latch, unsigned which) {
-    LLVMValueRef properties = lw_get_metadata(LLVMGetBasicBlockTerminator(latch->block), "llvm.loop");
-    if (!properties || LLVMGetMDNodeNumOperands(properties) <= which)
-        return NULL;
-    LLVMMetadataRef place = LLVMValueAsMetadata(LLVMGetOperand(properties, which));
-    return LLVMGetMetadataKind(place) == LLVMDILocationMetadataKind ? place : NULL;
-}
-
-static uint64_t position_of(LLVMMetadataRef place) {
-    return (uint64_t)LLVMDILocationGetLine(place) << 32 | LLVMDILocationGetColumn(place);
-}
-
-static bool precedes(LLVMMetadataRef a, LLVMMetadataRef b) {
-    return a && b && position_of(a) < position_of(b) &&
-           LLVMDIScopeGetFile(LLVMDILocationGetScope(a)) == LLVMDIScopeGetFile(LLVMDILocationGetScope(b));
-}
-
-static bool calls_within_statement(const lw_node *node, const lw_node *latch) {
-    lw_each_instruction (instruction, node->block) {
-        LLVMMetadataRef place = LLVMInstructionGetDebugLoc(instruction);
-        if (lw_callee(instruction) && !LLVMGetIntrinsicID(lw_callee(instruction)) &&
-            precedes(bound_of_statement(latch, START), place) && precedes(place, bound_of_statement(latch, END)))
-            return true;
+static bool is_only_loaded_and_stored(LLVMValueRef variable) {
+    lw_each_use (use, variable) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (lw_address_of(user) != variable && lw_role_of(user) != LW_HINT)
+            return false;
     }
+    return true;
+}
+
+/* Until a function is optimized, its blocks stand in the source's order, and its parameters are kept in variables.
+ * Optimized SPIR-V has lost the source's statements, and has only the loops of its graph. */
+static bool is_in_source_order(LLVMValueRef function) {
+    lw_list variables = lw_allocas_of(function);
+    lw_each (LLVMValueRef, variable, &variables)
+        if (is_only_loaded_and_stored(variable))
+            return true;
+    return LLVMCountParams(function) == 0;
+}
+
+/* Whether the latch is the `continue` of `if (...) continue;`, so that the loop statement goes on behind it. Our front
+ * end puts a last latch at each statement's end (shims/loop_ends.hpp); this is for what other ones made. */
+static bool is_bare_continue(const lw_node *latch, const lw_node *header) {
+    bool is_empty = LLVMIsATerminatorInst(LLVMGetFirstInstruction(latch->block));
+    if (!is_empty || latch->predecessors.count != 1 || latch->successors.count != 1)
+        return false;
+    const lw_node *test = latch->predecessors.items[0];
+    lw_each (lw_node *, other, &test->successors)
+        if (other->block == LLVMGetNextBasicBlock(latch->block) && !lw_in_loop(other, header))
+            return true;
     return false;
 }
 
-/* The loop's own nodes, and those that stand in its statement but lead out of it. Up to the last jump back, the order
- * of the blocks tells, which is the source's even in a macro. From there on only their places do. */
-static lw_list body_of(const lw_cfg *cfg, const lw_node *header) {
-    const bool *is_dominated = find_dominated(cfg, header);
-    const lw_node *latch = NULL;
+/* Only a `break` jumps to a block that it could as well be part of. */
+static bool is_behind_break(const lw_node *node) {
+    const lw_node *first = node->predecessors.items[0];
+    return node->predecessors.count == 1 && first->successors.count == 1;
+}
+
+static traits traits_of_nodes(lw_map *known, const lw_list *nodes) {
+    traits sum = {0};
+    lw_each (lw_node *, node, nodes)
+        add_traits(known, &sum, node->block, false);
+    return sum;
+}
+
+/* The loop's own nodes, and those that stand in its statement but lead out of it. */
+static lw_list body_of(lw_map *known, const lw_cfg *cfg, const lw_node *header) {
     lw_list body = {0}, leaving = {0};
     for (unsigned i = header->index; i < header->loop_end; i++)
         lw_push(&body, cfg->nodes[i]);
+    if (!is_in_source_order(LLVMGetBasicBlockParent(header->block)))
+        return body;
+
+    bool votes_in_rounds = traits_of_nodes(known, &body).votes;
+    const bool *is_dominated = find_dominated(cfg, header);
+    const lw_node *latch = NULL;
     for (LLVMBasicBlockRef block = header->block; block; block = LLVMGetNextBasicBlock(block)) {
         lw_node *node = lw_node_of(cfg, block);
         if (!node || !is_dominated[node->index])
             continue;
         if (!lw_in_loop(node, header)) {
             lw_push(&leaving, node);
-        } else if (lw_contains(&node->successors, header) && bound_of_statement(node, START)) {
+        } else if (lw_contains(&node->successors, header)) {
             latch = node;
             while (leaving.count)
                 lw_push(&body, lw_pop(&leaving));
         }
     }
-    lw_each (lw_node *, node, &leaving)
-        if (latch && calls_within_statement(node, latch))
-            lw_push(&body, node);
+
+    /* `while (c);` looks the same, but has no reason to vote. */
+    if (!latch || !votes_in_rounds || !is_bare_continue(latch, header))
+        return body;
+    for (size_t end = 0; end < leaving.count; end++) {
+        if (is_behind_break(leaving.items[end])) {
+            for (size_t i = 0; i < end; i++)
+                lw_push(&body, leaving.items[i]);
+            break;
+        }
+    }
     return body;
 }
 
@@ -124,15 +145,9 @@ typedef struct {
     LLVMValueRef before, target;
 } way_back;
 
-static void plan_ways_back(lw_map *known, const lw_cfg *cfg, const lw_node *header, lw_list *ways) {
-    lw_list body = body_of(cfg, header);
-    traits whole = {0};
-    lw_each (lw_node *, node, &body)
-        add_traits(known, &whole, node->block, false);
-    /* All work-items leave such a loop in the same round. */
-    if (whole.has_barrier)
-        return;
-    lw_each (lw_node *, node, &body) {
+static void plan_ways_back(lw_map *known, const lw_list *body, lw_list *ways) {
+    const lw_node *header = body->items[0];
+    lw_each (lw_node *, node, body) {
         traits own = {0};
         add_traits(known, &own, node->block, !runs_in_every_round(node, header));
         if (!own.votes_behind_branch)
@@ -143,31 +158,35 @@ static void plan_ways_back(lw_map *known, const lw_cfg *cfg, const lw_node *head
     }
 }
 
-static void build_way_back(LLVMValueRef ballot, const way_back *way) {
-    LLVMBuilderRef builder = lw_open_gap_before(way->before);
-    LLVMBasicBlockRef from = LLVMGetInsertBlock(builder), header = LLVMGetInstructionParent(way->target);
-    LLVMValueRef voters = lw_call(builder, ballot, LW_VALUES(lw_int32(0)));
-    LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, voters, ""), LLVMGetInstructionParent(way->before), header);
-    lw_each_phi (phi, header)
-        LLVMAddIncoming(phi, &phi, &from, 1);
-}
-
-void lw_hold_votes(lw_unit *unit) {
-    if (!LLVMGetNamedFunction(unit->module, BALLOT) && !LLVMGetNamedFunction(unit->module, "llvm.nvvm.activemask"))
+static void hold_votes(lw_unit *unit, bool barriers_hold) {
+    bool has_votes = false;
+    lw_each_function (function, unit->module)
+        has_votes |= LLVMGetFirstUse(function) && lw_role_of(LLVMGetUser(LLVMGetFirstUse(function))) == LW_BALLOT;
+    if (!has_votes)
         return;
-    LLVMValueRef ballot =
-        lw_declare(unit->module, BALLOT, LLVMFunctionType(lw_int_type(32), LW_TYPES(lw_int_type(32)), false));
-    lw_add_attribute(ballot, LLVMAttributeFunctionIndex, "convergent");
     lw_map known = {0};
     lw_list ways = {0};
     lw_each_function (function, unit->module) {
-        if (!traits_of(&known, function)->votes || !lw_is_reducible(function))
+        if (!traits_of(&known, function)->votes)
             continue;
+        if (!lw_is_reducible(function))
+            lw_run_llvm_on(unit, function, "lower-switch,unreachableblockelim,fix-irreducible");
         const lw_cfg *cfg = lw_build_cfg(function);
-        lw_each_node (header, cfg)
-            if (lw_is_header(header))
-                plan_ways_back(&known, cfg, header, &ways);
+        lw_each_node (header, cfg) {
+            lw_list body = lw_is_header(header) ? body_of(&known, cfg, header) : (lw_list){0};
+            if (body.count && !(barriers_hold && traits_of_nodes(&known, &body).has_barrier))
+                plan_ways_back(&known, &body, &ways);
+        }
     }
     lw_each (const way_back *, way, &ways)
-        build_way_back(ballot, way);
+        lw_add_way_never_taken(way->before, LLVMGetInstructionParent(way->target));
+}
+
+/* A loop with a barrier is cut into regions, each of which runs within one round. */
+void lw_hold_votes_in_regions(lw_unit *unit) {
+    hold_votes(unit, true);
+}
+
+void lw_hold_votes(lw_unit *unit) {
+    hold_votes(unit, false);
 }

@@ -6,9 +6,10 @@
 /* The parameters of the function that lw_add_group_loops makes, which is an lw_cpu_entry. */
 enum { LW_ENTRY_ARGUMENTS, LW_ENTRY_LAUNCH, LW_ENTRY_BOX, LW_ENTRY_SCRATCH };
 
+void lw_keep_in_step(lw_unit *unit);
 void lw_fold_constant_queries(lw_unit *unit); /* queries.c */
 void lw_guard_divisors(lw_unit *unit);        /* division.c */
-void lw_hold_votes(lw_unit *unit);
+void lw_hold_votes_in_regions(lw_unit *unit); /* hold_votes.c */
 void lw_pin_variables(lw_unit *unit); /* debug_variables.c */
 void lw_wrap_kernel(lw_unit *unit);
 void lw_repeat_pins(lw_unit *unit);    /* debug_variables.c */
@@ -35,7 +36,13 @@ void lw_split_long_blocks(lw_unit *unit);
 void lw_guard_quotients(lw_unit *unit); /* division.c */
 void lw_show_variables(lw_unit *unit);  /* debug_variables.c */
 
+/* Whether work-items of the function, or region, pass values to each other at the marks of lw_keep_in_step. */
+bool lw_talks_in_step(LLVMValueRef function); /* keep_in_step.c */
+
 /* What the GPU's pipeline uses too. */
+void lw_hold_votes(lw_unit *unit);
+/* For the analysed function, which must be canonical, and stays so. Returns whether it has changed. */
+bool lw_take_turns(lw_unit *unit, const lw_divergence *analysis);
 void lw_fold_query(lw_unit *unit, const char *primitive, int64_t value); /* queries.c */
 /* Of every function but the library's rare routines. */
 void lw_force_inlining(LLVMValueRef function);  /* wrap_kernel.c */

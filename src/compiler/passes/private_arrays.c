@@ -3,18 +3,23 @@
  *
  *     a[i]   =>   frame[i * lanes + lane]
  *
+ * The element is a *unit* of one to eight bytes. An access that may straddle two units is made in smaller pieces.
  * An array whose address goes anywhere but into loads and stores stays in one piece for each lane. */
 #include "compiler/analysis/address.h"
 #include "compiler/analysis/instructions.h"
+#include "compiler/analysis/trailing_zeros.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/passes/frames.h"
+
+enum { LARGEST_UNIT = 8 };
 
 typedef struct {
     lw_unit *unit;
     LLVMValueRef alloca;
     lw_list pointers, accesses; /* all that is derived from it */
     lw_map offsets;             /* for each pointer: its 32-bit offset into the array */
-    unsigned unit_size;
+    unsigned unit_size;         /* 0 if it stays in one piece */
+    LLVMValueRef base;          /* the work-item's first unit */
 } array;
 
 uint64_t lw_private_size(LLVMValueRef function) {
@@ -46,23 +51,21 @@ static bool find_uses(array *a) {
     return true;
 }
 
-/* The commonest size of access, if every access is whole units or lies within one; otherwise 0. */
-static unsigned choose_unit_size(const array *a) {
-    unsigned votes[sizeof(uint64_t) + 1] = {0}, best = 1;
-    lw_each (LLVMValueRef, access, &a->accesses) {
-        LLVMTypeRef type = lw_accessed_type(access);
-        uint64_t size = lw_size_of(a->unit->module, type);
-        if (size >= LW_COUNT(votes) || lw_is_vector(type) || lw_is_kind(type, LLVMStructTypeKind) ||
-            lw_is_kind(type, LLVMArrayTypeKind) ||
-            8 * size != LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(a->unit->module), type))
-            return 0;
-        if (++votes[size] > votes[best])
-            best = size;
-    }
+static bool is_plain_scalar(const array *a, LLVMTypeRef type) {
+    uint64_t size = lw_size_of(a->unit->module, type);
+    return size <= LARGEST_UNIT && !lw_is_vector(type) && !lw_is_kind(type, LLVMStructTypeKind) &&
+           !lw_is_kind(type, LLVMArrayTypeKind) &&
+           8 * size == LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(a->unit->module), type);
+}
+
+static bool can_go_by_lane(array *a) {
+    enum { LARGEST_BY_LANE = 1 << 24 };
+    if (a->unit->work->frame_lanes == 1 || lw_alloca_size(a->alloca) > LARGEST_BY_LANE || !find_uses(a))
+        return false;
     lw_each (LLVMValueRef, access, &a->accesses)
-        while (LLVMGetAlignment(access) < LW_MIN(best, lw_size_of(a->unit->module, lw_accessed_type(access))))
-            best /= 2;
-    return best;
+        if (!is_plain_scalar(a, lw_accessed_type(access)))
+            return false;
+    return true;
 }
 
 static LLVMValueRef offset_of(array *a, LLVMValueRef pointer);
@@ -109,14 +112,45 @@ static LLVMValueRef convert(LLVMBuilderRef builder, LLVMValueRef value, LLVMType
                                                               : LLVMBuildBitCast(builder, value, type, "");
 }
 
-/* An access of several units becomes one for each. */
-static void split_access(const array *a, LLVMValueRef access, LLVMValueRef address, unsigned size) {
+/* The bytes of the access that are sure to be aligned. What its type promises does not count: programs break that. */
+static unsigned aligned_size(array *a, LLVMValueRef access) {
+    unsigned size = lw_size_of(a->unit->module, lw_accessed_type(access));
+    unsigned zeros = lw_trailing_zeros(offset_of(a, lw_address_of(access)));
+    return LW_MIN(size, 1U << LW_MIN(zeros, 3));
+}
+
+static unsigned commonest_size(array *a) {
+    unsigned votes[LARGEST_UNIT + 1] = {0}, best = 1;
+    lw_each (LLVMValueRef, access, &a->accesses) {
+        unsigned size = aligned_size(a, access);
+        if (++votes[size] > votes[best])
+            best = size;
+    }
+    return best;
+}
+
+/* Of the `size` bytes that lie `at` bytes past `offset`, all in one unit. */
+static LLVMValueRef address_of_piece(const array *a, LLVMBuilderRef builder, LLVMValueRef offset, unsigned at,
+                                     unsigned size) {
+    unsigned lanes = a->unit->work->frame_lanes;
+    if (size == a->unit_size) {
+        LLVMValueRef first = lw_byte_offset(builder, a->base, LLVMBuildMul(builder, offset, lw_int32(lanes), ""));
+        return lw_byte_offset(builder, first, lw_int64((int64_t)at * lanes));
+    }
+    offset = LLVMBuildAdd(builder, offset, lw_int32(at), "");
+    LLVMValueRef within = LLVMBuildAnd(builder, offset, lw_int32(a->unit_size - 1), "");
+    LLVMValueRef row = LLVMBuildMul(builder, LLVMBuildSub(builder, offset, within, ""), lw_int32(lanes), "");
+    return lw_byte_offset(builder, a->base, LLVMBuildAdd(builder, row, within, ""));
+}
+
+static void split_access(const array *a, LLVMValueRef access, LLVMValueRef offset, unsigned piece_size) {
     LLVMBuilderRef builder = lw_builder_before(access);
-    LLVMTypeRef whole = lw_int_type(8 * size), piece = lw_int_type(8 * a->unit_size);
+    unsigned size = lw_size_of(a->unit->module, lw_accessed_type(access));
+    LLVMTypeRef whole = lw_int_type(8 * size), piece = lw_int_type(8 * piece_size);
     bool is_store = lw_opcode(access) == LLVMStore;
     LLVMValueRef value = is_store ? convert(builder, LLVMGetOperand(access, 0), whole) : LLVMConstNull(whole);
-    for (unsigned at = 0; at < size; at += a->unit_size) {
-        LLVMValueRef pointer = lw_byte_offset(builder, address, lw_int64(at * a->unit->work->frame_lanes));
+    for (unsigned at = 0; at < size; at += piece_size) {
+        LLVMValueRef pointer = address_of_piece(a, builder, offset, at, piece_size);
         LLVMValueRef shift = lw_integer(whole, 8 * at);
         if (is_store) {
             LLVMBuildStore(builder, LLVMBuildTrunc(builder, LLVMBuildLShr(builder, value, shift, ""), piece, ""),
@@ -128,46 +162,40 @@ static void split_access(const array *a, LLVMValueRef access, LLVMValueRef addre
     }
     if (!is_store)
         LLVMReplaceAllUsesWith(access, convert(builder, value, LLVMTypeOf(access)));
-    LLVMInstructionEraseFromParent(access);
 }
 
-/* Returns whether the access is of several units. */
-static bool redirect(array *a, LLVMValueRef access, LLVMValueRef base) {
-    LLVMValueRef offset = offset_of(a, lw_address_of(access));
-    LLVMBuilderRef builder = lw_builder_before(access);
-    unsigned size = lw_size_of(a->unit->module, lw_accessed_type(access));
-    LLVMValueRef within =
-        size < a->unit_size ? LLVMBuildAnd(builder, offset, lw_int32(a->unit_size - 1), "") : lw_int32(0);
-    LLVMValueRef row =
-        LLVMBuildMul(builder, LLVMBuildSub(builder, offset, within, ""), lw_int32(a->unit->work->frame_lanes), "");
-    LLVMSetOperand(access, lw_opcode(access) == LLVMStore,
-                   lw_byte_offset(builder, base, LLVMBuildAdd(builder, row, within, "")));
-    LLVMSetAlignment(access, LW_MIN(size, a->unit_size));
-    return size > a->unit_size;
+static void redirect_accesses(array *a) {
+    lw_list replaced = {0};
+    lw_each (LLVMValueRef, access, &a->accesses) {
+        LLVMValueRef offset = offset_of(a, lw_address_of(access));
+        unsigned piece_size = LW_MIN(aligned_size(a, access), a->unit_size);
+        if (piece_size < lw_size_of(a->unit->module, lw_accessed_type(access))) {
+            split_access(a, access, offset, piece_size);
+            lw_push(&replaced, access);
+            continue;
+        }
+        LLVMValueRef pointer = address_of_piece(a, lw_builder_before(access), offset, 0, piece_size);
+        LLVMSetOperand(access, lw_opcode(access) == LLVMStore, pointer);
+        LLVMSetAlignment(access, piece_size);
+    }
+    lw_each (LLVMValueRef, access, &replaced)
+        LLVMInstructionEraseFromParent(access);
 }
 
 static void lay_out(lw_unit *unit, LLVMValueRef alloca) {
-    enum { LARGEST_BY_LANE = 1 << 24 };
     array a = {.unit = unit, .alloca = alloca};
-    if (unit->work->frame_lanes > 1 && lw_alloca_size(alloca) <= LARGEST_BY_LANE && find_uses(&a))
-        a.unit_size = choose_unit_size(&a);
+    if (can_go_by_lane(&a)) {
+        mirror_phis(&a);
+        a.unit_size = commonest_size(&a);
+    }
     uint64_t alignment = LW_MIN(LW_MAX(LLVMGetAlignment(alloca), a.unit_size), LW_CPU_SCRATCH_ALIGNMENT);
     uint64_t size = LW_ROUND_UP(lw_alloca_size(alloca), alignment) + (a.unit_size ? 0 : lw_alignment_slack(alloca));
     uint64_t offset = lw_reserve_in_frame(unit->work, size, alignment);
     LLVMBuilderRef builder = lw_builder_before(alloca);
-    LLVMValueRef base = lw_frame_address(builder, unit->work, offset, a.unit_size ? a.unit_size : size);
-    lw_list wide = {0};
-    if (a.unit_size) {
-        mirror_phis(&a);
-        lw_each (LLVMValueRef, access, &a.accesses)
-            if (redirect(&a, access, base))
-                lw_push(&wide, access);
-    } else {
-        base = lw_align_within_slack(builder, alloca, base);
-    }
-    lw_each (LLVMValueRef, access, &wide)
-        split_access(&a, access, lw_address_of(access), lw_size_of(unit->module, lw_accessed_type(access)));
-    lw_replace(alloca, base);
+    a.base = lw_frame_address(builder, unit->work, offset, a.unit_size ? a.unit_size : size);
+    if (a.unit_size)
+        redirect_accesses(&a);
+    lw_replace(alloca, a.unit_size ? a.base : lw_align_within_slack(builder, alloca, a.base));
 }
 
 void lw_lay_out_private_arrays(lw_unit *unit) {

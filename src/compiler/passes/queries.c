@@ -1,6 +1,7 @@
 /* Answers the primitives that ask about the machine, the range and the work-item: with constants where the variant
  * has them, before inlining so that it can prune; and afterwards from the work-item function's parameters. */
 #include "compiler/analysis/address.h"
+#include "compiler/analysis/instructions.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/passes/frames.h"
 #include "compiler/passes/passes.h"
@@ -178,4 +179,5 @@ void lw_answer_queries(lw_unit *unit) {
     pass_local_variables(unit->work);
     show_memory_to(unit, "__lw_barrier");
     show_memory_to(unit, "__lw_sub_group_barrier");
+    show_memory_to(unit, LW_IN_STEP);
 }

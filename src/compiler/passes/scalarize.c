@@ -55,7 +55,7 @@ static bool keeps_vectors(lw_unit *unit) {
     lw_each_in_function (instruction, function)
         has_wide_type |= lw_is_vector(LLVMTypeOf(instruction)) &&
                          2 * bits_in(unit, LLVMTypeOf(instruction)) >= 8 * lw_isa_of(&unit->variant)->vector_bytes;
-    if (!has_wide_type || unit->variant.width || !unit->optimize || lw_exchanges_in_sub_groups(function))
+    if (!has_wide_type || unit->variant.width || !unit->optimize || lw_relies_on_lanes(unit))
         return false;
     lw_run_llvm_on(unit, function, "slp-vectorizer,instcombine<no-verify-fixpoint>");
     return is_already_wide(unit);

@@ -39,34 +39,16 @@ lw_shape *lw_parameter_shapes(const lw_unit *unit, const lw_region *region, cons
     return shapes;
 }
 
-static const lw_node *find_first_wait(const lw_divergence *analysis) {
-    lw_each_node (node, analysis->cfg)
-        lw_each_instruction (instruction, node->block)
-            if (lw_may_wait_for_others(analysis, node, instruction))
-                return node->loop;
-    return NULL;
-}
-
 /* Two parts of one lane each stand for any two work-items. */
 lw_divergence *lw_analyze_group(const lw_unit *unit) {
-    lw_divergence *analysis = lw_new(lw_divergence, 1);
-    lw_shape *shapes = lw_parameter_shapes(unit, NULL, &analysis->lanes);
+    lw_shape *shapes = lw_parameter_shapes(unit, NULL, &(lw_lanes){0});
     for (unsigned i = LW_INPUT_ID; i <= LW_INPUT_SLOT; i++)
         shapes[i] = lw_opaque_shape(1);
-    lw_divergence question = {
-        lw_build_cfg(unit->work->function), {.parts = {1}}, .parameters = shapes, .takes_turns = true};
-    *analysis = question;
-    lw_analyze_divergence(analysis);
-    if ((question.first_wait = find_first_wait(analysis))) {
-        *analysis = question;
-        lw_analyze_divergence(analysis);
-    }
-    return analysis;
+    return lw_analyze_taking_turns(
+        (lw_divergence){lw_build_cfg(unit->work->function), {.parts = {1}}, .parameters = shapes});
 }
 
-void lw_canonicalize(lw_unit *unit, LLVMValueRef function) {
-    lw_run_llvm_on(unit, function, "lower-switch,unreachableblockelim");
-    lw_unpack_aggregates(unit, function);
+void lw_canonicalize_branches(lw_unit *unit, LLVMValueRef function) {
     lw_each_block (block, function) {
         LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
         if (lw_opcode(terminator) == LLVMUnreachable) {
@@ -75,6 +57,31 @@ void lw_canonicalize(lw_unit *unit, LLVMValueRef function) {
         }
     }
     lw_run_llvm_on(unit, function, "mergereturn,fix-irreducible,loop-simplify,break-crit-edges,lcssa");
+}
+
+void lw_canonicalize(lw_unit *unit, LLVMValueRef function) {
+    lw_run_llvm_on(unit, function, "lower-switch,unreachableblockelim");
+    lw_unpack_aggregates(unit, function);
+    lw_canonicalize_branches(unit, function);
+}
+
+LLVMValueRef lw_build_ballot(LLVMBuilderRef builder, bool vote) {
+    LLVMModuleRef module = LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
+    LLVMTypeRef word = lw_int_type(32);
+    LLVMValueRef ballot = lw_declare(module, "__lw_sub_group_ballot", LLVMFunctionType(word, LW_TYPES(word), false));
+    lw_add_attribute(ballot, LLVMAttributeFunctionIndex, "convergent");
+    return lw_call(builder, ballot, LW_VALUES(lw_int32(vote)));
+}
+
+void lw_add_way_never_taken(LLVMValueRef before, LLVMBasicBlockRef target) {
+    LLVMValueRef first = LLVMGetFirstInstruction(target); /* as the target may be the block that is split */
+    LLVMBuilderRef builder = lw_open_gap_before(before);
+    LLVMBasicBlockRef from = LLVMGetInsertBlock(builder);
+    target = LLVMGetInstructionParent(first);
+    LLVMValueRef has_no_votes = LLVMBuildIsNull(builder, lw_build_ballot(builder, false), "");
+    LLVMBuildCondBr(builder, has_no_votes, LLVMGetInstructionParent(before), target);
+    lw_each_phi (phi, target)
+        LLVMAddIncoming(phi, &phi, &from, 1);
 }
 
 LLVMValueRef lw_read_launch(LLVMBuilderRef builder, LLVMValueRef launch, size_t offset) {

@@ -20,6 +20,9 @@ enum {
 /* Scratch memory holds, in this order: spare bytes for inactive lanes, the frames, and local memory. */
 enum { LW_SPARE_SIZE = LW_CPU_SCRATCH_SLACK };
 
+/* So many neighbouring work-items run in step on every GPU, and kernels rely on it. */
+enum { LW_ITEMS_IN_STEP = 32 };
+
 typedef enum {
     LW_ITEMS,         /* the ids are global, less the offset; the kernel cannot tell its group */
     LW_MERGED_GROUPS, /* the same, as its groups share nothing and follow from the ids' bits */
@@ -48,6 +51,7 @@ typedef struct {
     LLVMValueRef limit;
 
     lw_lanes lanes;       /* all zero for one work-item at a time */
+    bool is_in_step;      /* the tile's vectors rely on each other, so even `general` runs them together */
     LLVMValueRef full;    /* runs a whole tile unless a speculation fails; may be NULL */
     LLVMValueRef general; /* runs one vector of a tile, whatever the circumstances; may be NULL */
 } lw_region;
@@ -84,12 +88,25 @@ static inline bool lw_walks_groups(const lw_work *work) {
     return work->traversal == LW_GROUPS || work->traversal == LW_FLAT_GROUPS;
 }
 
+/* What one call of the region's `general` runs. */
+static inline lw_lanes lw_general_lanes(const lw_region *region) {
+    const unsigned *vector = region->lanes.vector;
+    return region->is_in_step ? region->lanes : (lw_lanes){.vector = {vector[0], vector[1], vector[2]}};
+}
+
 /* The shapes of the parameters of a region, or of the whole function if that is NULL. */
 lw_shape *lw_parameter_shapes(const lw_unit *unit, const lw_region *region, const lw_lanes *lanes);
 /* What differs anywhere within a group, in the whole function. */
 lw_divergence *lw_analyze_group(const lw_unit *unit);
 /* Brings a function into the form that lw_linearize and the vectorizer need. */
 void lw_canonicalize(lw_unit *unit, LLVMValueRef function);
+/* The part of that which lw_linearize needs, for a function that has no switch and no unreachable block. */
+void lw_canonicalize_branches(lw_unit *unit, LLVMValueRef function);
+/* The sub-group's active lanes, or none, as bits. */
+LLVMValueRef lw_build_ballot(LLVMBuilderRef builder, bool vote);
+/* Adds a branch to `target` that no work-item takes, though LLVM cannot tell. It shapes the loops, and so the order
+ * in which lanes that went different ways are run. */
+void lw_add_way_never_taken(LLVMValueRef before, LLVMBasicBlockRef target);
 /* Reads one of the 64-bit fields of lw_cpu_launch. */
 LLVMValueRef lw_read_launch(LLVMBuilderRef builder, LLVMValueRef launch, size_t offset);
 /* The bound below which ids, sizes and offsets lie, or 0. */

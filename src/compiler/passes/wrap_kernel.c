@@ -1,5 +1,6 @@
 /* Makes the function that runs one work-item: it takes every input as a parameter and calls the kernel, which is
  * marked to be inlined along with all that it calls. Arguments that the variant knows become constants. */
+#include "compiler/analysis/instructions.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/passes/frames.h"
 #include "compiler/passes/passes.h"
@@ -24,25 +25,31 @@ static void find_local_variables(lw_unit *unit) {
     }
 }
 
+/* How many neighbours the kernel relies on to run together. */
+static unsigned items_in_step(const lw_unit *unit) {
+    if (is_used(unit, LW_IN_STEP))
+        return LW_ITEMS_IN_STEP;
+    bool exchanges = is_used(unit, "__lw_sub_group_shuffle") || is_used(unit, "__lw_sub_group_ballot") ||
+                     is_used(unit, "__lw_sub_group_barrier");
+    return exchanges ? lw_cpu_sub_group_size(unit->variant.isa, unit->required_sub_group_size) : 1;
+}
+
 static lw_traversal choose_traversal(const lw_unit *unit) {
     const uint32_t *size = unit->variant.size;
     bool shares_memory = unit->work->local_variables.count > 0;
     for (unsigned i = 0; i < unit->work->argument_count; i++)
         shares_memory |= lw_points_to(LLVMGetParam(unit->kernel, i), LW_LOCAL);
-    bool exchanges = is_used(unit, "__lw_sub_group_shuffle") || is_used(unit, "__lw_sub_group_ballot") ||
-                     is_used(unit, "__lw_sub_group_barrier");
+    unsigned in_step = items_in_step(unit);
     bool has_rows = size[0] ? size[1] * size[2] > 1 : unit->variant.work_dim > 1;
     uint32_t total = size[0] * size[1] * size[2];
     if (!unit->observes_group)
         return LW_ITEMS;
-    if (total && !(total & (total - 1)) && !shares_memory && !exchanges && !unit->work->has_barriers)
+    if (total && !(total & (total - 1)) && !shares_memory && in_step == 1 && !unit->work->has_barriers)
         return LW_MERGED_GROUPS;
-    /* Sub-groups run on from one row into the next, and frames for rows of any length would take too much room. */
-    if (has_rows &&
-        (size[0] ? exchanges && size[0] % lw_cpu_sub_group_size(unit->variant.isa, unit->required_sub_group_size)
-                 : exchanges || unit->work->has_barriers))
-        return LW_FLAT_GROUPS;
-    return LW_GROUPS;
+    /* What runs in step goes on from one row into the next, and frames for rows of any length take too much room. */
+    bool crosses_rows = size[0] ? size[0] % in_step != 0 : in_step > 1;
+    bool has_long_frames = !size[0] && unit->work->has_barriers;
+    return has_rows && (crosses_rows || has_long_frames) ? LW_FLAT_GROUPS : LW_GROUPS;
 }
 
 static void find_extents(lw_unit *unit) {

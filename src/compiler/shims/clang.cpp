@@ -1,5 +1,6 @@
 /* Clang's front end, behind one C function. */
 #include "address_spaces.hpp"
+#include "loop_ends.hpp"
 #include "overloads.hpp"
 #include "shims.h"
 
@@ -110,6 +111,7 @@ struct Action final : clang::EmitLLVMOnlyAction {
             TokenWatcher{compiler, job.has_generic_pointers, {}, ConstantForgiver(compiler.getLangOpts())});
         std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
         consumers.push_back(std::make_unique<Inliner>(job.is_whole_program));
+        consumers.push_back(std::make_unique<LoopCloser>());
         consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(compiler, file));
         return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
     }

@@ -14,11 +14,12 @@
 
 static const lw_pass preparation[] = {
     {"excuse-offered-values", lw_excuse_offered_values, NULL},
+    {"keep-in-step", lw_keep_in_step, NULL},
     {"link-builtins", lw_link_builtins, NULL},
     {"retarget", lw_retarget_to_x86, NULL},
     {"fold-constant-queries", lw_fold_constant_queries, NULL},
     {"guard-divisors", lw_guard_divisors, NULL},
-    {"hold-votes", lw_hold_votes, NULL},
+    {"hold-votes", lw_hold_votes_in_regions, NULL},
     {"pin-variables", lw_pin_variables, NULL},
     {"wrap-kernel", lw_wrap_kernel, NULL},
     {"add-checks", lw_add_checks, NULL},

@@ -45,7 +45,6 @@ static void retarget(lw_unit *unit) {
 
 static const lw_pass preparation[] = {
     {"use-gpu-math", lw_use_ptx_math, NULL},
-    {"gather-warps", lw_gather_warps, NULL},
     {"use-warp-reductions", lw_use_warp_reductions, NULL},
     {"narrow-fences", lw_narrow_fences, NULL},
     {"link-builtins", lw_link_builtins, NULL},
@@ -53,14 +52,14 @@ static const lw_pass preparation[] = {
     {"retarget", retarget, NULL},
     {"fold-constant-queries", lw_fold_ptx_queries, NULL},
     {"guard-divisors", lw_guard_divisors, NULL},
-    {"hold-votes", lw_hold_warp_votes, NULL},
+    {"hold-votes", lw_hold_votes, NULL},
     {"add-entry", lw_add_ptx_entry, NULL},
     {"inline", NULL, "cgscc(inline<only-mandatory>,function(sroa,early-cse,simplifycfg)),globaldce"},
     {"empty-inlined", lw_empty_inlined_functions, NULL},
     {"align-local-variables", lw_align_local_variables, NULL},
     {"answer-queries", lw_answer_ptx_queries, NULL},
-    {"lower-warps", lw_lower_warp_primitives, NULL},
     {"simplify", NULL, "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)"},
+    {"lower-warps", lw_lower_warp_primitives, NULL},
     {"align-texels", lw_align_texels, NULL},
     {"keep-null-pointers", lw_keep_null_pointers, NULL},
 };

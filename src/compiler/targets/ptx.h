@@ -12,12 +12,10 @@ void lw_start_ptx(void);
 void lw_compile_for_ptx(lw_unit *unit);
 
 void lw_use_ptx_math(lw_unit *unit);            /* ptx_math.c */
-void lw_gather_warps(lw_unit *unit);            /* ptx_warps.c */
 void lw_use_warp_reductions(lw_unit *unit);     /* ptx_warps.c */
 void lw_narrow_fences(lw_unit *unit);           /* ptx_memory.c */
 void lw_renumber_address_spaces(lw_unit *unit); /* ptx_memory.c */
 void lw_fold_ptx_queries(lw_unit *unit);        /* ptx_queries.c */
-void lw_hold_warp_votes(lw_unit *unit);         /* ptx_warps.c */
 void lw_add_ptx_entry(lw_unit *unit);           /* ptx_entry.c */
 void lw_align_local_variables(lw_unit *unit);   /* ptx_memory.c */
 void lw_answer_ptx_queries(lw_unit *unit);      /* ptx_queries.c */

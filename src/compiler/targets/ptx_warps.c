@@ -1,48 +1,13 @@
-/* Barriers, and sub-groups as warps.
- *
- * A warp's shuffles and votes name the lanes that take part. Most sub-group functions need every lane, and so name
- * all. A kernel that has one which may be called by only some names the active lanes instead. Those may have drifted
- * apart, so it gathers the warp before each function that needs all. */
+/* Barriers, and sub-groups as warps or as aligned parts of one. */
+#include "compiler/analysis/instructions.h"
 #include "compiler/builtins/signature.h"
 #include "compiler/targets/ptx.h"
+#include "compiler/targets/ptx_members.h"
 
 #include <string.h>
 
-static bool has_partial_calls;
-
-static bool may_be_partial(const char *name) {
-    static const char *const parts[] = {"non_uniform", "ballot", "elect", "shuffle", "rotate", "clustered", "_first"};
-    for (size_t i = 0; i < LW_COUNT(parts); i++)
-        if (strstr(name, "sub_group_") && strstr(name, parts[i]))
-            return true;
-    return false;
-}
-
-static bool needs_every_lane(const char *name) {
-    return strstr(name, "_group_") && !lw_starts_with(name, "get_") && !may_be_partial(name);
-}
-
-static LLVMValueRef all_lanes(void) {
-    return lw_int32(-1);
-}
-
-void lw_gather_warps(lw_unit *unit) {
-    lw_each_function (function, unit->module)
-        has_partial_calls |= LLVMIsDeclaration(function) && LLVMGetFirstUse(function) &&
-                             may_be_partial(lw_demangle(lw_name(function)).name);
-    lw_each_function (function, unit->module) {
-        if (!has_partial_calls || !LLVMIsDeclaration(function) ||
-            !needs_every_lane(lw_demangle(lw_name(function)).name))
-            continue;
-        lw_list calls = lw_users(function);
-        lw_each (LLVMValueRef, call, &calls)
-            lw_nvvm(lw_builder_before(call), "bar.warp.sync", all_lanes());
-    }
-}
-
-static LLVMValueRef members(LLVMBuilderRef builder) {
-    return has_partial_calls ? lw_call_intrinsic(builder, "llvm.nvvm.activemask", NULL, 0, NULL, 0) : all_lanes();
-}
+/* A primitive of this target alone. The operation follows. */
+#define REDUCE "__lw_sub_group_reduce."
 
 /* NULL unless the function reduces 32-bit integers in a way that one instruction can. */
 static const char *reduction_of(LLVMValueRef function) {
@@ -55,63 +20,54 @@ static const char *reduction_of(LLVMValueRef function) {
     for (size_t i = 0; i < LW_COUNT(operations); i++)
         if (strcmp(signature.name, lw_format("sub_group_reduce_%s", operations[i][0])) == 0 ||
             strcmp(signature.name, lw_format("sub_group_non_uniform_reduce_%s", operations[i][0])) == 0)
-            return lw_format("llvm.nvvm.redux.sync.%s", operations[i][x->kind == LW_SIGNED ? 1 : 2]);
+            return lw_format(REDUCE "%s", operations[i][x->kind == LW_SIGNED ? 1 : 2]);
     return NULL;
 }
 
 void lw_use_warp_reductions(lw_unit *unit) {
     enum { FIRST_SM = 80 };
     lw_each_function (function, unit->module) {
-        const char *intrinsic = LLVMIsDeclaration(function) ? reduction_of(function) : NULL;
-        lw_list calls = intrinsic && unit->cuda_variant.sm >= FIRST_SM ? lw_users(function) : (lw_list){0};
-        lw_each (LLVMValueRef, call, &calls) {
-            LLVMBuilderRef builder = lw_builder_before(call);
-            LLVMValueRef lanes = may_be_partial(lw_name(function)) ? members(builder) : all_lanes();
-            lw_replace(call, lw_call_intrinsic(builder, intrinsic, NULL, 0, LW_VALUES(LLVMGetOperand(call, 0), lanes)));
-        }
+        const char *name = LLVMIsDeclaration(function) ? reduction_of(function) : NULL;
+        if (!name || unit->cuda_variant.sm < FIRST_SM)
+            continue;
+        LLVMValueRef primitive = lw_declare(unit->module, name, LLVMGlobalGetValueType(function));
+        lw_add_attribute(primitive, LLVMAttributeFunctionIndex, "convergent");
+        lw_list calls = lw_users(function);
+        lw_each (LLVMValueRef, call, &calls)
+            lw_replace(call, lw_call(lw_builder_before(call), primitive, LW_VALUES(LLVMGetOperand(call, 0))));
     }
 }
 
-/* Where every vote needs the whole warp, all lanes come to it in the same round. */
-void lw_hold_warp_votes(lw_unit *unit) {
-    if (has_partial_calls)
-        lw_hold_votes(unit);
-}
+static LLVMValueRef lower_exchange(const lw_unit *unit, const lw_exchange *exchange) {
+    if (!exchange->members)
+        return lw_int32(0);
+    LLVMValueRef call = exchange->call;
+    LLVMBuilderRef builder = lw_builder_before(call);
+    LLVMValueRef members = LLVMBuildLoad2(builder, lw_int_type(32), exchange->members, "");
+    if (lw_calls(call, "__lw_sub_group_barrier"))
+        return lw_nvvm(builder, "bar.warp.sync", members);
 
-static LLVMValueRef shuffle(LLVMBuilderRef builder, LLVMValueRef call) {
-    LLVMValueRef lanes = members(builder), last_lane = lw_int32(LW_CUDA_WARP_SIZE - 1);
-    return lw_nvvm(builder, "shfl.sync.idx.i32", lanes, LLVMGetOperand(call, 0), LLVMGetOperand(call, 1), last_lane);
+    LLVMValueRef value = LLVMGetOperand(call, 0);
+    if (lw_starts_with(lw_callee_name(call), REDUCE)) {
+        const char *intrinsic = lw_format("llvm.nvvm.redux.sync.%s", lw_callee_name(call) + strlen(REDUCE));
+        return lw_call_intrinsic(builder, intrinsic, NULL, 0, LW_VALUES(value, members));
+    }
+    LLVMValueRef first_lane = lw_first_lane(unit, builder);
+    if (lw_role_of(call) == LW_BALLOT)
+        return LLVMBuildLShr(builder, lw_warp_ballot(builder, members, LLVMBuildIsNotNull(builder, value, "")),
+                             first_lane, "");
+    LLVMValueRef source = LLVMBuildOr(builder, first_lane, LLVMGetOperand(call, 1), "");
+    return lw_nvvm(builder, "shfl.sync.idx.i32", members, value, source, lw_int32(LW_CUDA_WARP_SIZE - 1));
 }
-
-static LLVMValueRef ballot(LLVMBuilderRef builder, LLVMValueRef call) {
-    LLVMValueRef lanes = members(builder);
-    return lw_nvvm(builder, "vote.ballot.sync", lanes, LLVMBuildIsNotNull(builder, LLVMGetOperand(call, 0), ""));
-}
-
-static LLVMValueRef warp_barrier(LLVMBuilderRef builder, LLVMValueRef call) {
-    (void)call;
-    return lw_nvvm(builder, "bar.warp.sync", all_lanes());
-}
-
-static LLVMValueRef block_barrier(LLVMBuilderRef builder, LLVMValueRef call) {
-    (void)call;
-    return lw_nvvm(builder, "barrier.cta.sync.aligned.all", lw_int32(0));
-}
-
-static const struct {
-    const char *name;
-    LLVMValueRef (*lower)(LLVMBuilderRef builder, LLVMValueRef call);
-} primitives[] = {
-    {"__lw_sub_group_shuffle", shuffle},
-    {"__lw_sub_group_ballot", ballot},
-    {"__lw_sub_group_barrier", warp_barrier},
-    {"__lw_barrier", block_barrier},
-};
 
 void lw_lower_warp_primitives(lw_unit *unit) {
-    for (size_t i = 0; i < LW_COUNT(primitives); i++) {
-        lw_list calls = lw_calls_of(unit, primitives[i].name);
-        lw_each (LLVMValueRef, call, &calls)
-            lw_replace(call, primitives[i].lower(lw_builder_before(call), call));
+    if (lw_exchanges_in_sub_groups(unit->work->function)) {
+        lw_list exchanges = lw_find_members(unit);
+        lw_each (const lw_exchange *, exchange, &exchanges)
+            lw_replace(exchange->call, lower_exchange(unit, exchange));
+        lw_run_llvm_on(unit, unit->work->function, "mem2reg");
     }
+    lw_list barriers = lw_calls_of(unit, "__lw_barrier");
+    lw_each (LLVMValueRef, barrier, &barriers)
+        lw_replace(barrier, lw_nvvm(lw_builder_before(barrier), "barrier.cta.sync.aligned.all", lw_int32(0)));
 }

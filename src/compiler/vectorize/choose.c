@@ -6,6 +6,7 @@
 #include "compiler/analysis/instructions.h"
 #include "compiler/analysis/speculation.h"
 #include "compiler/passes/frames.h"
+#include "compiler/passes/passes.h"
 #include "compiler/reply.h"
 #include "compiler/vectorize/cost.h"
 
@@ -46,12 +47,8 @@ lw_divergence *lw_analyze_region(const lw_unit *unit, const lw_region *region, c
     return analysis;
 }
 
-bool lw_exchanges_in_sub_groups(LLVMValueRef function) {
-    lw_each_in_function (instruction, function)
-        if (lw_role_of(instruction) == LW_SHUFFLE || lw_role_of(instruction) == LW_BALLOT ||
-            lw_calls(instruction, "__lw_sub_group_barrier"))
-            return true;
-    return false;
+bool lw_relies_on_lanes(const lw_unit *unit) {
+    return lw_exchanges_in_sub_groups(unit->work->function) || lw_talks_in_step(unit->work->function);
 }
 
 static unsigned native_width(const lw_unit *unit) {
@@ -62,10 +59,9 @@ static unsigned native_width(const lw_unit *unit) {
 }
 
 unsigned lw_usual_width(const lw_unit *unit) {
-    return lw_exchanges_in_sub_groups(unit->work->function)
-               ? lw_cpu_sub_group_size(unit->variant.isa, unit->required_sub_group_size)
-           : unit->work->keeps_vectors ? 1
-                                       : native_width(unit);
+    if (lw_relies_on_lanes(unit))
+        return lw_cpu_sub_group_size(unit->variant.isa, unit->required_sub_group_size);
+    return unit->work->keeps_vectors ? 1 : native_width(unit);
 }
 
 static bool is_scalar_type(LLVMTypeRef type) {
@@ -96,7 +92,7 @@ static const char *find_obstacle(const lw_divergence *analysis, bool may_wait, L
             *where = instruction;
             if (!has_vector_form(analysis, instruction))
                 return "an operation has no vector form";
-            if (!may_wait && lw_may_wait_for_others(analysis, node, instruction))
+            if (!may_wait && lw_waiting_loop(analysis, node, instruction))
                 return "work-items may wait for each other in this loop";
         }
     }
@@ -224,7 +220,7 @@ static void try_scalar_parts(const lw_unit *unit, const lw_region *region, const
         if (analysis->routes[node->index].diverges && !unit->work->keeps_vectors)
             return;
         lw_each_instruction (instruction, node->block)
-            if (lw_may_wait_for_others(analysis, node, instruction))
+            if (lw_waiting_loop(analysis, node, instruction))
                 return;
     }
     try_parts(unit, region, analysis, best);
@@ -269,26 +265,42 @@ static lw_lanes tile_of_width(const lw_unit *unit, lw_lanes widest) {
     return widest;
 }
 
+/* The result depends on these lanes, so neither the costs nor the settings have a say. A sub-group is one vector. */
+static void impose_lanes(lw_unit *unit, lw_region *region) {
+    unsigned vector_bits = bits_to_cover(lw_cpu_sub_group_size(unit->variant.isa, unit->required_sub_group_size));
+    unsigned step_bits = bits_to_cover(LW_MIN(region->extent[0] ? region->extent[0] : UINT32_MAX, LW_ITEMS_IN_STEP));
+    region->lanes = (lw_lanes){.vector = {vector_bits}};
+    if (region->is_in_step && step_bits > vector_bits)
+        region->lanes.parts[0] = step_bits - vector_bits;
+
+    const lw_cfg *cfg = lw_build_cfg(region->function);
+    const lw_divergence *analysis = lw_analyze_region(unit, region, cfg, region->lanes, true, false);
+    LLVMValueRef where = NULL;
+    const char *reason = find_obstacle(analysis, true, &where);
+    if (reason)
+        lw_fatal("line %u: work-items must run in step here, but %s", LLVMGetDebugLocLine(where), reason);
+    lw_take_turns(unit, analysis);
+}
+
 void lw_choose_lanes(lw_unit *unit, lw_region *region) {
-    bool exchanges = lw_exchanges_in_sub_groups(region->function);
-    const char *reason = exchanges ? NULL : reason_against_lanes(unit, region);
-    lw_lanes widest = exchanges ? (lw_lanes){.vector = {bits_to_cover(lw_usual_width(unit))}}
-                                : widest_tile(unit, region, 0, native_width(unit));
+    region->is_in_step = lw_talks_in_step(region->function);
+    if (region->is_in_step || lw_exchanges_in_sub_groups(region->function)) {
+        impose_lanes(unit, region);
+        return;
+    }
+    const char *reason = reason_against_lanes(unit, region);
+    lw_lanes widest = widest_tile(unit, region, 0, native_width(unit));
     if (!reason && !lw_vector_bits(&widest))
         return;
     lw_cfg *cfg = lw_build_cfg(region->function);
     LLVMValueRef where = NULL;
     if (!reason && !unit->work->keeps_vectors)
-        reason = find_obstacle(lw_analyze_region(unit, region, cfg, widest, true, false), exchanges, &where);
-    if (reason && exchanges)
-        lw_fatal("line %u: sub-group functions need vector lanes, but %s", LLVMGetDebugLocLine(where), reason);
+        reason = find_obstacle(lw_analyze_region(unit, region, cfg, widest, true, false), false, &where);
     if (reason) {
         lw_remark_on(unit, where, "scalar", reason);
         return;
     }
-    region->lanes = exchanges             ? widest
-                    : unit->variant.width ? tile_of_width(unit, widest)
-                                          : cheapest_tile(unit, region, cfg, widest);
+    region->lanes = unit->variant.width ? tile_of_width(unit, widest) : cheapest_tile(unit, region, cfg, widest);
     if (!lw_vector_bits(&region->lanes))
         lw_remark_on(unit, NULL, "scalar",
                      unit->work->keeps_vectors ? "the kernel's own vector types fill the registers"

@@ -47,29 +47,28 @@ static void remark_on_region(lw_unit *unit, const lw_divergence *analysis) {
 static void vectorize_region(lw_unit *unit, lw_region *region) {
     const lw_isa *isa = lw_isa_of(&unit->variant);
     const lw_cfg *cfg = lw_build_cfg(region->function);
-    lw_lanes one_vector = region->lanes;
+    lw_lanes piece = lw_general_lanes(region);
     unsigned bounded = 0;
     bool has_rest = false, has_whole = true;
     for (unsigned d = 0; d < 3; d++) {
-        uint64_t extent = region->extent[d], vector = 1U << region->lanes.vector[d],
-                 tile = vector << region->lanes.parts[d];
-        bounded |= (unsigned)(extent ? extent % vector != 0 : vector > 1) << d;
-        has_rest |= extent ? extent % tile != 0 : tile > 1;
-        has_whole &= !extent || extent >= tile;
-        one_vector.parts[d] = 0;
+        uint64_t extent = region->extent[d], piece_size = 1U << (piece.vector[d] + piece.parts[d]);
+        uint64_t tile_size = 1U << (region->lanes.vector[d] + region->lanes.parts[d]);
+        bounded |= (unsigned)(extent ? extent % piece_size != 0 : piece_size > 1) << d;
+        has_rest |= extent ? extent % tile_size != 0 : tile_size > 1;
+        has_whole &= !extent || extent >= tile_size;
     }
     bool may_double = lw_instruction_count(region->function) <= LARGEST_DOUBLED ||
-                      lw_lane_bits(&region->lanes) > lw_vector_bits(&region->lanes);
+                      lw_lane_bits(&region->lanes) > lw_lane_bits(&piece);
     lw_divergence *full = NULL, *general = NULL;
     if (has_whole && (may_double || !has_rest)) {
         full = lw_analyze_region(unit, region, cfg, region->lanes, false, may_double);
         region->full = lw_build_vector_function(full, isa, 0, unit->variant.facts & LW_CPU_OUTGROWS_CACHE);
     }
     bool needs_general = !full || has_rest || full->speculates;
-    if (needs_general && !lw_vector_bits(&one_vector)) {
+    if (needs_general && !lw_lane_bits(&piece)) {
         region->general = region->function;
     } else if (needs_general) {
-        general = lw_analyze_region(unit, region, cfg, one_vector, bounded, false);
+        general = lw_analyze_region(unit, region, cfg, piece, bounded, false);
         region->general = lw_build_vector_function(general, isa, bounded, false);
     }
     if (full || general)
@@ -113,9 +112,9 @@ void lw_vectorize(lw_unit *unit) {
         else if (unit->optimize && unit->variant.width == 0 && !region->limit)
             vectorize_within_work_item(unit, region->function);
     }
-    /* Lanes have no use for a sub-group's barrier, and neither has a region that runs without them. */
+    /* Lanes have no use for what only orders them, and neither has a region that runs without them. */
     lw_each (lw_region *, region, &unit->work->regions)
         lw_each_in_function (instruction, region->function)
-            if (lw_calls(instruction, "__lw_sub_group_barrier"))
+            if (lw_calls(instruction, "__lw_sub_group_barrier") || lw_calls(instruction, LW_IN_STEP))
                 LLVMInstructionEraseFromParent(instruction);
 }

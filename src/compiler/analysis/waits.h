@@ -1,0 +1,14 @@
+/* Finds the loops in which work-items wait for each other, and the writes that end each wait. */
+#pragma once
+
+#include "compiler/analysis/divergence.h"
+
+typedef struct {
+    const lw_node *loop;
+    const lw_node *start; /* before the loop, and on every way to it and to the releases */
+    lw_list releases;     /* the writes after the loop that may let another lane out of it */
+    bool holds_exchange;  /* a sub-group function stands between the loop and a release */
+} lw_wait;
+
+/* Of lw_wait, each with at least one release. */
+lw_list lw_find_waits(const lw_divergence *analysis);
