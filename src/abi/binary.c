@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FORMAT_VERSION = 1, MAGIC_SIZE = 8 };
+enum { FORMAT_VERSION = 2, FIRST_WITH_SUB_GROUP_COUNT = 2, MAGIC_SIZE = 8 };
 static const char magic[] = "LANEWORK";
 
 static void write_argument(const lw_argument_info *argument, lw_text *out) {
@@ -47,6 +47,7 @@ static void write_kernel(const lw_kernel_info *kernel, lw_text *out) {
     for (int i = 0; i < 3; i++)
         lw_write_u32(out, kernel->required_group_size[i]);
     lw_write_u32(out, kernel->required_sub_group_size);
+    lw_write_u32(out, kernel->required_sub_group_count);
     lw_write_u64(out, kernel->local_size);
     lw_write_u64(out, kernel->private_size);
     lw_write_u32(out, kernel->arguments_size);
@@ -55,13 +56,14 @@ static void write_kernel(const lw_kernel_info *kernel, lw_text *out) {
         write_argument(&kernel->arguments[i], out);
 }
 
-static void read_kernel(lw_reader *reader, lw_kernel_info *kernel) {
+static void read_kernel(lw_reader *reader, uint32_t version, lw_kernel_info *kernel) {
     kernel->name = lw_read_string(reader);
     kernel->attributes = lw_read_string(reader);
     kernel->flags = lw_read_u32(reader);
     for (int i = 0; i < 3; i++)
         kernel->required_group_size[i] = lw_read_u32(reader);
     kernel->required_sub_group_size = lw_read_u32(reader);
+    kernel->required_sub_group_count = version >= FIRST_WITH_SUB_GROUP_COUNT ? lw_read_u32(reader) : 0;
     kernel->local_size = lw_read_u64(reader);
     kernel->private_size = lw_read_u64(reader);
     kernel->arguments_size = lw_read_u32(reader);
@@ -88,7 +90,7 @@ void lw_binary_write(const lw_binary *binary, lw_text *out) {
     lw_seal(out);
 }
 
-static bool read_fields(lw_reader *reader, lw_binary *binary) {
+static bool read_fields(lw_reader *reader, uint32_t version, lw_binary *binary) {
     binary->type = lw_read_u32(reader);
     binary->flags = lw_read_u32(reader);
     binary->target = lw_read_u32(reader);
@@ -96,7 +98,7 @@ static bool read_fields(lw_reader *reader, lw_binary *binary) {
     binary->largest_object = lw_read_u64(reader);
     binary->kernels = lw_read_array(reader, &binary->kernel_count, sizeof *binary->kernels);
     for (uint32_t i = 0; i < binary->kernel_count; i++)
-        read_kernel(reader, &binary->kernels[i]);
+        read_kernel(reader, version, &binary->kernels[i]);
     binary->options = lw_read_string(reader);
     binary->bitcode = lw_read_bytes(reader);
     bool known_type =
@@ -116,9 +118,10 @@ const char *lw_binary_read(lw_bytes bytes, lw_binary *binary) {
     if (!lw_unseal(&bytes) || bytes.size < MAGIC_SIZE)
         return "it is damaged or cut short: its checksum does not match";
     lw_reader reader = {.rest = {bytes.data + MAGIC_SIZE, bytes.size - MAGIC_SIZE}};
-    if (lw_read_u32(&reader) > FORMAT_VERSION)
+    uint32_t version = lw_read_u32(&reader);
+    if (version > FORMAT_VERSION)
         return "it was made by a later release of Lanework";
-    if (read_fields(&reader, binary))
+    if (read_fields(&reader, version, binary))
         return NULL;
     lw_binary_free(binary);
     return "its description of the kernels cannot be read";

@@ -40,13 +40,14 @@ typedef enum {
 
 typedef struct {
     const char *name;
-    const char *attributes;           /* CL_KERNEL_ATTRIBUTES */
-    uint32_t flags;                   /* lw_kernel_flag */
-    uint32_t required_group_size[3];  /* or zeros */
-    uint32_t required_sub_group_size; /* or 0 */
-    uint64_t local_size;              /* bytes of `local` variables, without the arguments' */
-    uint64_t private_size;            /* bytes of private variables per work-item, before optimization */
-    uint32_t arguments_size;          /* bytes in the block of arguments */
+    const char *attributes;            /* CL_KERNEL_ATTRIBUTES */
+    uint32_t flags;                    /* lw_kernel_flag */
+    uint32_t required_group_size[3];   /* or zeros */
+    uint32_t required_sub_group_size;  /* or 0 */
+    uint32_t required_sub_group_count; /* in a work-group, or 0 */
+    uint64_t local_size;               /* bytes of `local` variables, without the arguments' */
+    uint64_t private_size;             /* bytes of private variables per work-item, before optimization */
+    uint32_t arguments_size;           /* bytes in the block of arguments */
     uint32_t argument_count;
     lw_argument_info *arguments;
 } lw_kernel_info;

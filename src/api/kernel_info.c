@@ -84,7 +84,10 @@ static size_t required_items(const lw_kernel_info *info) {
 
 static lw_kernel_limits limits_of(cl_kernel kernel, cl_device_id device) {
     lw_kernel_limits limits = device->operations->kernel_limits(device, kernel);
-    size_t required = required_items(lw_kernel_build_for(kernel, device)->info);
+    const lw_kernel_info *info = lw_kernel_build_for(kernel, device)->info;
+    size_t required = required_items(info);
+    if (!required)
+        required = (size_t)info->required_sub_group_count * limits.sub_group_size;
     if (required)
         limits.max_group_size = LW_MIN(limits.max_group_size, required);
     return limits;
@@ -145,6 +148,8 @@ static cl_int answer_group_for_count(const lw_query *query, const lw_kernel_info
         for (size_t d = dimensions; d < 3; d++)
             is_possible &= group[d] == 1;
     }
+    if (info->required_sub_group_count)
+        is_possible &= *count == info->required_sub_group_count;
     if (!is_possible)
         memset(group, 0, sizeof group);
     return lw_answer_bytes(query, group, LW_MAX(dimensions, 1) * sizeof(size_t));
@@ -171,7 +176,7 @@ cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_
     case CL_KERNEL_MAX_NUM_SUB_GROUPS:
         return lw_answer(query, size_t, LW_DIVIDE_UP(limits.max_group_size, limits.sub_group_size));
     case CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
-        return lw_answer(query, size_t, 0);
+        return lw_answer(query, size_t, info->required_sub_group_count);
     case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
         return lw_answer(query, size_t, info->required_sub_group_size);
     default:

@@ -56,7 +56,8 @@ static cl_int check_group_size(cl_kernel kernel, cl_device_id device, const lw_r
     const lw_kernel_info *info = lw_kernel_build_for(kernel, device)->info;
     const size_t *local = range->local;
     const uint32_t *required = info->required_group_size;
-    size_t items, limit = device->operations->kernel_limits(device, kernel).max_group_size;
+    lw_kernel_limits limits = device->operations->kernel_limits(device, kernel);
+    size_t items, limit = limits.max_group_size;
     for (unsigned d = 0; d < 3; d++) {
         if (local[d] > device->facts.max_group_sizes[d])
             return lw_fail(kernel->context, CL_INVALID_WORK_ITEM_SIZE,
@@ -70,6 +71,11 @@ static cl_int check_group_size(cl_kernel kernel, cl_device_id device, const lw_r
     if (!(items = local[0] * local[1] * local[2]) || items > limit)
         return lw_fail(kernel->context, CL_INVALID_WORK_GROUP_SIZE,
                        "a group of kernel '%s' has from 1 to %zu work-items, not %zu", info->name, limit, items);
+    size_t sub_groups = LW_DIVIDE_UP(items, limits.sub_group_size);
+    if (info->required_sub_group_count && sub_groups != info->required_sub_group_count)
+        return lw_fail(kernel->context, CL_INVALID_WORK_GROUP_SIZE,
+                       "kernel '%s' requires %u sub-groups in a group, and %zu work-items make %zu", info->name,
+                       info->required_sub_group_count, items, sub_groups);
     for (unsigned d = 0; d < range->dimensions && info->flags & LW_KERNEL_UNIFORM_GROUPS; d++)
         if (range->global[d] % local[d])
             return lw_fail(kernel->context, CL_INVALID_WORK_GROUP_SIZE,
@@ -78,8 +84,26 @@ static cl_int check_group_size(cl_kernel kernel, cl_device_id device, const lw_r
     return CL_SUCCESS;
 }
 
+/* Gives a group that many work-items, in sizes that divide the global ones as far as they can. */
+static void shape_group(cl_device_id device, size_t items, lw_range *range) {
+    for (cl_uint d = 0; d < range->dimensions; d++) {
+        size_t size = LW_MIN(items, device->facts.max_group_sizes[d]);
+        while (items % size || range->global[d] % size)
+            size--;
+        range->local[d] = size;
+        items /= size;
+    }
+    range->local[0] *= items;
+}
+
 static cl_int settle_group_size(cl_kernel kernel, cl_device_id device, const size_t *given, lw_range *range) {
-    const uint32_t *required = lw_kernel_build_for(kernel, device)->info->required_group_size;
+    const lw_kernel_info *info = lw_kernel_build_for(kernel, device)->info;
+    const uint32_t *required = info->required_group_size;
+    if (!given && !required[0] && info->required_sub_group_count) {
+        size_t width = device->operations->kernel_limits(device, kernel).sub_group_size;
+        shape_group(device, width * info->required_sub_group_count, range);
+        return check_group_size(kernel, device, range);
+    }
     if (!given && !required[0]) {
         device->operations->choose_group_size(device, kernel, range);
         return CL_SUCCESS;

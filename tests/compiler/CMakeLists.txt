@@ -8,5 +8,6 @@ set_target_properties(debuggee PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BIN
 lw_add_pytest(debugging test_debugging.py)
 lw_add_pytest(ptx test_ptx.py)
 lw_add_pytest(spirv test_spirv.py)
+lw_add_pytest(core_spirv test_core_spirv.py)
 lw_add_pytest(optimized_spirv test_optimized_spirv.py)
 lw_add_pytest(retry test_retry.py)

@@ -193,6 +193,20 @@ def test_reals_are_compared_and_exchanged(queue, lanework, tmp_path, real, stand
     assert run(queue, cl.Program(queue.context, module.read_bytes()), 5, (5,)) == [0, 3, 9, 43, 43]
 
 
+def test_a_constant_nan_survives(queue, lanework, tmp_path):
+    source = "constant float gap = NAN; kernel void run(global int *out) { *out = max(gap, *out + 1.f); }"
+    lanework("build", "-", "--emit", "spirv", "-o", tmp_path / "gap.spv", input=source)
+    assert run(queue, cl.Program(queue.context, (tmp_path / "gap.spv").read_bytes())) == [41]
+
+
+@pytest.mark.parametrize("own", ["int", "float"])
+def test_an_own_overload_is_never_taken_for_the_built_in(lanework, tmp_path, own):
+    source = f"""__attribute__((overloadable)) {own} sqrt({own} x) {{ return x; }}
+        kernel void run(global float *out) {{ *out = sqrt(*out) + sqrt(({own})1); }}"""
+    result = lanework("build", "-", "--emit", "spirv", "-o", tmp_path / "own.spv", input=source, status=1)
+    assert "cannot tell the program's 'sqrt' from the built-in" in result.stderr
+
+
 def test_a_memory_order_need_not_be_constant(queue, lanework, tmp_path):
     (tmp_path / "order.cl").write_text("""
         int add(global atomic_int *sum, memory_order order, memory_scope scope) {

@@ -1,5 +1,5 @@
 /* What reads SPIR-V before it is validated, and the driver's reading of what a kernel's printf leaves.
- * sources: abi/printf.c abi/spirv.c compiler/spirv/layout.c compiler/spirv/simplify.c */
+ * sources: abi/printf.c abi/spirv.c compiler/spirv/layout.c compiler/spirv/mend.c */
 #include "abi/spirv.h"
 #include "abi/printf.h"
 #include "compiler/spirv/spirv.h"

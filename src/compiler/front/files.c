@@ -9,7 +9,8 @@
 extern const char lw_base_header[], lw_base_header_end[];
 __asm__(".pushsection .rodata\n"
         "lw_base_header: .incbin \"" LW_BASE_HEADER_PATH "\"\n"
-        ".incbin \"" LW_DECLARATIONS_PATH "\"\n"
+        ".globl lw_declarations\n"
+        "lw_declarations: .incbin \"" LW_DECLARATIONS_PATH "\"\n"
         "lw_base_header_end: .byte 0\n"
         ".popsection");
 

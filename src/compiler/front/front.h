@@ -12,6 +12,9 @@
 /* The attribute of a kernel whose groups must all have one size. */
 #define LW_UNIFORM_GROUPS "uniform-work-group-size"
 
+/* A kernel's metadata that says how many sub-groups its work-groups must have. */
+#define LW_SUB_GROUP_COUNT "lw.sub_group_count"
+
 /* Metadata on a source's own access through a pointer that it computed in bytes, as in *(int *)(bytes + 1). */
 #define LW_CAST_FROM_BYTES "lw.cast_from_bytes"
 
@@ -32,6 +35,8 @@ LLVMModuleRef lw_compile_source(const lw_request *request, const lw_options *opt
 
 /* The files that Clang sees: the request's inputs, Clang's own header, and then the disk. */
 #define LW_BASE_HEADER "/lanework/opencl-c-base.h"
+/* The text of builtins/declarations.h, with which that header ends. */
+extern const char lw_declarations[];
 void lw_open_files(const lw_request *request);
 const lw_source_file *lw_find_file(const char *path);
 /* Tells the cache what the build depended on. */

@@ -177,6 +177,7 @@ lw_kernel_info lw_describe_kernel(LLVMValueRef kernel, const lw_usage *usage) {
         .attributes = attributes_of(kernel),
         .flags = usage->flags | (needs_uniform_groups(kernel) ? LW_KERNEL_UNIFORM_GROUPS : 0),
         .required_sub_group_size = number_annotation(kernel, "intel_reqd_sub_group_size", 0),
+        .required_sub_group_count = number_annotation(kernel, LW_SUB_GROUP_COUNT, 0),
         .local_size = size_of_variables(&usage->local_variables),
         .private_size = usage->private_size,
     };

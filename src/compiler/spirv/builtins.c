@@ -1,6 +1,6 @@
 /* Where the translator calls built-in functions otherwise than Clang does. */
 #include "compiler/builtins/signature.h"
-#include "compiler/ir/ir.h"
+#include "compiler/ir/rewrite.h"
 #include "compiler/spirv/spirv.h"
 
 #include <string.h>
@@ -56,6 +56,43 @@ static void expand_dot_product(LLVMValueRef call, const char *name) {
     lw_replace(call, sum);
 }
 
+/* The translator leaves the pointer's own type in the name. */
+static void ask_fence_of_any_pointer(LLVMValueRef function) {
+    LLVMValueRef general =
+        lw_declare(LLVMGetGlobalParent(function), "_Z9get_fencePU3AS4Kv", LLVMGlobalGetValueType(function));
+    LLVMSetFunctionCallConv(general, LLVMGetFunctionCallConv(function));
+    if (general != function)
+        LLVMReplaceAllUsesWith(function, general);
+}
+
+/* The translator removes a sampled image only along with an instruction that samples it. */
+static void erase_unused_calls(LLVMValueRef function) {
+    lw_list calls = lw_users(function);
+    lw_each (LLVMValueRef, call, &calls)
+        if (!LLVMGetFirstUse(call))
+            LLVMInstructionEraseFromParent(call);
+}
+
+/* For `frem` the CPU would call C's library, and the GPU would divide and round. */
+static void call_fmod(LLVMValueRef remainder) {
+    LLVMBuilderRef builder = lw_builder_before(remainder);
+    LLVMModuleRef module = LLVMGetGlobalParent(lw_function_of(remainder));
+    LLVMTypeRef type = LLVMTypeOf(remainder), real = lw_element_type(type);
+    const char *code = lw_is_kind(real, LLVMFloatTypeKind) ? "f" : "d";
+    if (lw_is_kind(real, LLVMHalfTypeKind))
+        code = "Dh";
+    const char *name = lw_format("%s%s%s", lw_mangled_prefix("fmod"), code, code);
+    LLVMValueRef fmod = lw_declare(module, name, LLVMFunctionType(real, LW_TYPES(real, real), false));
+    LLVMSetFunctionCallConv(fmod, LLVMSPIRFUNCCallConv);
+    LLVMValueRef result = LLVMGetPoison(type);
+    for (unsigned i = 0; i < lw_element_count(type); i++) {
+        LLVMValueRef x = lw_element_of(builder, LLVMGetOperand(remainder, 0), i);
+        LLVMValueRef y = lw_element_of(builder, LLVMGetOperand(remainder, 1), i);
+        result = lw_with_element(builder, result, i, lw_call(builder, fmod, LW_VALUES(x, y)));
+    }
+    lw_replace(remainder, result);
+}
+
 static void adapt(LLVMValueRef function) {
     static const char prefix[] = "__spirv_";
     const char *name = lw_demangle(lw_name(function)).name;
@@ -64,6 +101,10 @@ static void adapt(LLVMValueRef function) {
         lw_list calls = lw_users(function);
         lw_each (LLVMValueRef, call, &calls)
             expand_dot_product(call, operation);
+    } else if (lw_starts_with(lw_name(function), lw_mangled_prefix("get_fence"))) {
+        ask_fence_of_any_pointer(function);
+    } else if (lw_starts_with(lw_name(function), lw_mangled_prefix("SampledImage"))) {
+        erase_unused_calls(function);
     } else if (strstr(lw_name(function), "ocl_sampler")) {
         pass_samplers_as_bits(function);
     }
@@ -73,4 +114,8 @@ void lw_adapt_spirv_builtins(LLVMModuleRef module) {
     lw_each_function (function, module)
         if (LLVMIsDeclaration(function))
             adapt(function);
+    lw_each_function (function, module)
+        lw_each_in_function (instruction, function)
+            if (lw_opcode(instruction) == LLVMFRem)
+                call_fmod(instruction);
 }

@@ -79,7 +79,7 @@ static LLVMModuleRef translate(lw_bytes spirv) {
     return module;
 }
 
-static lw_bytes prepare(lw_bytes bytes) {
+static lw_bytes prepare(lw_bytes bytes, lw_list *entry_points) {
     if (bytes.size % sizeof(uint32_t))
         lw_fatal("invalid SPIR-V: its %zu bytes are no whole number of words", bytes.size);
     char *native = memcpy(lw_new(char, bytes.size), bytes.data, bytes.size);
@@ -91,20 +91,37 @@ static lw_bytes prepare(lw_bytes bytes) {
     if (!uses_vendor_extension(module))
         validate((const uint32_t *)module.data, module.size / sizeof(uint32_t));
     module = lw_whole_text(lw_import_work_item_variables(module));
-    module = lw_whole_text(lw_simplify_spirv(module));
+    module = lw_whole_text(lw_simplify_spirv(module, entry_points));
     uint32_t *version = (uint32_t *)module.data + VERSION_WORD;
     *version = LW_MIN(*version, NEWEST_TRANSLATED_VERSION);
     return module;
 }
 
+/* The translator makes a variable for each OpCopyObject, on the spot. LLVM optimizes only those in the first block. */
+static void gather_variables(LLVMValueRef function) {
+    lw_each_in_function (variable, function) {
+        bool is_late = LLVMGetInstructionParent(variable) != LLVMGetEntryBasicBlock(function);
+        if (lw_opcode(variable) != LLVMAlloca || !is_late || !LLVMIsConstant(LLVMGetOperand(variable, 0)))
+            continue;
+        LLVMInstructionRemoveFromParent(variable);
+        LLVMBuilderRef builder = lw_builder_before(LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
+        LLVMInsertIntoBuilder(builder, variable);
+    }
+}
+
 LLVMModuleRef lw_translate_spirv(lw_bytes bytes, const lw_options *options) {
-    LLVMModuleRef module = translate(prepare(bytes));
+    lw_list entry_points;
+    LLVMModuleRef module = translate(prepare(bytes, &entry_points));
+    lw_complete_entry_points(module, &entry_points);
     LLVMSetTarget(module, LW_PORTABLE_TRIPLE);
     LLVMSetDataLayout(module, portable_layout);
     lw_each_function (function, module)
         if (options->uniform_groups && !LLVMIsDeclaration(function))
             LLVMAddTargetDependentFunctionAttr(function, LW_UNIFORM_GROUPS, "true");
+    lw_each_function (function, module)
+        gather_variables(function);
     lw_call_work_item_functions(module);
     lw_adapt_spirv_builtins(module);
+    lw_initialize_local_variables(module);
     return module;
 }

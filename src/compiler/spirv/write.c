@@ -1,7 +1,9 @@
 /* A source as SPIR-V. The translator cannot read this LLVM's IR, so the Clang of its own release feeds it. LLVM's
  * SPIR-V back end would need neither, but it writes invalid or wrong modules for ordinary kernels. */
+#include "compiler/builtins/link.h"
 #include "compiler/builtins/signature.h"
 #include "compiler/ir/ir.h"
+#include "compiler/program/program.h"
 #include "compiler/reply.h"
 #include "compiler/spirv/spirv.h"
 #include "compiler/unit.h"
@@ -44,6 +46,32 @@ static void exchange_reals_as_bits(lw_list *arguments, LLVMModuleRef module) {
     }
 }
 
+static bool declares(LLVMModuleRef module, const char *name) {
+    lw_each_function (function, module)
+        if (LLVMIsDeclaration(function) && strcmp(lw_source_name(function), name) == 0)
+            return true;
+    return false;
+}
+
+/* That Clang lets a program's function hide the built-in ones of its name, and the translator takes it for one. */
+static void refuse_own_overloads(LLVMModuleRef module) {
+    lw_each_function (function, module) {
+        if (LLVMIsDeclaration(function))
+            continue;
+        const char *name = lw_source_name(function);
+        if (declares(module, name) || (lw_starts_with(lw_name(function), "_Z") && lw_is_builtin(lw_name(function))))
+            lw_fatal("the translator cannot tell the program's '%s' from the built-in function; rename it", name);
+    }
+}
+
+static lw_bytes source_with_declarations(const lw_request *request) {
+    lw_bytes source = lw_clean_source(request->inputs[0].bytes);
+    lw_text text = {0};
+    lw_text_format(&text, "%s#line 1\n", lw_declarations);
+    lw_text_append(&text, source.data, source.size);
+    return lw_whole_text(text);
+}
+
 static lw_bytes compile_for_translator(const lw_request *request, const lw_options *options, LLVMModuleRef module,
                                        const char *clang) {
     lw_list arguments = {0}, language = lw_language_arguments(request, options);
@@ -60,12 +88,13 @@ static lw_bytes compile_for_translator(const lw_request *request, const lw_optio
         add_arguments(&arguments, (const char *[]){"-Xclang", word, NULL});
     add_arguments(&arguments, (const char *[]){lw_is_cxx(options) ? "-xclcpp" : "-xcl", "-", NULL});
     lw_push(&arguments, NULL);
-    return lw_run_tool((const char **)arguments.items, lw_clean_source(request->inputs[0].bytes),
+    return lw_run_tool((const char **)arguments.items, source_with_declarations(request),
                        "the Clang that goes with the SPIR-V translator cannot compile this source");
 }
 
 lw_bytes lw_write_spirv(const lw_request *request, const lw_options *options, LLVMModuleRef module) {
     const char *translator = lw_need_translator();
+    refuse_own_overloads(module);
     lw_bytes bitcode = compile_for_translator(request, options, module, clang_beside(translator));
     const char *extensions = "--spirv-ext=" EXTENSIONS;
     const char *arguments[] = {translator, "--spirv-max-version=1.3", extensions, "-o", "-", "-", NULL};
