@@ -198,14 +198,17 @@ static bool steers(const lw_divergence *analysis, LLVMValueRef poll, const lw_no
     return false;
 }
 
-const lw_node *lw_waiting_loop(const lw_divergence *analysis, const lw_node *node, LLVMValueRef instruction) {
+bool lw_waits_in(const lw_divergence *analysis, const lw_node *loop, LLVMValueRef instruction) {
     bool polls = lw_address_of(instruction) && (lw_role_of(instruction) == LW_SERIAL ||
                                                 (lw_opcode(instruction) == LLVMLoad && LLVMGetVolatile(instruction)));
-    const lw_node *outermost = NULL;
-    for (const lw_node *loop = node->loop; polls && loop; loop = loop->outer_loop)
-        if (analysis->routes[loop->index].mask_owner == loop && steers(analysis, instruction, loop))
-            outermost = loop;
-    return outermost;
+    return polls && analysis->routes[loop->index].mask_owner == loop && steers(analysis, instruction, loop);
+}
+
+const lw_node *lw_waiting_loop(const lw_divergence *analysis, const lw_node *node, LLVMValueRef instruction) {
+    const lw_node *loop = node->loop;
+    while (loop && !lw_waits_in(analysis, loop, instruction))
+        loop = loop->outer_loop;
+    return loop;
 }
 
 static const lw_node *find_first_wait(const lw_divergence *analysis) {

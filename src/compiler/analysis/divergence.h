@@ -37,8 +37,10 @@ bool lw_is_uniform(const lw_divergence *analysis, LLVMValueRef value);
 bool lw_is_near_root(const lw_divergence *analysis, LLVMValueRef pointer);
 /* Whether some lane may be inactive in this node. */
 bool lw_is_masked(const lw_divergence *analysis, const lw_node *node);
-/* The header of the outermost loop for which the instruction polls memory and which lanes leave at different times, as
- * they do a spin lock's; or NULL. In lanes, the holder of the lock would wait for the others to leave that loop. */
+/* Whether the instruction polls memory for a loop around it that lanes leave at different times, as they do a spin
+ * lock's. In lanes, the holder of the lock would wait for the others to leave the loop in which they wait for it. */
+bool lw_waits_in(const lw_divergence *analysis, const lw_node *loop, LLVMValueRef instruction);
+/* The header of the innermost such loop, or NULL. */
 const lw_node *lw_waiting_loop(const lw_divergence *analysis, const lw_node *node, LLVMValueRef instruction);
 
 /* The shape of a pure instruction's result, from its operands'. */

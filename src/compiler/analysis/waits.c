@@ -247,9 +247,11 @@ lw_list lw_find_waits(const lw_divergence *analysis) {
     lw_list waits = {0};
     lw_each_node (node, analysis->cfg) {
         lw_each_instruction (instruction, node->block) {
-            search s = {analysis, instruction, lw_waiting_loop(analysis, node, instruction), NULL};
-            if (s.loop && !only_retries(&s))
-                add_poll(&s, &waits);
+            for (const lw_node *loop = node->loop; loop; loop = loop->outer_loop) {
+                search s = {analysis, instruction, loop, NULL};
+                if (lw_waits_in(analysis, loop, instruction) && !only_retries(&s))
+                    add_poll(&s, &waits);
+            }
         }
     }
     return waits;
