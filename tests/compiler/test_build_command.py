@@ -47,6 +47,13 @@ def test_reads_the_binary_that_it_wrote(build, lanework, tmp_path):
     assert lanework("build", tmp_path / "program.bin").stdout == build().stdout
 
 
+def test_a_stored_binary_loses_its_types_of_accesses(lanework, source_dir):
+    sample = source_dir / "tests/compiler/samples/version1.bin"
+    assert b"TBAA" in sample.read_bytes()
+    printed = lanework("build", sample, "--print-after", "link-builtins").stdout
+    assert " load " in printed and "!tbaa" not in printed
+
+
 def test_says_which_device_a_binary_is_for(build, lanework, tmp_path):
     build("--emit", "binary", "-o", "cpu.bin")
     build("--emit", "binary", "-o", "gpu.bin", "--isa", "sm_90")
