@@ -7,10 +7,15 @@
 #include "geometric.h"
 #include "trigonometry.h"
 
+/* A little over a quarter turn, which the rest of an angle below a million never passes. */
+#define LARGEST_ROUGH_REST 1.75f
+
 /* Reduced by half turns only, so that either function needs one polynomial. The error is absolute. */
 INLINE rotation rough_rotation_by(float x) {
     float rounded = multiply_add(x, M_1_PI_F, ROUNDER);
     float rest = subtract_multiples(x, rounded - ROUNDER, LIST(3.140625f, (float)(M_PI - 3.140625)));
+    /* A huge angle has no fraction left to round, and its rest would carry the polynomials far beyond one. */
+    rest = at_most(at_least(rest, -LARGEST_ROUGH_REST), LARGEST_ROUGH_REST);
     float square = rest * rest;
     return (rotation){rest * polynomial(square, LIST(NATIVE_SIN_TERMS)), polynomial(square, LIST(NATIVE_COS_TERMS)),
                       2 * bits_of(rounded)};
