@@ -456,6 +456,7 @@ GROUPS = {
         "%shared = OpVariable %local_u32 Workgroup %u32_5",
     ),
     "sums in a work-group": together([6, 34], "%result = OpGroupIAdd %u32x2 %u32_2 Reduce %pair"),
+    "sum in any scope": together(6, "%result = OpGroupIAdd %u32 %some_u32_2 Reduce %i"),
     "maxima in a sub-group": together([3, 10], "%result = OpGroupUMax %u32x2 %u32_3 Reduce %pair"),
     "products in a cluster": together(
         [0, 5040], "%result = OpGroupNonUniformIMul %u32x2 %u32_3 ClusteredReduce %pair %u64_4"

@@ -128,9 +128,17 @@ def test_a_required_number_of_sub_groups(queue, mode, is_reloaded):
             run(queue, kernel, size=(items,), group=(items,))
 
 
-def test_a_scope_that_is_not_constant_is_named(queue):
-    with pytest.raises(cl.RuntimeError, match="the execution scope .* must be a constant"):
-        kernel_of(queue, assemble("OpControlBarrier %some_u32_2 %u32_2 %u32_0"))
+def test_a_scope_may_be_chosen_at_run_time(queue):
+    body = """OpBranch %loop; %loop = OpLabel; %sum = OpPhi %u32 %u32_0 %entry %result %loop
+        OpControlBarrier %scope %scope %u32_0x110; %count = OpGroupIAdd %u32 %scope Reduce %u32_1
+        %first = OpGroupNonUniformBroadcastFirst %u32 %some_u32_3 %count; %result = OpIAdd %u32 %sum %first
+        %again = OpIEqual %bool %sum %u32_0; OpLoopMerge %end %loop DontUnroll; OpBranchConditional %again %loop %end
+        %end = OpLabel"""
+    kernel = kernel_of(queue, assemble(body, parameters="%scope = OpFunctionParameter %u32"))
+    width = kernel.get_sub_group_info(queue.device, cl.kernel_sub_group_info.MAX_SUB_GROUP_SIZE_FOR_NDRANGE, (64,))
+    work_group, sub_group = numpy.uint32(2), numpy.uint32(3)
+    assert run(queue, kernel, work_group, size=(64,), group=(64,))[0] == 2 * 64
+    assert run(queue, kernel, sub_group, size=(64,), group=(64,))[0] == 2 * width
 
 
 @pytest.mark.parametrize(

@@ -27,8 +27,9 @@ static void name_each_edge(lw_rewriter *state, lw_instruction *phi) {
         if (lw_get(&seen, lw_id_key(from)))
             continue;
         lw_put(&seen, lw_id_key(from), phi);
+        uint32_t edge[] = {pair[0], lw_last_part_of(state, from)};
         for (uint32_t left = count_edges(state, from, state->block); left > 0; left--)
-            lw_text_append(&words, pair, 2 * sizeof *pair);
+            lw_text_append(&words, edge, sizeof edge);
     }
     phi->words = (uint32_t *)lw_whole_text(words).data;
     phi->count = words.size / sizeof(uint32_t);

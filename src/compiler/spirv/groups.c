@@ -1,6 +1,5 @@
-/* Barriers and group instructions, brought down to the forms that OpenCL C has: on scalar numbers, with 32 bits for a
+/* Group instructions, brought down to the forms that OpenCL C has: on scalar numbers, with 32 bits for a
  * work-item's place in its sub-group. */
-#include "compiler/reply.h"
 #include "compiler/spirv/rewriter.h"
 
 #include <string.h>
@@ -83,26 +82,8 @@ static bool count_in_32_bits(lw_rewriter *state, const lw_instruction *old) {
     return true;
 }
 
-static void check_execution_scope(const lw_rewriter *state, uint32_t scope) {
-    if (!lw_is_number(state, scope))
-        lw_fatal("the execution scope %%%u of a SPIR-V barrier or group instruction must be a constant", scope);
-}
-
-static void settle_barrier_scopes(lw_rewriter *state, lw_instruction *barrier) {
-    check_execution_scope(state, barrier->words[1]);
-    /* The widest scope for memory serves for any. */
-    if (!lw_is_number(state, barrier->words[2]))
-        barrier->words[2] = lw_constant(state, lw_integer_type(state, 32), SpvScopeCrossDevice);
-}
-
 bool lw_rewrite_groups(lw_rewriter *state, lw_instruction *old) {
-    if (is_between(old->opcode, SpvOpGroupAll, SpvOpGroupSMax) || value_word(old->opcode) ||
-        is_between(old->opcode, SpvOpGroupNonUniformElect, SpvOpGroupNonUniformBallotFindMSB))
-        check_execution_scope(state, old->words[SCOPE]);
     switch (old->opcode) {
-    case SpvOpControlBarrier:
-        settle_barrier_scopes(state, old);
-        return false;
     case SpvOpGroupNonUniformBallotBitExtract:
         old->words[SCOPE + 2] = lw_resize(state, old->words[SCOPE + 2], 32);
         return false;

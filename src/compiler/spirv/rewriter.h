@@ -23,6 +23,7 @@ typedef struct {
     /* Tables by id. */
     lw_map definitions;  /* of lw_instruction, also of what is still to come */
     lw_map branches;     /* the lw_instruction that ends each block with several exits */
+    lw_map last_parts;   /* the label with which each block ends, if it is split */
     lw_map volatiles;    /* pointers, and types with a volatile member */
     lw_map stored_types; /* the id of the type that stands for each in memory */
 
@@ -85,12 +86,17 @@ bool lw_rewrite_composites(lw_rewriter *state, lw_instruction *old);
 bool lw_rewrite_pointers(lw_rewriter *state, lw_instruction *old);
 bool lw_rewrite_accesses(lw_rewriter *state, lw_instruction *old);
 bool lw_rewrite_images(lw_rewriter *state, lw_instruction *old);
+bool lw_rewrite_scopes(lw_rewriter *state, lw_instruction *old);
 bool lw_rewrite_groups(lw_rewriter *state, lw_instruction *old);
 bool lw_rewrite_control(lw_rewriter *state, lw_instruction *old);
 
 /* The value in a type of the same shape: a struct, an array or a vector for another with such members. */
 uint32_t lw_copy_logically(lw_rewriter *state, uint32_t value, uint32_t type);
 void lw_find_volatiles(lw_rewriter *state);
+/* Takes every instruction before any is rewritten. */
+void lw_foresee_split(lw_rewriter *state, uint32_t block, const lw_instruction *instruction);
+/* The label that the block's successors are reached from: its own, unless it is split. */
+uint32_t lw_last_part_of(const lw_rewriter *state, uint32_t block);
 /* Declares the instruction's result as a plain constant, if it can be computed here. */
 bool lw_fold_spirv(lw_rewriter *state, const lw_instruction *operation);
 /* Returns the module's entry points, as lw_simplify_spirv does. */

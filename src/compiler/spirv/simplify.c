@@ -8,7 +8,7 @@ enum { BOUND_OFFSET = 3 * sizeof(uint32_t) };
 
 static bool (*const rewrites[])(lw_rewriter *state, lw_instruction *old) = {
     lw_rewrite_arithmetic, lw_rewrite_composites, lw_rewrite_pointers, lw_rewrite_accesses,
-    lw_rewrite_images,     lw_rewrite_groups,     lw_rewrite_control,
+    lw_rewrite_images,     lw_rewrite_scopes,     lw_rewrite_groups,   lw_rewrite_control,
 };
 
 void lw_emit_instruction(lw_rewriter *state, lw_instruction *instruction) {
@@ -38,6 +38,7 @@ static lw_list read_instructions(lw_rewriter *state, lw_bytes module) {
             state->library = next->id;
         if (next->opcode == SpvOpLabel)
             block = next->id;
+        lw_foresee_split(state, block, next);
         if (next->opcode == SpvOpBranchConditional || next->opcode == SpvOpSwitch)
             lw_put(&state->branches, lw_id_key(block), next);
     }
