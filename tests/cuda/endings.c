@@ -12,6 +12,7 @@ enum { COUNT = 1 << 16, LAUNCHES = 200, SKIPPED = 77 };
 static rig self;
 static cl_mem buffer;
 static bool works_in_destructor;
+static int earlier_failures; /* those of the parent */
 
 static void leave_work_in_flight(void) {
     static int pageable[COUNT];
@@ -32,7 +33,7 @@ static void work_late(void) {
     size_t count = 96 / ++round;
     enqueue_add(&self, self.cl.queue, buffer, count, 1, NULL, NULL);
     CHECK_EQUAL(count_equal(self.cl.queue, buffer, COUNT, LAUNCHES + round), count);
-    if (lw_test_failures())
+    if (lw_test_failures() > earlier_failures)
         _exit(1);
 }
 
@@ -42,7 +43,7 @@ static void release_late(void) {
     work_late();
     CHECK_CL(clReleaseMemObject(buffer));
     close_rig(&self);
-    if (lw_test_failures())
+    if (lw_test_failures() > earlier_failures)
         _exit(1);
 }
 
@@ -55,7 +56,7 @@ static void check_child(void (*run)(void)) {
     fflush(NULL);
     pid_t child = fork();
     if (!child) {
-        int earlier_failures = lw_test_failures();
+        earlier_failures = lw_test_failures();
         alarm(60);
         setenv("CUDA_CACHE_DISABLE", "1", true);
         run();
@@ -134,6 +135,9 @@ static void use_the_parents_card(void) {
     CHECK_STATUS(clEnqueueReadBuffer(self.cl.queue, buffer, CL_TRUE, 0, sizeof(int), &(int){0}, NO_EVENTS),
                  CL_OUT_OF_RESOURCES);
     CHECK(!clCreateCommandQueueWithProperties(self.cl.context, self.cl.device, NULL, NULL));
+    CHECK_CONTAINS(latest_reason(), "child of fork");
+    CHECK_CL(clReleaseMemObject(buffer));
+    close_rig(&self);
 }
 
 static void fork_beside_a_card(void) {

@@ -66,7 +66,7 @@ static atomic_size_t used_bytes;
 static uint32_t microseconds;
 static lw_cu_result fault;
 static struct lw_cu_stream chain; /* a graph that is made node by node */
-static atomic_bool has_primary_context, is_shut_down, is_capture_spoiled;
+static atomic_bool has_primary_context, is_shut_down, is_forked, is_capture_spoiled;
 static atomic_int global_captures;
 static _Thread_local int capture_mode, own_captures;
 
@@ -74,8 +74,8 @@ static void shut_down(void *unused) {
     is_shut_down = true;
 }
 
-static void shut_down_in_child(void) {
-    is_shut_down = true;
+static void note_fork(void) {
+    is_forked = true;
 }
 
 /* A query or an allocation spoils a capture, unless that or the calling thread is relaxed. */
@@ -202,7 +202,7 @@ static lw_cu_result discard(void *object) {
 /* clang-format off */
 #define CALL(name, parameters, ...) lw_cu_result cu##name parameters { return __VA_ARGS__; }
 CALL(Init, (unsigned flags), mock.starts++, register_exit_handler(shut_down, NULL, NULL),
-     pthread_atfork(NULL, NULL, shut_down_in_child), mock.start_result)
+     pthread_atfork(NULL, NULL, note_fork), mock.start_result)
 CALL(GetErrorString, (lw_cu_result result, const char **text),
      *text = result == LW_CU_ILLEGAL_ADDRESS ? "an illegal memory access" : "a mock's error", 0)
 CALL(DeviceGetCount, (int *count), *count = 2, 0)
@@ -263,6 +263,8 @@ CALL(GraphExecDestroy, (lw_cu_executable executable), discard(executable))
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name, bugprone-macro-parentheses) */
 
 lw_cu_result cuCtxPushCurrent_v2(lw_cu_context context) {
+    if (is_forked)
+        abort();
     if (is_shut_down)
         return LW_CU_SHUT_DOWN;
     if (context == (lw_cu_context)&has_primary_context && !has_primary_context)

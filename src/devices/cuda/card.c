@@ -47,6 +47,8 @@ static lw_cu_result make_context(lw_card *card) {
 }
 
 lw_cu_result lw_card_enter(lw_card *card) {
+    if (lw_cu_is_forked)
+        return LW_CU_FORKED;
     relax_thread();
     lw_cu_result result = card->context ? 0 : make_context(card);
     if (!result)

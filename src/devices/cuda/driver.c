@@ -6,8 +6,10 @@
 #include "runtime/error.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 
 lw_cu_functions lw_cu;
+bool lw_cu_is_forked;
 
 static const struct {
     const char *symbol;
@@ -17,6 +19,10 @@ static const struct {
 #include "devices/cuda/driver.def"
 #undef X
 };
+
+static void note_fork(void) {
+    lw_cu_is_forked = true;
+}
 
 bool lw_cu_open(void) {
     void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
@@ -32,6 +38,7 @@ bool lw_cu_open(void) {
     }
     *(void **)&lw_cu.LaunchKernelEx = dlsym(library, "cuLaunchKernelEx");
     lw_keep_alive_at_exit(library);
+    pthread_atfork(NULL, NULL, note_fork);
     lw_cu_result result = lw_cu.Init(0);
     if (result)
         lw_log_info("no GPU: NVIDIA's driver does not start: %s", lw_cu_reason(result));
@@ -41,6 +48,8 @@ bool lw_cu_open(void) {
 }
 
 const char *lw_cu_reason(lw_cu_result result) {
+    if (result == LW_CU_FORKED)
+        return "a child of fork cannot use a GPU that its parent has listed";
     const char *text = NULL;
     return lw_cu.GetErrorString(result, &text) || !text ? "an unknown error" : text;
 }

@@ -21,6 +21,7 @@ typedef struct lw_cu_executable *lw_cu_executable;
 #define LW_CU_THREAD_STREAM ((lw_cu_stream)2)
 
 enum {
+    LW_CU_FORKED = -1, /* our own */
     LW_CU_INVALID_VALUE = 1,
     LW_CU_OUT_OF_MEMORY = 2,
     LW_CU_SHUT_DOWN = 4,
@@ -97,6 +98,9 @@ typedef struct {
 
 /* Constant once lw_cu_open has succeeded. */
 extern lw_cu_functions lw_cu;
+
+/* Set in a child of fork, where a call to CUDA may crash. */
+extern bool lw_cu_is_forked;
 
 /* Called once. False where there is no working driver; LANEWORK_LOG=info says why. */
 bool lw_cu_open(void);
