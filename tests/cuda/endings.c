@@ -153,6 +153,23 @@ TEST(a_child_of_fork_gets_errors_and_its_parent_goes_on) {
     check_child(fork_beside_a_card);
 }
 
+/* It would take minutes, and the alarm comes before that. */
+static void leave_a_long_kernel(void) {
+    const char *source = "kernel void add(volatile global int *x, int amount) { for (long i = 0; i < 1L << 29 && *x != "
+                         "amount; i++) {} }";
+    self = open_rig();
+    buffer = zeroed_buffer(&self, 1);
+    cl_kernel kernel = lw_test_kernel(&self.cl, source, NULL, "add");
+    SET_ARGUMENT(kernel, 0, buffer);
+    SET_ARGUMENT(kernel, 1, (int){1});
+    CHECK_CL(clEnqueueNDRangeKernel(self.cl.queue, kernel, 1, NULL, &(size_t){1}, NULL, NO_EVENTS));
+    CHECK_CL(clFlush(self.cl.queue));
+}
+
+TEST(an_exit_does_not_wait_for_a_kernel) {
+    check_child(leave_a_long_kernel);
+}
+
 TEST(nothing_runs_behind_a_kernel_that_faults) {
     check_child(follow_a_fault);
 }

@@ -74,6 +74,13 @@ static void shut_down(void *unused) {
     is_shut_down = true;
 }
 
+/* The exit handler has to precede CUDA's destructors. The priority puts this behind the library's call of
+ * __cxa_finalize. */
+__attribute__((destructor(101))) static void require_shutdown(void) {
+    if (mock.starts && !is_shut_down)
+        abort();
+}
+
 static void note_fork(void) {
     is_forked = true;
 }
