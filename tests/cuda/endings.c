@@ -144,7 +144,7 @@ static void fork_beside_a_card(void) {
     self = open_rig();
     buffer = zeroed_buffer(&self, COUNT);
     enqueue_add(&self, self.cl.queue, buffer, COUNT, 1, NULL, NULL);
-    CHECK_CL(clFinish(self.cl.queue));
+    CHECK_EQUAL(count_equal(self.cl.queue, buffer, COUNT, 1), COUNT);
     check_child(use_the_parents_card);
     CHECK_EQUAL(count_equal(self.cl.queue, buffer, COUNT, 1), COUNT);
 }

@@ -144,13 +144,9 @@ static lw_cu_result query_event(lw_cu_event event) {
 
 static lw_cu_result push(lw_cu_stream stream, step next) {
     pthread_mutex_lock(&lock);
-    if (stream == LW_CU_THREAD_STREAM) {
-        run(&next);
-    } else {
-        while (stream->queued - stream->done == MOST_STEPS)
-            query(stream, SIZE_MAX);
-        stream->steps[stream->queued++ % MOST_STEPS] = next;
-    }
+    while (stream->queued - stream->done == MOST_STEPS)
+        query(stream, SIZE_MAX);
+    stream->steps[stream->queued++ % MOST_STEPS] = next;
     pthread_mutex_unlock(&lock);
     return context_depth ? 0 : NO_CONTEXT;
 }
@@ -250,7 +246,7 @@ CALL(FuncGetAttribute, (int *value, int name, lw_cu_function function),
 CALL(FuncSetAttribute, (lw_cu_function function, int name, int value), 0)
 CALL(StreamCreate, (lw_cu_stream *stream, unsigned flags), !(*stream = calloc(1, sizeof **stream)))
 CALL(StreamDestroy_v2, (lw_cu_stream stream), discard(stream))
-CALL(StreamQuery, (lw_cu_stream stream), stream == LW_CU_THREAD_STREAM ? 0 : query(stream, SIZE_MAX))
+CALL(StreamQuery, (lw_cu_stream stream), query(stream, SIZE_MAX))
 CALL(StreamWaitEvent, (lw_cu_stream stream, lw_cu_event event, unsigned flags),
      push(stream, (step){WAIT, .stream = event->stream, .size = event->position}))
 CALL(EventCreate, (lw_cu_event *event, unsigned flags), !(*event = calloc(1, sizeof **event)))
@@ -308,8 +304,8 @@ lw_cu_result cuMemcpy2DAsync_v2(const lw_cu_rectangle *rectangle, lw_cu_stream s
 lw_cu_result cuEventRecord(lw_cu_event event, lw_cu_stream stream) {
     pthread_mutex_lock(&lock);
     lw_cu_result result = push(stream, (step){RECORD, .to = (char *)&event->microseconds});
-    event->stream = stream == LW_CU_THREAD_STREAM ? NULL : stream;
-    event->position = event->stream ? stream->queued : 0;
+    event->stream = stream;
+    event->position = stream->queued;
     pthread_mutex_unlock(&lock);
     return result;
 }

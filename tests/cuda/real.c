@@ -21,6 +21,20 @@ TEST(a_kernel_can_use_all_of_local_memory) {
     close_rig(&self);
 }
 
+TEST(a_kernel_that_prints_keeps_its_place_in_the_queue) {
+    rig self = open_rig();
+    const char *source = "kernel void k(global int *x) { *x *= 3; printf(\"%d\\n\", *x); }";
+    cl_kernel kernel = lw_test_kernel(&self.cl, source, NULL, "k");
+    cl_mem out = zeroed_buffer(&self, 1);
+    SET_ARGUMENT(kernel, 0, out);
+    enqueue_add(&self, self.cl.queue, out, 1, 2, NULL, NULL);
+    CHECK_CL(clEnqueueNDRangeKernel(self.cl.queue, kernel, 1, NULL, &(size_t){1}, NULL, NO_EVENTS));
+    enqueue_add(&self, self.cl.queue, out, 1, 1, NULL, NULL);
+    CHECK_EQUAL(count_equal(self.cl.queue, out, 1, 7), 1);
+    CHECK_CL(clReleaseKernel(kernel) | clReleaseMemObject(out));
+    close_rig(&self);
+}
+
 TEST(inline_ptx_runs) {
     const char *source = "kernel void k(global int *out) { asm(\"mov.u32 %0, WARP_SZ;\" : \"=r\"(*out)); }";
     rig self = open_rig();

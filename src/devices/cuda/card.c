@@ -80,10 +80,26 @@ uint64_t lw_card_pause(uint64_t start) {
     return waited < SPIN_NS ? 0 : LW_MIN(waited / PAUSES_PER_WAIT, (uint64_t)LONGEST_PAUSE_NS);
 }
 
-lw_cu_result lw_card_drain(void) {
+/* CUDA has a stream for each thread, but once a thread has used that, a child that it forks crashes in exit. */
+lw_cu_result lw_card_borrow_stream(lw_card *card, lw_cu_stream *stream) {
+    for (size_t i = 0; i < LW_CARD_IDLE_STREAMS; i++)
+        if ((*stream = atomic_exchange(&card->idle_streams[i], NULL)))
+            return 0;
+    return lw_cu.StreamCreate(stream, LW_CU_STREAM_NON_BLOCKING);
+}
+
+lw_cu_result lw_card_return_stream(lw_card *card, lw_cu_stream stream, lw_cu_result result) {
+    lw_cu_result drained = lw_card_drain(stream);
+    for (size_t i = 0; i < LW_CARD_IDLE_STREAMS && stream; i++)
+        stream = atomic_exchange(&card->idle_streams[i], stream);
+    if (stream)
+        lw_cu.StreamDestroy(stream);
+    return result ? result : drained;
+}
+
+lw_cu_result lw_card_drain(lw_cu_stream stream) {
     lw_cu_result result;
-    for (uint64_t start = lw_nanoseconds(), pause;
-         (result = lw_cu.StreamQuery(LW_CU_THREAD_STREAM)) == LW_CU_NOT_READY;)
+    for (uint64_t start = lw_nanoseconds(), pause; (result = lw_cu.StreamQuery(stream)) == LW_CU_NOT_READY;)
         if ((pause = lw_card_pause(start)))
             nanosleep(&(struct timespec){.tv_nsec = (long)pause}, NULL);
     return result;
@@ -93,13 +109,16 @@ static lw_cu_result renew_anchor(lw_card *card) {
     if (card->anchor_time && lw_nanoseconds() - card->anchor_time < ANCHOR_LIFE_NS)
         return 0;
     lw_cu_result result = card->anchor ? 0 : lw_cu.EventCreate(&card->anchor, 0);
+    lw_cu_stream stream;
+    if (result || (result = lw_card_borrow_stream(card, &stream)))
+        return result;
     /* The first round may find the card asleep. */
     for (int round = 0; round < 2 && !result; round++)
-        if (!(result = lw_cu.EventRecord(card->anchor, LW_CU_THREAD_STREAM)))
+        if (!(result = lw_cu.EventRecord(card->anchor, stream)))
             while ((result = lw_cu.EventQuery(card->anchor)) == LW_CU_NOT_READY)
                 continue;
     card->anchor_time = result ? 0 : lw_nanoseconds();
-    return result;
+    return lw_card_return_stream(card, stream, result);
 }
 
 lw_cu_result lw_card_times(lw_card *card, lw_cu_event start, lw_cu_event end, cl_ulong *started, cl_ulong *ended) {

@@ -9,7 +9,7 @@
 
 #include <pthread.h>
 
-enum { LW_MOST_CARDS = 16, LW_CARD_SPARES = 32, LW_CUDA_PRINTF_SIZE = 4 << 20 };
+enum { LW_MOST_CARDS = 16, LW_CARD_SPARES = 32, LW_CARD_IDLE_STREAMS = 16, LW_CUDA_PRINTF_SIZE = 4 << 20 };
 
 typedef struct {
     lw_cu_address address;
@@ -36,6 +36,8 @@ typedef struct {
     size_t spare_count, spare_bytes;
     bool has_sweeper;
 
+    _Atomic(lw_cu_stream) idle_streams[LW_CARD_IDLE_STREAMS]; /* each may be NULL */
+
     pthread_mutex_t clock_lock;
     lw_cu_event anchor; /* a moment whose time on the host's clock is known */
     uint64_t anchor_time;
@@ -56,8 +58,11 @@ uint64_t lw_card_pause(uint64_t start);
 
 /* The rest need the card entered. */
 
-/* Waits for what the calling thread has put on LW_CU_THREAD_STREAM. */
-lw_cu_result lw_card_drain(void);
+/* An empty stream, for work that the calling thread waits for. */
+lw_cu_result lw_card_borrow_stream(lw_card *card, lw_cu_stream *stream);
+lw_cu_result lw_card_drain(lw_cu_stream stream);
+/* Drains it first. Returns `result`, which is that of the work, or else the wait's. */
+lw_cu_result lw_card_return_stream(lw_card *card, lw_cu_stream stream, lw_cu_result result);
 
 lw_cu_result lw_card_allocate(lw_card *card, size_t size, lw_card_block *block);
 /* Nothing in flight may use the block. Accepts {0}. */

@@ -17,9 +17,6 @@ typedef struct lw_cu_graph *lw_cu_graph;
 typedef struct lw_cu_node *lw_cu_node;
 typedef struct lw_cu_executable *lw_cu_executable;
 
-/* Each thread has one of these in each context. */
-#define LW_CU_THREAD_STREAM ((lw_cu_stream)2)
-
 enum {
     LW_CU_FORKED = -1, /* our own */
     LW_CU_INVALID_VALUE = 1,

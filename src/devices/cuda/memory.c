@@ -70,8 +70,9 @@ static lw_cu_result copy_now(lw_card *card, lw_cu_address to, lw_cu_address from
     lw_cu_result result = lw_card_enter(card);
     if (result)
         return result;
-    if (!(result = lw_cu.MemcpyAsync(to, from, size, LW_CU_THREAD_STREAM)))
-        result = lw_card_drain();
+    lw_cu_stream stream;
+    if (!(result = lw_card_borrow_stream(card, &stream)))
+        result = lw_card_return_stream(card, stream, lw_cu.MemcpyAsync(to, from, size, stream));
     lw_card_leave();
     return result;
 }

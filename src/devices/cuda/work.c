@@ -150,32 +150,33 @@ lw_cu_result lw_cuda_issue(lw_card *card, const lw_work *work, lw_burst *burst, 
 }
 
 /* A copy to pageable memory would spin for as long as the kernel ran, so the stream is drained first. */
-static lw_cu_result download(void *to, lw_cu_address from, size_t size) {
+static lw_cu_result download(void *to, lw_cu_address from, size_t size, lw_cu_stream stream) {
     lw_cu_result result;
-    if ((result = lw_card_drain()) || (result = lw_cu.MemcpyAsync((uintptr_t)to, from, size, LW_CU_THREAD_STREAM)))
+    if ((result = lw_card_drain(stream)) || (result = lw_cu.MemcpyAsync((uintptr_t)to, from, size, stream)))
         return result;
-    return lw_card_drain();
+    return lw_card_drain(stream);
 }
 
-static lw_cu_result launch_and_print(const lw_work *work, lw_printf_buffer *text, lw_cu_address buffer) {
+static lw_cu_result launch_and_print(const lw_work *work, lw_printf_buffer *text, lw_cu_address buffer,
+                                     lw_cu_stream stream) {
     lw_printf_begin(text, LW_CUDA_PRINTF_SIZE);
     lw_cu_result result;
-    if ((result = lw_cu.MemcpyAsync(buffer, (uintptr_t)text, sizeof *text, LW_CU_THREAD_STREAM)) ||
-        (result = lw_cuda_launch_grids(work, buffer, LW_CU_THREAD_STREAM)) ||
-        (result = download(text, buffer, sizeof *text)))
+    if ((result = lw_cu.MemcpyAsync(buffer, (uintptr_t)text, sizeof *text, stream)) ||
+        (result = lw_cuda_launch_grids(work, buffer, stream)) ||
+        (result = download(text, buffer, sizeof *text, stream)))
         return result;
     size_t words = LW_MIN(text->claimed, (LW_CUDA_PRINTF_SIZE - sizeof *text) / sizeof *text->words);
-    if (!(result = download(text, buffer, sizeof *text + words * sizeof *text->words)))
+    if (!(result = download(text, buffer, sizeof *text + words * sizeof *text->words, stream)))
         lw_print_output(work->launch.queue, work->launch.kernel->name, text, LW_CUDA_PRINTF_SIZE);
     return result;
 }
 
-static lw_cu_result launch_with_printf(lw_card *card, const lw_work *work) {
+static lw_cu_result launch_with_printf(lw_card *card, const lw_work *work, lw_cu_stream stream) {
     lw_card_block buffer = {0};
     lw_printf_buffer *text = malloc(LW_CUDA_PRINTF_SIZE);
     lw_cu_result result = text ? lw_card_allocate(card, LW_CUDA_PRINTF_SIZE, &buffer) : LW_CU_OUT_OF_MEMORY;
-    if (!result && (result = launch_and_print(work, text, buffer.address)))
-        lw_card_drain();
+    if (!result && (result = launch_and_print(work, text, buffer.address, stream)))
+        lw_card_drain(stream);
     lw_card_free(card, &buffer);
     free(text);
     return result;
@@ -192,9 +193,10 @@ lw_cu_result lw_cuda_perform(lw_card *card, const lw_work *work) {
         return result;
     if (work->kind == LW_CALL)
         work->call(work->payload);
-    if (work->kind == LW_LAUNCH && lw_cuda_needs_host(work))
-        return launch_with_printf(card, work);
-    result = put_on_stream(card, work, LW_CU_THREAD_STREAM);
-    lw_cu_result drained = lw_card_drain();
-    return result ? result : drained;
+    lw_cu_stream stream;
+    if ((result = lw_card_borrow_stream(card, &stream)))
+        return result;
+    bool prints = work->kind == LW_LAUNCH && lw_cuda_needs_host(work);
+    result = prints ? launch_with_printf(card, work, stream) : put_on_stream(card, work, stream);
+    return lw_card_return_stream(card, stream, result);
 }
