@@ -9,8 +9,10 @@ set(either fixture.c host.c memory.c pointers.c queues.c)
 lw_add_c_test(cuda_mock SOURCES ${either} mocked.c fault.c LIBRARIES lw_mock_cuda lw_api_fixture
     LABELS sanitize threads)
 lw_add_c_test(cuda_gpu SOURCES ${either} real.c fault.c LIBRARIES lw_api_fixture)
-lw_add_c_test(cuda_mock_endings SOURCES fixture.c endings.c LIBRARIES lw_mock_cuda lw_api_fixture)
-target_link_options(test_cuda_mock_endings PRIVATE LINKER:--no-as-needed)
-lw_add_c_test(cuda_gpu_endings SOURCES fixture.c endings.c LIBRARIES lw_api_fixture)
 lw_add_c_test(cuda_broken_driver SOURCES broken_driver.c LIBRARIES lw_mock_cuda lw_api_fixture LABELS sanitize)
 lw_add_c_test(cuda_checked SOURCES fixture.c checked.c LIBRARIES lw_mock_cuda lw_api_fixture)
+
+# Here it matters who loads libcuda, so the mock is found on the path.
+lw_add_c_test(cuda_gpu_endings SOURCES fixture.c endings.c LIBRARIES lw_api_fixture)
+add_dependencies(test_cuda_gpu_endings lw_mock_cuda)
+lw_add_test(cuda_mock_endings COMMAND env LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR} $<TARGET_FILE:test_cuda_gpu_endings>)

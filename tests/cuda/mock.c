@@ -5,7 +5,6 @@
 #include "base/macros.h"
 #include "devices/cuda/driver.h"
 
-#include <elf.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -79,6 +78,10 @@ static void shut_down(void *unused) {
 __attribute__((destructor(101))) static void require_shutdown(void) {
     if (mock.starts && !is_shut_down)
         abort();
+}
+
+__attribute__((constructor)) static void register_at_load(void) {
+    register_exit_handler(shut_down, NULL, NULL);
 }
 
 static void note_fork(void) {
@@ -237,7 +240,7 @@ SET_CALL(8, unsigned char)
 SET_CALL(16, unsigned short)
 SET_CALL(32, unsigned)
 CALL(ModuleLoadDataEx, (lw_cu_module *module, const void *image, unsigned count, int *options, void **values),
-     *module = (lw_cu_module)&mock, !strstr(image, ".entry") && memcmp(image, ELFMAG, SELFMAG))
+     *module = (lw_cu_module)&mock, !strstr(image, ".entry"))
 CALL(ModuleUnload, (lw_cu_module module), 0)
 CALL(ModuleGetFunction, (lw_cu_function *function, lw_cu_module module, const char *name),
      *function = strcmp(name, lw_cuda_entry_name("fault").text) ? &adding_kernel : &faulting_kernel, 0)

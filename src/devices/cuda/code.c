@@ -2,7 +2,6 @@
  * launches read it without a lock. */
 #include "devices/cuda/code.h"
 
-#include "devices/cuda/assembler.h"
 #include "runtime/compiler.h"
 #include "runtime/error.h"
 
@@ -43,27 +42,19 @@ static lw_cu_result find_function(loaded *item) {
     return lw_cu.FuncSetAttribute(code->function, LW_CU_FUNCTION_MAX_DYNAMIC_SHARED, (int)code->most_local_size);
 }
 
-static bool load_image(loaded *item, const void *image, lw_text *log) {
+static bool load(loaded *item, const void *ptx, lw_text *log) {
     char complaint[2048] = "";
     int options[] = {LW_CU_JIT_ERROR_LOG, LW_CU_JIT_ERROR_LOG_SIZE};
     void *values[] = {complaint, (void *)(sizeof complaint - 1)};
     lw_cu_result result = lw_card_enter(item->card);
     if (!result) {
-        if (!(result = lw_cu.ModuleLoadDataEx(&item->module, image, LW_COUNT(options), options, values)))
+        if (!(result = lw_cu.ModuleLoadDataEx(&item->module, ptx, LW_COUNT(options), options, values)))
             result = find_function(item);
         lw_card_leave();
     }
     if (result)
         lw_text_format(log, "%s%s%s", lw_cu_reason(result), *complaint ? ": " : "", complaint);
     return !result;
-}
-
-static bool load(loaded *item, const void *ptx, lw_text *log) {
-    lw_text storage = {0};
-    const void *image = lw_module_image(ptx, item->card->sm, &storage, log);
-    bool is_loaded = image && load_image(item, image, log);
-    lw_text_free(&storage);
-    return is_loaded;
 }
 
 static bool compile(loaded *item, const lw_module *module, lw_text *log) {

@@ -1,8 +1,8 @@
 /* Opens libcuda. It is never closed again, since it may have started threads. */
 #include "devices/cuda/driver.h"
 
-#include "devices/cuda/assembler.h"
 #include "devices/cuda/exit.h"
+#include "devices/cuda/load.h"
 #include "runtime/error.h"
 
 #include <dlfcn.h>
@@ -25,7 +25,7 @@ static void note_fork(void) {
 }
 
 bool lw_cu_open(void) {
-    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    void *library = lw_load_library("libcuda.so.1", RTLD_NOW | RTLD_LOCAL, lw_postpone_exit_handlers);
     if (!library) {
         lw_log_info("no GPU: %s", dlerror());
         return false;
@@ -37,13 +37,12 @@ bool lw_cu_open(void) {
         }
     }
     *(void **)&lw_cu.LaunchKernelEx = dlsym(library, "cuLaunchKernelEx");
-    lw_keep_alive_at_exit(library);
     pthread_atfork(NULL, NULL, note_fork);
     lw_cu_result result = lw_cu.Init(0);
     if (result)
         lw_log_info("no GPU: NVIDIA's driver does not start: %s", lw_cu_reason(result));
-    else
-        lw_assembler_open();
+    else /* CUDA would load its assembler by itself, and a kernel may need that at exit */
+        lw_load_library("libnvidia-ptxjitcompiler.so.1", RTLD_LAZY | RTLD_LOCAL, lw_postpone_exit_handlers);
     return !result;
 }
 

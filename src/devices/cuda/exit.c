@@ -1,11 +1,9 @@
-/* cuInit registers an exit handler that shuts CUDA down. Handlers run newest first, so the program's older ones, and
- * all its destructors, would find the card dead. CUDA has no way to turn that off. So libcuda's own import of
- * __cxa_atexit is pointed at a list here. That list runs when libcuda or this library is finalized, whichever is first,
- * so that it still precedes libcuda's destructors. No other library's handlers are touched. */
+/* NVIDIA's libraries tear themselves down in exit handlers. Handlers run newest first, so the program's older ones, and
+ * all its destructors, would find the card dead, and CUDA has no way to turn that off. So the libraries' own imports of
+ * __cxa_atexit are pointed at a list here. That runs when one of them or this library is finalized, whichever is first,
+ * so that it still precedes their destructors. No other library's handlers are touched. */
 #include "devices/cuda/exit.h"
 
-#include <dlfcn.h>
-#include <link.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -75,10 +73,7 @@ static void redirect_in_table(const struct link_map *map, Elf64_Sxword table_tag
     }
 }
 
-void lw_keep_alive_at_exit(void *library) {
-    struct link_map *map;
-    if (dlinfo(library, RTLD_DI_LINKMAP, &map))
-        return;
-    redirect_in_table(map, DT_JMPREL, DT_PLTRELSZ);
-    redirect_in_table(map, DT_RELA, DT_RELASZ);
+void lw_postpone_exit_handlers(const struct link_map *library) {
+    redirect_in_table(library, DT_JMPREL, DT_PLTRELSZ);
+    redirect_in_table(library, DT_RELA, DT_RELASZ);
 }

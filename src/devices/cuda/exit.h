@@ -1,5 +1,7 @@
 /* Keeps CUDA working through the program's exit handlers and destructors. */
 #pragma once
 
-/* The exit handlers that this library, a handle from dlopen, registers from now on run only as it is finalized. */
-void lw_keep_alive_at_exit(void *library);
+#include <link.h>
+
+/* For a library whose constructors have yet to run. Its exit handlers will wait until it is finalized. */
+void lw_postpone_exit_handlers(const struct link_map *library);
