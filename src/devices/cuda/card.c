@@ -17,20 +17,37 @@ enum {
 
 lw_card lw_cards[LW_MOST_CARDS];
 
-static _Thread_local unsigned entries;
-static _Thread_local int own_capture_mode;
+/* What a thread that is within a card has to get back. It is the value of a key: a _Thread_local of a library that is
+ * loaded late costs each thread an allocation, whose failure ends the process. */
+typedef union {
+    struct {
+        unsigned entries;
+        int own_capture_mode;
+    };
+    void *value;
+} visit;
+
+static pthread_key_t visit_key;
+
+bool lw_cards_prepare(void) {
+    return !pthread_key_create(&visit_key, NULL);
+}
 
 /* While the host captures a graph, CUDA takes a query or an allocation for its error, unless the thread is relaxed. */
 static void relax_thread(void) {
-    if (entries++)
-        return;
-    own_capture_mode = LW_CU_CAPTURE_RELAXED;
-    lw_cu.ThreadExchangeStreamCaptureMode(&own_capture_mode);
+    visit current = {.value = pthread_getspecific(visit_key)};
+    if (!current.entries++) {
+        current.own_capture_mode = LW_CU_CAPTURE_RELAXED;
+        lw_cu.ThreadExchangeStreamCaptureMode(&current.own_capture_mode);
+    }
+    pthread_setspecific(visit_key, current.value);
 }
 
 static void restore_thread(void) {
-    if (!--entries)
-        lw_cu.ThreadExchangeStreamCaptureMode(&own_capture_mode);
+    visit current = {.value = pthread_getspecific(visit_key)};
+    if (!--current.entries)
+        lw_cu.ThreadExchangeStreamCaptureMode(&current.own_capture_mode);
+    pthread_setspecific(visit_key, current.value);
 }
 
 /* The primary context is the host's, which may reset it or wait for all of it at any time. */

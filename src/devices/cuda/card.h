@@ -45,6 +45,9 @@ typedef struct {
 
 extern lw_card lw_cards[LW_MOST_CARDS];
 
+/* Called once, before any card is entered. */
+bool lw_cards_prepare(void);
+
 /* Makes the card's context current. After a success, lw_card_leave gives the thread its own context and
  * capture mode back. */
 lw_cu_result lw_card_enter(lw_card *card);

@@ -107,7 +107,7 @@ static bool open_card(lw_card *card, int ordinal) {
 
 cl_uint lw_cuda_open(cl_device_id *devices, cl_uint capacity) {
     int present = 0;
-    if (!lw_setting_number(LW_SETTING_GPU) || !lw_cu_open() || lw_cu.DeviceGetCount(&present))
+    if (!lw_setting_number(LW_SETTING_GPU) || !lw_cu_open() || !lw_cards_prepare() || lw_cu.DeviceGetCount(&present))
         return 0;
     cl_uint count = 0;
     for (int ordinal = 0; ordinal < present && count < LW_MIN(capacity, (cl_uint)LW_MOST_CARDS); ordinal++) {
