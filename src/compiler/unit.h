@@ -47,6 +47,11 @@ typedef struct {
     lw_list remarks; /* of lw_remark */
 } lw_unit;
 
+static inline unsigned lw_sub_group_size(const lw_unit *unit) {
+    uint32_t required = unit->required_sub_group_size;
+    return unit->cuda_variant.sm ? lw_cuda_sub_group_size(required) : lw_cpu_sub_group_size(unit->variant.isa, required);
+}
+
 /* Either a function of ours, or a pipeline of LLVM's passes in its own notation. */
 typedef struct {
     const char *name;

@@ -13,6 +13,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PTXAS = shutil.which("ptxas") or shutil.which("ptxas", path="/usr/local/cuda/bin")
+NVDISASM = shutil.which("nvdisasm") or shutil.which("nvdisasm", path="/usr/local/cuda/bin")
 
 
 class FirstBuild(Exception):
@@ -50,6 +51,8 @@ def ptx_of(lanework, tmp_path):
             assert ".extern .func" not in module
             before_wait, wait, _ = module.partition(".entry")[2].partition("griddepcontrol.wait")
             assert wait or ".target sm_90" not in module
+            gate = module.partition("ld.global.nc")[0]
+            assert not wait or gate == module or re.search(r"(?s)wait;\s*ld\.global\.u32 .*bra", gate)
             assert not (wait and re.search(r"\b(ld(?!\.param)|st|atom|red|call)[. ]", before_wait))
             if PTXAS:
                 (tmp_path / "kernel.ptx").write_text(module)
@@ -84,7 +87,7 @@ def test_a_sub_group_reduces_integers_with_one_instruction(ptx_of):
 
 @pytest.mark.parametrize(
     ("kernel", "instruction", "count"),
-    [("narrow_indexes", "ld.global", 2), ("subtract_from_high_half", "mul.hi", 0), ("least_denormals", "popc", 4)],
+    [("narrow_indexes", "ld.global.nc", 2), ("subtract_from_high_half", "mul.hi", 0), ("least_denormals", "popc", 4)],
 )
 def test_known_faults_are_avoided(ptx_of, kernel, instruction, count):
     source = (ROOT / "tests/compiler/gpu_faults.cl").read_text()
@@ -156,7 +159,47 @@ def test_options_choose_the_arithmetic_and_the_registers(ptx_of):
 
 
 def test_any_name_makes_an_entry(ptx_of):
-    assert ".entry lw_kernel(" in ptx_of("kernel void größe(global int *x) { *x = 1; }")
+    assert ".entry _Z2grv(" in ptx_of("kernel void größe(global int *x) { *x = 1; }")
+    assert ".entry _Z0v(" in ptx_of("kernel void über(global int *x) { *x = 1; }")
+
+
+@pytest.mark.parametrize("sm", [50, 61, 70])
+def test_every_card_has_ordered_loads_and_stores(ptx_of, sm):
+    source = "kernel void k(global atomic_int *a) { atomic_store(a + 1, atomic_load(a)); }"
+    ptx = ptx_of(source, "--options=-cl-std=CL3.0", "--isa", f"sm_{sm}")
+    ordered = r"(?s)membar.*ld\.volatile.*membar.*st\.volatile" if sm < 70 else r"(?s)ld\.acquire.*st\.release"
+    assert re.search(ordered, ptx)
+
+
+def test_members_cost_nothing_where_the_whole_sub_group_goes_alike(ptx_of):
+    source = """kernel void k(global float *x, int n) {
+        if (get_global_id(0) >= n) return;
+        for (int row = get_sub_group_id(); row < n; row += get_num_sub_groups())
+            x[row] = sub_group_shuffle_xor(x[row + get_global_id(0)], 1);
+        sub_group_barrier(CLK_GLOBAL_MEM_FENCE);
+    }"""
+    ptx = ptx_of(source, "--options=-cl-std=CL3.0", "--group-size", "16,16")
+    assert "activemask" not in ptx and "vote" not in ptx and re.search(r"shfl.*, -1;", ptx)
+
+
+LOADS_FIRST = [
+    "o[i] = a[i] * a[0] + 1.0f / n[0] + exp(t);",
+    "o[i] = t > 0 ? a[i] : n[0];",
+    "for (int k = 0; k < n[0]; k++) o[k] += a[i];",
+    "o[i] = c[0] * exp(t);",
+]
+
+
+@pytest.mark.skipif(not (PTXAS and NVDISASM), reason="needs NVIDIA's ptxas and nvdisasm")
+@pytest.mark.parametrize("sm", [90, 100])
+@pytest.mark.parametrize("body", LOADS_FIRST)
+def test_the_machine_code_waits_for_the_earlier_grid_before_it_loads(ptx_of, tmp_path, body, sm):
+    parameters = "global float *o, global const float *a, global const int *n, constant float *c, float t"
+    ptx_of(f"kernel void k({parameters}) {{ int i = get_global_id(0); {body} }}", "--group-size", "64")
+    subprocess.run([PTXAS, f"-arch=sm_{sm}", "kernel.ptx", "-o", "kernel.cubin"], cwd=tmp_path, check=True)
+    code = subprocess.check_output([NVDISASM, "-ndf", "-c", "kernel.cubin"], cwd=tmp_path, text=True)
+    before, wait, after = code.partition("ACQBULK")
+    assert wait and "LDG" not in before and "LDG" in after
 
 
 def test_mutable_program_variables_are_refused(ptx_of):
@@ -193,7 +236,7 @@ def test_no_more_alignment_is_assumed_than_shared_memory_has(ptx_of):
         barrier(CLK_LOCAL_MEM_FENCE);
         out[1] = shared[out[2]];
     }"""
-    assert ".shared .align 128 " in ptx_of(source)
+    assert re.search(r"\.shared \.align 128 \S+ \S+\[4224\]", ptx_of(source))
 
 
 def test_a_move_parts_a_real_from_a_store_of_its_low_bits(ptx_of):

@@ -14,7 +14,9 @@ import argparse
 import builtins
 import faulthandler
 import os
+import subprocess
 import sys
+import tempfile
 import traceback
 from pathlib import Path
 
@@ -22,6 +24,7 @@ import numpy
 
 OPENING = "/* test\n"
 SKIPPED = 77
+BUILD = Path(os.environ.get("LW_BUILD_DIR", Path(__file__).resolve().parents[2] / "build"))
 CPU_FLAGS = {"sse2": "sse2", "sse4.2": "sse4_2", "avx2": "avx2", "avx512": "avx512vl"}
 
 
@@ -29,14 +32,14 @@ def parse_arguments():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--width", help="sets LANEWORK_WIDTH")
     parser.add_argument("--isa", choices=CPU_FLAGS, help="sets LANEWORK_CPU_ISA")
+    parser.add_argument("--spirv", action="store_true", help="builds by way of `lanework build --emit spirv`")
     parser.add_argument("paths", nargs="+", type=Path, help="files, or folders to search")
     return parser.parse_args()
 
 
 def set_environment(arguments):
-    build = Path(__file__).resolve().parents[2] / "build"
-    os.environ.setdefault("OCL_ICD_VENDORS", f"{build}/vendors/")
-    os.environ.setdefault("LANEWORK_CACHE_DIR", f"{os.environ.get('LW_BUILD_DIR', build)}/tests/cache/lanework")
+    os.environ.setdefault("OCL_ICD_VENDORS", f"{BUILD}/vendors/")
+    os.environ.setdefault("LANEWORK_CACHE_DIR", f"{BUILD}/tests/cache/lanework")
     os.environ.setdefault("LANEWORK_VERIFY_IR", "on")
     os.environ.setdefault("LANEWORK_COMPILE_RETRY", "off")
     os.environ["PYOPENCL_NO_CACHE"] = "1"
@@ -51,6 +54,13 @@ def find_tests(paths):
             yield from (file for file in sorted(path.rglob("*.cl")) if OPENING.encode() in file.read_bytes())
         else:
             yield path
+
+
+def as_spirv(source, options):
+    with tempfile.NamedTemporaryFile() as module:
+        command = [BUILD / "bin/lanework", "build", "-", f"--options={options}", "--emit", "spirv", "-o", module.name]
+        subprocess.run(command, input=source.encode(), check=True, stdout=subprocess.DEVNULL)
+        return Path(module.name).read_bytes()
 
 
 def run_file(path, session):
@@ -78,7 +88,7 @@ def main():
     failures = skips = 0
     for path in files:
         try:
-            run_file(path, Session(context, queue, path))
+            run_file(path, Session(context, queue, path, as_spirv if arguments.spirv else None))
         except Skipped as reason:
             skips += 1
             print(f"{path}: skipped: {reason}")

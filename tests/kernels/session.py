@@ -72,11 +72,12 @@ def as_range(size):
 class Session:
     cl = cl
 
-    def __init__(self, context, queue, path):
+    def __init__(self, context, queue, path, translate=None):
         self.context = context
         self.queue = queue
         self.checks = 0
         self._path = path
+        self._translate = translate
         self._program = None
         self._last_run = ""
         self._options = ""
@@ -91,6 +92,8 @@ class Session:
         """Builds the file again. Without this call, the first `run` builds it with no options."""
         self._options = options
         source = f'#line 1 "{self._path.name}"\n{self._path.read_text()}\n{more_source}'
+        if self._translate:
+            source = self._translate(source, options)
         self._program = cl.Program(self.context, source).build(options)
 
     def run(self, name, global_size, local_size, *arguments, offset=None):

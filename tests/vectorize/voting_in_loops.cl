@@ -1,24 +1,20 @@
 // Each round serves the work-items that share a key, and only those are active until they have left the loop.
 /* test
-size = 8 if queue.device.type & cl.device_type.CPU else 32
-keys = random(int32, (64 // size, size), 0, 3)
-alike = (keys[:, :, None] == keys[:, None, :]).sum(2)
-for options in "", "-cl-opt-disable":
+for size, options in (8, ""), (32, "-cl-opt-disable"):
+    keys = random(int32, (64 // size, size), 0, 3)
+    alike = (keys[:, :, None] == keys[:, None, :]).sum(2)
     build(f"-cl-std=CL3.0 {options} -DSIZE={size}")
-    for name in "breaking flagged continuing returning through_helper nested out_of_two between_barriers".split():
+    names = "breaking flagged continuing returning through_helper nested out_of_two between_barriers"
+    for name in f"{names} in_macro working_first jumping_back before_barrier".split():
         out = zeros(64, int32)
         run(name, 64, 64, out, keys)
         expect(out, alike)
-    for name in "afterwards", "after_continuing":
+    for name in "afterwards", "after_continuing", "after_macro_loop", "after_condition":
         out = zeros(64, int32)
         run(name, 64, 64, out, keys)
         expect(out, size)
 */
-#if SIZE == 32
-#define KERNEL kernel
-#else
 #define KERNEL __attribute__((intel_reqd_sub_group_size(SIZE))) kernel
-#endif
 
 int count_active(void) {
     return sub_group_ballot_bit_count(sub_group_ballot(1));
@@ -110,6 +106,51 @@ KERNEL void between_barriers(global int *out, global const int *keys) {
     }
 }
 
+#define SERVE(key, within, behind)                 \
+    while (true) {                                 \
+        if (key != sub_group_broadcast_first(key)) \
+            continue;                              \
+        within;                                    \
+        break;                                     \
+    }                                              \
+    behind
+
+KERNEL void in_macro(global int *out, global const int *keys) {
+    int key = keys[get_global_id(0)];
+    SERVE(key, out[get_global_id(0)] = count_active(), );
+}
+
+KERNEL void working_first(global int *out, global const int *keys) {
+    for (int key = keys[get_global_id(0)];;) {
+        if (key) {
+            key--;
+            continue;
+        }
+        out[get_global_id(0)] = count_active();
+        return;
+    }
+}
+
+KERNEL void jumping_back(global int *out, global const int *keys) {
+    int key = keys[get_global_id(0)];
+again:
+    if (key-- == 0) {
+        out[get_global_id(0)] = count_active();
+        return;
+    }
+    goto again;
+}
+
+KERNEL void before_barrier(global int *out, global const int *keys) {
+    for (int round = 0;; round++) {
+        if (keys[get_global_id(0)] == round) {
+            out[get_global_id(0)] = count_active();
+            return;
+        }
+        barrier(CLK_GLOBAL_MEM_FENCE);
+    }
+}
+
 // Behind the loop, all are back.
 KERNEL void afterwards(global int *out, global const int *keys) {
     int key = keys[get_global_id(0)];
@@ -127,4 +168,19 @@ KERNEL void after_continuing(global int *out, global const int *keys) {
         break;
     }
     out[get_global_id(0)] = count_active();
+}
+
+KERNEL void after_macro_loop(global int *out, global const int *keys) {
+    int key = keys[get_global_id(0)];
+    SERVE(key, , out[get_global_id(0)] = count_active());
+}
+
+KERNEL void after_condition(global int *out, global const int *keys) {
+    int key = keys[get_global_id(0)];
+    while (key != sub_group_broadcast_first(key))
+        continue;
+    out[get_global_id(0)] = count_active();
+    do
+        out[get_global_id(0)] *= 1;
+    while (0);
 }

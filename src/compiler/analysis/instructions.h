@@ -3,8 +3,10 @@
 
 #include "compiler/ir/ir.h"
 
-/* The call that marks where 32 work-items must run in step. */
+/* The calls that mark where work-items must run in step: an aligned 32, or a sub-group. */
 #define LW_IN_STEP "__lw_in_step"
+#define LW_32_IN_STEP LW_IN_STEP ".32"
+#define LW_SUB_GROUP_IN_STEP LW_IN_STEP ".sub_group"
 
 typedef enum {
     LW_PURE, /* depends on its operands alone, and has a vector form */

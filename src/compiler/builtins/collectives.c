@@ -104,9 +104,8 @@ static LLVMValueRef broadcast(const lw_site *site) {
 }
 
 static unsigned most_sub_groups(const lw_unit *unit) {
-    if (unit->cuda_variant.sm)
-        return LW_CUDA_MAX_GROUP_SIZE / lw_cuda_sub_group_size(unit->required_sub_group_size);
-    return LW_CPU_MAX_GROUP_SIZE / lw_cpu_sub_group_size(unit->variant.isa, unit->required_sub_group_size);
+    unsigned largest_group = unit->cuda_variant.sm ? LW_CUDA_MAX_GROUP_SIZE : LW_CPU_MAX_GROUP_SIZE;
+    return largest_group / lw_sub_group_size(unit);
 }
 
 /* OpenCL C lets only kernels declare local variables, so the library cannot declare this one. */

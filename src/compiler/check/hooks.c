@@ -32,7 +32,7 @@ LLVMValueRef lw_site_of(lw_checking *checking, LLVMValueRef instruction, uint32_
         lw_int32(size),
         lw_int32(alignment),
         lw_int32(checking->site_count++),
-        lw_int32(lw_cpu_sub_group_size(unit->variant.isa, unit->required_sub_group_size)),
+        lw_int32(lw_sub_group_size(unit)),
     };
     return add_constant(checking, LLVMConstStructInContext(lw_context(), fields, LW_COUNT(fields), false));
 }

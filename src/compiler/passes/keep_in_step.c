@@ -4,7 +4,8 @@
  *     v[t] += v[t + 16];        in_step(); a = v[t + 16]; in_step(); b = v[t]; in_step(); v[t] = a + b;
  *     v[t] += v[t + 8];    =>   in_step(); ...
  *
- * LLVM neither copies a mark nor moves an access past it, and a region that has one gets tiles of 32 (choose.c). */
+ * LLVM neither copies a mark nor moves an access past it, and a region that has one gets tiles of 32 (choose.c).
+ * A kernel that has sub-groups may do the same through global memory, and there its marks are for one sub-group. */
 #include "compiler/analysis/address.h"
 #include "compiler/analysis/instructions.h"
 #include "compiler/builtins/signature.h"
@@ -12,9 +13,9 @@
 
 #include <string.h>
 
-enum { LOCAL_MEM_FENCE = 1 };
+enum { LOCAL_MEM_FENCE = 1, GLOBAL_MEM_FENCE = 2 };
 
-/* Which memory neighbours are likely to talk through: local memory, or with sub-groups global memory too. */
+/* The memory through which neighbours may talk. */
 typedef struct {
     bool local, global;
 } channels;
@@ -32,50 +33,58 @@ static channels find_channels(const lw_unit *unit) {
     return found;
 }
 
-static bool is_watched_access(LLVMValueRef instruction, channels open) {
+/* The memory that the instruction watches or orders, if it is a volatile access or a fence. */
+static channels channels_of(LLVMValueRef instruction) {
     lw_role role = lw_role_of(instruction);
-    if ((role != LW_LOAD && role != LW_STORE) || !LLVMGetVolatile(instruction))
-        return false;
-    LLVMValueRef address = lw_address_of(instruction);
-    return lw_points_to(address, LW_GENERIC) || (open.local && lw_points_to(address, LW_LOCAL)) ||
-           (open.global && lw_points_to(address, LW_GLOBAL));
-}
-
-static bool is_fence(LLVMValueRef instruction, channels open) {
+    if ((role == LW_LOAD || role == LW_STORE) && LLVMGetVolatile(instruction)) {
+        LLVMValueRef address = lw_address_of(instruction);
+        bool is_generic = lw_points_to(address, LW_GENERIC);
+        return (channels){is_generic || lw_points_to(address, LW_LOCAL), is_generic || lw_points_to(address, LW_GLOBAL)};
+    }
     if (!strstr(lw_callee_name(instruction), "mem_fence") || !LLVMIsDeclaration(lw_callee(instruction)))
-        return false;
-    int64_t flags;
-    return open.global || !lw_is_constant(LLVMGetOperand(instruction, 0), &flags) || flags & LOCAL_MEM_FENCE;
+        return (channels){0};
+    int64_t flags = -1;
+    lw_is_constant(LLVMGetOperand(instruction, 0), &flags);
+    return (channels){flags & LOCAL_MEM_FENCE, flags & GLOBAL_MEM_FENCE};
 }
 
-static void mark(LLVMValueRef instruction) {
+static void call_before(LLVMValueRef instruction, const char *name) {
     LLVMModuleRef module = LLVMGetGlobalParent(lw_function_of(instruction));
-    LLVMValueRef in_step = lw_declare(module, LW_IN_STEP, LLVMFunctionType(lw_void_type(), NULL, 0, false));
-    lw_add_attribute(in_step, LLVMAttributeFunctionIndex, "convergent");
-    lw_call(lw_builder_before(instruction), in_step, NULL, 0);
+    LLVMValueRef primitive = lw_declare(module, name, LLVMFunctionType(lw_void_type(), NULL, 0, false));
+    lw_add_attribute(primitive, LLVMAttributeFunctionIndex, "convergent");
+    lw_call(lw_builder_before(instruction), primitive, NULL, 0);
 }
 
 void lw_keep_in_step(lw_unit *unit) {
     channels open = find_channels(unit);
     if (!unit->observes_group || !(open.local || open.global))
         return;
-    lw_each_function (function, unit->module)
-        lw_each_in_function (instruction, function)
-            if (is_watched_access(instruction, open) || is_fence(instruction, open))
-                mark(instruction);
+    lw_each_function (function, unit->module) {
+        lw_each_in_function (instruction, function) {
+            channels used = channels_of(instruction);
+            if (open.local && used.local)
+                call_before(instruction, LW_32_IN_STEP);
+            else if (open.global && used.global)
+                call_before(instruction, LW_SUB_GROUP_IN_STEP);
+        }
+    }
 }
 
 static bool is_shared(LLVMValueRef access) {
     return !lw_points_to(lw_split_address(lw_address_of(access), false).root, LW_PRIVATE);
 }
 
-bool lw_talks_in_step(LLVMValueRef function) {
-    bool is_marked = false, reads = false, writes = false;
+unsigned lw_items_talking(const lw_unit *unit, LLVMValueRef function) {
+    unsigned items = 0;
+    bool reads = false, writes = false;
     lw_each_in_function (instruction, function) {
         LLVMOpcode opcode = lw_opcode(instruction);
-        is_marked |= lw_calls(instruction, LW_IN_STEP);
+        if (lw_calls(instruction, LW_32_IN_STEP))
+            items = LW_ITEMS_IN_STEP;
+        else if (lw_calls(instruction, LW_SUB_GROUP_IN_STEP) && !items)
+            items = lw_sub_group_size(unit);
         reads |= opcode == LLVMLoad && is_shared(instruction);
         writes |= opcode != LLVMLoad && lw_address_of(instruction) && is_shared(instruction);
     }
-    return is_marked && reads && writes;
+    return reads && writes ? items : 0;
 }

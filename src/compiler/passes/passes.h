@@ -36,8 +36,8 @@ void lw_split_long_blocks(lw_unit *unit);
 void lw_guard_quotients(lw_unit *unit); /* division.c */
 void lw_show_variables(lw_unit *unit);  /* debug_variables.c */
 
-/* Whether work-items of the function, or region, pass values to each other at the marks of lw_keep_in_step. */
-bool lw_talks_in_step(LLVMValueRef function); /* keep_in_step.c */
+/* How many work-items of a function, or region, pass values to each other at the marks of lw_keep_in_step; or 0. */
+unsigned lw_items_talking(const lw_unit *unit, LLVMValueRef function); /* keep_in_step.c */
 
 /* What the GPU's pipeline uses too. */
 void lw_hold_votes(lw_unit *unit);

@@ -37,7 +37,7 @@ void lw_fold_constant_queries(lw_unit *unit) {
     lw_fold_query(unit, "__lw_has_exponent_instructions", lw_isa_of(&unit->variant)->has_exponent_instructions);
     lw_fold_query(unit, "__lw_estimate_bits", lw_isa_of(&unit->variant)->estimate_bits);
     lw_fold_query(unit, "__lw_sub_group_width",
-                  lw_cpu_sub_group_size(unit->variant.isa, unit->required_sub_group_size));
+                  lw_sub_group_size(unit));
 }
 
 typedef struct {
@@ -179,5 +179,6 @@ void lw_answer_queries(lw_unit *unit) {
     pass_local_variables(unit->work);
     show_memory_to(unit, "__lw_barrier");
     show_memory_to(unit, "__lw_sub_group_barrier");
-    show_memory_to(unit, LW_IN_STEP);
+    show_memory_to(unit, LW_32_IN_STEP);
+    show_memory_to(unit, LW_SUB_GROUP_IN_STEP);
 }

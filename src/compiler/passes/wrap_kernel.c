@@ -27,11 +27,11 @@ static void find_local_variables(lw_unit *unit) {
 
 /* How many neighbours the kernel relies on to run together. */
 static unsigned items_in_step(const lw_unit *unit) {
-    if (is_used(unit, LW_IN_STEP))
+    if (is_used(unit, LW_32_IN_STEP))
         return LW_ITEMS_IN_STEP;
     bool exchanges = is_used(unit, "__lw_sub_group_shuffle") || is_used(unit, "__lw_sub_group_ballot") ||
-                     is_used(unit, "__lw_sub_group_barrier");
-    return exchanges ? lw_cpu_sub_group_size(unit->variant.isa, unit->required_sub_group_size) : 1;
+                     is_used(unit, "__lw_sub_group_barrier") || is_used(unit, LW_SUB_GROUP_IN_STEP);
+    return exchanges ? lw_sub_group_size(unit) : 1;
 }
 
 static lw_traversal choose_traversal(const lw_unit *unit) {

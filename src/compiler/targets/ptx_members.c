@@ -34,25 +34,21 @@ typedef struct {
     LLVMValueRef target; /* a variable: the index of the node for which a lane is bound */
 } finder;
 
-static unsigned sub_group_size(const lw_unit *unit) {
-    return lw_cuda_sub_group_size(unit->required_sub_group_size);
-}
-
 LLVMValueRef lw_first_lane(const lw_unit *unit, LLVMBuilderRef builder) {
-    if (sub_group_size(unit) == LW_CUDA_WARP_SIZE)
+    if (lw_sub_group_size(unit) == LW_CUDA_WARP_SIZE)
         return lw_int32(0);
     LLVMValueRef lane = lw_call_intrinsic(builder, "llvm.nvvm.read.ptx.sreg.laneid", NULL, 0, NULL, 0);
-    return LLVMBuildAnd(builder, lane, lw_int32(-(int64_t)sub_group_size(unit)), "");
+    return LLVMBuildAnd(builder, lane, lw_int32(-(int64_t)lw_sub_group_size(unit)), "");
 }
 
 static LLVMValueRef whole_sub_group(const lw_unit *unit, LLVMBuilderRef builder) {
-    LLVMValueRef lowest = lw_int32((INT64_C(1) << sub_group_size(unit)) - 1);
+    LLVMValueRef lowest = lw_int32((INT64_C(1) << lw_sub_group_size(unit)) - 1);
     return LLVMBuildShl(builder, lowest, lw_first_lane(unit, builder), "");
 }
 
 /* A sub-group as a tile of the block; false if it is none, as where it ends in the middle of a row. */
 static bool find_tile(const lw_unit *unit, lw_lanes *lanes) {
-    unsigned left = sub_group_size(unit);
+    unsigned left = lw_sub_group_size(unit);
     for (unsigned d = 0; d < 3 && left > 1; d++) {
         unsigned size = unit->cuda_variant.size[d], taken = LW_MIN(size, left);
         if (!size || size % taken || left % taken)

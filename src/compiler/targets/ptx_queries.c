@@ -136,5 +136,5 @@ void lw_fold_ptx_queries(lw_unit *unit) {
     lw_fold_query(unit, "__lw_has_fma", true);
     lw_fold_query(unit, "__lw_has_exponent_instructions", false);
     lw_fold_query(unit, "__lw_estimate_bits", 22);
-    lw_fold_query(unit, "__lw_sub_group_width", lw_cuda_sub_group_size(unit->required_sub_group_size));
+    lw_fold_query(unit, "__lw_sub_group_width", lw_sub_group_size(unit));
 }

@@ -48,7 +48,7 @@ lw_divergence *lw_analyze_region(const lw_unit *unit, const lw_region *region, c
 }
 
 bool lw_relies_on_lanes(const lw_unit *unit) {
-    return lw_exchanges_in_sub_groups(unit->work->function) || lw_talks_in_step(unit->work->function);
+    return lw_exchanges_in_sub_groups(unit->work->function) || lw_items_talking(unit, unit->work->function);
 }
 
 static unsigned native_width(const lw_unit *unit) {
@@ -60,7 +60,7 @@ static unsigned native_width(const lw_unit *unit) {
 
 unsigned lw_usual_width(const lw_unit *unit) {
     if (lw_relies_on_lanes(unit))
-        return lw_cpu_sub_group_size(unit->variant.isa, unit->required_sub_group_size);
+        return lw_sub_group_size(unit);
     return unit->work->keeps_vectors ? 1 : native_width(unit);
 }
 
@@ -266,11 +266,12 @@ static lw_lanes tile_of_width(const lw_unit *unit, lw_lanes widest) {
 }
 
 /* The result depends on these lanes, so neither the costs nor the settings have a say. A sub-group is one vector. */
-static void impose_lanes(lw_unit *unit, lw_region *region) {
-    unsigned vector_bits = bits_to_cover(lw_cpu_sub_group_size(unit->variant.isa, unit->required_sub_group_size));
-    unsigned step_bits = bits_to_cover(LW_MIN(region->extent[0] ? region->extent[0] : UINT32_MAX, LW_ITEMS_IN_STEP));
+static void impose_lanes(lw_unit *unit, lw_region *region, unsigned talking) {
+    unsigned vector_bits = bits_to_cover(lw_sub_group_size(unit));
+    unsigned step_bits = bits_to_cover(LW_MIN(region->extent[0] ? region->extent[0] : talking, talking));
     region->lanes = (lw_lanes){.vector = {vector_bits}};
-    if (region->is_in_step && step_bits > vector_bits)
+    region->is_in_step = step_bits > vector_bits;
+    if (region->is_in_step)
         region->lanes.parts[0] = step_bits - vector_bits;
 
     const lw_cfg *cfg = lw_build_cfg(region->function);
@@ -279,13 +280,14 @@ static void impose_lanes(lw_unit *unit, lw_region *region) {
     const char *reason = find_obstacle(analysis, true, &where);
     if (reason)
         lw_fatal("line %u: work-items must run in step here, but %s", LLVMGetDebugLocLine(where), reason);
-    lw_take_turns(unit, analysis);
+    if (lw_lane_bits(&region->lanes))
+        lw_take_turns(unit, analysis);
 }
 
 void lw_choose_lanes(lw_unit *unit, lw_region *region) {
-    region->is_in_step = lw_talks_in_step(region->function);
-    if (region->is_in_step || lw_exchanges_in_sub_groups(region->function)) {
-        impose_lanes(unit, region);
+    unsigned talking = lw_items_talking(unit, region->function);
+    if (talking || lw_exchanges_in_sub_groups(region->function)) {
+        impose_lanes(unit, region, talking);
         return;
     }
     const char *reason = reason_against_lanes(unit, region);
