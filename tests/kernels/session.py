@@ -78,6 +78,7 @@ class Session:
         self.checks = 0
         self._path = path
         self._translate = translate
+        self.is_spirv = translate is not None
         self._program = None
         self._last_run = ""
         self._options = ""

@@ -5,7 +5,8 @@ for size, options in (8, ""), (32, "-cl-opt-disable"):
     alike = (keys[:, :, None] == keys[:, None, :]).sum(2)
     build(f"-cl-std=CL3.0 {options} -DSIZE={size}")
     names = "breaking flagged continuing returning through_helper nested out_of_two between_barriers"
-    for name in f"{names} in_macro working_first jumping_back before_barrier".split():
+    # SPIR-V has the same blocks for `working_first` as for a vote behind `while (key) key--;`.
+    for name in f"{names} in_macro jumping_back before_barrier {'' if is_spirv else 'working_first'}".split():
         out = zeros(64, int32)
         run(name, 64, 64, out, keys)
         expect(out, alike)

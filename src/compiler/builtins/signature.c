@@ -125,3 +125,8 @@ lw_signature lw_demangle(const char *symbol) {
 char *lw_mangled_prefix(const char *name) {
     return lw_format("_Z%zu%s", strlen(name), name);
 }
+
+bool lw_is_fence_function(const char *mangled_name) {
+    const char *name = strstr(mangled_name, "_fence") ? lw_demangle(mangled_name).name : "";
+    return lw_ends_with(name, "mem_fence") || strcmp(name, "atomic_work_item_fence") == 0;
+}

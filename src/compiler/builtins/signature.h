@@ -26,3 +26,7 @@ typedef struct {
 lw_signature lw_demangle(const char *symbol);
 /* The start that the symbols of all overloads of `name` share. */
 char *lw_mangled_prefix(const char *name);
+
+/* Whether it is one of the built-in fences, whose first argument has these flags. */
+bool lw_is_fence_function(const char *mangled_name);
+enum { LW_LOCAL_MEM_FENCE = 1, LW_GLOBAL_MEM_FENCE = 2 };

@@ -83,10 +83,18 @@ static bool is_bare_continue(const lw_node *latch, const lw_node *header) {
     return false;
 }
 
-/* Only a `break` jumps to a block that it could as well be part of. */
-static bool is_behind_break(const lw_node *node) {
-    const lw_node *first = node->predecessors.items[0];
-    return node->predecessors.count == 1 && first->successors.count == 1;
+/* How many of the nodes come before the one that a `break` leads to; 0 if that is unclear. It shows as a jump to a
+ * block that has no other way in, of which `do ... while (0)` makes two. */
+static size_t count_before_break(const lw_list *nodes) {
+    size_t count = 0, seams = 0;
+    for (size_t i = 0; i < nodes->count; i++) {
+        const lw_node *node = nodes->items[i], *from = node->predecessors.items[0];
+        if (node->predecessors.count == 1 && from->successors.count == 1) {
+            count = i;
+            seams++;
+        }
+    }
+    return seams == 1 ? count : 0;
 }
 
 static traits traits_of_nodes(lw_map *known, const lw_list *nodes) {
@@ -121,15 +129,9 @@ static lw_list body_of(lw_map *known, const lw_cfg *cfg, const lw_node *header) 
     }
 
     /* `while (c);` looks the same, but has no reason to vote. */
-    if (!latch || !votes_in_rounds || !is_bare_continue(latch, header))
-        return body;
-    for (size_t end = 0; end < leaving.count; end++) {
-        if (is_behind_break(leaving.items[end])) {
-            for (size_t i = 0; i < end; i++)
-                lw_push(&body, leaving.items[i]);
-            break;
-        }
-    }
+    bool goes_on = latch && votes_in_rounds && is_bare_continue(latch, header);
+    for (size_t i = goes_on ? count_before_break(&leaving) : 0; i-- > 0;)
+        lw_push(&body, leaving.items[i]);
     return body;
 }
 

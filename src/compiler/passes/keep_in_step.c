@@ -13,8 +13,6 @@
 
 #include <string.h>
 
-enum { LOCAL_MEM_FENCE = 1, GLOBAL_MEM_FENCE = 2 };
-
 /* The memory through which neighbours may talk. */
 typedef struct {
     bool local, global;
@@ -41,11 +39,11 @@ static channels channels_of(LLVMValueRef instruction) {
         bool is_generic = lw_points_to(address, LW_GENERIC);
         return (channels){is_generic || lw_points_to(address, LW_LOCAL), is_generic || lw_points_to(address, LW_GLOBAL)};
     }
-    if (!strstr(lw_callee_name(instruction), "mem_fence") || !LLVMIsDeclaration(lw_callee(instruction)))
+    if (!lw_is_fence_function(lw_callee_name(instruction)) || !LLVMIsDeclaration(lw_callee(instruction)))
         return (channels){0};
     int64_t flags = -1;
     lw_is_constant(LLVMGetOperand(instruction, 0), &flags);
-    return (channels){flags & LOCAL_MEM_FENCE, flags & GLOBAL_MEM_FENCE};
+    return (channels){flags & LW_LOCAL_MEM_FENCE, flags & LW_GLOBAL_MEM_FENCE};
 }
 
 static void call_before(LLVMValueRef instruction, const char *name) {

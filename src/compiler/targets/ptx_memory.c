@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { LARGEST_STATIC_SHARED_MEMORY = 48 << 10, LOCAL_MEM_FENCE = 1 };
+enum { LARGEST_STATIC_SHARED_MEMORY = 48 << 10 };
 
 static unsigned space_of(LLVMValueRef pointer) {
     return LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
@@ -178,14 +178,12 @@ static unsigned scope_named(const char *name) {
 /* A fence on local memory alone concerns one block, which costs far less than the whole device. */
 void lw_narrow_fences(lw_unit *unit) {
     lw_each_function (function, unit->module) {
-        const char *name = lw_demangle(lw_name(function)).name;
-        if (!LLVMIsDeclaration(function) ||
-            (!lw_ends_with(name, "mem_fence") && strcmp(name, "atomic_work_item_fence") != 0))
+        if (!LLVMIsDeclaration(function) || !lw_is_fence_function(lw_name(function)))
             continue;
         lw_list calls = lw_users(function);
         lw_each (LLVMValueRef, call, &calls) {
             int64_t flags;
-            if (lw_is_constant(LLVMGetOperand(call, 0), &flags) && flags == LOCAL_MEM_FENCE)
+            if (lw_is_constant(LLVMGetOperand(call, 0), &flags) && flags == LW_LOCAL_MEM_FENCE)
                 lw_replace(call,
                            LLVMBuildFenceSyncScope(lw_builder_before(call), LLVMAtomicOrderingSequentiallyConsistent,
                                                    scope_named("block"), ""));
