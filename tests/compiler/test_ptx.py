@@ -51,8 +51,9 @@ def ptx_of(lanework, tmp_path):
             assert ".extern .func" not in module
             before_wait, wait, _ = module.partition(".entry")[2].partition("griddepcontrol.wait")
             assert wait or ".target sm_90" not in module
-            gate = module.partition("ld.global.nc")[0]
-            assert not wait or gate == module or re.search(r"(?s)wait;\s*ld\.global\.u32 .*bra", gate)
+            # Only the program's own tables, which no other grid can write, may be read as constants without a gate.
+            if wait and "ld.global.nc" in module and not re.search(r"\.global .*__unnamed", module):
+                assert re.search(r"wait;\s*ld\.global\.u32 [^\[]*\[[^\[]*bra", module)
             assert not (wait and re.search(r"\b(ld(?!\.param)|st|atom|red|call)[. ]", before_wait))
             if PTXAS:
                 (tmp_path / "kernel.ptx").write_text(module)
@@ -87,7 +88,7 @@ def test_a_sub_group_reduces_integers_with_one_instruction(ptx_of):
 
 @pytest.mark.parametrize(
     ("kernel", "instruction", "count"),
-    [("narrow_indexes", "ld.global.nc", 2), ("subtract_from_high_half", "mul.hi", 0), ("least_denormals", "popc", 4)],
+    [("narrow_indexes", "ld.global", 2), ("subtract_from_high_half", "mul.hi", 0), ("least_denormals", "popc", 4)],
 )
 def test_known_faults_are_avoided(ptx_of, kernel, instruction, count):
     source = (ROOT / "tests/compiler/gpu_faults.cl").read_text()
@@ -135,7 +136,7 @@ def test_inline_ptx_keeps_its_own_registers(ptx_of):
 def test_stores_through_generic_pointers_stay(ptx_of):
     source = """void put(int *where) { *where = 77; }
     kernel void run(global int *out, local int *shared, constant int *which) { put(*which ? (int *)out : shared); }"""
-    ptx = ptx_of(source, "--options=-cl-std=CL2.0")
+    ptx = ptx_of(source, "--options=-cl-std=CL2.0", "--isa", "sm_89")
     assert re.search(r"st\S*\s+\[%rd\d+\], 77;", ptx) and "ld.global.nc" in ptx
 
 
@@ -182,11 +183,19 @@ def test_members_cost_nothing_where_the_whole_sub_group_goes_alike(ptx_of):
     assert "activemask" not in ptx and "vote" not in ptx and re.search(r"shfl.*, -1;", ptx)
 
 
+def test_only_loads_that_can_pass_a_store_are_constant_and_gated(ptx_of):
+    source = "kernel void k(global float *o, global const float *a, int n) { for (int k = 0; k < n; k++) BODY; }"
+    assert "ld.global.nc" in ptx_of(source, "-DBODY=o[k] = 2 * a[k]")
+    assert "lw_gate" not in ptx_of(source, "-DBODY=*o += a[k]")
+
+
 LOADS_FIRST = [
     "o[i] = a[i] * a[0] + 1.0f / n[0] + exp(t);",
     "o[i] = t > 0 ? a[i] : n[0];",
     "for (int k = 0; k < n[0]; k++) o[k] += a[i];",
     "o[i] = c[0] * exp(t);",
+    "o[i] = a[i] * exp(t); o[i + n[0]] = c[0] / n[1];",
+    "o[i] = t; barrier(CLK_GLOBAL_MEM_FENCE); o[i ^ 1] += a[i] * a[0] + 1.0f / n[0] + exp(t);",
 ]
 
 
@@ -211,7 +220,7 @@ def test_a_watched_buffer_is_not_cached(ptx_of):
     source = """kernel void run(global atomic_int *flag, global const int *in, global int *out) {
         *out = atomic_load_explicit(flag, memory_order_relaxed) + *in;
     }"""
-    ptx = ptx_of(source, "--options=-cl-std=CL3.0")
+    ptx = ptx_of(source, "--options=-cl-std=CL3.0", "--isa", "sm_89")
     assert "ld.relaxed.gpu.global" in ptx and ptx.count("ld.global.nc") == 1
 
 

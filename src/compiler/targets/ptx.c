@@ -79,9 +79,9 @@ static const lw_pass plain_optimization[] = {
 static const lw_pass completion[] = {
     {"place-local-variables", lw_place_local_variables, NULL},
     {"scope-atomics", lw_scope_atomics, NULL},
-    {"await-earlier-grid", lw_await_earlier_grid, NULL},
     {"clean-up", NULL, "globaldce"},
     {"avoid-faults", lw_avoid_ptx_faults, NULL},
+    {"await-earlier-grid", lw_await_earlier_grid, NULL},
 };
 
 void lw_compile_for_ptx(lw_unit *unit) {

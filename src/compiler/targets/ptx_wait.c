@@ -2,26 +2,60 @@
  * is not let in before this one's blocks end: that slows kernels with many short blocks by a quarter.
  *
  * PTX orders ordinary accesses behind the wait, but not the loads of memory that the kernel promises never changes
- * (ld.global.nc), and the assembler does lift those. So a kernel with such loads passes a *gate*, a word that is always
- * zero, though no tool can know that. All else then depends on an ordinary load:
+ * (ld.global.nc), and the assembler does lift those. Most kernels gain nothing by that promise, and so do not make it.
+ * One whose loads could then pass a store or a barrier keeps it, behind a *gate*: a word that is always zero, though
+ * no tool can know that. All else then depends on an ordinary load, which costs about 0.2 microseconds:
  *
  *     griddepcontrol.wait;  if (gate) return;  ...
  *
  * This comes last, when it is known what is read-only. */
+#include "compiler/analysis/address.h"
+#include "compiler/analysis/instructions.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/targets/ptx.h"
 
-#include <stdlib.h>
-#include <string.h>
+static bool is_promised(LLVMValueRef entry, unsigned position) {
+    return lw_find_attribute(entry, position + 1, "noalias") && lw_find_attribute(entry, position + 1, "readonly");
+}
 
-static bool may_load_as_constant(LLVMValueRef entry) {
+static bool loads_constant(LLVMValueRef instruction) {
+    if (lw_opcode(instruction) != LLVMLoad || !lw_points_to(lw_address_of(instruction), LW_GLOBAL))
+        return false;
+    LLVMValueRef entry = lw_function_of(instruction), object = lw_object_of(lw_address_of(instruction));
     for (unsigned i = 0; i < LLVMCountParams(entry); i++)
-        if (lw_find_attribute(entry, i + 1, "noalias") && lw_find_attribute(entry, i + 1, "readonly"))
+        if (object == LLVMGetParam(entry, i) && is_promised(entry, i))
             return true;
-    lw_each_in_function (instruction, entry)
-        if (lw_get_metadata(instruction, "invariant.load"))
-            return true;
+    return lw_get_metadata(instruction, "invariant.load");
+}
+
+static bool holds_loads_back(LLVMValueRef instruction) {
+    bool writes = lw_opcode(instruction) != LLVMLoad && lw_points_to(lw_address_of(instruction), LW_GLOBAL);
+    return writes || lw_starts_with(lw_callee_name(instruction), "llvm.nvvm.bar");
+}
+
+static bool gains_by_promise(LLVMValueRef entry) {
+    const lw_cfg *cfg = lw_build_cfg(entry);
+    bool is_held_back = false;
+    unsigned loading_until = 0; /* the end of the loops that have such a load */
+    lw_each_node (node, cfg) {
+        lw_each_instruction (instruction, node->block) {
+            bool loads = loads_constant(instruction), holds_back = holds_loads_back(instruction);
+            if ((loads && is_held_back) || (holds_back && node->index < loading_until))
+                return true;
+            is_held_back |= holds_back;
+            for (const lw_node *loop = node->loop; loads && loop; loop = loop->outer_loop)
+                loading_until = loop->loop_end;
+        }
+    }
     return false;
+}
+
+static void withdraw_promises(LLVMValueRef entry) {
+    for (unsigned i = 0; i < LLVMCountParams(entry); i++)
+        if (is_promised(entry, i))
+            lw_remove_attribute(entry, i + 1, "readonly");
+    lw_each_in_function (instruction, entry)
+        lw_set_metadata(instruction, "invariant.load", NULL);
 }
 
 /* In one piece of assembly, so that LLVM cannot part the two. */
@@ -50,11 +84,8 @@ void lw_await_earlier_grid(lw_unit *unit) {
     LLVMValueRef entry = unit->work->function, start = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(entry));
     while (LLVMIsAAllocaInst(start))
         start = LLVMGetNextInstruction(start);
-    if (getenv("LW_NO_NC")) { // TEMP
-        for (unsigned i = 0; i < LLVMCountParams(entry); i++) lw_remove_attribute(entry, i + 1, "readonly"); // TEMP
-        lw_each_in_function (instruction, entry) lw_set_metadata(instruction, "invariant.load", NULL); // TEMP
-    } // TEMP
-    if (!may_load_as_constant(entry)) {
+    if (!gains_by_promise(entry)) {
+        withdraw_promises(entry);
         lw_call_intrinsic(lw_builder_before(start), "llvm.nvvm.griddepcontrol.wait", NULL, 0, NULL, 0);
         return;
     }
