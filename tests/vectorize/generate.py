@@ -54,14 +54,14 @@ class Generator(Neighbours):
             self.counters = [*self.counters, counter]
             self.loop_has_barriers = self.in_step and self.style == "barriers"
         if counter and self.sub_group_size and self.token:
-            opening = f"uint {counter[0]}t = mix_in({self.token}, ++round);\n"
+            opening = f"uint {counter[0]}t = mix_in({self.token}, ++rounds);\n"
             self.token = f"{counter[0]}t"
         body = self.block(depth - 1)
         self.in_step, self.counters, self.loop_has_barriers, self.token = outer
         return f"{{\n{opening}{body}}}"
 
     def compound(self, kind, depth):
-        return f"{{ uint round = 0;\n{kind(depth)} }}" if self.sub_group_size else kind(depth)
+        return f"{{ uint rounds = 0;\n{kind(depth)} }}" if self.sub_group_size else kind(depth)
 
     def branch(self, depth):
         is_shared = self.random.random() < 0.3

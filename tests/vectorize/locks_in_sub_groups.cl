@@ -21,6 +21,13 @@ void take(volatile global int *lock) {
         continue;
 }
 
+void take_after_testing(volatile global int *lock) {
+    do
+        while (*lock)
+            continue;
+    while (atomic_cmpxchg(lock, 0, 1));
+}
+
 void add(volatile global int *lock, int amount) {
     lock[1] += amount;
     mem_fence(CLK_GLOBAL_MEM_FENCE);
@@ -55,10 +62,7 @@ KERNEL(within_loop) {
 }
 
 KERNEL(testing_first) {
-    do
-        while (*lock)
-            continue;
-    while (atomic_cmpxchg(lock, 0, 1));
+    take_after_testing(lock);
     add(lock, 1);
     *lock = 0;
     VOTE;
@@ -87,7 +91,7 @@ KERNEL(if_wanted) {
 
 KERNEL(twice) {
     for (int round = 0; round < lock[3] + 2; round++) {
-        take(lock);
+        take_after_testing(lock);
         add(lock, round);
         atomic_xchg(lock, 0);
         VOTE;

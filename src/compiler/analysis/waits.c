@@ -8,7 +8,7 @@ typedef struct {
     const lw_divergence *analysis;
     LLVMValueRef poll;
     const lw_node *loop;  /* in which it polls */
-    const lw_node *whole; /* that loop, or one around it that polls the same address, as in test and test-and-set */
+    const lw_node *whole; /* that loop, or the one around it that goes on to take the lock */
 } search;
 
 /* The writes that may be releases, by whether a sub-group function comes between the loop and them. */
@@ -79,14 +79,17 @@ static const lw_node *loop_of_fellow_poll(const search *s, const lw_node *node, 
     return has_polled_address(s, instruction) ? lw_waiting_loop(s->analysis, node, instruction) : NULL;
 }
 
+/* A loop that only reads may be the first half of taking a lock: `do while (*lock); while (!take(lock));` */
 static void find_whole_loop(search *s) {
+    const lw_node *outer = s->loop->outer_loop;
     s->whole = s->loop;
-    lw_each_node (node, s->analysis->cfg) {
-        lw_each_instruction (other, node->block) {
-            const lw_node *loop = loop_of_fellow_poll(s, node, other);
-            if (loop && lw_in_loop(s->whole, loop))
-                s->whole = loop;
-        }
+    if (!outer || lw_opcode(s->poll) != LLVMLoad)
+        return;
+    for (unsigned i = s->loop->loop_end; i < outer->loop_end; i++) {
+        const lw_node *node = s->analysis->cfg->nodes[i];
+        lw_each_instruction (other, node->block)
+            if (loop_of_fellow_poll(s, node, other) == outer && lw_opcode(other) != LLVMLoad && takes_lock(s, other))
+                s->whole = outer;
     }
 }
 
