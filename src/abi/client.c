@@ -76,7 +76,8 @@ static bool ask_again(const lw_request *request, lw_outcome *failed) {
         lw_outcome_free(&outcome);
         return false;
     }
-    lw_text_format(&outcome.log, "warning: the kernel '%s' was compiled %s, and will be slower. The first try said:\n%s",
+    lw_text_format(&outcome.log,
+                   "warning: the kernel '%s' was compiled %s, and will be slower. The first try said:\n%s",
                    request->kernel, sacrifices[request->effort], lw_text_string(&failed->log));
     outcome.is_simplified = true;
     outcome.reply.is_fleeting |= failed->was_killed;

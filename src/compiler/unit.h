@@ -24,7 +24,7 @@ typedef struct {
     LLVMTargetMachineRef machine; /* NULL until a target has been chosen */
     bool optimize;                /* false under -cl-opt-disable and -g, and with no effort */
     lw_effort effort;
-    bool debug;                   /* -g: source variables must stay visible */
+    bool debug; /* -g: source variables must stay visible */
     bool flushes_denormals, divides_exactly;
     const char *options;     /* of the build */
     bool verify;             /* check the IR after each pass */
@@ -49,7 +49,8 @@ typedef struct {
 
 static inline unsigned lw_sub_group_size(const lw_unit *unit) {
     uint32_t required = unit->required_sub_group_size;
-    return unit->cuda_variant.sm ? lw_cuda_sub_group_size(required) : lw_cpu_sub_group_size(unit->variant.isa, required);
+    return unit->cuda_variant.sm ? lw_cuda_sub_group_size(required)
+                                 : lw_cpu_sub_group_size(unit->variant.isa, required);
 }
 
 /* Either a function of ours, or a pipeline of LLVM's passes in its own notation. */

@@ -69,8 +69,8 @@ static bool takes_lock(const search *s, LLVMValueRef poll) {
     LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(poll);
     if (operation != LLVMAtomicRMWBinOpXchg && LLVMIsNull(operand))
         return waits_for_ticket(s, poll);
-    bool sets_bits = operation == LLVMAtomicRMWBinOpXchg || operation == LLVMAtomicRMWBinOpOr ||
-                     operation == LLVMAtomicRMWBinOpAnd;
+    bool sets_bits =
+        operation == LLVMAtomicRMWBinOpXchg || operation == LLVMAtomicRMWBinOpOr || operation == LLVMAtomicRMWBinOpAnd;
     return sets_bits && is_invariant(s, operand);
 }
 

@@ -37,7 +37,8 @@ static channels channels_of(LLVMValueRef instruction) {
     if ((role == LW_LOAD || role == LW_STORE) && LLVMGetVolatile(instruction)) {
         LLVMValueRef address = lw_address_of(instruction);
         bool is_generic = lw_points_to(address, LW_GENERIC);
-        return (channels){is_generic || lw_points_to(address, LW_LOCAL), is_generic || lw_points_to(address, LW_GLOBAL)};
+        return (channels){is_generic || lw_points_to(address, LW_LOCAL),
+                          is_generic || lw_points_to(address, LW_GLOBAL)};
     }
     if (!lw_is_fence_function(lw_callee_name(instruction)) || !LLVMIsDeclaration(lw_callee(instruction)))
         return (channels){0};

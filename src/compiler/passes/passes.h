@@ -10,7 +10,7 @@ void lw_keep_in_step(lw_unit *unit);
 void lw_fold_constant_queries(lw_unit *unit); /* queries.c */
 void lw_guard_divisors(lw_unit *unit);        /* division.c */
 void lw_hold_votes_in_regions(lw_unit *unit); /* hold_votes.c */
-void lw_pin_variables(lw_unit *unit); /* debug_variables.c */
+void lw_pin_variables(lw_unit *unit);         /* debug_variables.c */
 void lw_wrap_kernel(lw_unit *unit);
 void lw_repeat_pins(lw_unit *unit);    /* debug_variables.c */
 void lw_answer_queries(lw_unit *unit); /* queries.c */

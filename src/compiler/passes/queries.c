@@ -36,8 +36,7 @@ void lw_fold_constant_queries(lw_unit *unit) {
     lw_fold_query(unit, "__lw_has_fma", lw_isa_of(&unit->variant)->has_fma);
     lw_fold_query(unit, "__lw_has_exponent_instructions", lw_isa_of(&unit->variant)->has_exponent_instructions);
     lw_fold_query(unit, "__lw_estimate_bits", lw_isa_of(&unit->variant)->estimate_bits);
-    lw_fold_query(unit, "__lw_sub_group_width",
-                  lw_sub_group_size(unit));
+    lw_fold_query(unit, "__lw_sub_group_width", lw_sub_group_size(unit));
 }
 
 typedef struct {

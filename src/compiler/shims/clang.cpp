@@ -107,8 +107,9 @@ struct Action final : clang::EmitLLVMOnlyAction {
     }
     std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler, StringRef file) override {
         compiler.getLangOpts().OpenCLGenericAddressSpace |= job.has_generic_pointers;
-        compiler.getPreprocessor().setTokenWatcher(
-            TokenWatcher{compiler, job.has_generic_pointers, {}, ConstantForgiver(compiler.getLangOpts())});
+        compiler.getPreprocessor().setTokenWatcher(TokenWatcher{compiler, job.has_generic_pointers,
+                                                                OverloadKeeper(job.earlier_log),
+                                                                ConstantForgiver(compiler.getLangOpts())});
         std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
         consumers.push_back(std::make_unique<Inliner>(job.is_whole_program));
         consumers.push_back(std::make_unique<LoopCloser>());

@@ -9,6 +9,8 @@
 
 class OverloadKeeper {
   public:
+    explicit OverloadKeeper(llvm::StringRef earlier_log) : earlier_log(earlier_log) {
+    }
     void see(clang::Sema &sema, const clang::Token &token) {
         using namespace clang::tok;
         bool is_at_file_scope = sema.CurContext->getRedeclContext()->isFileContext();
@@ -27,6 +29,7 @@ class OverloadKeeper {
   private:
     using Declarations = llvm::SmallVector<clang::NamedDecl *, 4>;
 
+    llvm::StringRef earlier_log;
     llvm::DenseMap<clang::IdentifierInfo *, Declarations> offered;
     bool is_in_expression = false; /* at file scope */
 
@@ -83,7 +86,7 @@ class OverloadKeeper {
             if (declaration->getDeclContext()->getRedeclContext()->isTranslationUnit())
                 own.push_back(declaration);
         }
-        if (own.empty())
+        if (own.empty() || earlier_log.contains(("call to '" + name->getName() + "' is ambiguous").str()))
             return;
         for (clang::NamedDecl *builtin : other_overloads(sema, token, own)) {
             sema.Context.getTranslationUnitDecl()->addDecl(builtin);

@@ -25,10 +25,9 @@ static LLVMTargetMachineRef make_machine(const lw_unit *unit) {
     LLVMCodeGenOptLevel level = unit->effort == LW_EFFORT_NONE ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault;
     for (size_t i = 0; i < LW_COUNT(architectures); i++)
         if (architectures[i].sm <= unit->cuda_variant.sm)
-            return LLVMCreateTargetMachine(LLVMGetTargetFromName("nvptx64"), TRIPLE,
-                                           lw_format("sm_%u", architectures[i].sm),
-                                           lw_format("+ptx%u", architectures[i].ptx), level,
-                                           LLVMRelocDefault, LLVMCodeModelDefault);
+            return LLVMCreateTargetMachine(
+                LLVMGetTargetFromName("nvptx64"), TRIPLE, lw_format("sm_%u", architectures[i].sm),
+                lw_format("+ptx%u", architectures[i].ptx), level, LLVMRelocDefault, LLVMCodeModelDefault);
     lw_fatal("a GPU of compute capability %u.%u is too old", unit->cuda_variant.sm / 10, unit->cuda_variant.sm % 10);
 }
 

@@ -207,8 +207,8 @@ static void fence_around(LLVMValueRef access, unsigned scope) {
     if (order != LLVMAtomicOrderingAcquire)
         LLVMBuildFenceSyncScope(lw_builder_before(access), before, scope, "");
     if (order != LLVMAtomicOrderingRelease)
-        LLVMBuildFenceSyncScope(lw_builder_before(LLVMGetNextInstruction(access)),
-                                LLVMAtomicOrderingAcquireRelease, scope, "");
+        LLVMBuildFenceSyncScope(lw_builder_before(LLVMGetNextInstruction(access)), LLVMAtomicOrderingAcquireRelease,
+                                scope, "");
     LLVMSetOrdering(access, LLVMAtomicOrderingMonotonic);
 }
 
