@@ -81,16 +81,16 @@ math-sweep: needs-build all
 windows: needs-windows windows-x86_64 windows-i686
 
 windows-%:
-	cmake -G Ninja -S src/doctor/windows -B $(BUILD)/windows/$* -DCMAKE_SYSTEM_NAME=Windows \
+	cmake -G Ninja -S src/tools/doctor/windows -B $(BUILD)/windows/$* -DCMAKE_SYSTEM_NAME=Windows \
 	    -DCMAKE_C_COMPILER=$*-w64-mingw32-gcc -DCMAKE_RC_COMPILER=$*-w64-mingw32-windres
 	cmake --build $(BUILD)/windows/$*
 
 lint-windows: windows needs-lint
-	@.ci/lint --build $(BUILD)/windows/x86_64 src/doctor/windows tests/doctor/windows/*.c
+	@.ci/lint --build $(BUILD)/windows/x86_64 src/tools/doctor/windows tests/tools/doctor/windows/*.c
 
 test-windows: windows needs-wine
 	for target in x86_64 i686; do cmake --build $(BUILD)/windows/$$target --target mocks || exit; done
-	LW_BUILD_DIR=$(abspath $(BUILD)) /usr/bin/python3 -B -m pytest -q -rs -p no:cacheprovider tests/doctor/windows
+	LW_BUILD_DIR=$(abspath $(BUILD)) /usr/bin/python3 -B -m pytest -q -rs -p no:cacheprovider tests/tools/doctor/windows
 
 clean:
 	cmake --build $(BUILD) --target clean

@@ -4,7 +4,7 @@
  * microseconds for a launch that is waited for, for one among many in a row, and for one after the driver has idled. */
 #include "base/clock.h"
 #include "base/macros.h"
-#include "client/device.h"
+#include "libraries/client/device.h"
 
 #include <stdio.h>
 #include <stdlib.h>

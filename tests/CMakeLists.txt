@@ -41,8 +41,10 @@ function(lw_add_pytest name path)
     lw_add_test(${name} COMMAND ${LW_PYTHON} -m pytest -q -rs -p no:cacheprovider ${path} ${ARGN})
 endfunction()
 
-include_directories(.)
-file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+# Tests may look into any layer.
+include_directories(. ../src)
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt */*/CMakeLists.txt)
+list(FILTER suites EXCLUDE REGEX /outside/)
 foreach(suite IN LISTS suites)
     cmake_path(GET suite PARENT_PATH folder)
     add_subdirectory(${folder})

@@ -1,2 +1,1 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(lw_base STATIC ${sources})
+lw_add_layer(lw_base STATIC)

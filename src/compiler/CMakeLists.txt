@@ -13,6 +13,8 @@ set(clang_libraries CodeGen Frontend Driver Options Parse Serialization Sema API
     ASTMatchers Edit AST Lex Basic Support)
 list(TRANSFORM clang_libraries PREPEND -lclang)
 
+add_subdirectory(library)
+
 file(GLOB shims CONFIGURE_DEPENDS shims/*.cpp)
 add_library(lw_shims OBJECT ${shims})
 target_include_directories(lw_shims SYSTEM PRIVATE ${llvm_headers})
@@ -23,8 +25,9 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(lanework-compile ${sources})
 set_target_properties(lanework-compile PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/lanework)
 target_include_directories(lanework-compile SYSTEM PRIVATE ${llvm_headers})
+target_include_directories(lanework-compile PRIVATE ..)
 set(base_header ${llvm_folder}/clang/22/include/opencl-c-base.h)
-set(declarations ${PROJECT_SOURCE_DIR}/src/builtins/declarations.h)
+set(declarations ${PROJECT_SOURCE_DIR}/src/compiler/library/declarations.h)
 set_source_files_properties(front/files.c PROPERTIES
     COMPILE_DEFINITIONS "LW_BASE_HEADER_PATH=\"${base_header}\";LW_DECLARATIONS_PATH=\"${declarations}\""
     OBJECT_DEPENDS "${base_header};${declarations}")

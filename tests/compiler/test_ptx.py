@@ -63,7 +63,7 @@ def ptx_of(lanework, tmp_path):
     return compile_and_assemble
 
 
-KERNELS = [path for path in sorted(ROOT.glob("tests/*/*.cl")) if b"/* test\n" in path.read_bytes()]
+KERNELS = [path for path in sorted(ROOT.glob("tests/**/*.cl")) if b"/* test\n" in path.read_bytes()]
 KERNELS = [path for path in KERNELS if b"only_on_cpu()" not in path.read_bytes()]
 KERNELS += sorted(ROOT.glob("bench/kernels/**/*.cl"))
 

@@ -19,7 +19,7 @@ os.execv("{real}", ["lanework-compile"])
 """
 CRASH, HANG, KILL = "os.abort()", "time.sleep(99)", "os.kill(os.getpid(), 9)"
 SACRIFICES = {1: "without unrolling", 2: "for one work-item at a time", 3: "without optimization"}
-SMALL = "vectorize/pointer_loops.cl"
+SMALL = "compiler/cpu/pointer_loops.cl"
 
 
 @pytest.fixture
@@ -58,7 +58,7 @@ def run(tmp_path, source_dir):
 @pytest.mark.parametrize("effort", SACRIFICES)
 def test_each_simpler_pipeline_gives_right_results(install, run, effort):
     install()
-    done = run(effort, SMALL, "vectorize/private_arrays.cl", "builtins/work_group.cl")
+    done = run(effort, SMALL, "compiler/cpu/private_arrays.cl", "compiler/builtins/work_group.cl")
     assert done.returncode == 0, done.stdout + done.stderr
     assert f"the kernel 'largest' was compiled {SACRIFICES[effort]}" in done.stderr
     assert "ended by signal 6" in done.stderr

@@ -1,10 +1,12 @@
 /* The files of `lanework fft`: .npy, tables and recordings. A stand-in for libsndfile, whose parsers are not ours,
  * gives the input as its log.
- * sources: fft/files/array.c fft/files/audio.c fft/files/csv.c fft/files/npy.c fft/files/number.c fft/files/cells.c
- * sources: fft/files/columns.c fft/files/decimals.c fft/files/doubts.c fft/files/rows.c fft/files/words.c
- * sources: fft/files/container.c fft/files/mpeg.c fft/files/ogg.c base/scratch.c base/text_file.c */
-#include "fft/files/files.h"
+ * sources: libraries/fft/files/array.c libraries/fft/files/audio.c libraries/fft/files/csv.c libraries/fft/files/npy.c
+ * libraries/fft/files/number.c libraries/fft/files/cells.c sources: libraries/fft/files/columns.c
+ * libraries/fft/files/decimals.c libraries/fft/files/doubts.c libraries/fft/files/rows.c libraries/fft/files/words.c
+ * sources: libraries/fft/files/container.c libraries/fft/files/mpeg.c libraries/fft/files/ogg.c base/scratch.c
+ * base/text_file.c */
 #include "fuzz.h"
+#include "libraries/fft/files/files.h"
 
 #include <sndfile.h>
 

@@ -1,8 +1,8 @@
 /* Cache entries, and the replies and requests of the compiler.
- * sources: runtime/cache.c abi/request.c */
+ * sources: driver/runtime/cache.c abi/request.c */
 #include "abi/request.h"
+#include "driver/runtime/cache.h"
 #include "fuzz.h"
-#include "runtime/cache.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     lw_text entry = sealed(data, size), rewritten = {0};

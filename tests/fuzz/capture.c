@@ -1,13 +1,13 @@
 /* What the tracer reads: captured launches, the requests on its command line, a source's includes, and the names that
  * it writes into JSON and HTML.
- * sources: trace/capture/file.c trace/capture/source.c trace/constants.c trace/functions.c trace/plan.c trace/table.c
- * sources: base/escape.c base/status.c */
-#include "trace/capture/capture.h"
+ * sources: tools/trace/capture/file.c tools/trace/capture/source.c tools/trace/constants.c tools/trace/functions.c
+ * tools/trace/plan.c tools/trace/table.c sources: base/escape.c base/status.c */
+#include "tools/trace/capture/capture.h"
 #include "base/escape.h"
 #include "base/text_file.h"
 #include "fuzz.h"
-#include "trace/capture/source.h"
-#include "trace/plan.h"
+#include "tools/trace/capture/source.h"
+#include "tools/trace/plan.h"
 
 enum { SIZE_OFFSET = 12, SEAL_SIZE = 16 };
 

@@ -1,9 +1,10 @@
 /* The doctor's readers of ELF and PE files, of .icd files, and of its journal.
- * sources: doctor/binary.c doctor/elf.c doctor/journal.c doctor/linux/icd_files.c doctor/pe.c doctor/pool.c */
-#include "doctor/binary.h"
-#include "doctor/journal.h"
-#include "doctor/linux/survey.h"
+ * sources: tools/doctor/binary.c tools/doctor/elf.c tools/doctor/journal.c tools/doctor/linux/icd_files.c
+ * tools/doctor/pe.c tools/doctor/pool.c */
 #include "fuzz.h"
+#include "tools/doctor/binary.h"
+#include "tools/doctor/journal.h"
+#include "tools/doctor/linux/survey.h"
 
 static const char *journal;
 

@@ -1,6 +1,6 @@
 /* The loader of kernels' objects. Nothing that it loads is run.
- * sources: devices/cpu/elf.c devices/cpu/pages.c runtime/lock.c runtime/system.c */
-#include "devices/cpu/elf.h"
+ * sources: driver/cpu/elf.c driver/cpu/pages.c driver/runtime/lock.c driver/runtime/system.c */
+#include "driver/cpu/elf.h"
 #include "abi/cpu.h"
 #include "fuzz.h"
 

@@ -1,13 +1,13 @@
 /* Build options, mangled names, and our own scans of source text and of PTX, where a kernel's inline assembly ends
  * up. The compiler leaves by exiting, so this file stands in for that.
  * sources: compiler/front/options.c compiler/front/encoding.c compiler/front/marks.c compiler/front/inline_ptx.c
- * sources: compiler/builtins/signature.c compiler/targets/ptx_text.c base/text_file.c bench/find_function.c */
-#include "bench/internal.h"
+ * sources: compiler/builtins/signature.c compiler/targets/ptx_text.c base/text_file.c tools/bench/find_function.c */
 #include "compiler/builtins/signature.h"
 #include "compiler/front/front.h"
 #include "compiler/reply.h"
 #include "compiler/targets/ptx.h"
 #include "compiler_memory.h"
+#include "tools/bench/internal.h"
 
 #include <setjmp.h>
 

@@ -1,17 +1,18 @@
 /* The small readers of what surrounds a process: ld.so.cache, os-release, scripts, a loader's strings, what a driver
  * prints on trial, /proc, cgroups, the settings and the command line.
- * sources: doctor/linux/builds.c doctor/linux/files.c doctor/linux/linker.c doctor/linux/loader.c doctor/binary.c
- * sources: doctor/linux/packages.c doctor/pool.c doctor/trial.c base/machine.c cli/options.c client/device.c
- * sources: cli/values.c base/escape.c base/scratch.c */
+ * sources: tools/doctor/linux/builds.c tools/doctor/linux/files.c tools/doctor/linux/linker.c
+ * tools/doctor/linux/loader.c tools/doctor/binary.c sources: tools/doctor/linux/packages.c tools/doctor/pool.c
+ * tools/doctor/trial.c base/machine.c tools/command/options.c libraries/client/device.c sources: tools/command/values.c
+ * base/escape.c base/scratch.c */
 #include "base/machine.h"
 #include "base/scratch.h"
 #include "base/settings.h"
-#include "cli/options.h"
-#include "cli/values.h"
-#include "client/device.h"
-#include "doctor/linux/packages.h"
-#include "doctor/linux/survey.h"
 #include "fuzz.h"
+#include "libraries/client/device.h"
+#include "tools/command/options.h"
+#include "tools/command/values.h"
+#include "tools/doctor/linux/packages.h"
+#include "tools/doctor/linux/survey.h"
 
 static void read_binary(const lw_binary *file) {
     lw_list libraries = lw_parse_linker_cache(file);

@@ -7,5 +7,5 @@ endforeach()
 
 # Who takes part in a sub-group function must not depend on what only our own front end leaves in the code.
 set(sub_group_tests voting_in_loops.cl members.cl locks_in_sub_groups.cl in_step.cl)
-list(TRANSFORM sub_group_tests PREPEND ${PROJECT_SOURCE_DIR}/tests/vectorize/)
+list(TRANSFORM sub_group_tests PREPEND ${PROJECT_SOURCE_DIR}/tests/compiler/cpu/)
 lw_add_test(kernels_spirv COMMAND ${runner} --spirv ${sub_group_tests})

@@ -1,7 +1,7 @@
 /* What lies in files and in compiled programs from release 0.1 on. */
 #include "base/file.h"
+#include "driver/runtime/cache.h"
 #include "lanework/fft.h"
-#include "runtime/cache.h"
 #include "support/check.h"
 
 #include <stdlib.h>

@@ -89,7 +89,7 @@ def fields(value, path):
 
 def reports(build, folder):
     """Runs each command so that every part of its report has something in it."""
-    lanework, capture = build / "bin/lanework", SOURCE / "tests/trace/version-1.launch"
+    lanework, capture = build / "bin/lanework", SOURCE / "tests/tools/trace/version-1.launch"
     (folder / "a.icd").write_text(f"{build}/lib/liblanework.so\n")
     (folder / "k.cl").write_text(GATHER)
     place = {"cwd": folder, "env": {**os.environ, "OCL_ICD_VENDORS": f"{folder}/", "XDG_STATE_HOME": folder}}
@@ -113,7 +113,7 @@ def reports(build, folder):
 def surface(build):
     lanework = build / "bin/lanework"
     lines = {*symbols(build), *flags(lanework), *settings(lanework), *values(build)}
-    causes = (SOURCE / "src/doctor/causes.def").read_text()
+    causes = (SOURCE / "src/tools/doctor/causes.def").read_text()
     lines |= {f"cause {name}" for name in re.findall(r'^CAUSE\(\w+, "(.+?)"', causes, re.MULTILINE)}
     with tempfile.TemporaryDirectory() as folder:
         for command, text in reports(build, Path(folder)):

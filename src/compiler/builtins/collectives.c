@@ -1,7 +1,7 @@
 /* Reductions, scans and broadcasts over a work-group or a sub-group. Some six hundred overloads come down to a few
  * functions of the library, which take a value's bits and the operation as a constant. */
-#include "builtins/collective_kinds.h"
 #include "compiler/builtins/generate.h"
+#include "compiler/library/collective_kinds.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Finds functions in the embedded bitcode library, and links in those that a module declares. */
 #pragma once
 
-#include "builtins/library.h"
 #include "compiler/builtins/signature.h"
+#include "compiler/library/library.h"
 
 #include <llvm-c/Core.h>
 

@@ -1,0 +1,7 @@
+include(layers.cmake)
+foreach(folder base abi driver compiler libraries/client libraries/fft)
+    add_subdirectory(${folder})
+endforeach()
+foreach(tool bench command doctor standalone trace)
+    add_subdirectory(tools/${tool})
+endforeach()

@@ -1,7 +1,0 @@
-/* Reductions, scans and broadcasts of values of up to 32 bits. */
-typedef uint word;
-typedef int signed_word;
-typedef float real;
-#define NAMED(name) __lw_##name##_32
-
-#include "builtins/collective.h"

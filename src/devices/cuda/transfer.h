@@ -1,9 +1,0 @@
-/* Copies and fills on a stream. The card is entered, and the objects are reserved on it. */
-#pragma once
-
-#include "devices/cuda/card.h"
-#include "runtime/work.h"
-
-/* CUDA would keep the calling thread until the stream had come to this transfer and done it. */
-bool lw_cuda_transfer_blocks(const lw_work *work);
-lw_cu_result lw_cuda_transfer(const lw_card *card, const lw_work *work, lw_cu_stream stream);

@@ -1,0 +1,112 @@
+/* What the CPU device says of itself. */
+#include "driver/cpu/cpu.h"
+
+#include "abi/cpu_choice.h"
+#include "base/hash.h"
+#include "base/machine.h"
+#include "base/settings.h"
+#include "driver/cpu/call.h"
+#include "driver/cpu/launch.h"
+#include "driver/cpu/pool.h"
+#include "driver/cpu/ready.h"
+#include "driver/runtime/error.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const lw_device_operations operations = {
+    .kernel_limits = lw_cpu_kernel_limits,
+    .choose_group_size = lw_cpu_choose_group_size,
+    .prepare_launch = lw_cpu_prepare_launch,
+    .submit = lw_pool_submit,
+    .flush = lw_pool_flush,
+    .wait = lw_pool_wait,
+    .forget_commands = lw_forget_ready_jobs,
+};
+
+static const struct {
+    const char *name;
+    cl_uint vector_bytes;
+} instruction_sets[] = {
+    [LW_CPU_SSE2] = {"SSE2", 16},
+    [LW_CPU_SSE42] = {"SSE4.2", 16},
+    [LW_CPU_AVX2] = {"AVX2", 32},
+    [LW_CPU_AVX512] = {"AVX-512", 64},
+};
+
+/* What does not depend on the machine. */
+static const lw_device_facts fixed_facts = {
+    .type = CL_DEVICE_TYPE_CPU,
+    .max_group_size = LW_CPU_MAX_GROUP_SIZE,
+    .max_group_sizes = {LW_CPU_MAX_GROUP_SIZE, LW_CPU_MAX_GROUP_SIZE, LW_CPU_MAX_GROUP_SIZE},
+    .max_constant_size = 16 << 20,
+    .local_memory_size = 256 << 10,
+    .local_memory_type = CL_GLOBAL,
+    .cache_line_size = 64,
+    .shares_host_memory = CL_TRUE,
+    .can_partition = true,
+    LW_LIBRARY_FACTS,
+    .max_parameter_size = 4096,
+    .printf_buffer_size = LW_CPU_PRINTF_SIZE,
+    .timer_resolution = 1,
+    .execution = CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL,
+    .svm = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM |
+           CL_DEVICE_SVM_ATOMICS,
+    .sub_group_sizes = {4, 8, 16, 32},
+};
+
+static void name_vendor(lw_device_facts *facts, const char *signature) {
+    static const struct {
+        const char *signature;
+        cl_uint pci_id;
+    } vendors[] = {
+        {"GenuineIntel", 0x8086},
+        {"AuthenticAMD", 0x1022},
+        {"HygonGenuine", 0x1d94},
+    };
+    snprintf(facts->vendor, sizeof facts->vendor, "%s", signature);
+    for (size_t i = 0; i < LW_COUNT(vendors); i++)
+        if (!strcmp(signature, vendors[i].signature))
+            facts->vendor_id = vendors[i].pci_id;
+}
+
+static lw_device_facts describe(const lw_machine *machine, lw_cpu_isa isa) {
+    lw_device_facts facts = fixed_facts;
+    snprintf(facts.name, sizeof facts.name, "%s (%s)", *machine->name ? machine->name : "x86-64",
+             instruction_sets[isa].name);
+    name_vendor(&facts, machine->vendor);
+    lw_hash identity = lw_hash_of(facts.name, strlen(facts.name));
+    memcpy(facts.uuid, &identity, sizeof facts.uuid);
+    facts.compute_units = machine->thread_count;
+    facts.clock_mhz = machine->clock_mhz;
+    facts.vector_bytes = instruction_sets[isa].vector_bytes;
+    facts.group_size_multiple = facts.vector_bytes / sizeof(float);
+    facts.memory_size = machine->memory_size;
+    facts.max_allocation = machine->memory_size / 2 & -(cl_ulong)4096;
+    facts.cache_size = machine->cache_size;
+    return facts;
+}
+
+/* Half of a limit on address space is left to the application. */
+static uint64_t most_threads(void) {
+    const uint64_t per_thread = (8 + 64) << 20; /* its stack, and the arena that malloc reserves for it */
+    return LW_MAX(lw_address_limit() / 2 / per_thread, 1);
+}
+
+cl_device_id lw_cpu_open(void) {
+    static struct _cl_device_id device;
+    static lw_cpu_state state;
+    lw_machine machine = lw_inspect_machine();
+    state = (lw_cpu_state){lw_cpu_usable_isa(), lw_cpu_wanted_width(), lw_setting_number(LW_SETTING_CHECK)};
+    uint64_t threads = lw_setting_number(LW_SETTING_THREADS);
+    machine.thread_count = threads ? threads : LW_MIN(machine.thread_count, most_threads());
+    lw_pool_open(machine.thread_count);
+
+    lw_object_init(&device.object, LW_DEVICE, NULL);
+    device.operations = &operations;
+    device.target = LW_TARGET_CPU;
+    device.facts = describe(&machine, state.isa);
+    device.state = &state;
+    lw_log_info("the CPU device is %s, with %u threads", device.facts.name, machine.thread_count);
+    return &device;
+}

@@ -1,0 +1,95 @@
+/* A *chunk* has a zone for each kind of segment, which is handed out from its start. Neighbours get the same
+ * protection, so the system counts a zone as one mapping. Addresses are not reused, but a freed page takes no memory,
+ * and a chunk goes with its last object. */
+#include "driver/cpu/pages.h"
+
+#include "base/macros.h"
+#include "driver/runtime/lock.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum { ZONE_SIZE = 1 << 20 };
+
+typedef struct lw_chunk {
+    char *mapping;
+    size_t mapping_size;
+    char *next[LW_SEGMENT_COUNT], *end[LW_SEGMENT_COUNT];
+    size_t object_count;
+} chunk;
+
+static lw_lock lock;
+static chunk *current;
+
+static chunk *new_chunk(const size_t sizes[LW_SEGMENT_COUNT], size_t alignment) {
+    chunk *made = calloc(1, sizeof *made);
+    if (!made)
+        return NULL;
+    made->mapping_size = alignment - LW_PAGE;
+    for (lw_segment kind = 0; kind < LW_SEGMENT_COUNT; kind++)
+        made->mapping_size += LW_ROUND_UP(sizes[kind], alignment);
+    made->mapping = mmap(NULL, made->mapping_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (made->mapping == MAP_FAILED) {
+        free(made);
+        return NULL;
+    }
+    char *zone = made->mapping + -(uintptr_t)made->mapping % alignment;
+    for (lw_segment kind = 0; kind < LW_SEGMENT_COUNT; kind++) {
+        made->next[kind] = zone;
+        zone += LW_ROUND_UP(sizes[kind], alignment);
+        made->end[kind] = zone;
+    }
+    return made;
+}
+
+static bool take_from(chunk *source, lw_pages *pages) {
+    if (!source)
+        return false;
+    for (lw_segment kind = 0; kind < LW_SEGMENT_COUNT; kind++)
+        if (pages->sizes[kind] > (size_t)(source->end[kind] - source->next[kind]))
+            return false;
+    for (lw_segment kind = 0; kind < LW_SEGMENT_COUNT; kind++) {
+        pages->starts[kind] = source->next[kind];
+        source->next[kind] += pages->sizes[kind];
+    }
+    pages->chunk = source;
+    source->object_count++;
+    return true;
+}
+
+static bool take_from_shared_chunk(lw_pages *pages) {
+    static const size_t zones[LW_SEGMENT_COUNT] = {ZONE_SIZE, ZONE_SIZE, ZONE_SIZE};
+    lw_lock_acquire(&lock);
+    bool taken = take_from(current, pages);
+    if (!taken && (current = new_chunk(zones, LW_PAGE))) {
+        madvise(current->mapping, current->mapping_size, MADV_NOHUGEPAGE);
+        taken = take_from(current, pages);
+    }
+    lw_lock_release(&lock);
+    return taken;
+}
+
+bool lw_pages_allocate(lw_pages *pages, size_t alignment) {
+    bool can_share = alignment == LW_PAGE;
+    for (lw_segment kind = 0; kind < LW_SEGMENT_COUNT; kind++)
+        can_share &= pages->sizes[kind] <= ZONE_SIZE;
+    return can_share ? take_from_shared_chunk(pages) : take_from(new_chunk(pages->sizes, alignment), pages);
+}
+
+void lw_pages_free(lw_pages *pages) {
+    chunk *owner = pages->chunk;
+    if (!owner)
+        return;
+    for (lw_segment kind = 0; kind < LW_SEGMENT_COUNT; kind++)
+        madvise(pages->starts[kind], pages->sizes[kind], MADV_DONTNEED);
+    *pages = (lw_pages){0};
+    lw_lock_acquire(&lock);
+    bool is_empty = !--owner->object_count;
+    if (is_empty && owner == current)
+        current = NULL;
+    lw_lock_release(&lock);
+    if (is_empty) {
+        munmap(owner->mapping, owner->mapping_size);
+        free(owner);
+    }
+}

@@ -1,0 +1,235 @@
+/* Chooses a launch's group size and the variant of its code, binds its arguments, and covers its range with grids. */
+#include "driver/cuda/launch.h"
+
+#include "driver/cuda/code.h"
+#include "driver/cuda/memory.h"
+#include "driver/runtime/error.h"
+#include "driver/runtime/launch_facts.h"
+
+enum {
+    CHOSEN_GROUP = 256, /* code with any number of registers can launch this many */
+    SMALLEST_GOOD_GROUP = 2 * LW_CUDA_WARP_SIZE,
+    MOST_PRIVATE_BYTES = 512 << 10,
+};
+
+static const uint64_t largest_grid[3] = {INT32_MAX, UINT16_MAX, UINT16_MAX};
+
+lw_kernel_limits lw_cuda_kernel_limits(cl_device_id device, cl_kernel kernel) {
+    (void)device;
+    size_t sub_group_size = lw_cuda_sub_group_size(kernel->info->required_sub_group_size);
+    return (lw_kernel_limits){LW_CUDA_MAX_GROUP_SIZE, LW_CUDA_WARP_SIZE, sub_group_size};
+}
+
+void lw_cuda_choose_group_size(cl_device_id device, cl_kernel kernel, lw_range *range) {
+    const size_t *global = range->global, *limits = device->facts.max_group_sizes;
+    size_t *local = range->local, items = 1;
+    for (unsigned d = 0; d < 3; d++) {
+        local[d] = lw_best_divisor(global[d], LW_MIN(CHOSEN_GROUP / items, limits[d]), d ? 1 : LW_CUDA_WARP_SIZE);
+        items *= local[d];
+    }
+    uint32_t flags = lw_kernel_build_for(kernel, device)->info->flags;
+    bool must_divide =
+        flags & LW_KERNEL_UNIFORM_GROUPS && flags & (LW_KERNEL_OBSERVES_GROUP | LW_KERNEL_USES_SUB_GROUPS);
+    if (must_divide || items >= SMALLEST_GOOD_GROUP)
+        return;
+    /* Smaller groups at the edges cost less than warps that are mostly empty. */
+    items = 1;
+    for (unsigned d = 0; d < 3; d++) {
+        local[d] = LW_MIN(global[d], LW_MIN(CHOSEN_GROUP / items, limits[d]));
+        items *= local[d];
+    }
+}
+
+static void describe_range(lw_cuda_variant *variant, const lw_range *range) {
+    bool is_uniform = true, is_plain = true;
+    variant->work_dim = range->dimensions;
+    for (unsigned d = 0; d < 3; d++) {
+        variant->size[d] = range->local[d];
+        is_uniform &= range->global[d] % range->local[d] == 0;
+        is_plain &=
+            !range->offset[d] && range->global[d] <= INT32_MAX && range->global[d] <= largest_grid[d] * range->local[d];
+    }
+    if (!is_uniform)
+        memset(variant->size, 0, sizeof variant->size);
+    else if (is_plain)
+        variant->facts |= LW_CUDA_PLAIN_RANGE;
+}
+
+static size_t group_items(const lw_range *range) {
+    return range->local[0] * range->local[1] * range->local[2];
+}
+
+static lw_cuda_code *find_or_make_code(lw_card *card, const lw_launch *launch, lw_cuda_variant *variant, lw_text *log) {
+    const lw_kernel_info *info = launch->kernel;
+    unsigned count;
+    lw_cuda_code *code = lw_cuda_find_code(card, launch->module, info, variant, &count);
+    if (code)
+        return code;
+    if (count >= LW_VARIANTS_WITH_KNOWN_ARGUMENTS) {
+        variant->known_count = 0;
+        memset(variant->known, 0, sizeof variant->known);
+    }
+    if (count >= LW_VARIANTS_WITH_GROUP_SIZE && !info->required_group_size[0]) {
+        lw_cuda_variant general = *variant;
+        memset(general.size, 0, sizeof general.size);
+        code = lw_cuda_get_code(card, launch->module, info, &general, log);
+        if (!code || code->max_group_size >= group_items(&launch->range))
+            return code;
+    }
+    return lw_cuda_get_code(card, launch->module, info, variant, log);
+}
+
+static cl_int choose_code(lw_card *card, cl_kernel kernel, lw_launch *launch) {
+    lw_cuda_variant variant = {.sm = card->sm};
+    if (lw_kernel_buffers_are_distinct(kernel, launch->kernel))
+        variant.facts = LW_CUDA_DISTINCT_BUFFERS;
+    describe_range(&variant, &launch->range);
+    variant.known_count = lw_kernel_known_arguments(kernel, launch->kernel, variant.known);
+    lw_text log = {0};
+    const lw_cuda_code *code = launch->code = find_or_make_code(card, launch, &variant, &log);
+    cl_int error = CL_SUCCESS;
+    if (!code)
+        error = lw_fail(kernel->context, CL_OUT_OF_RESOURCES, "no GPU code for kernel '%s': %s", kernel->info->name,
+                        lw_text_string(&log));
+    else if (code->max_group_size < group_items(&launch->range))
+        error = lw_fail(kernel->context, CL_OUT_OF_RESOURCES,
+                        "kernel '%s' has registers for %zu work-items in each group of this range, not %zu",
+                        kernel->info->name, code->max_group_size, group_items(&launch->range));
+    lw_text_free(&log);
+    return error;
+}
+
+static cl_int bind_arguments(lw_card *card, cl_kernel kernel, lw_work *work) {
+    lw_launch *launch = &work->launch;
+    const lw_cuda_code *code = launch->code;
+    launch->local_size = code->own_local_size;
+    for (uint32_t i = 0; i < launch->kernel->argument_count; i++) {
+        const lw_argument_info *argument = &launch->kernel->arguments[i];
+        cl_mem memory = kernel->arguments[i].memory;
+        uint64_t word;
+        if (memory) {
+            cl_int error = lw_cuda_reserve(card, memory);
+            if (error)
+                return error;
+            word = lw_cuda_argument(card, memory);
+        } else if (argument->kind == LW_ARGUMENT_LOCAL) {
+            word = LW_ROUND_UP(launch->local_size, LW_CUDA_LOCAL_ALIGNMENT);
+            launch->local_size = word + lw_kernel_word(kernel, i);
+        } else {
+            continue;
+        }
+        memcpy((char *)work->payload + argument->offset, &word, sizeof word);
+    }
+    if (launch->local_size > code->most_local_size)
+        return lw_fail(kernel->context, CL_OUT_OF_RESOURCES,
+                       "kernel '%s' needs %zu bytes of local memory once its arguments are aligned, and may have %zu",
+                       kernel->info->name, launch->local_size, code->most_local_size);
+    return CL_SUCCESS;
+}
+
+/* A kernel that followed any other pointer would fault, and the card would be lost. */
+static cl_int check_pointers(cl_device_id device, cl_kernel kernel) {
+    const lw_kernel_info *info = kernel->info;
+    for (uint32_t i = 0; i < info->argument_count; i++) {
+        if (info->arguments[i].kind != LW_ARGUMENT_BUFFER)
+            continue;
+        const void *pointer = (const void *)lw_kernel_word(kernel, i);
+        if (!lw_is_good_for_gpus(&kernel->context->allocations, pointer))
+            return lw_fail(kernel->context, CL_INVALID_OPERATION,
+                           "argument %u of kernel '%s' is %p, and %s can reach only buffers and what clSVMAlloc gives",
+                           i, info->name, pointer, device->facts.name);
+    }
+    lw_system_use use = kernel->system_use;
+    if (use.by_flag || use.by_svm_list || use.by_usm_list)
+        return lw_fail(kernel->context, CL_INVALID_OPERATION,
+                       "clSetKernelExecInfo says that kernel '%s' uses memory that is not from clSVMAlloc, which %s "
+                       "cannot reach",
+                       info->name, device->facts.name);
+    return CL_SUCCESS;
+}
+
+cl_int lw_cuda_prepare_launch(cl_device_id device, cl_kernel kernel, lw_work *work) {
+    const lw_kernel_info *info = work->launch.kernel;
+    if (info->arguments_size > device->facts.max_parameter_size)
+        return lw_fail(kernel->context, CL_OUT_OF_RESOURCES,
+                       "the arguments of kernel '%s' take %u bytes, and the device allows %zu", info->name,
+                       info->arguments_size, device->facts.max_parameter_size);
+    if (info->private_size > MOST_PRIVATE_BYTES)
+        return lw_fail(kernel->context, CL_OUT_OF_RESOURCES,
+                       "kernel '%s' needs %zu bytes of private memory in each work-item, and may have %d", info->name,
+                       (size_t)info->private_size, MOST_PRIVATE_BYTES);
+    cl_int error;
+    if ((error = lw_device_check(device, kernel->context)) || (error = check_pointers(device, kernel)) ||
+        (error = choose_code(device->state, kernel, &work->launch)))
+        return error;
+    return bind_arguments(device->state, kernel, work);
+}
+
+typedef struct {
+    lw_grid_taker *take;
+    void *state;
+    lw_cu_grid grid;
+    lw_cuda_launch told;
+} cover;
+
+/* Cuts each of the lowest `dimensions` into runs of whole groups and a last, smaller one. */
+static lw_cu_result cut_dimensions(cover *part, unsigned dimensions) {
+    if (!dimensions)
+        return part->take(part->state, &part->grid);
+    unsigned d = dimensions - 1;
+    uint64_t global = part->told.global_size[d], local = part->told.local_size[d], whole = global / local;
+    lw_cu_result result = 0;
+    for (uint64_t first = 0; first < part->told.group_count[d] && !result; first += part->grid.size[d]) {
+        part->told.first_group[d] = first;
+        part->grid.size[d] = first < whole ? LW_MIN(whole - first, largest_grid[d]) : 1;
+        part->grid.block[d] = first < whole ? local : global % local;
+        result = cut_dimensions(part, d);
+    }
+    return result;
+}
+
+lw_cu_result lw_cuda_cut_into_grids(const lw_work *work, lw_cu_address printf_buffer, lw_grid_taker *take,
+                                    void *state) {
+    const lw_cuda_code *code = work->launch.code;
+    const lw_kernel_info *info = work->launch.kernel;
+    const lw_range *range = &work->launch.range;
+    void *parameters[1 + info->argument_count];
+    lw_cu_grid grid = {code->function, .shared_size = work->launch.local_size, parameters};
+    cover whole = {take, state, grid, .told.printf_buffer = printf_buffer};
+    parameters[0] = &whole.told;
+    for (uint32_t i = 0; i < info->argument_count; i++)
+        parameters[1 + i] = (char *)work->payload + info->arguments[i].offset;
+    for (unsigned d = 0; d < 3; d++) {
+        whole.told.global_offset[d] = range->offset[d];
+        whole.told.global_size[d] = range->global[d];
+        whole.told.local_size[d] = range->local[d];
+        whole.told.group_count[d] = (range->global[d] - 1) / range->local[d] + 1;
+    }
+    return cut_dimensions(&whole, 3);
+}
+
+bool lw_cuda_is_one_grid(const lw_work *work) {
+    const lw_range *range = &work->launch.range;
+    for (unsigned d = 0; d < range->dimensions; d++)
+        if (range->global[d] % range->local[d] || range->global[d] / range->local[d] > largest_grid[d])
+            return false;
+    return true;
+}
+
+static lw_cu_result launch_in_turn(void *stream, const lw_cu_grid *grid) {
+    return lw_cu.LaunchKernel(grid->function, grid->size[0], grid->size[1], grid->size[2], grid->block[0],
+                              grid->block[1], grid->block[2], grid->shared_size, stream, grid->parameters, NULL);
+}
+
+static lw_cu_result launch_early(void *stream, const lw_cu_grid *grid) {
+    static const lw_cu_launch_attribute early = {LW_CU_LAUNCH_MAY_START_EARLY, {true}};
+    lw_cu_launch call = {.shared_size = grid->shared_size, stream, &early, 1};
+    memcpy(call.grid, grid->size, sizeof call.grid);
+    memcpy(call.block, grid->block, sizeof call.block);
+    return lw_cu.LaunchKernelEx(&call, grid->function, grid->parameters, NULL);
+}
+
+lw_cu_result lw_cuda_launch_grids(const lw_work *work, lw_cu_address printf_buffer, lw_cu_stream stream) {
+    const lw_cuda_code *code = work->launch.code;
+    return lw_cuda_cut_into_grids(work, printf_buffer, code->starts_early ? launch_early : launch_in_turn, stream);
+}

@@ -1,0 +1,33 @@
+/* A context's allocations of shared virtual and unified shared memory, found by address. Any thread may call. */
+#pragma once
+
+#include "driver/runtime/block.h"
+#include "driver/runtime/opencl.h"
+
+#include <pthread.h>
+
+typedef struct {
+    lw_block block;
+    size_t size;
+    cl_unified_shared_memory_type_intel kind; /* 0 for what clSVMAlloc made */
+    cl_bitfield flags;
+    cl_device_id device; /* held, or NULL */
+    cl_device_id sharer; /* NULL, or the GPU whose driver gives the block, so that GPUs can reach it */
+} lw_allocation;
+
+typedef struct {
+    pthread_mutex_t lock;
+    void *tree; /* of lw_allocation, for tsearch */
+} lw_allocations;
+
+void lw_allocations_init(lw_allocations *allocations);
+void lw_allocations_free(lw_allocations *allocations);
+
+/* Gives `wanted` a block, and returns its address; NULL if memory ran out. */
+void *lw_allocate(lw_allocations *allocations, lw_allocation wanted, size_t alignment);
+/* False unless `address` is the start of an allocation. */
+bool lw_deallocate(lw_allocations *allocations, const void *address);
+/* Copies out the allocation that holds `address`, if there is one. */
+bool lw_find_allocation(lw_allocations *allocations, const void *address, lw_allocation *found);
+/* Whether a GPU's kernel may be given that pointer: NULL, or one into an allocation with a sharer or to its end. */
+bool lw_is_good_for_gpus(lw_allocations *allocations, const void *pointer);

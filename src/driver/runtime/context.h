@@ -1,0 +1,36 @@
+/* A context. Any thread may use it. */
+#pragma once
+
+#include "driver/runtime/allocation.h"
+#include "driver/runtime/device.h"
+
+typedef void(CL_CALLBACK *lw_error_callback)(const char *reason, const void *data, size_t size, void *user_data);
+
+struct _cl_context {
+    lw_object object;
+    cl_device_id *devices; /* held, and without duplicates */
+    cl_uint device_count;
+    cl_context_properties *properties; /* as given, with the closing zero; or NULL */
+    size_t properties_size;
+    lw_error_callback notify;
+    void *user_data;
+    cl_ulong max_allocation;        /* the largest of its devices' */
+    cl_device_svm_capabilities svm; /* what any of them has */
+    bool has_device_memory;         /* some device does not work in the host's memory */
+    lw_allocations allocations;
+    atomic_uint fork_count;   /* of the process that its commands belong to; see fork.h */
+    atomic_uint work_readers; /* threads that read its commands' works, with the graph's lock held */
+
+    /* The graph's lock guards these; see event.c. */
+    cl_command_queue busy_queues;
+    _Atomic uint64_t enqueued;
+};
+
+/* NULL if memory ran out. */
+cl_context lw_context_create(const cl_device_id *devices, cl_uint count);
+
+/* Whether any of its devices has the extension or feature. */
+bool lw_context_has(cl_context context, const char *feature);
+
+/* Whether the device, or one that it was partitioned from, is in the context. */
+bool lw_context_holds(cl_context context, cl_device_id device);

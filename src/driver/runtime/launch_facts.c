@@ -1,0 +1,54 @@
+/* Facts about a launch's range and arguments. */
+#include "driver/runtime/launch_facts.h"
+
+#include "base/macros.h"
+
+size_t lw_best_divisor(size_t extent, size_t limit, size_t lanes) {
+    for (size_t size = LW_MIN(extent, limit) / lanes * lanes; size; size -= lanes)
+        if (extent % size == 0)
+            return size;
+    return lw_best_divisor(extent, limit, 1);
+}
+
+/* The bytes that an argument can reach. */
+typedef struct {
+    uintptr_t start;
+    size_t size;
+} span;
+
+static span span_of(const lw_argument *argument) {
+    if (argument->memory)
+        return (span){(uintptr_t)argument->memory->data, argument->memory->size};
+    return (span){(uintptr_t)argument->base, argument->reach};
+}
+
+static bool overlaps_earlier_argument(cl_kernel kernel, const lw_kernel_info *info, uint32_t index, span own) {
+    for (uint32_t i = 0; i < index; i++) {
+        span other = span_of(&kernel->arguments[i]);
+        if (other.size && (own.start - other.start < other.size || other.start - own.start < own.size) &&
+            (lw_argument_is_writable(&info->arguments[i]) || lw_argument_is_writable(&info->arguments[index])))
+            return true;
+    }
+    return false;
+}
+
+bool lw_kernel_buffers_are_distinct(cl_kernel kernel, const lw_kernel_info *info) {
+    for (uint32_t i = 0; i < info->argument_count; i++) {
+        span own = span_of(&kernel->arguments[i]);
+        if (own.size && overlaps_earlier_argument(kernel, info, i, own))
+            return false;
+    }
+    return !(info->flags & LW_KERNEL_INDIRECT_ACCESS);
+}
+
+uint32_t lw_kernel_known_arguments(cl_kernel kernel, const lw_kernel_info *info,
+                                   lw_cpu_known_argument known[LW_CPU_MAX_KNOWN_ARGUMENTS]) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < info->argument_count && count < LW_CPU_MAX_KNOWN_ARGUMENTS; i++) {
+        if (info->arguments[i].kind == LW_ARGUMENT_IMAGE)
+            known[count++] = (lw_cpu_known_argument){i, kernel->arguments[i].memory->image.layout.format};
+        if (info->arguments[i].kind == LW_ARGUMENT_SAMPLER)
+            known[count++] = (lw_cpu_known_argument){i, lw_kernel_word(kernel, i)};
+    }
+    return count;
+}

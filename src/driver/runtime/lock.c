@@ -1,0 +1,64 @@
+/* Every lock that was ever used is taken around fork. */
+#include "driver/runtime/lock.h"
+
+#include "base/clock.h"
+
+#include <pthread.h>
+#include <xmmintrin.h>
+
+/* A lock is held only for moments, but every core may want it at once. To sleep in that queue would cost more. */
+enum { SPIN_NS = 40 * 1000, PAUSES_PER_TRY = 4, TRIES_PER_ROUND = 16 };
+
+static pthread_mutex_t roll_mutex = PTHREAD_MUTEX_INITIALIZER;
+static lw_lock *roll;
+unsigned lw_fork_count;
+
+void lw_lock_contend(lw_lock *lock) {
+    for (uint64_t deadline = lw_nanoseconds() + SPIN_NS; lw_nanoseconds() < deadline;) {
+        for (unsigned try = 0; try < TRIES_PER_ROUND; try++) {
+            int state = atomic_load_explicit(&lock->state, memory_order_relaxed);
+            if (state == LW_LOCK_FREE && atomic_compare_exchange_strong(&lock->state, &state, LW_LOCK_HELD))
+                return;
+            for (unsigned i = 0; i < PAUSES_PER_TRY; i++)
+                _mm_pause();
+        }
+    }
+    while (atomic_exchange(&lock->state, LW_LOCK_HAS_SLEEPERS) != LW_LOCK_FREE)
+        lw_sleep_on(&lock->state, LW_LOCK_HAS_SLEEPERS, 0);
+}
+
+static void before_fork(void) {
+    pthread_mutex_lock(&roll_mutex);
+    for (lw_lock *lock = roll; lock; lock = lock->next)
+        lw_lock_contend(lock);
+}
+
+static void after_fork(void) {
+    for (lw_lock *lock = roll; lock; lock = lock->next)
+        lw_lock_release(lock);
+    pthread_mutex_unlock(&roll_mutex);
+}
+
+static void after_fork_in_child(void) {
+    lw_fork_count++;
+    for (lw_lock *lock = roll; lock; lock = lock->next)
+        if (lock->reset_in_child)
+            lock->reset_in_child();
+    after_fork();
+}
+
+static void watch_forks(void) {
+    pthread_atfork(before_fork, after_fork, after_fork_in_child);
+}
+
+void lw_lock_enroll(lw_lock *lock) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+    pthread_mutex_lock(&roll_mutex);
+    if (!lock->enrolled) {
+        lock->next = roll;
+        roll = lock;
+        lock->enrolled = true;
+    }
+    pthread_mutex_unlock(&roll_mutex);
+}

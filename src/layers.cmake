@@ -1,0 +1,45 @@
+# A layer is a target that sees only its own headers and those of the layers that it uses, so an #include across any
+# other edge fails the build. No layer has `src` on its path. It has a folder of one-line headers in its place, each of
+# which includes the real one.
+
+# lw_offer_headers(TARGET FOLDER...): the target and its users may include the headers in these folders.
+function(lw_offer_headers target)
+    cmake_path(SET root NORMALIZE ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+    set(view ${CMAKE_BINARY_DIR}/layers/${target})
+    file(GLOB_RECURSE stale ${view}/*)
+    foreach(folder IN LISTS ARGN)
+        file(GLOB headers CONFIGURE_DEPENDS ${folder}/*.h ${folder}/*.def)
+        foreach(header IN LISTS headers)
+            cmake_path(NORMAL_PATH header)
+            cmake_path(RELATIVE_PATH header BASE_DIRECTORY ${root} OUTPUT_VARIABLE name)
+            file(CONFIGURE OUTPUT ${view}/${name} CONTENT "#include \"${header}\"\n")
+            list(REMOVE_ITEM stale ${view}/${name})
+        endforeach()
+    endforeach()
+    if(stale)
+        file(REMOVE ${stale})
+    endif()
+    target_include_directories(${target} PUBLIC ${view})
+endfunction()
+
+# lw_add_layer(NAME TYPE [FOLDERS folder...] [SOURCES file...] [USES target...]): a library of TYPE, or an EXECUTABLE,
+# made of the folders' C files. The folder is by default the present one. It may also use whatever its USES may.
+function(lw_add_layer name type)
+    cmake_parse_arguments(PARSE_ARGV 2 layer "" "" "FOLDERS;SOURCES;USES")
+    if(NOT layer_FOLDERS)
+        set(layer_FOLDERS .)
+    endif()
+    list(TRANSFORM layer_FOLDERS APPEND /*.c OUTPUT_VARIABLE patterns)
+    file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+    if(type STREQUAL EXECUTABLE)
+        add_executable(${name} ${sources} ${layer_SOURCES})
+    else()
+        add_library(${name} ${type} ${sources} ${layer_SOURCES})
+    endif()
+    lw_offer_headers(${name} ${layer_FOLDERS})
+    if(type MATCHES "STATIC|OBJECT")
+        target_link_libraries(${name} PUBLIC ${layer_USES})
+    else()
+        target_link_libraries(${name} PRIVATE ${layer_USES})
+    endif()
+endfunction()

@@ -1,0 +1,129 @@
+/* Lists registered drivers, and aims the loader at a list of our choice through a temporary folder of .icd files,
+ * which is the one way that every loader understands. */
+#include "libraries/client/vendors.h"
+
+#include "base/file.h"
+#include "base/scratch.h"
+#include "libraries/client/loader.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *chosen_folder(void) {
+    const char *folder = getenv("OCL_ICD_VENDORS");
+    if (!folder || !*folder)
+        folder = getenv("OPENCL_VENDOR_PATH");
+    return folder && *folder ? folder : NULL;
+}
+
+static int is_registration(const struct dirent *entry) {
+    return lw_ends_with(entry->d_name, ".icd");
+}
+
+static void add_registration(lw_vendors *vendors, const char *folder, const char *name, bool skips_ours) {
+    lw_text path = {0}, library = {0};
+    lw_text_format(&path, "%s/%s", folder, name);
+    if (vendors->count < LW_MAX_VENDORS && lw_file_read(lw_text_string(&path), 1 << 16, &library) &&
+        !(skips_ours && strstr(library.data, "liblanework.so")))
+        lw_text_append(&vendors->libraries[vendors->count++], library.data, strcspn(library.data, "\n"));
+    lw_text_free(&library);
+    lw_text_free(&path);
+}
+
+static bool add_own_driver(lw_vendors *vendors) {
+    lw_text path = {0};
+    if (lw_own_path(LW_DRIVER_PATH, &path) && access(path.data, R_OK) == 0) {
+        vendors->libraries[vendors->count++] = path;
+        return true;
+    }
+    lw_text_free(&path);
+    return false;
+}
+
+void lw_list_vendors(lw_vendors *vendors) {
+    *vendors = (lw_vendors){0};
+    bool has_ours = !chosen_folder() && add_own_driver(vendors);
+    const char *folder = chosen_folder() ? chosen_folder() : "/etc/OpenCL/vendors";
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, is_registration, alphasort);
+    for (int i = 0; i < count; i++) {
+        add_registration(vendors, folder, entries[i]->d_name, has_ours);
+        free(entries[i]);
+    }
+    free(entries);
+}
+
+void lw_free_vendors(lw_vendors *vendors) {
+    while (vendors->count > 0)
+        lw_text_free(&vendors->libraries[--vendors->count]);
+}
+
+static bool write_registration(const char *folder, size_t number, const lw_text *library) {
+    lw_text path = {0};
+    lw_text_format(&path, "%s%02zu.icd", folder, number);
+    bool written = !path.failed && lw_file_write(path.data, library->data, library->size, 0600);
+    lw_text_free(&path);
+    return written;
+}
+
+static void load_from(const char *folder) {
+    lw_text earlier = {0};
+    const char *value = getenv("OCL_ICD_VENDORS");
+    if (value)
+        lw_text_add(&earlier, value);
+    setenv("OCL_ICD_VENDORS", folder, 1);
+    cl_uint platform_count;
+    clGetPlatformIDs(0, NULL, &platform_count);
+    if (earlier.data)
+        setenv("OCL_ICD_VENDORS", earlier.data, 1);
+    else
+        unsetenv("OCL_ICD_VENDORS");
+    lw_text_free(&earlier);
+}
+
+static bool write_registrations(const lw_text *libraries, size_t count, lw_text *folder) {
+    if (!lw_make_scratch_folder(folder))
+        return false;
+    lw_text_add(folder, "/"); /* older Khronos loaders add none */
+    bool written = true;
+    for (size_t i = 0; written && i < count; i++)
+        written = write_registration(folder->data, i, &libraries[i]);
+    if (!written)
+        lw_remove_tree(folder->data);
+    return written;
+}
+
+bool lw_load_vendors(const lw_text *libraries, size_t count) {
+    lw_text folder = {0};
+    bool written = write_registrations(libraries, count, &folder);
+    if (written) {
+        load_from(folder.data);
+        lw_remove_tree(folder.data);
+    }
+    lw_text_free(&folder);
+    return written;
+}
+
+bool lw_offer_all_vendors(lw_text *folder) {
+    if (chosen_folder())
+        return false;
+    lw_vendors vendors;
+    lw_list_vendors(&vendors);
+    bool written = write_registrations(vendors.libraries, vendors.count, folder);
+    if (written)
+        setenv("OCL_ICD_VENDORS", folder->data, 1);
+    lw_free_vendors(&vendors);
+    return written;
+}
+
+bool lw_load_all_vendors(void) {
+    if (chosen_folder())
+        return true;
+    lw_vendors vendors;
+    lw_list_vendors(&vendors);
+    bool loaded = lw_load_vendors(vendors.libraries, vendors.count);
+    lw_free_vendors(&vendors);
+    return loaded;
+}

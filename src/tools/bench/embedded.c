@@ -1,0 +1,12 @@
+/* The files in embedded/, as strings. */
+#include "tools/bench/embedded.h"
+
+#define EMBED(name, file)                                                             \
+    __asm__(".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n" #name ":\n" \
+            ".incbin \"" LW_EMBEDDED_FOLDER file "\"\n.byte 0\n.popsection")
+
+EMBED(lw_bench_classic_text, "classic.h");
+EMBED(lw_bench_kernels_text, "kernels.cl");
+EMBED(lw_bench_c_names_text, "c_names.cl");
+EMBED(lw_bench_host_loop_text, "host_loop.c");
+EMBED(lw_bench_style_text, "report.css");

@@ -1,0 +1,96 @@
+/* `lanework check`: runs a program on Lanework's CPU device, with checks compiled into its kernels. */
+#include "abi/check_tally.h"
+#include "base/file.h"
+#include "base/scratch.h"
+#include "base/settings.h"
+#include "tools/command/traced.h"
+#include "tools/trace/table.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const char *title;
+    unsigned long long count;
+} finding;
+
+static int by_title(const void *first, const void *second) {
+    return strverscmp((*(finding *const *)first)->title, (*(finding *const *)second)->title);
+}
+
+/* The titles point into `lines`. */
+static lw_table add_up(char *lines) {
+    lw_table findings = {0};
+    for (char *line, *title; (line = strsep(&lines, "\n"));) {
+        unsigned long long count = strtoull(line, &title, 10);
+        finding *sum = count && *title++ ? lw_table_obtain(&findings, lw_key_of_string(title), sizeof *sum) : NULL;
+        if (sum)
+            *sum = (finding){title, sum->count + count};
+    }
+    return findings;
+}
+
+static int conclude(const char *tally_path) {
+    lw_text tally = {0};
+    if (!lw_file_read(tally_path, SIZE_MAX / 4, &tally))
+        return lw_cli_fail("cannot read %s: %s", tally_path, strerror(errno));
+    bool has_run = tally.size > 0;
+    lw_table findings = add_up(tally.data);
+    size_t count = findings.count;
+    if (count)
+        lw_cli_tell("%zu finding%s", count, count == 1 ? "" : "s");
+    else
+        lw_cli_tell(has_run ? "no findings" : "nothing was checked: the program launched no kernel on Lanework");
+    void **sorted = lw_table_sorted(&findings, by_title);
+    for (void **row = sorted; row && *row; row++) {
+        const finding *each = *row;
+        fprintf(stderr, "  %s, %llu time%s\n", each->title, each->count, each->count == 1 ? "" : "s");
+    }
+    free(sorted);
+    lw_table_free(&findings);
+    lw_text_free(&tally);
+    return count ? LW_EXIT_FAILED : LW_EXIT_FINE;
+}
+
+static int check(lw_program *program, char **words, const char *tally_path, int *verdict) {
+    if (!lw_file_write(tally_path, "", 0, 0600))
+        return lw_cli_fail("cannot write %s: %s", tally_path, strerror(errno));
+    setenv(LW_CHECK_TALLY_VARIABLE, tally_path, 1);
+    setenv(lw_settings[LW_SETTING_CHECK].name, "on", 1);
+    /* Findings quote the source, which a binary from PyOpenCL's cache lacks. */
+    setenv("PYOPENCL_NO_CACHE", "1", 1);
+    int status = lw_cli_run_program(program, words, NULL, NULL);
+    if (status == LW_EXIT_FINE)
+        *verdict = conclude(tally_path);
+    return status;
+}
+
+static int run(int count, char **operands) {
+    (void)count;
+    lw_program program;
+    int verdict = LW_EXIT_FINE,
+        status = lw_cli_use_own_driver() ? lw_cli_prepare_program(&program, "cpu") : LW_EXIT_FAILED;
+    if (status != LW_EXIT_FINE)
+        return status;
+    lw_text folder = {0}, tally_path = {0};
+    if (!lw_make_scratch_folder(&folder))
+        return lw_cli_fail("cannot make a temporary folder: %s", strerror(errno));
+    lw_text_format(&tally_path, "%s/tally", folder.data);
+    status = check(&program, operands, lw_text_string(&tally_path), &verdict);
+    lw_remove_tree(folder.data);
+    lw_text_free(&folder);
+    lw_text_free(&tally_path);
+    status = status == LW_EXIT_FINE ? lw_program_exit_status(&program) : status;
+    return status == LW_EXIT_FINE ? verdict : status;
+}
+
+const lw_subcommand lw_check_subcommand = {
+    .name = "check",
+    LW_PROGRAM_OPERANDS,
+    .summary = "find bad accesses, races and divergent barriers in a program's kernels",
+    .details = "The program runs on Lanework's CPU device, whatever it asks for. Findings go to standard error.\n"
+               "The exit status is the program's if that is not 0. Otherwise it is 1 if anything was found.",
+    .run = run,
+};

@@ -1,0 +1,54 @@
+/* How the command, and the programs that it starts, find a driver that nobody has registered. */
+#include "base/file.h"
+#include "libraries/client/loader.h"
+#include "libraries/client/vendors.h"
+#include "tools/command/cli.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+bool lw_cli_check_loader(void) {
+    const char *reason = lw_loader_open();
+    if (reason)
+        lw_cli_fail("cannot open the OpenCL loader (%s); `lanework doctor` says how to mend that", reason);
+    return !reason;
+}
+
+bool lw_cli_open_loader(void) {
+    if (!lw_cli_check_loader())
+        return false;
+    if (!lw_load_all_vendors())
+        lw_cli_tell("with no temporary folder to write to, only registered drivers are seen; set TMPDIR, or put "
+                    "`lanework run` in front");
+    return true;
+}
+
+static void use_standalone_loader(void) {
+    lw_text folders = {0};
+    const char *earlier = getenv("LD_LIBRARY_PATH");
+    if (lw_own_path("lib/lanework/standalone", &folders)) {
+        if (earlier && *earlier)
+            lw_text_format(&folders, ":%s", earlier);
+        setenv("LD_LIBRARY_PATH", folders.data, 1);
+    }
+    lw_text_free(&folders);
+}
+
+bool lw_cli_use_own_driver(void) {
+    lw_text path = {0};
+    bool found = lw_own_path(LW_DRIVER_PATH, &path) && access(path.data, R_OK) == 0;
+    if (found) {
+        /* ocl-icd takes a library in the first variable. Khronos's loader finds no folder there, and reads the second.
+         */
+        setenv("OCL_ICD_VENDORS", path.data, 1);
+        setenv("OCL_ICD_FILENAMES", path.data, 1);
+        if (lw_loader_open())
+            use_standalone_loader();
+    } else {
+        lw_cli_fail("cannot read the driver %s: %s", lw_text_string(&path), strerror(errno));
+    }
+    lw_text_free(&path);
+    return found;
+}

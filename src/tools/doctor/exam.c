@@ -1,0 +1,98 @@
+/* The order of an examination, and the rules about the loader that hold on every system. */
+#include "tools/doctor/exam.h"
+#include "tools/doctor/system.h"
+
+#include <string.h>
+
+bool lw_can_try(const lw_exam *exam) {
+    return strcmp(exam->architecture, lw_own_architecture()) == 0;
+}
+
+bool lw_anything_works(const lw_exam *exam) {
+    lw_each_item (const lw_driver, driver, exam->drivers)
+        if (lw_trial_has_working_device(driver->trial) || (!lw_can_try(exam) && driver->binary && !driver->is_faulty))
+            return true;
+    return false;
+}
+
+bool lw_check_loader_file(lw_exam *exam, const lw_binary *loader) {
+    lw_finding *finding;
+    if (loader->damage)
+        finding = lw_add_finding(exam->report, LW_CAUSE_CORRUPT_LIBRARY, "%s %s.", loader->path, loader->damage);
+    else if (!lw_binary_suits(loader, exam->architecture))
+        finding = lw_add_finding(exam->report, LW_CAUSE_WRONG_ARCHITECTURE,
+                                 "%s is built for %s, but lies where %s programs look for their loader.", loader->path,
+                                 loader->architecture, exam->architecture);
+    else if (loader->has_symbols && !lw_list_has_string(loader->exports, "clGetPlatformIDs"))
+        finding = lw_add_finding(exam->report, LW_CAUSE_CORRUPT_LIBRARY,
+                                 "%s is no OpenCL loader: it does not export clGetPlatformIDs.", loader->path);
+    else
+        return true;
+    lw_advise_replacing_loader(exam, loader, finding);
+    return false;
+}
+
+static bool comes_from(const lw_import *import, const lw_binary *loader) {
+    const char *name = loader->soname ? loader->soname : lw_file_name(loader->path);
+    return !import->library || strcasecmp(import->library, name) == 0;
+}
+
+lw_list lw_loader_lacks(const lw_binary *loader, const lw_binary *importer) {
+    lw_list lacking = {0};
+    /* The dynamic linker accepts a library with no versions at all. */
+    lw_each_item (const lw_import, version, importer->needed_versions)
+        if (comes_from(version, loader) && loader->versions.count &&
+            !lw_list_has_string(loader->versions, version->name))
+            lw_list_add(&lacking, version->name);
+    lw_each_item (const lw_import, function, importer->imports)
+        if (comes_from(function, loader) && loader->has_symbols && !lw_list_has_string(loader->exports, function->name))
+            lw_list_add(&lacking, function->name);
+    return lacking;
+}
+
+/* An ELF symbol names no library, and one such as clFFT's may look like OpenCL's. */
+static bool is_provided(const char *name, lw_list binaries) {
+    lw_each_item (const lw_binary, binary, binaries)
+        if (lw_list_has_string(binary->exports, name))
+            return true;
+    return false;
+}
+
+void lw_check_loader_age(lw_exam *exam, lw_list importers) {
+    lw_each_item (const lw_binary, importer, importers) {
+        lw_list lacking = {0}, candidates = lw_loader_lacks(exam->loader, importer);
+        lw_each_item (const char, name, candidates)
+            if (!is_provided(name, importers))
+                lw_list_add(&lacking, name);
+        if (lacking.count) {
+            lw_finding *finding = lw_add_finding(exam->report, LW_CAUSE_OLD_LOADER, "%s needs %s, which %s lacks.",
+                                                 importer->path, lw_join(lacking, ", "), exam->loader->path);
+            lw_advise_replacing_loader(exam, exam->loader, finding);
+            return;
+        }
+    }
+}
+
+void lw_follow_chain(lw_exam *exam) {
+    lw_find_loader(exam);
+    lw_find_registrations(exam);
+    lw_each_item (lw_driver, driver, exam->drivers)
+        if (!driver->is_faulty)
+            driver->binary = lw_find_driver_library(exam, driver->name);
+    lw_each_item (lw_driver, driver, exam->drivers)
+        if (!driver->is_faulty)
+            lw_examine_driver(exam, driver);
+}
+
+lw_exam *lw_examine(const lw_binary *program, unsigned seconds) {
+    lw_exam *exam = LW_NEW(lw_exam, .report = LW_NEW(lw_report, .notes = {0}), .seconds = seconds, .program = program,
+                           .architecture = program ? program->architecture : lw_own_architecture());
+    lw_follow_chain(exam);
+    if (lw_can_try(exam))
+        lw_examine_together(exam);
+    else
+        lw_add_note(exam->report, "The program is built for %s, so its drivers were read but not tried.",
+                    exam->architecture);
+    lw_look_further(exam);
+    return exam;
+}

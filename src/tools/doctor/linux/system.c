@@ -1,0 +1,13 @@
+/* The constants of system.h. */
+#include "tools/doctor/linux/survey.h"
+
+const char lw_doctor_command[] = "lanework doctor";
+const char lw_path_separator[] = ":";
+
+const struct lw_insights lw_insights = {
+    .imitate_program = lw_imitate_program,
+    .unreachable_device = lw_explain_unreachable_device,
+    .failed_build = lw_explain_build_failure,
+    .lost_driver = lw_explain_lost_driver,
+    .clash = lw_explain_llvm_clash,
+};

@@ -1,0 +1,31 @@
+/* What the layer tells the command. Both come from one build, so this is no stored format. */
+#pragma once
+
+#include "tools/trace/range.h"
+
+typedef enum {
+    LW_RECORD_CALL,     /* a launch is followed by lw_range and the kernel's name */
+    LW_RECORD_COMMAND,  /* a command has ended; its times are by the device's clock, and 0 where unknown */
+    LW_RECORD_BUILD,    /* followed by the program's name, the options and the log; `subject` hashes what was built */
+    LW_RECORD_CREATED,  /* an object that a call returned in an array */
+    LW_RECORD_RELEASED, /* an allocation that a call freed */
+    LW_RECORD_QUEUE,    /* a new queue, followed by its device's name; `amount` is whether it keeps order */
+    LW_RECORD_PROCESS,  /* a process's first record, followed by its name */
+    LW_RECORD_NOTE,     /* followed by a message for the user */
+} lw_record_kind;
+
+typedef struct {
+    uint32_t extra_size; /* of what follows; strings there each end with a NUL */
+    uint8_t kind;        /* lw_record_kind */
+    uint8_t blocking;
+    uint16_t function; /* lw_function_id */
+    uint32_t process, thread;
+    int64_t status;
+    uint64_t begin, end; /* nanoseconds of CLOCK_MONOTONIC */
+    uint64_t subject;    /* the call's first argument */
+    uint64_t created;    /* the object or event that the program was given */
+    uint64_t amount;     /* bytes; for a command that has ended, when it was queued */
+    uint64_t command;    /* ties a call to the end of its command; 0 for none */
+} lw_record;
+
+enum { LW_MAX_EXTRA_SIZE = 256 * 1024 };

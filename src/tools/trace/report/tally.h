@@ -1,0 +1,72 @@
+/* What the records add up to. Its size follows the number of kernels, builds and live objects, and not of calls.
+ * Start from {0}, with `timeline` set. */
+#pragma once
+
+#include "tools/trace/functions.h"
+#include "tools/trace/report/timeline.h"
+#include "tools/trace/table.h"
+
+typedef struct {
+    uint64_t count, bytes;
+    uint64_t timed, time, longest; /* a command that fails or never ends is counted but not timed */
+} lw_sum;
+
+/* A kernel, a kind of transfer or a function. */
+typedef struct {
+    lw_sum sum;
+    const char *name;
+    uint64_t lone_launches; /* of a kernel: of many groups with one work-item each */
+} lw_activity;
+
+/* The builds of one source with the same options, whatever the process. */
+typedef struct {
+    lw_activity activity;
+    lw_text options, log;
+    int64_t status;
+    uint64_t repeats, repeat_time; /* of what the same process had built before */
+} lw_build;
+
+typedef struct {
+    const char *name;
+    int64_t status;
+    uint64_t count;
+} lw_failure;
+
+typedef struct {
+    lw_function_id creator;
+    uint64_t references, bytes;
+} lw_live_object;
+
+typedef struct {
+    lw_record call;
+    lw_activity *activity;
+    lw_range range;
+} lw_pending_command;
+
+typedef struct {
+    lw_table objects; /* of lw_live_object */
+    lw_table queues, built;
+    uint64_t launches_since_wait;
+} lw_traced_process;
+
+typedef struct {
+    lw_timeline *timeline;
+    lw_activity calls[LW_FUNCTION_COUNT], transfers[LW_FUNCTION_COUNT];
+    lw_table kernels;                     /* of lw_activity */
+    lw_table builds;                      /* of lw_build */
+    lw_table failures;                    /* of lw_failure */
+    lw_table pending;                     /* of lw_pending_command */
+    lw_table processes;                   /* of lw_traced_process */
+    lw_activity leaks[LW_FUNCTION_COUNT]; /* by creator, once lw_tally_finish has run */
+    uint64_t process_count, queue_count;
+    lw_sum reads_after_one_launch, waits_after_one_launch, small_transfers;
+} lw_tally;
+
+void lw_tally_add(lw_tally *tally, const lw_record *record, const void *extra);
+void lw_tally_finish(lw_tally *tally);
+void lw_tally_free(lw_tally *tally);
+
+/* tracks.c: where and when a command that has ended is drawn. */
+void lw_add_queue(lw_tally *tally, lw_traced_process *process, const lw_record *record, const char *device);
+void lw_place_command(lw_tally *tally, lw_traced_process *process, const lw_record *call, uint64_t queued,
+                      lw_slice *slice);

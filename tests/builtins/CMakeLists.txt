@@ -1,2 +1,0 @@
-# The .cl files here are run by tests/kernels. This is the host's side of printf and images.
-lw_add_c_test(builtins_host SOURCES printf_records.c texels.c LIBRARIES lw_abi LABELS sanitize)

@@ -1,0 +1,17 @@
+add_library(lw_api_fixture STATIC fixture.c)
+target_link_libraries(lw_api_fixture PUBLIC lw_test_support pthread)
+
+foreach(name objects buffers images shared_memory command_buffers)
+    lw_add_c_test(api_${name} SOURCES ${name}.c LIBRARIES lw_api_fixture LABELS sanitize)
+endforeach()
+foreach(name events callbacks launches programs scheduling)
+    lw_add_c_test(api_${name} SOURCES ${name}.c LIBRARIES lw_api_fixture LABELS sanitize threads)
+endforeach()
+lw_add_c_test(api_crowds SOURCES crowds.c LIBRARIES lw_api_fixture LABELS sanitize)
+# The sanitizers' own threads, handlers and libraries are what this one looks for.
+lw_add_c_test(api_guest SOURCES guest.c LIBRARIES lw_api_fixture)
+lw_add_c_test(api_footprint SOURCES footprint.c LIBRARIES lw_api_fixture)
+lw_add_c_test(api_checked_fork SOURCES checked_fork.c LIBRARIES lw_api_fixture)
+lw_add_c_test(api_loaders SOURCES loaders.c LIBRARIES lw_api_fixture ${CMAKE_DL_LIBS})
+add_dependencies(test_api_loaders lw_standalone)
+lw_add_c_test(api_sentry SOURCES sentry.c ${PROJECT_SOURCE_DIR}/src/driver/cpu/sentry.c)

@@ -1,0 +1,49 @@
+/* What needs a card that runs PTX. */
+#include "driver/cuda/fixture.h"
+
+TEST(a_kernel_can_use_all_of_local_memory) {
+    const char *source = "kernel void k(global int *out, local int *all, int count) {\n"
+                         "    for (int i = get_local_id(0); i < count; i += get_local_size(0))\n"
+                         "        all[i] = i;\n"
+                         "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+                         "    out[get_local_id(0)] = all[count - 1 - get_local_id(0)] + get_local_id(0);\n"
+                         "}\n";
+    rig self = open_rig();
+    cl_kernel kernel = lw_test_kernel(&self.cl, source, NULL, "k");
+    int count = (int)(QUERY(cl_ulong, clGetDeviceInfo, self.cl.device, CL_DEVICE_LOCAL_MEM_SIZE) / sizeof(int));
+    cl_mem out = zeroed_buffer(&self, 1024);
+    SET_ARGUMENT(kernel, 0, out);
+    CHECK_CL(clSetKernelArg(kernel, 1, count * sizeof(int), NULL));
+    SET_ARGUMENT(kernel, 2, count);
+    lw_test_launch(&self.cl, kernel, 1024, 1024);
+    CHECK_EQUAL(count_equal(self.cl.queue, out, 1024, count - 1), 1024);
+    CHECK_CL(clReleaseKernel(kernel) | clReleaseMemObject(out));
+    close_rig(&self);
+}
+
+TEST(a_kernel_that_prints_keeps_its_place_in_the_queue) {
+    rig self = open_rig();
+    const char *source = "kernel void k(global int *x) { *x *= 3; printf(\"%d\\n\", *x); }";
+    cl_kernel kernel = lw_test_kernel(&self.cl, source, NULL, "k");
+    cl_mem out = zeroed_buffer(&self, 1);
+    SET_ARGUMENT(kernel, 0, out);
+    enqueue_add(&self, self.cl.queue, out, 1, 2, NULL, NULL);
+    CHECK_CL(clEnqueueNDRangeKernel(self.cl.queue, kernel, 1, NULL, &(size_t){1}, NULL, NO_EVENTS));
+    enqueue_add(&self, self.cl.queue, out, 1, 1, NULL, NULL);
+    CHECK_EQUAL(count_equal(self.cl.queue, out, 1, 7), 1);
+    CHECK_CL(clReleaseKernel(kernel) | clReleaseMemObject(out));
+    close_rig(&self);
+}
+
+TEST(inline_ptx_runs) {
+    const char *source = "kernel void k(global int *out) { asm(\"mov.u32 %0, WARP_SZ;\" : \"=r\"(*out)); }";
+    rig self = open_rig();
+    cl_kernel kernel = lw_test_kernel(&self.cl, source, "-cl-nv-maxrregcount=32", "k");
+    cl_mem out = zeroed_buffer(&self, 1);
+    SET_ARGUMENT(kernel, 0, out);
+    lw_test_launch(&self.cl, kernel, 1, 1);
+    int warp_size = (int)QUERY(cl_uint, clGetDeviceInfo, self.cl.device, CL_DEVICE_WARP_SIZE_NV);
+    CHECK_EQUAL(count_equal(self.cl.queue, out, 1, warp_size), 1);
+    CHECK_CL(clReleaseKernel(kernel) | clReleaseMemObject(out));
+    close_rig(&self);
+}
