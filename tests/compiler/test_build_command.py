@@ -129,3 +129,10 @@ def test_a_constant_bound_needs_no_test_for_nan(lanework, tmp_path, isa):
     path.write_text("kernel void run(global float *x) { x += get_global_id(0); *x = clamp(max(1.f, *x), 2.f, 9.f); }")
     code = lanework("build", path, "--isa", isa, "--emit", "asm", "--options=-cl-fast-relaxed-math").stdout
     assert "maxps" in code and "minps" in code and "unord" not in code
+
+
+@pytest.mark.parametrize(("isa", "size", "widest"), [("avx2", 128, 64), ("avx2", 24, 64), ("sm_90", 64, 32)])
+def test_a_sub_group_size_that_the_device_lacks_is_refused(lanework, isa, size, widest):
+    source = f"__attribute__((intel_reqd_sub_group_size({size}))) kernel void run() {{}}"
+    result = lanework("build", "-", "--isa", isa, input=source, status=1)
+    assert f"size {size} is not a power of two up to {widest}" in result.stderr

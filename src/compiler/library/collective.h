@@ -2,12 +2,13 @@
  * `real`, all of one size, and NAMED, which gives a function's name for that size. */
 #pragma once
 
+#include "compiler/library/ballot.h"
 #include "compiler/library/collective_kinds.h"
 #include "compiler/library/shuffle.h"
 
 #define AS(type, value) __builtin_astype(value, type)
 
-enum { WIDEST_SUB_GROUP = 32 };
+enum { WIDEST_SUB_GROUP = 64 };
 
 LW_SHARED word combine(lw_collective_operation operation, word x, word y) {
     switch (operation) {
@@ -68,22 +69,18 @@ word NAMED(sub_group_collective)(lw_collective_form form, lw_collective_operatio
     return form == LW_REDUCE || lane ? x : identity;
 }
 
-/* Negative where there is none. */
-static int highest_lane(uint lanes) {
-    return 31 - __builtin_clzg(lanes, 32);
-}
-
 /* Only the active lanes take part, apart in each cluster. Each lane links to the nearest active one below it, and
  * every step doubles how far the links reach. */
 word NAMED(cluster_collective)(lw_collective_form form, lw_collective_operation operation, word x, word identity,
                                uint cluster) {
     cluster = __builtin_elementwise_min(cluster, __lw_sub_group_width());
     uint lane = get_sub_group_local_id();
-    uint active = __lw_sub_group_ballot(1);
-    if (form == LW_REDUCE && active == UINT_MAX >> (32 - __lw_sub_group_width()))
+    lane_set active = lanes_where(true);
+    if (form == LW_REDUCE && is_empty(active ^ all_lanes()))
         return reduce_clusters(operation, x, cluster);
-    uint members = active & UINT_MAX >> (32 - cluster) << (lane & -cluster);
-    int neighbour = highest_lane(members & ((1U << lane) - 1)), link = neighbour;
+    uint first = lane & -cluster;
+    lane_set members = active & lanes_up_to(first + cluster - 1) & ~lanes_below(first);
+    int neighbour = highest_lane(members & lanes_below(lane)), link = neighbour;
 #pragma unroll
     for (uint reach = 1; reach < WIDEST_SUB_GROUP; reach *= 2) {
         if (reach < cluster) {

@@ -17,11 +17,11 @@ LW_QUERY size_t __lw_group_count(uint dimension);
 /* Waits for the whole group, and orders local and global memory within it. */
 void __lw_barrier(void);
 
-/* A sub-group is this many work-items with consecutive linear local ids: a constant power of two, at most 32. */
+/* A sub-group is this many work-items with consecutive linear local ids: a constant power of two, at most 64. */
 LW_QUERY uint __lw_sub_group_width(void);
 /* These three involve the sub-group's active work-items. An inactive or absent lane gives an unspecified value. */
 uint __lw_sub_group_shuffle(uint value, uint lane);
-uint __lw_sub_group_ballot(uint predicate);
+ulong __lw_sub_group_ballot(uint predicate);
 void __lw_sub_group_barrier(void);
 
 /* Where a generic pointer points; neither means global. */

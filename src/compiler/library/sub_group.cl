@@ -1,4 +1,7 @@
-/* Sub-groups: their ids, votes and ballots. A ballot's bits all fit its first word. */
+/* Sub-groups: their ids, votes and ballots. */
+#include "compiler/library/ballot.h"
+
+#define OWN get_sub_group_local_id()
 
 LW_BUILTIN uint get_max_sub_group_size(void) {
     return __lw_sub_group_width();
@@ -47,7 +50,7 @@ LW_BUILTIN void sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope) 
 }
 
 LW_BUILTIN int sub_group_any(int predicate) {
-    return __lw_sub_group_ballot(predicate != 0) != 0;
+    return !is_empty(lanes_where(predicate));
 }
 
 LW_BUILTIN int sub_group_all(int predicate) {
@@ -63,70 +66,61 @@ LW_BUILTIN int sub_group_non_uniform_all(int predicate) {
 }
 
 LW_BUILTIN int sub_group_elect(void) {
-    return get_sub_group_local_id() == (uint)__builtin_ctzg(__lw_sub_group_ballot(1), 32);
+    return OWN == lowest_lane(lanes_where(true));
 }
 
-static uint4 as_ballot(uint lanes) {
-    return (uint4)(lanes, 0, 0, 0);
-}
-
-static uint own_lane(void) {
-    return 1U << get_sub_group_local_id();
-}
-
-/* Those that a partial sub-group lacks count too. */
-static uint all_lanes(void) {
-    return UINT_MAX >> (32 - __lw_sub_group_width());
+static uint4 as_ballot(lane_set lanes) {
+    return (uint4)(lanes, 0, 0);
 }
 
 LW_BUILTIN uint4 sub_group_ballot(int predicate) {
-    return as_ballot(__lw_sub_group_ballot(predicate != 0));
-}
-
-LW_BUILTIN int sub_group_inverse_ballot(uint4 ballot) {
-    return (ballot.x & own_lane()) != 0;
+    return as_ballot(lanes_where(predicate));
 }
 
 LW_BUILTIN int sub_group_ballot_bit_extract(uint4 ballot, uint index) {
-    return ballot.x >> index & 1;
+    return !is_empty(ballot.xy & only_lane(index));
+}
+
+LW_BUILTIN int sub_group_inverse_ballot(uint4 ballot) {
+    return sub_group_ballot_bit_extract(ballot, OWN);
 }
 
 LW_BUILTIN uint sub_group_ballot_bit_count(uint4 ballot) {
-    return __builtin_popcount(ballot.x & all_lanes());
+    return count_of(ballot.xy & all_lanes());
 }
 
 LW_BUILTIN uint sub_group_ballot_inclusive_scan(uint4 ballot) {
-    return __builtin_popcount(ballot.x & (2 * own_lane() - 1));
+    return count_of(ballot.xy & lanes_up_to(OWN));
 }
 
 LW_BUILTIN uint sub_group_ballot_exclusive_scan(uint4 ballot) {
-    return __builtin_popcount(ballot.x & (own_lane() - 1));
+    return count_of(ballot.xy & lanes_below(OWN));
 }
 
 LW_BUILTIN uint sub_group_ballot_find_lsb(uint4 ballot) {
-    return __builtin_ctzg(ballot.x & all_lanes(), 32);
+    return lowest_lane(ballot.xy & all_lanes());
 }
 
 LW_BUILTIN uint sub_group_ballot_find_msb(uint4 ballot) {
-    return 31 - __builtin_clzg(ballot.x & all_lanes(), 32);
+    return highest_lane(ballot.xy & all_lanes());
 }
 
 LW_BUILTIN uint4 get_sub_group_eq_mask(void) {
-    return as_ballot(own_lane());
+    return as_ballot(only_lane(OWN));
 }
 
 LW_BUILTIN uint4 get_sub_group_lt_mask(void) {
-    return as_ballot(own_lane() - 1);
+    return as_ballot(lanes_below(OWN));
 }
 
 LW_BUILTIN uint4 get_sub_group_le_mask(void) {
-    return as_ballot(2 * own_lane() - 1);
+    return as_ballot(lanes_up_to(OWN));
 }
 
 LW_BUILTIN uint4 get_sub_group_ge_mask(void) {
-    return as_ballot(-own_lane() & all_lanes());
+    return as_ballot(all_lanes() & ~lanes_below(OWN));
 }
 
 LW_BUILTIN uint4 get_sub_group_gt_mask(void) {
-    return as_ballot(-2 * own_lane() & all_lanes());
+    return as_ballot(all_lanes() & ~lanes_up_to(OWN));
 }

@@ -1,4 +1,5 @@
 /* The functions that pass values between a sub-group's work-items. */
+#include "compiler/library/ballot.h"
 #include "compiler/library/shuffle.h"
 
 #define OWN get_sub_group_local_id()
@@ -15,10 +16,10 @@
         return sub_group_shuffle(x, lane);                                                  \
     }                                                                                       \
     LW_BUILTIN type sub_group_broadcast_first(type x) {                                     \
-        return sub_group_shuffle(x, __builtin_ctzg(__lw_sub_group_ballot(1), 0));           \
+        return sub_group_shuffle(x, lowest_lane(lanes_where(true)));                        \
     }                                                                                       \
     LW_BUILTIN int sub_group_non_uniform_all_equal(type x) {                                \
-        return !__lw_sub_group_ballot(x != sub_group_broadcast_first(x));                   \
+        return is_empty(lanes_where(x != sub_group_broadcast_first(x)));                    \
     }                                                                                       \
     LW_BUILTIN type sub_group_shuffle_xor(type x, uint mask) {                              \
         return sub_group_shuffle(x, OWN ^ mask);                                            \

@@ -106,13 +106,13 @@ static void plan_loops(const lw_divergence *analysis, stretch *s) {
 static LLVMBasicBlockRef spin_until_one_is_through(const diverted_loop *loop, LLVMBuilderRef builder) {
     lw_split_block_before(loop->into_loop);
     LLVMBasicBlockRef retry = LLVMGetInstructionParent(loop->into_loop);
-    LLVMValueRef arrived = lw_variable(lw_function_of(loop->back), lw_int_type(32));
+    LLVMValueRef arrived = lw_variable(lw_function_of(loop->back), lw_int_type(64));
     LLVMBuilderRef entering = lw_builder_before(loop->into_loop);
     LLVMBuildStore(entering, lw_build_ballot(entering, true), arrived);
 
     LLVMValueRef left = lw_build_ballot(builder, true);
     LLVMValueRef is_any_through =
-        LLVMBuildICmp(builder, LLVMIntNE, left, LLVMBuildLoad2(builder, lw_int_type(32), arrived, ""), "");
+        LLVMBuildICmp(builder, LLVMIntNE, left, LLVMBuildLoad2(builder, lw_int_type(64), arrived, ""), "");
     lw_continue_if(builder, is_any_through, LLVMGetSuccessor(loop->back, 0), false);
     return retry;
 }

@@ -67,8 +67,8 @@ void lw_canonicalize(lw_unit *unit, LLVMValueRef function) {
 
 LLVMValueRef lw_build_ballot(LLVMBuilderRef builder, bool vote) {
     LLVMModuleRef module = LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
-    LLVMTypeRef word = lw_int_type(32);
-    LLVMValueRef ballot = lw_declare(module, "__lw_sub_group_ballot", LLVMFunctionType(word, LW_TYPES(word), false));
+    LLVMTypeRef type = LLVMFunctionType(lw_int_type(64), LW_TYPES(lw_int_type(32)), false);
+    LLVMValueRef ballot = lw_declare(module, "__lw_sub_group_ballot", type);
     lw_add_attribute(ballot, LLVMAttributeFunctionIndex, "convergent");
     return lw_call(builder, ballot, LW_VALUES(lw_int32(vote)));
 }

@@ -28,7 +28,7 @@ static void find_local_variables(lw_unit *unit) {
 /* How many neighbours the kernel relies on to run together. */
 static unsigned items_in_step(const lw_unit *unit) {
     if (is_used(unit, LW_32_IN_STEP))
-        return LW_ITEMS_IN_STEP;
+        return LW_MAX(LW_ITEMS_IN_STEP, lw_sub_group_size(unit));
     bool exchanges = is_used(unit, "__lw_sub_group_shuffle") || is_used(unit, "__lw_sub_group_ballot") ||
                      is_used(unit, "__lw_sub_group_barrier") || is_used(unit, LW_SUB_GROUP_IN_STEP);
     return exchanges ? lw_sub_group_size(unit) : 1;

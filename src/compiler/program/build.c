@@ -183,7 +183,7 @@ static void make_executable(LLVMModuleRef module, lw_binary *binary) {
     }
     binary->kernels = lw_new(lw_kernel_info, kernels.count);
     lw_each (LLVMValueRef, kernel, &kernels)
-        binary->kernels[binary->kernel_count++] = lw_describe_kernel(kernel, lw_check_function(kernel, binary->target));
+        binary->kernels[binary->kernel_count++] = lw_describe_kernel(kernel, binary->target);
     lw_stop_after_errors();
     limit_variables(module);
     settle_variables(module, binary);

@@ -1,4 +1,7 @@
 /* A kernel's description, from its signature and from the metadata that Clang and the SPIR-V translator attach. */
+#include "abi/cpu.h"
+#include "abi/cuda.h"
+#include "abi/features.h"
 #include "compiler/front/front.h"
 #include "compiler/ir/ir.h"
 #include "compiler/program/program.h"
@@ -171,7 +174,8 @@ static uint64_t size_of_variables(const lw_list *variables) {
     return size;
 }
 
-lw_kernel_info lw_describe_kernel(LLVMValueRef kernel, const lw_usage *usage) {
+lw_kernel_info lw_describe_kernel(LLVMValueRef kernel, uint32_t target) {
+    const lw_usage *usage = lw_check_function(kernel, target);
     lw_kernel_info info = {
         .name = lw_format("%s", lw_name(kernel)),
         .attributes = attributes_of(kernel),
@@ -184,8 +188,9 @@ lw_kernel_info lw_describe_kernel(LLVMValueRef kernel, const lw_usage *usage) {
     for (unsigned i = 0; i < 3 && annotation(kernel, "reqd_work_group_size", 0); i++)
         info.required_group_size[i] = LW_MAX(number_annotation(kernel, "reqd_work_group_size", i), 1);
     uint32_t width = info.required_sub_group_size;
-    if (width > 32 || (width & (width - 1)))
-        lw_error(kernel, "the sub-group size %u is not a power of two up to 32", width);
+    uint32_t widest = target == LW_TARGET_CPU ? LW_CPU_WIDEST_SUB_GROUP : LW_CUDA_WARP_SIZE;
+    if (width > widest || (width & (width - 1)))
+        lw_error(kernel, "the sub-group size %u is not a power of two up to %u", width, widest);
     describe_arguments(kernel, &info);
     return info;
 }

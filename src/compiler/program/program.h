@@ -42,4 +42,4 @@ typedef struct {
 const lw_usage *lw_check_function(LLVMValueRef function, uint32_t target);
 
 bool lw_is_only_read(LLVMValueRef pointer);
-lw_kernel_info lw_describe_kernel(LLVMValueRef kernel, const lw_usage *usage);
+lw_kernel_info lw_describe_kernel(LLVMValueRef kernel, uint32_t target);

@@ -39,9 +39,9 @@ void lw_use_warp_reductions(lw_unit *unit) {
 }
 
 static LLVMValueRef lower_exchange(const lw_unit *unit, const lw_exchange *exchange) {
-    if (!exchange->members)
-        return lw_int32(0);
     LLVMValueRef call = exchange->call;
+    if (!exchange->members)
+        return LLVMConstNull(LLVMTypeOf(call));
     LLVMBuilderRef builder = lw_builder_before(call);
     LLVMValueRef members = LLVMBuildLoad2(builder, lw_int_type(32), exchange->members, "");
     if (lw_calls(call, "__lw_sub_group_barrier"))
@@ -53,9 +53,10 @@ static LLVMValueRef lower_exchange(const lw_unit *unit, const lw_exchange *excha
         return lw_call_intrinsic(builder, intrinsic, NULL, 0, LW_VALUES(value, members));
     }
     LLVMValueRef first_lane = lw_first_lane(unit, builder);
-    if (lw_role_of(call) == LW_BALLOT)
-        return LLVMBuildLShr(builder, lw_warp_ballot(builder, members, LLVMBuildIsNotNull(builder, value, "")),
-                             first_lane, "");
+    if (lw_role_of(call) == LW_BALLOT) {
+        LLVMValueRef votes = lw_warp_ballot(builder, members, LLVMBuildIsNotNull(builder, value, ""));
+        return LLVMBuildZExt(builder, LLVMBuildLShr(builder, votes, first_lane, ""), LLVMTypeOf(call), "");
+    }
     LLVMValueRef source = LLVMBuildOr(builder, first_lane, LLVMGetOperand(call, 1), "");
     return lw_nvvm(builder, "shfl.sync.idx.i32", members, value, source, lw_int32(LW_CUDA_WARP_SIZE - 1));
 }

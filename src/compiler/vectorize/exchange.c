@@ -1,6 +1,9 @@
 /* The sub-group's primitives. A sub-group is one vector. */
 #include "compiler/vectorize/emitter.h"
 
+/* Extractions become one shuffle if their lanes prove constant. If not, LLVM stores the whole vector anew for each. */
+enum { LONGEST_EXTRACTED = 32 };
+
 static LLVMValueRef permute_by(const lw_emitter *e, LLVMValueRef vector, LLVMValueRef lanes) {
     if (e->width == 16 && e->isa->vector_bytes == 64)
         return lw_call_intrinsic(e->builder, "llvm.x86.avx512.permvar.si.512", NULL, 0, LW_VALUES(vector, lanes));
@@ -8,10 +11,12 @@ static LLVMValueRef permute_by(const lw_emitter *e, LLVMValueRef vector, LLVMVal
         return lw_call_intrinsic(e->builder, "llvm.x86.avx2.permd", NULL, 0, LW_VALUES(vector, lanes));
     lanes = LLVMBuildAnd(e->builder, lanes, lw_integer(LLVMTypeOf(lanes), e->width - 1), "");
     LLVMValueRef result = LLVMGetPoison(LLVMTypeOf(vector));
+    LLVMValueRef spilled = e->width > LONGEST_EXTRACTED ? lw_spill_lanes(e->builder, vector) : NULL;
     for (unsigned lane = 0; lane < e->width; lane++) {
         LLVMValueRef from = LLVMBuildExtractElement(e->builder, lanes, lw_int32(lane), "");
-        result = LLVMBuildInsertElement(e->builder, result, LLVMBuildExtractElement(e->builder, vector, from, ""),
-                                        lw_int32(lane), "");
+        LLVMValueRef value = spilled ? lw_spilled_lane(e->builder, spilled, from)
+                                     : LLVMBuildExtractElement(e->builder, vector, from, "");
+        result = LLVMBuildInsertElement(e->builder, result, value, lw_int32(lane), "");
     }
     return result;
 }
@@ -35,6 +40,6 @@ void lw_emit_ballot(lw_emitter *e, LLVMValueRef call) {
         LLVMValueRef votes = LLVMBuildIsNotNull(e->builder, lw_vector_of(e, LLVMGetOperand(call, 0), part), "");
         votes = LLVMBuildSelect(e->builder, lw_mask_of(e, part), votes, LLVMConstNull(LLVMTypeOf(votes)), "");
         lw_set_part(e, call, part,
-                    LLVMBuildZExtOrBitCast(e->builder, lw_mask_bits(e->builder, votes), lw_int_type(32), ""));
+                    LLVMBuildZExtOrBitCast(e->builder, lw_mask_bits(e->builder, votes), LLVMTypeOf(call), ""));
     }
 }

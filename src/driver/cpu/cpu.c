@@ -52,7 +52,7 @@ static const lw_device_facts fixed_facts = {
     .execution = CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL,
     .svm = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM |
            CL_DEVICE_SVM_ATOMICS,
-    .sub_group_sizes = {4, 8, 16, 32},
+    .sub_group_sizes = {4, 8, 16, 32, LW_CPU_WIDEST_SUB_GROUP},
 };
 
 static void name_vendor(lw_device_facts *facts, const char *signature) {

@@ -2,7 +2,7 @@
 /* test
 only_on_cpu()
 x = random(int32, 192, -99, 99)
-for size in 1, 2, 4, 32:
+for size in 1, 2, 4, 32, 64:
     build(f"-cl-std=CL3.0 -DSIZE={size}")
     out = zeros((192, 3), int32)
     run("exchange", 192, 64, out, x)

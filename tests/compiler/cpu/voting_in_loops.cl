@@ -1,6 +1,7 @@
 // Each round serves the work-items that share a key, and only those are active until they have left the loop.
 /* test
-for size, options in (8, ""), (32, "-cl-opt-disable"):
+widest = 64 if queue.device.type == cl.device_type.CPU else 16
+for size, options in (8, ""), (32, "-cl-opt-disable"), (widest, ""):
     keys = random(int32, (64 // size, size), 0, 3)
     alike = (keys[:, :, None] == keys[:, None, :]).sum(2)
     build(f"-cl-std=CL3.0 {options} -DSIZE={size}")

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LOCAL_FENCE = 1, GLOBAL_FENCE = 2, LARGEST_COMPARED = 128, MOST_LANES = 64 };
+enum { LOCAL_FENCE = 1, GLOBAL_FENCE = 2, LARGEST_COMPARED = 128 };
 
 static lw_checker *const checker = &lw_the_checker;
 
@@ -28,7 +28,7 @@ typedef struct {
     char before[LARGEST_COMPARED];
 } overwrite;
 
-static overwrite overwrites[MOST_LANES];
+static overwrite overwrites[LW_CPU_WIDEST_SUB_GROUP];
 static unsigned overwrite_count;
 
 static void judge_overwrites(void) {
