@@ -14,9 +14,10 @@
 
 enum {
     LW_CPU_MAX_GROUP_SIZE = 4096,
+    LW_CPU_GROUP_SIZE_MULTIPLE = 16, /* the preferred one; so many run in step where they talk through local memory */
+    LW_CPU_WIDEST_SUB_GROUP = 64,
     LW_CPU_MAX_KNOWN_ARGUMENTS = 16,
     LW_CPU_SCRATCH_ALIGNMENT = 128,
-    LW_CPU_WIDEST_SUB_GROUP = 64,
     LW_CPU_SCRATCH_SLACK = 1024, /* bytes past the end of scratch memory, which code may read and write back */
 };
 

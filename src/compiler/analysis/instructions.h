@@ -3,9 +3,10 @@
 
 #include "compiler/ir/ir.h"
 
-/* The calls that mark where work-items must run in step: an aligned 32, or a sub-group. */
+/* The calls that mark where work-items must run in step: an aligned 32 or 16, or a sub-group. */
 #define LW_IN_STEP "__lw_in_step"
 #define LW_32_IN_STEP LW_IN_STEP ".32"
+#define LW_16_IN_STEP LW_IN_STEP ".16"
 #define LW_SUB_GROUP_IN_STEP LW_IN_STEP ".sub_group"
 
 typedef enum {

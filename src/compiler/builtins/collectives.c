@@ -1,6 +1,7 @@
 /* Reductions, scans and broadcasts over a work-group or a sub-group. Some six hundred overloads come down to a few
  * functions of the library, which take a value's bits and the operation as a constant. */
 #include "compiler/builtins/generate.h"
+#include "compiler/builtins/link.h"
 #include "compiler/library/collective_kinds.h"
 
 #include <math.h>
@@ -110,11 +111,10 @@ static unsigned most_sub_groups(const lw_unit *unit) {
 
 /* OpenCL C lets only kernels declare local variables, so the library cannot declare this one. */
 static LLVMValueRef group_slots(const lw_site *site) {
-    static const char name[] = "lw.group_slots";
-    LLVMValueRef slots = LLVMGetNamedGlobal(site->unit->module, name);
+    LLVMValueRef slots = LLVMGetNamedGlobal(site->unit->module, LW_GROUP_SLOTS);
     if (!slots) {
         LLVMTypeRef type = LLVMArrayType2(lw_int_type(64), LW_SUB_GROUP_SLOTS + most_sub_groups(site->unit));
-        slots = LLVMAddGlobalInAddressSpace(site->unit->module, type, name, LW_LOCAL);
+        slots = LLVMAddGlobalInAddressSpace(site->unit->module, type, LW_GROUP_SLOTS, LW_LOCAL);
         LLVMSetInitializer(slots, LLVMGetUndef(type));
         LLVMSetLinkage(slots, LLVMInternalLinkage);
         LLVMSetAlignment(slots, 8);

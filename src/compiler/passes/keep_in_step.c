@@ -47,7 +47,7 @@ static channels channels_of(LLVMValueRef instruction) {
     return (channels){flags & LW_LOCAL_MEM_FENCE, flags & LW_GLOBAL_MEM_FENCE};
 }
 
-static void call_before(LLVMValueRef instruction, const char *name) {
+void lw_mark_in_step(LLVMValueRef instruction, const char *name) {
     LLVMModuleRef module = LLVMGetGlobalParent(lw_function_of(instruction));
     LLVMValueRef primitive = lw_declare(module, name, LLVMFunctionType(lw_void_type(), NULL, 0, false));
     lw_add_attribute(primitive, LLVMAttributeFunctionIndex, "convergent");
@@ -62,9 +62,9 @@ void lw_keep_in_step(lw_unit *unit) {
         lw_each_in_function (instruction, function) {
             channels used = channels_of(instruction);
             if (open.local && used.local)
-                call_before(instruction, LW_32_IN_STEP);
+                lw_mark_in_step(instruction, LW_32_IN_STEP);
             else if (open.global && used.global)
-                call_before(instruction, LW_SUB_GROUP_IN_STEP);
+                lw_mark_in_step(instruction, LW_SUB_GROUP_IN_STEP);
         }
     }
 }
@@ -73,17 +73,24 @@ static bool is_shared(LLVMValueRef access) {
     return !lw_points_to(lw_split_address(lw_address_of(access), false).root, LW_PRIVATE);
 }
 
+static unsigned items_at_mark(const lw_unit *unit, LLVMValueRef instruction) {
+    if (lw_calls(instruction, LW_32_IN_STEP))
+        return LW_ITEMS_IN_STEP;
+    if (lw_calls(instruction, LW_16_IN_STEP))
+        return LW_CPU_GROUP_SIZE_MULTIPLE;
+    return lw_calls(instruction, LW_SUB_GROUP_IN_STEP) ? lw_sub_group_size(unit) : 0;
+}
+
 unsigned lw_items_talking(const lw_unit *unit, LLVMValueRef function) {
     unsigned items = 0;
     bool reads = false, writes = false;
     lw_each_in_function (instruction, function) {
         LLVMOpcode opcode = lw_opcode(instruction);
-        if (lw_calls(instruction, LW_32_IN_STEP))
-            items = LW_ITEMS_IN_STEP;
-        else if (lw_calls(instruction, LW_SUB_GROUP_IN_STEP) && !items)
-            items = lw_sub_group_size(unit);
-        reads |= opcode == LLVMLoad && is_shared(instruction);
-        writes |= opcode != LLVMLoad && lw_address_of(instruction) && is_shared(instruction);
+        unsigned marked = items_at_mark(unit, instruction);
+        items = LW_MAX(items, marked);
+        bool is_copy = LLVMIsAMemIntrinsic(instruction) != NULL;
+        reads |= is_copy || (opcode == LLVMLoad && is_shared(instruction));
+        writes |= is_copy || (opcode != LLVMLoad && lw_address_of(instruction) && is_shared(instruction));
     }
     return reads && writes ? items : 0;
 }

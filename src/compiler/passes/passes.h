@@ -12,7 +12,9 @@ void lw_guard_divisors(lw_unit *unit);        /* division.c */
 void lw_hold_votes_in_regions(lw_unit *unit); /* hold_votes.c */
 void lw_pin_variables(lw_unit *unit);         /* debug_variables.c */
 void lw_wrap_kernel(lw_unit *unit);
-void lw_repeat_pins(lw_unit *unit);    /* debug_variables.c */
+void lw_repeat_pins(lw_unit *unit); /* debug_variables.c */
+void lw_find_plain_talk(lw_unit *unit);
+void lw_choose_traversal(lw_unit *unit);
 void lw_answer_queries(lw_unit *unit); /* queries.c */
 void lw_mark_unrolling(lw_unit *unit);
 void lw_scalarize(lw_unit *unit);
@@ -36,7 +38,9 @@ void lw_split_long_blocks(lw_unit *unit);
 void lw_guard_quotients(lw_unit *unit); /* division.c */
 void lw_show_variables(lw_unit *unit);  /* debug_variables.c */
 
-/* How many work-items of a function, or region, pass values to each other at the marks of lw_keep_in_step; or 0. */
+/* Puts one of the LW_IN_STEP marks before the instruction. */
+void lw_mark_in_step(LLVMValueRef instruction, const char *name); /* keep_in_step.c */
+/* How many work-items of a function, or region, pass values to each other at such marks; or 0. */
 unsigned lw_items_talking(const lw_unit *unit, LLVMValueRef function); /* keep_in_step.c */
 
 /* What the GPU's pipeline uses too. */

@@ -179,5 +179,6 @@ void lw_answer_queries(lw_unit *unit) {
     show_memory_to(unit, "__lw_barrier");
     show_memory_to(unit, "__lw_sub_group_barrier");
     show_memory_to(unit, LW_32_IN_STEP);
+    show_memory_to(unit, LW_16_IN_STEP);
     show_memory_to(unit, LW_SUB_GROUP_IN_STEP);
 }

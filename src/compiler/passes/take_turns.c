@@ -95,7 +95,7 @@ static void plan_loops(const lw_divergence *analysis, stretch *s) {
         /* A ballot sees only one vector, and not whether a lane of another has got through. */
         if (wait->holds_exchange && lw_lane_bits(&analysis->lanes) > lw_vector_bits(&analysis->lanes))
             lw_fatal("a sub-group function stands inside a spin lock, in a kernel whose work-items also pass values "
-                     "through volatile memory; move it out of the lock");
+                     "through memory without a barrier; move it out of the lock");
         divert(analysis->cfg, s, wait->loop)->holds_exchange = wait->holds_exchange;
         for (const lw_node *outer = wait->loop; outer && outer->index > s->start->index; outer = outer->outer_loop)
             divert(analysis->cfg, s, outer);

@@ -7,10 +7,6 @@
 
 #include <llvm-c/DebugInfo.h>
 
-static bool is_used(const lw_unit *unit, const char *primitive) {
-    return lw_calls_of(unit, primitive).count > 0;
-}
-
 static void find_local_variables(lw_unit *unit) {
     lw_work *work = unit->work;
     lw_each_global (global, unit->module)
@@ -25,62 +21,8 @@ static void find_local_variables(lw_unit *unit) {
     }
 }
 
-/* How many neighbours the kernel relies on to run together. */
-static unsigned items_in_step(const lw_unit *unit) {
-    if (is_used(unit, LW_32_IN_STEP))
-        return LW_MAX(LW_ITEMS_IN_STEP, lw_sub_group_size(unit));
-    bool exchanges = is_used(unit, "__lw_sub_group_shuffle") || is_used(unit, "__lw_sub_group_ballot") ||
-                     is_used(unit, "__lw_sub_group_barrier") || is_used(unit, LW_SUB_GROUP_IN_STEP);
-    return exchanges ? lw_sub_group_size(unit) : 1;
-}
-
-static lw_traversal choose_traversal(const lw_unit *unit) {
-    const uint32_t *size = unit->variant.size;
-    bool shares_memory = unit->work->local_variables.count > 0;
-    for (unsigned i = 0; i < unit->work->argument_count; i++)
-        shares_memory |= lw_points_to(LLVMGetParam(unit->kernel, i), LW_LOCAL);
-    unsigned in_step = items_in_step(unit);
-    bool has_rows = size[0] ? size[1] * size[2] > 1 : unit->variant.work_dim > 1;
-    uint32_t total = size[0] * size[1] * size[2];
-    if (!unit->observes_group)
-        return LW_ITEMS;
-    if (total && !(total & (total - 1)) && !shares_memory && in_step == 1 && !unit->work->has_barriers)
-        return LW_MERGED_GROUPS;
-    /* What runs in step goes on from one row into the next, and frames for rows of any length take too much room. */
-    bool crosses_rows = size[0] ? size[0] % in_step != 0 : in_step > 1;
-    bool has_long_frames = !size[0] && unit->work->has_barriers;
-    return has_rows && (crosses_rows || has_long_frames) ? LW_FLAT_GROUPS : LW_GROUPS;
-}
-
-static void find_extents(lw_unit *unit) {
-    lw_work *work = unit->work;
-    const uint32_t *size = unit->variant.size;
-    for (unsigned d = 0; d < 3; d++) {
-        if (d >= unit->variant.work_dim)
-            work->extent[d] = 1;
-        else if (work->traversal == LW_GROUPS)
-            work->extent[d] = size[d];
-        else if (work->traversal == LW_FLAT_GROUPS)
-            work->extent[d] = d == 0 ? size[0] * size[1] * size[2] : 1;
-    }
-}
-
-static void promise_below(LLVMValueRef function, unsigned position, uint64_t bound) {
-    uint64_t zero = 0;
-    unsigned kind = LLVMGetEnumAttributeKindForName("range", 5);
-    if (bound)
-        LLVMAddAttributeAtIndex(function, position + 1,
-                                LLVMCreateConstantRangeAttribute(lw_context(), kind, 64, &zero, &bound));
-}
-
 static void describe_inputs(const lw_unit *unit, LLVMValueRef function) {
     const lw_work *work = unit->work;
-    for (unsigned d = 0; d < 3; d++) {
-        uint64_t bound = lw_walks_groups(work) ? LW_CPU_MAX_GROUP_SIZE : lw_range_limit(unit);
-        promise_below(function, LW_INPUT_ID + d, work->extent[d] ? work->extent[d] : bound);
-        promise_below(function, LW_INPUT_GROUP + d, lw_range_limit(unit) / LW_MAX(unit->variant.size[d], 1));
-        promise_below(function, LW_INPUT_LOCAL_SIZE + d, LW_CPU_MAX_GROUP_SIZE + 1);
-    }
     LLVMAddAttributeAtIndex(function, LW_INPUT_LAUNCH + 1, lw_attribute("dereferenceable", sizeof(lw_cpu_launch)));
     LLVMAddAttributeAtIndex(function, LW_INPUT_LAUNCH + 1, lw_attribute("align", _Alignof(lw_cpu_launch)));
     for (unsigned i = 0; i < LLVMCountParams(function); i++) {
@@ -166,7 +108,7 @@ static void mark_for_inlining(const lw_unit *unit, LLVMValueRef function) {
 void lw_wrap_kernel(lw_unit *unit) {
     lw_work *work = unit->work = lw_new(lw_work, 1);
     work->subprogram = LLVMGetSubprogram(unit->kernel);
-    work->has_barriers = unit->observes_group && is_used(unit, "__lw_barrier");
+    work->has_barriers = unit->observes_group && lw_calls_of(unit, "__lw_barrier").count > 0;
     work->argument_count = LLVMCountParams(unit->kernel);
     work->copied_types = lw_new(LLVMTypeRef, work->argument_count);
     for (unsigned i = 0; i < work->argument_count; i++) {
@@ -174,8 +116,6 @@ void lw_wrap_kernel(lw_unit *unit) {
         work->copied_types[i] = by_value ? LLVMGetTypeAttributeValue(by_value) : NULL;
     }
     find_local_variables(unit);
-    work->traversal = choose_traversal(unit);
-    find_extents(unit);
     work->function = declare_function(unit);
     call_kernel(unit);
     lw_each_function (function, unit->module)

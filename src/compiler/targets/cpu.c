@@ -26,6 +26,8 @@ static const lw_pass preparation[] = {
     {"inline", NULL, "cgscc(inline<only-mandatory>,function(sroa,early-cse,simplifycfg))"},
     {"empty-inlined", lw_empty_inlined_functions, NULL},
     {"repeat-pins", lw_repeat_pins, NULL},
+    {"find-plain-talk", lw_find_plain_talk, NULL},
+    {"choose-traversal", lw_choose_traversal, NULL},
     {"answer-queries", lw_answer_queries, NULL},
 };
 

@@ -52,6 +52,7 @@ static const lw_device_facts fixed_facts = {
     .execution = CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL,
     .svm = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM |
            CL_DEVICE_SVM_ATOMICS,
+    .group_size_multiple = LW_CPU_GROUP_SIZE_MULTIPLE,
     .sub_group_sizes = {4, 8, 16, 32, LW_CPU_WIDEST_SUB_GROUP},
 };
 
@@ -80,7 +81,6 @@ static lw_device_facts describe(const lw_machine *machine, lw_cpu_isa isa) {
     facts.compute_units = machine->thread_count;
     facts.clock_mhz = machine->clock_mhz;
     facts.vector_bytes = instruction_sets[isa].vector_bytes;
-    facts.group_size_multiple = facts.vector_bytes / sizeof(float);
     facts.memory_size = machine->memory_size;
     facts.max_allocation = machine->memory_size / 2 & -(cl_ulong)4096;
     facts.cache_size = machine->cache_size;
