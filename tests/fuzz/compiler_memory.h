@@ -47,22 +47,3 @@ void lw_push(lw_list *list, void *item) {
 void *lw_pop(lw_list *list) {
     return list->count ? list->items[--list->count] : NULL;
 }
-
-struct lw_map_entry {
-    const void *key;
-    void *value;
-    struct lw_map_entry *older;
-};
-
-void lw_put(lw_map *map, const void *key, void *value) {
-    struct lw_map_entry *entry = lw_new(struct lw_map_entry, 1);
-    *entry = (struct lw_map_entry){key, value, map->entries};
-    map->entries = entry;
-}
-
-void *lw_get(const lw_map *map, const void *key) {
-    const struct lw_map_entry *entry = map->entries;
-    while (entry && entry->key != key)
-        entry = entry->older;
-    return entry ? entry->value : NULL;
-}

@@ -1,4 +1,4 @@
-/* The compiler's arena, lists and maps. */
+/* The compiler's arena and lists. */
 #include "compiler/ir/memory.h"
 
 #include "base/text.h"
@@ -59,39 +59,4 @@ bool lw_contains(const lw_list *list, const void *item) {
         if (list->items[i] == item)
             return true;
     return false;
-}
-
-struct lw_map_entry {
-    const void *key;
-    void *value;
-};
-
-static struct lw_map_entry *find(const lw_map *map, const void *key) {
-    size_t at = ((uintptr_t)key * UINT64_C(0x9e3779b97f4a7c15)) >> 32;
-    for (;; at++) {
-        struct lw_map_entry *entry = &map->entries[at & (map->capacity - 1)];
-        if (entry->key == key || !entry->key)
-            return entry;
-    }
-}
-
-static void grow(lw_map *map) {
-    lw_map old = *map;
-    map->capacity = old.capacity ? 4 * old.capacity : 16;
-    map->entries = lw_new(struct lw_map_entry, map->capacity);
-    for (size_t i = 0; i < old.capacity; i++)
-        if (old.entries[i].key)
-            *find(map, old.entries[i].key) = old.entries[i];
-}
-
-void lw_put(lw_map *map, const void *key, void *value) {
-    if (2 * map->count >= map->capacity)
-        grow(map);
-    struct lw_map_entry *entry = find(map, key);
-    map->count += !entry->key;
-    *entry = (struct lw_map_entry){key, value};
-}
-
-void *lw_get(const lw_map *map, const void *key) {
-    return map->count ? find(map, key)->value : NULL;
 }

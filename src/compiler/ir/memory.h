@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/macros.h"
+#include "base/map.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -26,12 +27,12 @@ bool lw_contains(const lw_list *list, const void *item);
     for (size_t item##_at = 0, item##_open = 0; !item##_open && item##_at < (list)->count; item##_at++) \
         for (type item = (item##_open = 1, (type)(list)->items[item##_at]); item##_open; item##_open = 0)
 
-/* A hash table from pointers to pointers. Start from {0}. It has no iteration, so output never depends on addresses. */
-typedef struct {
-    struct lw_map_entry *entries;
-    size_t count, capacity;
-} lw_map;
+/* A map from pointers to pointers, in the arena. Never visit one with lw_map_next: its order follows addresses. */
+static inline void lw_put(lw_map *map, const void *key, void *value) {
+    lw_map_put_in_arena(map, (uintptr_t)key, value, lw_allocate);
+}
 
-void lw_put(lw_map *map, const void *key, void *value);
 /* NULL where the key is absent. */
-void *lw_get(const lw_map *map, const void *key);
+static inline void *lw_get(const lw_map *map, const void *key) {
+    return lw_map_get(map, (uintptr_t)key);
+}

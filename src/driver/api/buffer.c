@@ -161,5 +161,6 @@ void *clEnqueueMapBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool 
     if (error)
         return lw_result(NULL, error, errcode_ret);
     char *pointer = buffer->data + offset;
-    return lw_result(pointer, lw_map(order, CL_COMMAND_MAP_BUFFER, buffer, map_flags, pointer, size), errcode_ret);
+    return lw_result(pointer, lw_enqueue_map(order, CL_COMMAND_MAP_BUFFER, buffer, map_flags, pointer, size),
+                     errcode_ret);
 }

@@ -175,5 +175,6 @@ void *clEnqueueMapImage(cl_command_queue command_queue, cl_mem image, cl_bool bl
         *image_slice_pitch = has_slices ? mapped.place.slice_pitch : 0;
     char *pointer = lw_place_address(&mapped.place);
     size_t rest = image->data + image->size - pointer;
-    return lw_result(pointer, lw_map(order, CL_COMMAND_MAP_IMAGE, image, map_flags, pointer, rest), errcode_ret);
+    return lw_result(pointer, lw_enqueue_map(order, CL_COMMAND_MAP_IMAGE, image, map_flags, pointer, rest),
+                     errcode_ret);
 }

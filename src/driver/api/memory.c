@@ -135,8 +135,8 @@ static lw_work *map_work(lw_use use, bool needs_bytes) {
     return work;
 }
 
-cl_int lw_map(const lw_order *order, cl_command_type type, cl_mem memory, cl_map_flags flags, void *pointer,
-              size_t size) {
+cl_int lw_enqueue_map(const lw_order *order, cl_command_type type, cl_mem memory, cl_map_flags flags, void *pointer,
+                      size_t size) {
     bool writes = flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION);
     cl_int error;
     if ((error = lw_check_map_flags(memory->context, flags)) ||

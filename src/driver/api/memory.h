@@ -27,8 +27,8 @@ cl_int lw_check_span(cl_mem buffer, size_t offset, size_t size);
 cl_int lw_check_no_overlap(cl_context context, lw_place a, lw_place b, const size_t size[3]);
 
 /* The rest of a map, once its bounds are checked. */
-cl_int lw_map(const lw_order *order, cl_command_type type, cl_mem memory, cl_map_flags flags, void *pointer,
-              size_t size);
+cl_int lw_enqueue_map(const lw_order *order, cl_command_type type, cl_mem memory, cl_map_flags flags, void *pointer,
+                      size_t size);
 
 /* The commands that a command buffer can also record. */
 cl_int lw_copy_buffer(const lw_order *order, cl_mem from, cl_mem to, size_t from_offset, size_t to_offset, size_t size);

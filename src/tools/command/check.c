@@ -1,10 +1,10 @@
 /* `lanework check`: runs a program on Lanework's CPU device, with checks compiled into its kernels. */
 #include "abi/check_tally.h"
 #include "base/file.h"
+#include "base/map.h"
 #include "base/scratch.h"
 #include "base/settings.h"
 #include "tools/command/traced.h"
-#include "tools/trace/table.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -21,11 +21,11 @@ static int by_title(const void *first, const void *second) {
 }
 
 /* The titles point into `lines`. */
-static lw_table add_up(char *lines) {
-    lw_table findings = {0};
+static lw_map add_up(char *lines) {
+    lw_map findings = {0};
     for (char *line, *title; (line = strsep(&lines, "\n"));) {
         unsigned long long count = strtoull(line, &title, 10);
-        finding *sum = count && *title++ ? lw_table_obtain(&findings, lw_key_of_string(title), sizeof *sum) : NULL;
+        finding *sum = count && *title++ ? lw_map_obtain(&findings, lw_key_of_string(title), sizeof *sum) : NULL;
         if (sum)
             *sum = (finding){title, sum->count + count};
     }
@@ -37,19 +37,19 @@ static int conclude(const char *tally_path) {
     if (!lw_file_read(tally_path, SIZE_MAX / 4, &tally))
         return lw_cli_fail("cannot read %s: %s", tally_path, strerror(errno));
     bool has_run = tally.size > 0;
-    lw_table findings = add_up(tally.data);
+    lw_map findings = add_up(tally.data);
     size_t count = findings.count;
     if (count)
         lw_cli_tell("%zu finding%s", count, count == 1 ? "" : "s");
     else
         lw_cli_tell(has_run ? "no findings" : "nothing was checked: the program launched no kernel on Lanework");
-    void **sorted = lw_table_sorted(&findings, by_title);
+    void **sorted = lw_map_sorted(&findings, by_title);
     for (void **row = sorted; row && *row; row++) {
         const finding *each = *row;
         fprintf(stderr, "  %s, %llu time%s\n", each->title, each->count, each->count == 1 ? "" : "s");
     }
     free(sorted);
-    lw_table_free(&findings);
+    lw_map_free_with_items(&findings);
     lw_text_free(&tally);
     return count ? LW_EXIT_FAILED : LW_EXIT_FINE;
 }

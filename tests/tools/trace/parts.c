@@ -1,33 +1,13 @@
-/* The tracer's table, its reading of text, and captures that are wrong inside a right checksum. */
+/* The tracer's reading of text, and captures that are wrong inside a right checksum. */
 #include "base/file.h"
 #include "base/wire.h"
 #include "support/check.h"
 #include "tools/trace/capture/capture.h"
 #include "tools/trace/capture/source.h"
 #include "tools/trace/functions.h"
-#include "tools/trace/table.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-TEST(table_agrees_with_an_array) {
-    enum { KEYS = 300 };
-    lw_table table = {0};
-    bool present[KEYS] = {0};
-    uint32_t state = 1;
-    for (int step = 0; step < 20000; step++) {
-        state = state * 1664525 + 1013904223;
-        uint64_t key = (state >> 8) % KEYS;
-        const uint64_t *item = lw_table_find(&table, key * 64);
-        REQUIRE(present[key] ? item && *item == key : !item);
-        present[key] = !present[key];
-        if (present[key])
-            *(uint64_t *)lw_table_obtain(&table, key * 64, sizeof key) = key;
-        else
-            lw_table_remove(&table, key * 64);
-    }
-    lw_table_free(&table);
-}
 
 TEST(declarations_are_understood) {
     lw_describe_functions();

@@ -27,12 +27,12 @@ bool lw_player_open(lw_player *player, const lw_client_device *device, lw_text *
 
 void lw_player_close(lw_player *player) {
     size_t position = 0;
-    for (built_program *built; (built = lw_table_next(&player->programs, &position));) {
+    for (built_program *built; (built = lw_map_next(&player->programs, &position));) {
         if (built->program)
             clReleaseProgram(built->program);
         lw_text_free(&built->failure);
     }
-    lw_table_free(&player->programs);
+    lw_map_free_with_items(&player->programs);
     if (player->queue)
         clReleaseCommandQueue(player->queue);
     if (player->context)
@@ -154,7 +154,7 @@ static uint64_t key_of(const lw_capture *capture, const char *addition) {
 }
 
 cl_program lw_player_build(lw_player *player, const lw_capture *capture, const char *addition, lw_text *why) {
-    built_program *built = lw_table_obtain(&player->programs, key_of(capture, addition), sizeof *built);
+    built_program *built = lw_map_obtain(&player->programs, key_of(capture, addition), sizeof *built);
     if (!built) {
         lw_refuse(why, "out of memory");
         return NULL;

@@ -1,15 +1,15 @@
 /* A device that runs captures, with the programs that it has built for them. One thread at a time may use it. */
 #pragma once
 
+#include "base/map.h"
 #include "libraries/client/device.h"
 #include "tools/trace/capture/capture.h"
-#include "tools/trace/table.h"
 
 typedef struct {
     lw_client_device device;
     cl_context context;
     cl_command_queue queue;
-    lw_table programs;
+    lw_map programs;
 } lw_player;
 
 bool lw_player_open(lw_player *player, const lw_client_device *device, lw_text *why);

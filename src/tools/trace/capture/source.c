@@ -1,9 +1,9 @@
 /* Reading edited sources, and making a source stand alone. */
 #include "tools/trace/capture/source.h"
 
+#include "base/map.h"
 #include "base/text_file.h"
 #include "base/why.h"
-#include "tools/trace/table.h"
 
 #include <ctype.h>
 #include <errno.h>

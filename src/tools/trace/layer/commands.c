@@ -1,7 +1,7 @@
 /* Finds out when each command ran on its device. Queues are given profiling, which is hidden from a program that did
  * not ask for it. Events are polled where the program has just waited, since callbacks slow some drivers down. */
+#include "base/map.h"
 #include "tools/trace/layer/layer.h"
-#include "tools/trace/table.h"
 
 #include <string.h>
 
@@ -27,7 +27,7 @@ typedef struct queue_state {
 } queue_state;
 
 static cl_icd_dispatch next;
-static lw_table queues;
+static lw_map queues;
 static queue_state *_Atomic busy_queues;
 static atomic_bool uses_lanework;
 
@@ -51,7 +51,7 @@ static cl_int release_event(cl_event event) {
     if (uses_lanework && !LW_ASK(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, status) && status < 0) {
         LW_ASK(clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE, handle);
         lw_lock();
-        const queue_state *queue = handle ? lw_table_find(&queues, (uintptr_t)handle) : NULL;
+        const queue_state *queue = handle ? lw_map_get(&queues, (uintptr_t)handle) : NULL;
         for (pending *command = queue ? queue->first : NULL; command; command = command->next)
             command->failed_in_sight |= command->event == event;
         lw_unlock();
@@ -134,7 +134,7 @@ static void collect_at_exit(void) {
 void lw_forget_commands(void) {
     busy_queues = NULL;
     size_t position = 0;
-    for (queue_state *queue; (queue = lw_table_next(&queues, &position));) {
+    for (queue_state *queue; (queue = lw_map_next(&queues, &position));) {
         queue->first = NULL;
         queue->busy = false;
     }
@@ -150,7 +150,7 @@ void lw_follow_command(cl_command_queue handle, cl_event event, uint64_t command
     pthread_once(&once, register_exit_handler);
     pending *added = malloc(sizeof *added);
     lw_lock();
-    queue_state *queue = added ? lw_table_obtain(&queues, (uintptr_t)handle, sizeof *queue) : NULL;
+    queue_state *queue = added ? lw_map_obtain(&queues, (uintptr_t)handle, sizeof *queue) : NULL;
     if (!queue) {
         lw_unlock();
         free(added);
@@ -184,7 +184,7 @@ static cl_command_queue adopt(cl_command_queue handle, cl_device_id device, cl_b
     if (is_on_lanework)
         uses_lanework = true;
     lw_lock();
-    queue_state *queue = lw_table_obtain(&queues, (uintptr_t)handle, sizeof *queue);
+    queue_state *queue = lw_map_obtain(&queues, (uintptr_t)handle, sizeof *queue);
     if (queue) {
         queue->handle = handle;
         queue->is_on_lanework = is_on_lanework;
@@ -231,7 +231,7 @@ static cl_command_queue create_queue_with_properties(cl_context context, cl_devi
 /* NULL if there is nothing to hide. */
 static const queue_state *disguised(cl_command_queue handle) {
     lw_lock();
-    const queue_state *queue = lw_table_find(&queues, (uintptr_t)handle);
+    const queue_state *queue = lw_map_get(&queues, (uintptr_t)handle);
     lw_unlock();
     return queue && queue->hides_profiling ? queue : NULL;
 }

@@ -1,14 +1,14 @@
 /* A driver may tell of a command's failure only once, in the next call that waits for its queue. Where the layer has
  * got in the way of that, it owes the program the failure, and gives it to the next such call. */
+#include "base/map.h"
 #include "tools/trace/layer/layer.h"
-#include "tools/trace/table.h"
 
-static lw_table owed; /* a status for each queue */
+static lw_map owed; /* a status for each queue */
 static atomic_bool has_owed;
 
 void lw_owe_failure(cl_command_queue queue, cl_int status) {
     lw_lock();
-    cl_int *kept = lw_table_obtain(&owed, (uintptr_t)queue, sizeof *kept);
+    cl_int *kept = lw_map_obtain(&owed, (uintptr_t)queue, sizeof *kept);
     if (kept)
         *kept = status;
     has_owed = true;
@@ -26,9 +26,9 @@ static cl_int take_failure(uintptr_t queue) {
     if (!has_owed)
         return CL_SUCCESS;
     lw_lock();
-    const cl_int *kept = lw_table_find(&owed, queue);
+    const cl_int *kept = lw_map_get(&owed, queue);
     cl_int status = kept ? *kept : CL_SUCCESS;
-    lw_table_remove(&owed, queue);
+    lw_map_delete(&owed, queue);
     lw_unlock();
     return status;
 }

@@ -13,7 +13,7 @@ typedef struct {
 } compared_kernel;
 
 static cl_icd_dispatch next;
-static lw_table compared_kernels;
+static lw_map compared_kernels;
 static pthread_mutex_t player_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static bool find_other_device(cl_device_id first, lw_client_device *other, lw_text *why) {
@@ -78,7 +78,7 @@ static compared_kernel *count_for_comparison(const char *name, unsigned long *or
     if (!lw_layer_plan->diff.enabled || (*wanted && strcmp(wanted, name) != 0))
         return NULL;
     lw_lock();
-    compared_kernel *kernel = lw_table_obtain(&compared_kernels, lw_key_of_string(name), sizeof *kernel);
+    compared_kernel *kernel = lw_map_obtain(&compared_kernels, lw_key_of_string(name), sizeof *kernel);
     *ordinal = kernel && !kernel->differs ? ++kernel->launches : 0;
     lw_unlock();
     return *ordinal ? kernel : NULL;

@@ -1,7 +1,7 @@
 /* The functions by which a loader takes the layer in, and what all of its parts share. */
 #include "tools/trace/layer/layer.h"
 
-#include "tools/trace/table.h"
+#include "base/map.h"
 
 #include <CL/cl_layer.h>
 #include <dlfcn.h>
@@ -58,7 +58,7 @@ void lw_send(lw_record *record, const void *extra, size_t extra_size) {
 }
 
 void lw_note(const char *format, ...) {
-    static lw_table told;
+    static lw_map told;
     char message[8192];
     va_list arguments;
     va_start(arguments, format);
@@ -66,7 +66,7 @@ void lw_note(const char *format, ...) {
     va_end(arguments);
     lw_lock();
     size_t count_before = told.count;
-    lw_table_obtain(&told, lw_key_of_string(message), 1);
+    lw_map_obtain(&told, lw_key_of_string(message), 1);
     bool is_new = told.count > count_before;
     lw_unlock();
     if (is_new)

@@ -1,7 +1,7 @@
 /* Shadows the arguments of kernels. An entry outlives its object, until another takes the same address. */
 #include "tools/trace/layer/shadow.h"
 
-#include "tools/trace/table.h"
+#include "base/map.h"
 
 #include <string.h>
 
@@ -12,7 +12,7 @@ typedef struct {
     size_t size;
 } allocation;
 
-static lw_table arguments, objects, allocations;
+static lw_map arguments, objects, allocations;
 
 static uint64_t key_of(cl_kernel kernel, cl_uint index) {
     return (uint64_t)index << 48 ^ (uintptr_t)kernel;
@@ -20,7 +20,7 @@ static uint64_t key_of(cl_kernel kernel, cl_uint index) {
 
 static void remember(cl_kernel kernel, cl_uint index, lw_shadow_argument argument) {
     lw_lock();
-    lw_shadow_argument *kept = lw_table_obtain(&arguments, key_of(kernel, index), sizeof *kept);
+    lw_shadow_argument *kept = lw_map_obtain(&arguments, key_of(kernel, index), sizeof *kept);
     lw_text_free(kept ? &kept->value : &argument.value);
     if (kept)
         *kept = argument;
@@ -30,7 +30,7 @@ static void remember(cl_kernel kernel, cl_uint index, lw_shadow_argument argumen
 lw_shadow_argument lw_recall_argument(cl_kernel kernel, cl_uint index) {
     lw_shadow_argument copy = {0};
     lw_lock();
-    const lw_shadow_argument *kept = lw_table_find(&arguments, key_of(kernel, index));
+    const lw_shadow_argument *kept = lw_map_get(&arguments, key_of(kernel, index));
     if (kept) {
         copy = (lw_shadow_argument){kept->way, kept->size, kept->handle, kept->offset, {0}};
         lw_text_append(&copy.value, kept->value.data, kept->value.size);
@@ -51,7 +51,7 @@ static void set_argument(cl_kernel kernel, cl_uint index, size_t size, const voi
     if (value && size == sizeof argument.handle) {
         memcpy(&argument.handle, value, size);
         lw_lock();
-        const lw_setting_way *way = lw_table_find(&objects, (uintptr_t)argument.handle);
+        const lw_setting_way *way = lw_map_get(&objects, (uintptr_t)argument.handle);
         argument.way = way ? *way : LW_SET_VALUE;
         lw_unlock();
     }
@@ -68,7 +68,7 @@ static void set_svm_argument(cl_kernel kernel, cl_uint index, const char *pointe
     lw_shadow_argument argument = {.way = LW_SET_SVM};
     size_t position = 0;
     lw_lock();
-    for (const allocation *each; (each = lw_table_next(&allocations, &position));)
+    for (const allocation *each; (each = lw_map_next(&allocations, &position));)
         if ((uintptr_t)pointer - (uintptr_t)each->start < each->size)
             argument = (lw_shadow_argument){LW_SET_SVM, each->size, each->start, pointer - each->start, {0}};
     lw_unlock();
@@ -87,13 +87,13 @@ static void start_kernel(cl_kernel kernel, cl_kernel original) {
 static void forget_memory(cl_mem memory, void *unused) {
     (void)unused;
     lw_lock();
-    lw_table_remove(&objects, (uintptr_t)memory);
+    lw_map_delete(&objects, (uintptr_t)memory);
     lw_unlock();
 }
 
 static void add_object(uintptr_t handle, lw_setting_way way) {
     lw_lock();
-    lw_setting_way *kept = lw_table_obtain(&objects, handle, sizeof *kept);
+    lw_setting_way *kept = lw_map_obtain(&objects, handle, sizeof *kept);
     if (kept)
         *kept = way;
     lw_unlock();
@@ -103,7 +103,7 @@ static void add_object(uintptr_t handle, lw_setting_way way) {
 
 static void add_allocation(char *start, size_t size) {
     lw_lock();
-    allocation *kept = lw_table_obtain(&allocations, (uintptr_t)start, sizeof *kept);
+    allocation *kept = lw_map_obtain(&allocations, (uintptr_t)start, sizeof *kept);
     if (kept)
         *kept = (allocation){start, size};
     lw_unlock();
@@ -112,7 +112,7 @@ static void add_allocation(char *start, size_t size) {
 static void forget_allocations(const uintptr_t *starts, size_t count) {
     lw_lock();
     for (size_t i = 0; i < count; i++)
-        lw_table_remove(&allocations, starts[i]);
+        lw_map_delete(&allocations, starts[i]);
     lw_unlock();
 }
 

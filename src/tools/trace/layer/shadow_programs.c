@@ -1,10 +1,10 @@
 /* Shadows what each program was made from. Included files are read when it is built, since they may not last. */
 #include "base/hash.h"
+#include "base/map.h"
 #include "base/why.h"
 #include "base/wire.h"
 #include "tools/trace/capture/source.h"
 #include "tools/trace/layer/shadow.h"
-#include "tools/trace/table.h"
 
 #include <string.h>
 
@@ -14,7 +14,7 @@ typedef struct {
     lw_text link_options, constants;
 } recipe;
 
-static lw_table recipes;
+static lw_map recipes;
 
 static cl_device_id parent_of(cl_device_id device) {
     cl_device_id parent = NULL;
@@ -54,7 +54,7 @@ static recipe copy_recipe(const recipe *original) {
 static recipe recall(cl_program program, cl_device_id device) {
     uint64_t key = key_of(program, device);
     lw_lock();
-    const recipe *kept = lw_table_find(&recipes, key);
+    const recipe *kept = lw_map_get(&recipes, key);
     recipe copy = kept ? copy_recipe(kept) : (recipe){0};
     lw_unlock();
     cl_device_id parent = device && !copy.units.size ? parent_of(device) : NULL;
@@ -67,7 +67,7 @@ static recipe recall(cl_program program, cl_device_id device) {
 static void remember(cl_program program, cl_device_id device, recipe new_recipe) {
     uint64_t key = key_of(program, device);
     lw_lock();
-    recipe *kept = lw_table_obtain(&recipes, key, sizeof *kept);
+    recipe *kept = lw_map_obtain(&recipes, key, sizeof *kept);
     free_recipe(kept ? kept : &new_recipe);
     if (kept)
         *kept = new_recipe;

@@ -31,7 +31,7 @@ static bool is_notable(const advisor *advisor, const lw_sum *sum) {
 
 static void on_rebuilds(const advisor *advisor) {
     size_t position = 0;
-    for (const lw_build *build; (build = lw_table_next(&advisor->tally->builds, &position));) {
+    for (const lw_build *build; (build = lw_map_next(&advisor->tally->builds, &position));) {
         if (build->repeats >= MANY_REBUILDS) {
             lw_text_format(advisor->lines, "%s was rebuilt %" PRIu64 " times with nothing changed",
                            build->activity.name, build->repeats);
@@ -80,7 +80,7 @@ static void on_churn(const advisor *advisor) {
 void lw_advise(const lw_tally *tally, uint64_t run_time, lw_text *lines) {
     advisor advisor = {.tally = tally, .run_time = run_time, .lines = lines};
     size_t position = 0;
-    for (const lw_activity *kernel; (kernel = lw_table_next(&tally->kernels, &position));) {
+    for (const lw_activity *kernel; (kernel = lw_map_next(&tally->kernels, &position));) {
         advisor.launches.count += kernel->sum.count;
         advisor.launches.timed += kernel->sum.timed;
         advisor.launches.time += kernel->sum.time;

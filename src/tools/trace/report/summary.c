@@ -101,7 +101,7 @@ static int by_count(const void *first, const void *second) {
 }
 
 static void add_failures(lw_summary *summary, const lw_tally *tally) {
-    void **failures = tally->failures.count ? lw_table_sorted(&tally->failures, by_count) : NULL;
+    void **failures = tally->failures.count ? lw_map_sorted(&tally->failures, by_count) : NULL;
     if (!failures)
         return;
     lw_text *lines = lw_add_section(summary, "Failures", true);
@@ -130,7 +130,7 @@ static void add_unfinished(lw_summary *summary, const lw_tally *tally, const lw_
                                                          .begin = seat->begin, .end = end});
         }
     }
-    void **commands = lw_table_sorted(&tally->pending, by_command);
+    void **commands = lw_map_sorted(&tally->pending, by_command);
     for (void **row = commands; row && *row; row++) {
         const lw_pending_command *command = *row;
         lw_text_format(lines, "%s %s was not seen to end\n", command->range.dimensions ? "kernel" : "transfer",
@@ -166,7 +166,7 @@ void lw_summarize(lw_summary *summary, const lw_tally *tally, const lw_program *
                   uint64_t end) {
     uint64_t run_time = end - tally->timeline->start;
     write_headline(&summary->headline, tally, program->wait_status, name, run_time);
-    void **kernels = lw_table_sorted(&tally->kernels, by_weight), **builds = lw_table_sorted(&tally->builds, by_weight);
+    void **kernels = lw_map_sorted(&tally->kernels, by_weight), **builds = lw_map_sorted(&tally->builds, by_weight);
     add_table(summary, "Kernels, on the device", "kernel\tlaunches", kernels, SHOW_TIME);
     add_by_function(summary, "Transfers, on the device", "command\tcount", tally->transfers, SHOW_TIME | SHOW_BYTES);
     add_by_function(summary, "Calls, on the host", "function\tcalls", tally->calls, SHOW_TIME);

@@ -19,26 +19,26 @@ static void add_whole(lw_sum *sum, const lw_record *record) {
 }
 
 static void add_failure(lw_tally *tally, const char *name, int64_t status) {
-    lw_failure *failure = lw_table_obtain(&tally->failures, lw_key_of_string(name) + status, sizeof *failure);
+    lw_failure *failure = lw_map_obtain(&tally->failures, lw_key_of_string(name) + status, sizeof *failure);
     if (failure)
         *failure = (lw_failure){name, status, failure->count + 1};
 }
 
 static void add_object(lw_traced_process *process, uint64_t handle, const lw_record *record, uint64_t bytes) {
-    lw_live_object *object = lw_table_obtain(&process->objects, handle, sizeof *object);
+    lw_live_object *object = lw_map_obtain(&process->objects, handle, sizeof *object);
     if (object)
         *object = (lw_live_object){record->function, 1, bytes};
 }
 
 /* Objects that we never saw created, such as root devices, are left alone. */
 static void count_reference(lw_traced_process *process, uint64_t handle, int change) {
-    lw_live_object *object = lw_table_find(&process->objects, handle);
+    lw_live_object *object = lw_map_get(&process->objects, handle);
     if (object && (object->references += change) == 0)
-        lw_table_remove(&process->objects, handle);
+        lw_map_delete(&process->objects, handle);
 }
 
 static lw_activity *kernel_named(lw_tally *tally, const char *name) {
-    lw_activity *kernel = lw_table_obtain(&tally->kernels, lw_key_of_string(name), sizeof *kernel);
+    lw_activity *kernel = lw_map_obtain(&tally->kernels, lw_key_of_string(name), sizeof *kernel);
     if (kernel && !kernel->name)
         kernel->name = strdup(name);
     return kernel && kernel->name ? kernel : NULL;
@@ -59,7 +59,7 @@ static void begin_command(lw_tally *tally, const lw_record *call, const lw_range
         activity = kernel_named(tally, (const char *)(range + 1));
     else
         activity->name = lw_functions[call->function].name + strlen("clEnqueue");
-    lw_pending_command *command = activity ? lw_table_obtain(&tally->pending, call->command, sizeof *command) : NULL;
+    lw_pending_command *command = activity ? lw_map_obtain(&tally->pending, call->command, sizeof *command) : NULL;
     if (!command)
         return;
     *command = (lw_pending_command){*call, activity, range ? *range : (lw_range){0}};
@@ -69,7 +69,7 @@ static void begin_command(lw_tally *tally, const lw_record *call, const lw_range
 }
 
 static void end_command(lw_tally *tally, lw_traced_process *process, const lw_record *record) {
-    const lw_pending_command *command = lw_table_find(&tally->pending, record->command);
+    const lw_pending_command *command = lw_map_get(&tally->pending, record->command);
     if (!command)
         return;
     if (record->status)
@@ -88,7 +88,7 @@ static void end_command(lw_tally *tally, lw_traced_process *process, const lw_re
                           .on_device = true};
         lw_place_command(tally, process, &command->call, record->amount, &slice);
     }
-    lw_table_remove(&tally->pending, record->command);
+    lw_map_delete(&tally->pending, record->command);
 }
 
 static bool moves_to_host(lw_function_id id) {
@@ -132,7 +132,7 @@ static void add_build(lw_tally *tally, lw_traced_process *process, const lw_reco
     uint64_t key = lw_key_of_string(name) + 3 * lw_key_of_string(options) + record->status;
     /* All links and binaries have one name, so only their logs tell them apart. */
     key += record->subject ? 0 : 5 * lw_key_of_string(log);
-    lw_build *build = lw_table_obtain(&tally->builds, key, sizeof *build);
+    lw_build *build = lw_map_obtain(&tally->builds, key, sizeof *build);
     if (!build || (!build->activity.name && !(build->activity.name = strdup(name))))
         return;
     if (!build->activity.sum.count) {
@@ -141,7 +141,7 @@ static void add_build(lw_tally *tally, lw_traced_process *process, const lw_reco
         build->status = record->status;
     }
     add_whole(&build->activity.sum, record);
-    bool *was_built = record->subject ? lw_table_obtain(&process->built, record->subject, sizeof *was_built) : NULL;
+    bool *was_built = record->subject ? lw_map_obtain(&process->built, record->subject, sizeof *was_built) : NULL;
     if (was_built && *was_built) {
         build->repeats++;
         build->repeat_time += record->end - record->begin;
@@ -152,19 +152,19 @@ static void add_build(lw_tally *tally, lw_traced_process *process, const lw_reco
 
 static void end_process(lw_tally *tally, lw_traced_process *process) {
     size_t position = 0;
-    for (const lw_live_object *object; (object = lw_table_next(&process->objects, &position));) {
+    for (const lw_live_object *object; (object = lw_map_next(&process->objects, &position));) {
         lw_activity *leak = &tally->leaks[object->creator];
         leak->name = lw_functions[object->creator].name;
         leak->sum.count++;
         leak->sum.bytes += object->bytes;
     }
-    lw_table_free(&process->objects);
-    lw_table_free(&process->queues);
-    lw_table_free(&process->built);
+    lw_map_free_with_items(&process->objects);
+    lw_map_free_with_items(&process->queues);
+    lw_map_free_with_items(&process->built);
 }
 
 void lw_tally_add(lw_tally *tally, const lw_record *record, const void *extra) {
-    lw_traced_process *process = lw_table_obtain(&tally->processes, record->process, sizeof *process);
+    lw_traced_process *process = lw_map_obtain(&tally->processes, record->process, sizeof *process);
     if (!process || record->function >= LW_FUNCTION_COUNT)
         return;
     switch ((lw_record_kind)record->kind) {
@@ -198,23 +198,23 @@ void lw_tally_add(lw_tally *tally, const lw_record *record, const void *extra) {
 
 void lw_tally_finish(lw_tally *tally) {
     size_t position = 0;
-    for (lw_traced_process *process; (process = lw_table_next(&tally->processes, &position));)
+    for (lw_traced_process *process; (process = lw_map_next(&tally->processes, &position));)
         end_process(tally, process);
 }
 
 void lw_tally_free(lw_tally *tally) {
     size_t position = 0;
-    for (lw_activity *kernel; (kernel = lw_table_next(&tally->kernels, &position));)
+    for (lw_activity *kernel; (kernel = lw_map_next(&tally->kernels, &position));)
         free((char *)kernel->name);
     position = 0;
-    for (lw_build *build; (build = lw_table_next(&tally->builds, &position));) {
+    for (lw_build *build; (build = lw_map_next(&tally->builds, &position));) {
         free((char *)build->activity.name);
         lw_text_free(&build->options);
         lw_text_free(&build->log);
     }
-    lw_table_free(&tally->kernels);
-    lw_table_free(&tally->builds);
-    lw_table_free(&tally->failures);
-    lw_table_free(&tally->pending);
-    lw_table_free(&tally->processes);
+    lw_map_free_with_items(&tally->kernels);
+    lw_map_free_with_items(&tally->builds);
+    lw_map_free_with_items(&tally->failures);
+    lw_map_free_with_items(&tally->pending);
+    lw_map_free_with_items(&tally->processes);
 }

@@ -2,9 +2,9 @@
  * Start from {0}, with `timeline` set. */
 #pragma once
 
+#include "base/map.h"
 #include "tools/trace/functions.h"
 #include "tools/trace/report/timeline.h"
-#include "tools/trace/table.h"
 
 typedef struct {
     uint64_t count, bytes;
@@ -44,19 +44,19 @@ typedef struct {
 } lw_pending_command;
 
 typedef struct {
-    lw_table objects; /* of lw_live_object */
-    lw_table queues, built;
+    lw_map objects; /* of lw_live_object */
+    lw_map queues, built;
     uint64_t launches_since_wait;
 } lw_traced_process;
 
 typedef struct {
     lw_timeline *timeline;
     lw_activity calls[LW_FUNCTION_COUNT], transfers[LW_FUNCTION_COUNT];
-    lw_table kernels;                     /* of lw_activity */
-    lw_table builds;                      /* of lw_build */
-    lw_table failures;                    /* of lw_failure */
-    lw_table pending;                     /* of lw_pending_command */
-    lw_table processes;                   /* of lw_traced_process */
+    lw_map kernels;                       /* of lw_activity */
+    lw_map builds;                        /* of lw_build */
+    lw_map failures;                      /* of lw_failure */
+    lw_map pending;                       /* of lw_pending_command */
+    lw_map processes;                     /* of lw_traced_process */
     lw_activity leaks[LW_FUNCTION_COUNT]; /* by creator, once lw_tally_finish has run */
     uint64_t process_count, queue_count;
     lw_sum reads_after_one_launch, waits_after_one_launch, small_transfers;

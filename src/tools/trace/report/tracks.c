@@ -17,7 +17,7 @@ typedef struct {
 } queue_tracks;
 
 void lw_add_queue(lw_tally *tally, lw_traced_process *process, const lw_record *record, const char *device) {
-    queue_tracks *queue = lw_table_obtain(&process->queues, record->subject, sizeof *queue);
+    queue_tracks *queue = lw_map_obtain(&process->queues, record->subject, sizeof *queue);
     if (!queue)
         return;
     *queue = (queue_tracks){.number = ++tally->queue_count, .in_order = record->amount, .clock_offset = INT64_MIN};
@@ -33,7 +33,7 @@ static void adjust_clock(queue_tracks *queue, const lw_record *call, uint64_t qu
 
 void lw_place_command(lw_tally *tally, lw_traced_process *process, const lw_record *call, uint64_t queued,
                       lw_slice *slice) {
-    queue_tracks *queue = lw_table_find(&process->queues, call->subject);
+    queue_tracks *queue = lw_map_get(&process->queues, call->subject);
     if (!queue)
         return;
     adjust_clock(queue, call, queued && queued <= slice->begin ? queued : slice->begin);
