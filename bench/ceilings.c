@@ -1,7 +1,7 @@
 /* What this CPU can do without OpenCL, on every core that the process may use: the bandwidth of a plain loop, and the
  * peak of multiply-adds. Kernels are judged against these. */
-#include "base/clock.h"
 #include "base/macros.h"
+#include "base/os/clock.h"
 
 #include <immintrin.h>
 #include <math.h>

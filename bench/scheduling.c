@@ -2,8 +2,8 @@
  *
  * The kernel is a chain of arithmetic in 4,096 work-items, and a loop count sets its length. Each row gives the median
  * microseconds for a launch that is waited for, for one among many in a row, and for one after the driver has idled. */
-#include "base/clock.h"
 #include "base/macros.h"
+#include "base/os/clock.h"
 #include "libraries/client/device.h"
 
 #include <stdio.h>

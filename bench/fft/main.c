@@ -3,7 +3,7 @@
  * A case is lengths joined by x, and then r for real or d for double: 1024, 256x256rd. */
 #include "bench.h"
 
-#include "base/clock.h"
+#include "base/os/clock.h"
 
 #include <complex.h>
 #include <dlfcn.h>

@@ -2,7 +2,7 @@
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include "bench.h"
 
-#include "base/clock.h"
+#include "base/os/clock.h"
 #include "lanework/fft.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* Builds, checks and times the kernel in a file, as its opening comments describe. */
-#include "base/clock.h"
+#include "base/os/clock.h"
 #include "base/text_file.h"
 #include "runner.h"
 

@@ -1,6 +1,6 @@
 /* A driver's fixed costs: starting, launching, and memory. */
-#include "base/clock.h"
 #include "base/file.h"
+#include "base/os/clock.h"
 #include "runner.h"
 
 #include <stdlib.h>

@@ -1,1 +1,2 @@
-lw_add_layer(lw_base STATIC)
+add_subdirectory(os)
+lw_add_layer(lw_base STATIC USES lw_os)

@@ -1,17 +1,13 @@
 /* Whole files, and paths relative to our own. */
 #include "base/file.h"
 
-#include <dlfcn.h>
+#include "base/os/library.h"
+#include "base/os/process.h"
+
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <link.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static bool fail(int cause) {
     errno = cause;
@@ -19,14 +15,12 @@ static bool fail(int cause) {
 }
 
 bool lw_file_read_descriptor(int descriptor, size_t limit, lw_text *contents) {
-    struct stat status;
-    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && (size_t)status.st_size > limit)
+    lw_file_facts facts;
+    if (lw_inspect_file(descriptor, &facts) && facts.kind == LW_FILE_REGULAR && facts.size > limit)
         return fail(EFBIG);
     char block[8192];
     for (size_t total = 0;;) {
-        ssize_t size = read(descriptor, block, sizeof block);
-        if (size < 0 && errno == EINTR)
-            continue;
+        ptrdiff_t size = lw_read_some(descriptor, block, sizeof block);
         if (size < 0)
             return false;
         total += size;
@@ -43,103 +37,73 @@ bool lw_file_read_descriptor(int descriptor, size_t limit, lw_text *contents) {
 /* Closes the descriptor and keeps the first failure's errno. */
 static bool close_after(int descriptor, bool succeeded) {
     int cause = errno;
-    bool closed = close(descriptor) == 0;
+    bool closed = lw_close_file(descriptor);
     return succeeded ? closed : fail(cause);
 }
 
 bool lw_file_read(const char *path, size_t limit, lw_text *contents) {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    int descriptor = lw_open_file(path, LW_OPEN_READ, 0);
     return descriptor >= 0 && close_after(descriptor, lw_file_read_descriptor(descriptor, limit, contents));
 }
 
-bool lw_write_all(int descriptor, const void *bytes, size_t size) {
-    for (size_t done = 0; done < size;) {
-        ssize_t written = write(descriptor, (const char *)bytes + done, size - done);
-        if (written < 0 && errno != EINTR)
-            return false;
-        done += LW_MAX(written, 0);
-    }
-    return true;
-}
-
-static int create_beside(const char *path, mode_t mode, char temporary[PATH_MAX]) {
+static int create_beside(const char *path, unsigned mode, char temporary[LW_PATH_SIZE]) {
     static atomic_uint serial;
     const char *slash = strrchr(path, '/');
     int folder_length = slash ? (int)(slash + 1 - path) : 0;
     for (;;) {
-        if (snprintf(temporary, PATH_MAX, "%.*s.%d-%u.tmp", folder_length, path, getpid(), serial++) >= PATH_MAX) {
+        int length =
+            snprintf(temporary, LW_PATH_SIZE, "%.*s.%u-%u.tmp", folder_length, path, lw_process_id(), serial++);
+        if (length >= LW_PATH_SIZE) {
             errno = ENAMETOOLONG;
             return -1;
         }
-        int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+        int descriptor = lw_open_file(temporary, LW_OPEN_WRITE | LW_OPEN_NEW, mode);
         if (descriptor >= 0 || errno != EEXIST)
             return descriptor;
     }
 }
 
-static bool replace(const char *path, const void *bytes, size_t size, mode_t mode, bool is_exact) {
-    char temporary[PATH_MAX];
+static bool replace(const char *path, const void *bytes, size_t size, unsigned mode, bool is_exact) {
+    char temporary[LW_PATH_SIZE];
     int descriptor = create_beside(path, mode, temporary);
     if (descriptor < 0)
         return false;
     if (is_exact)
-        fchmod(descriptor, mode);
-    if (close_after(descriptor, lw_write_all(descriptor, bytes, size)) && rename(temporary, path) == 0)
+        lw_set_file_mode(descriptor, mode);
+    if (close_after(descriptor, lw_write_all(descriptor, bytes, size)) && lw_rename_file(temporary, path))
         return true;
     int cause = errno;
-    unlink(temporary);
+    lw_remove_file(temporary);
     return fail(cause);
 }
 
 /* As /dev/stdout is, where the shell has sent it to a file, perhaps to the end of a log. */
-static bool is_standard_output(const struct stat *file) {
-    struct stat stream;
-    return fstat(STDOUT_FILENO, &stream) == 0 && stream.st_dev == file->st_dev && stream.st_ino == file->st_ino;
+static bool is_standard_output(const lw_file_facts *file) {
+    lw_file_facts stream;
+    return lw_inspect_file(LW_OUTPUT_DESCRIPTOR, &stream) && lw_is_same_file(&stream, file);
 }
 
-bool lw_file_write(const char *path, const void *bytes, size_t size, mode_t mode) {
-    struct stat status;
-    if (lstat(path, &status) != 0)
+bool lw_file_write(const char *path, const void *bytes, size_t size, unsigned mode) {
+    lw_file_facts facts;
+    if (!lw_inspect_link(path, &facts))
         return replace(path, bytes, size, mode, false);
-    if (stat(path, &status) == 0 && is_standard_output(&status))
-        return lw_write_all(STDOUT_FILENO, bytes, size);
-    char target[PATH_MAX];
-    if (S_ISREG(status.st_mode))
-        return replace(realpath(path, target) ? target : path, bytes, size, status.st_mode & 0777, true);
-    int descriptor = open(path, O_WRONLY | O_CLOEXEC | (S_ISLNK(status.st_mode) ? O_CREAT : 0), mode);
+    if (lw_inspect_path(path, &facts) && is_standard_output(&facts))
+        return lw_write_all(LW_OUTPUT_DESCRIPTOR, bytes, size);
+    char target[LW_PATH_SIZE];
+    if (facts.kind == LW_FILE_REGULAR)
+        return replace(lw_resolve_path(path, target) ? target : path, bytes, size, facts.mode, true);
+    bool leads_nowhere = facts.kind == LW_FILE_LINK;
+    int descriptor = lw_open_file(path, LW_OPEN_WRITE | (leads_nowhere ? LW_OPEN_CREATE : 0), mode);
     return descriptor >= 0 && close_after(descriptor, lw_write_all(descriptor, bytes, size));
 }
 
-static bool make_folder(const char *path, mode_t mode) {
-    struct stat status;
-    if (stat(path, &status) == 0)
-        return S_ISDIR(status.st_mode) || fail(ENOTDIR);
-    return mkdir(path, mode) == 0 || errno == EEXIST;
-}
-
-bool lw_make_folders(const char *path, mode_t mode) {
-    char prefix[PATH_MAX];
-    if (snprintf(prefix, sizeof prefix, "%s", path) >= PATH_MAX)
-        return fail(ENAMETOOLONG);
-    for (char *slash = prefix; *slash && (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        if (!make_folder(prefix, mode))
-            return false;
-        *slash = '/';
-    }
-    return make_folder(prefix, mode);
-}
-
-static char own_root[PATH_MAX];
+static char own_root[LW_PATH_SIZE];
 static bool own_root_known;
 
 /* Runs at load time, because a library opened by a relative path is lost once the host changes its directory. */
 __attribute__((constructor)) static void find_own_root(void) {
-    Dl_info symbol;
-    struct link_map *object = NULL;
-    if (!dladdr1(own_root, &symbol, (void **)&object, RTLD_DL_LINKMAP))
-        return;
-    if (!realpath(object->l_name[0] ? object->l_name : "/proc/self/exe", own_root))
+    const char *own_file = lw_library_at(own_root);
+    if (!own_file || !lw_resolve_path(own_file, own_root))
         return;
     for (int level = 0; level < 2; level++) {
         char *slash = strrchr(own_root, '/');

@@ -2,24 +2,18 @@
  * errno; results are appended to a text that the caller owns. */
 #pragma once
 
+#include "base/os/file.h"
+#include "base/os/path.h"
 #include "base/text.h"
-
-#include <sys/types.h>
 
 /* Reads to the end, so pipes and /proc work. Fails with EFBIG past `limit` bytes. */
 bool lw_file_read(const char *path, size_t limit, lw_text *contents);
 bool lw_file_read_descriptor(int descriptor, size_t limit, lw_text *contents);
 
-/* Writes beside `path`, then renames: a reader sees the old file or the new one, never a part. `mode` is as for open:
- * a file that exists keeps its own. A symbolic link is followed, and what is no regular file (a pipe, /dev/stdout, a
+/* Writes beside `path`, then renames: a reader sees the old file or the new one, never a part. `mode` is for a new
+ * file: one that exists keeps its own. A symbolic link is followed, and what is no regular file (a pipe, /dev/stdout, a
  * link to a file yet to be made) is written in place. */
-bool lw_file_write(const char *path, const void *bytes, size_t size, mode_t mode);
-
-/* Writes all the bytes to a descriptor, through short writes and signals. */
-bool lw_write_all(int descriptor, const void *bytes, size_t size);
-
-/* Like mkdir -p. */
-bool lw_make_folders(const char *path, mode_t mode);
+bool lw_file_write(const char *path, const void *bytes, size_t size, unsigned mode);
 
 /* The absolute path of `relative` in the tree that holds this code. The tree's root is the parent of the folder with
  * the calling executable or library, so "lib/liblanework.so" is right from both bin/ and lib/, built or installed. */

@@ -1,7 +1,7 @@
 /* Child processes. They talk over socket pairs, since a write to a dead child's pipe would raise SIGPIPE. */
 #include "base/process.h"
 
-#include "base/clock.h"
+#include "base/os/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>

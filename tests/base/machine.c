@@ -1,6 +1,7 @@
 /* Reading a cgroup's limits. */
 #include "base/machine.h"
 #include "base/file.h"
+#include "base/os/linux/limits.h"
 #include "support/check.h"
 
 #include <string.h>

@@ -5,6 +5,7 @@
  * tools/doctor/trial.c base/machine.c tools/command/options.c libraries/client/device.c sources: tools/command/values.c
  * base/escape.c base/scratch.c */
 #include "base/machine.h"
+#include "base/os/linux/limits.h"
 #include "base/scratch.h"
 #include "base/settings.h"
 #include "fuzz.h"

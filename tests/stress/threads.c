@@ -1,6 +1,6 @@
 /* Eight threads take tours for LW_STRESS_SECONDS, with a context, a queue and a program that are shared or their own.
  */
-#include "base/clock.h"
+#include "base/os/clock.h"
 #include "base/status.h"
 #include "stress/tour.h"
 

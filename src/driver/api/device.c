@@ -1,8 +1,7 @@
 /* Listing and partitioning devices, and their clocks. */
-#include "base/clock.h"
+#include "base/os/clock.h"
 #include "driver/api/common.h"
 #include "driver/api/platform.h"
-#include "driver/runtime/system.h"
 
 cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type, cl_uint num_entries, cl_device_id *devices,
                       cl_uint *num_devices) {

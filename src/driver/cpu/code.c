@@ -2,12 +2,12 @@
 #include "driver/cpu/code.h"
 
 #include "abi/cpu_choice.h"
+#include "base/os/thread.h"
 #include "base/settings.h"
 #include "driver/cpu/call.h"
 #include "driver/cpu/tools.h"
 #include "driver/runtime/compiler.h"
 #include "driver/runtime/error.h"
-#include "driver/runtime/system.h"
 
 #include <stdlib.h>
 #include <string.h>

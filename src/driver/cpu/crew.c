@@ -1,10 +1,11 @@
 /* Waking a thread takes tens of microseconds, so a worker spins for about that long before it parks. */
 #include "driver/cpu/crew.h"
 
-#include "base/clock.h"
 #include "base/machine.h"
 #include "base/macros.h"
-#include "driver/runtime/system.h"
+#include "base/os/clock.h"
+#include "base/os/thread.h"
+#include "base/os/wait.h"
 
 #include <sched.h>
 #include <xmmintrin.h>

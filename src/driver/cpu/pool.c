@@ -5,11 +5,10 @@
  * thread comes to wait, the sentry watches the list. */
 #include "driver/cpu/pool.h"
 
-#include "base/clock.h"
+#include "base/os/clock.h"
 #include "driver/cpu/pool_state.h"
 #include "driver/cpu/stack.h"
 #include "driver/runtime/error.h"
-#include "driver/runtime/system.h"
 
 #include <pthread.h>
 #include <stdlib.h>

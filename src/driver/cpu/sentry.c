@@ -1,6 +1,6 @@
 /* The sentry sees to it that jobs run though no thread waits for them. It looks at the pool every millisecond, calls
  * workers, and takes the free core. After a few quiet looks it sleeps for good, like the workers. */
-#include "base/clock.h"
+#include "base/os/clock.h"
 #include "driver/cpu/pool_state.h"
 
 enum { TICK_NS = 1000 * 1000, QUIET_TICKS = 10, FLOOD_PER_TICK = 100, PATIENT_TICKS = 4, TINY_NS = 1000 };

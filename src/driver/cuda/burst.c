@@ -2,9 +2,8 @@
  * follow each other closely, so a program that works between them never leaves the card waiting. */
 #include "driver/cuda/burst.h"
 
-#include "base/clock.h"
+#include "base/os/clock.h"
 #include "driver/cuda/launch.h"
-#include "driver/runtime/system.h"
 
 enum {
     HURRIED_NS = 5 * 1000, /* from the end of one launch to the start of the next */

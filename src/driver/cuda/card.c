@@ -1,9 +1,8 @@
 /* Entering a card, waiting for it, reading its clock and reporting its errors. */
 #include "driver/cuda/card.h"
 
-#include "base/clock.h"
+#include "base/os/clock.h"
 #include "driver/runtime/error.h"
-#include "driver/runtime/system.h"
 
 #include <time.h>
 

@@ -2,9 +2,9 @@
  * same reason, the thread that sweeps out the unused ones does so only while the card is idle. */
 #include "driver/cuda/card.h"
 
-#include "base/clock.h"
 #include "base/macros.h"
-#include "driver/runtime/system.h"
+#include "base/os/clock.h"
+#include "base/os/thread.h"
 
 #include <string.h>
 #include <time.h>

@@ -11,10 +11,11 @@
  */
 #include "driver/cuda/stream.h"
 
-#include "base/clock.h"
+#include "base/os/clock.h"
+#include "base/os/thread.h"
+#include "base/os/wait.h"
 #include "driver/cuda/work.h"
 #include "driver/runtime/error.h"
-#include "driver/runtime/system.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -3,9 +3,10 @@
  * something to give back, returns what has not been reused after a moment. */
 #include "driver/runtime/block.h"
 
-#include "base/clock.h"
 #include "base/machine.h"
 #include "base/macros.h"
+#include "base/os/clock.h"
+#include "base/os/thread.h"
 #include "driver/runtime/lock.h"
 
 #include <malloc.h>

@@ -2,11 +2,11 @@
  * gathered in a list, and submitted or finished in a loop afterwards. */
 #include "driver/runtime/event.h"
 
-#include "base/clock.h"
+#include "base/os/clock.h"
+#include "base/os/wait.h"
 #include "driver/runtime/callback.h"
 #include "driver/runtime/error.h"
 #include "driver/runtime/fork.h"
-#include "driver/runtime/system.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Every lock that was ever used is taken around fork. */
 #include "driver/runtime/lock.h"
 
-#include "base/clock.h"
+#include "base/os/clock.h"
 
 #include <pthread.h>
 #include <xmmintrin.h>

@@ -2,7 +2,9 @@
  * A thread holds one of these at a time. */
 #pragma once
 
-#include "driver/runtime/system.h"
+#include "base/os/wait.h"
+
+#include <stdbool.h>
 
 enum { LW_LOCK_FREE, LW_LOCK_HELD, LW_LOCK_HAS_SLEEPERS };
 

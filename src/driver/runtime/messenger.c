@@ -2,7 +2,8 @@
  * turn from one that is stuck in a callback. */
 #include "driver/runtime/messenger.h"
 
-#include "base/clock.h"
+#include "base/os/clock.h"
+#include "base/os/thread.h"
 #include "driver/runtime/error.h"
 #include "driver/runtime/lock.h"
 #include "driver/runtime/object.h"

@@ -1,5 +1,5 @@
 /* Timing by the wall clock. */
-#include "base/clock.h"
+#include "base/os/clock.h"
 #include "tools/bench/internal.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* `lanework trace`: where a program's time in OpenCL goes, and changes to its calls. */
-#include "base/clock.h"
 #include "base/file.h"
+#include "base/os/clock.h"
 #include "base/why.h"
 #include "tools/command/traced.h"
 #include "tools/trace/report/summary.h"

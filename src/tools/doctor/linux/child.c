@@ -1,6 +1,6 @@
 /* Runs a probe in a child of fork. It is not base/process, for this child must keep LD_PRELOAD as a program would,
  * and its time limit starts again at each step. */
-#include "base/clock.h"
+#include "base/os/clock.h"
 #include "tools/doctor/system.h"
 
 #include <dlfcn.h>

@@ -1,7 +1,7 @@
 /* Sets a capture up on a device, and runs it. */
 #include "tools/trace/capture/replay.h"
 
-#include "base/clock.h"
+#include "base/os/clock.h"
 #include "base/why.h"
 #include "tools/trace/query.h"
 #include "tools/trace/session.h"

@@ -1,5 +1,5 @@
 /* Wraps every entry point: times the call, makes it fail if the user asked for that, and reports it. */
-#include "base/clock.h"
+#include "base/os/clock.h"
 #include "base/status.h"
 #include "tools/trace/layer/layer.h"
 #include "tools/trace/layer/shadow.h"

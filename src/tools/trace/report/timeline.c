@@ -2,9 +2,9 @@
  * for each of them. */
 #include "tools/trace/report/timeline.h"
 
-#include "base/clock.h"
 #include "base/escape.h"
 #include "base/file.h"
+#include "base/os/clock.h"
 #include "base/status.h"
 #include "base/why.h"
 #include "tools/trace/session.h"

@@ -1,0 +1,109 @@
+/* Descriptors. */
+#include "base/os/file.h"
+
+#include "base/os/clock.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int lw_open_file(const char *path, unsigned flags, unsigned mode) {
+    int native = O_CLOEXEC;
+    if (flags & LW_OPEN_WRITE)
+        native |= O_WRONLY;
+    if (flags & LW_OPEN_APPEND)
+        native |= O_WRONLY | O_APPEND;
+    if (flags & LW_OPEN_CREATE)
+        native |= O_CREAT;
+    if (flags & LW_OPEN_NEW)
+        native |= O_CREAT | O_EXCL;
+    if (flags & LW_OPEN_WARY)
+        native |= O_NOFOLLOW | O_NONBLOCK;
+    return open(path, native, mode);
+}
+
+bool lw_close_file(int descriptor) {
+    return close(descriptor) == 0;
+}
+
+ptrdiff_t lw_read_some(int descriptor, void *bytes, size_t size) {
+    ssize_t count;
+    do
+        count = read(descriptor, bytes, size);
+    while (count < 0 && errno == EINTR);
+    return count;
+}
+
+bool lw_write_all(int descriptor, const void *bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t written = write(descriptor, (const char *)bytes + done, size - done);
+        if (written >= 0)
+            done += written;
+        else if (errno != EINTR)
+            return false;
+    }
+    return true;
+}
+
+bool lw_resize_file(int descriptor, uint64_t size) {
+    return ftruncate(descriptor, (off_t)size) == 0;
+}
+
+bool lw_set_file_mode(int descriptor, unsigned mode) {
+    return fchmod(descriptor, mode) == 0;
+}
+
+bool lw_touch_file(int descriptor) {
+    return futimens(descriptor, NULL) == 0;
+}
+
+bool lw_is_terminal(int descriptor) {
+    return isatty(descriptor);
+}
+
+static lw_file_kind kind_of(mode_t mode) {
+    switch (mode & S_IFMT) {
+    case S_IFREG:
+        return LW_FILE_REGULAR;
+    case S_IFDIR:
+        return LW_FILE_FOLDER;
+    case S_IFLNK:
+        return LW_FILE_LINK;
+    case S_IFIFO:
+        return LW_FILE_PIPE;
+    default:
+        return LW_FILE_OTHER;
+    }
+}
+
+static bool translate(const struct stat *status, lw_file_facts *facts) {
+    /* Unsigned, so that a stamp from beyond the year 2262 wraps around. */
+    uint64_t modified = (uint64_t)status->st_mtim.tv_sec * LW_SECOND + status->st_mtim.tv_nsec;
+    *facts = (lw_file_facts){
+        .kind = kind_of(status->st_mode),
+        .size = status->st_size,
+        .volume = status->st_dev,
+        .number = status->st_ino,
+        .modified = (int64_t)modified,
+        .mode = status->st_mode & 0777,
+        .is_own = status->st_uid == geteuid(),
+        .others_may_write = status->st_mode & (S_IWGRP | S_IWOTH),
+    };
+    return true;
+}
+
+bool lw_inspect_file(int descriptor, lw_file_facts *facts) {
+    struct stat status;
+    return fstat(descriptor, &status) == 0 && translate(&status, facts);
+}
+
+bool lw_inspect_path(const char *path, lw_file_facts *facts) {
+    struct stat status;
+    return stat(path, &status) == 0 && translate(&status, facts);
+}
+
+bool lw_inspect_link(const char *path, lw_file_facts *facts) {
+    struct stat status;
+    return lstat(path, &status) == 0 && translate(&status, facts);
+}

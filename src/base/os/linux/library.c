@@ -1,0 +1,31 @@
+/* The dynamic linker. */
+#include "base/os/library.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stddef.h>
+
+void *lw_open_library(const char *name, unsigned flags) {
+    int native = flags & LW_LIBRARY_LAZY ? RTLD_LAZY : RTLD_NOW;
+    if (flags & LW_LIBRARY_GLOBAL)
+        native |= RTLD_GLOBAL;
+    if (flags & LW_LIBRARY_LOADED)
+        native |= RTLD_NOLOAD;
+    return dlopen(name, native);
+}
+
+const char *lw_library_failure(void) {
+    return dlerror();
+}
+
+void *lw_find_export(void *library, const char *name) {
+    return dlsym(library, name);
+}
+
+const char *lw_library_at(const void *address) {
+    Dl_info symbol;
+    struct link_map *object = NULL;
+    if (!dladdr1(address, &symbol, (void **)&object, RTLD_DL_LINKMAP))
+        return NULL;
+    return object->l_name[0] ? object->l_name : "/proc/self/exe";
+}
