@@ -89,7 +89,7 @@ def fields(value, path):
 
 def reports(build, folder):
     """Runs each command so that every part of its report has something in it."""
-    lanework, capture = build / "bin/lanework", SOURCE / "tests/tools/trace/version-1.launch"
+    lanework, capture = build / "bin/lanework", SOURCE / "tests/tools/trace/version-2.launch"
     (folder / "a.icd").write_text(f"{build}/lib/liblanework.so\n")
     (folder / "k.cl").write_text(GATHER)
     place = {"cwd": folder, "env": {**os.environ, "OCL_ICD_VENDORS": f"{folder}/", "XDG_STATE_HOME": folder}}

@@ -37,9 +37,8 @@ def test_a_linked_program_replays(lanework, tmp_path):
     assert "bit for bit" in lanework("replay", tmp_path / "it", "-n", 1).stdout
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_each_version_still_opens(lanework, version):
-    assert "the same as captured" in lanework("replay", HERE / f"version-{version}.launch", "-n", 1).stdout
+def test_a_released_capture_still_opens(lanework):
+    assert "the same as captured" in lanework("replay", HERE / "version-2.launch", "-n", 1).stdout
 
 
 @pytest.mark.parametrize(
@@ -77,6 +76,7 @@ def test_tuning_keeps_the_results_and_survives_a_crash(lanework, captured):
         (lambda data: data.replace(b"\n", b"\r\n"), "is damaged: it has"),
         (lambda data: data.replace(b"barrier", b"barrion"), "checksum does not match"),
         (lambda data: data[:8] + b"\x07" + data[9:], "has format version 7"),
+        (lambda data: data[:8] + b"\x01" + data[9:], "has format version 1"),
     ],
 )
 def test_a_damaged_capture_is_refused(lanework, captured, tmp_path, damage, reason):

@@ -1,5 +1,6 @@
 /* The file of a capture: a magic word, the version, the size of the whole, the fields in the order of the functions
- * below, and a checksum. Any change to the fields needs a new version, and the old ones must still be read. */
+ * below, and a checksum. Any change to the fields needs a new version, and those that a release wrote must still be
+ * read. */
 #include "base/file.h"
 #include "base/why.h"
 #include "base/wire.h"
@@ -12,7 +13,6 @@
 
 enum {
     FORMAT_VERSION = 2,
-    FIRST_WITH_VIEWS = 2,
     MAGIC_SIZE = 8,
     SIZE_OFFSET = MAGIC_SIZE + 4,
     HEADER_SIZE = SIZE_OFFSET + 8,
@@ -160,7 +160,7 @@ static void write_fields(lw_text *out, const lw_capture *capture) {
         write_view(out, &capture->memories[i]);
 }
 
-static bool read_fields(lw_reader *reader, uint32_t version, lw_capture *capture) {
+static bool read_fields(lw_reader *reader, lw_capture *capture) {
     read_text(reader, &capture->kernel);
     read_text(reader, &capture->platform);
     read_text(reader, &capture->device);
@@ -179,7 +179,7 @@ static bool read_fields(lw_reader *reader, uint32_t version, lw_capture *capture
     capture->arguments = lw_read_array(reader, &capture->argument_count, sizeof *capture->arguments);
     for (uint32_t i = 0; i < capture->argument_count; i++)
         read_argument(reader, capture, &capture->arguments[i]);
-    for (uint32_t i = 0; version >= FIRST_WITH_VIEWS && i < capture->memory_count; i++)
+    for (uint32_t i = 0; i < capture->memory_count; i++)
         read_view(reader, capture->memories, i);
     return !reader->failed && !reader->rest.size && capture->unit_count > 0 && capture->range.dimensions >= 1 &&
            capture->range.dimensions <= 3;
@@ -207,16 +207,15 @@ static bool decode(lw_capture *capture, lw_bytes file, const char *path, lw_text
     lw_reader header = {.rest = {file.data + MAGIC_SIZE, HEADER_SIZE - MAGIC_SIZE}};
     uint32_t version = lw_read_u32(&header);
     uint64_t size = lw_read_u64(&header);
-    if (version < 1 || version > FORMAT_VERSION)
-        return lw_refuse(why, "%s has format version %" PRIu32 ", and this release reads 1 to %d", path, version,
+    if (version != FORMAT_VERSION)
+        return lw_refuse(why, "%s has format version %" PRIu32 ", and this release reads %d", path, version,
                          FORMAT_VERSION);
     if (size != file.size)
         return lw_refuse(why, "%s is damaged: it has %zu bytes, and should have %" PRIu64, path, file.size, size);
     if (!lw_unseal(&file) || file.size < HEADER_SIZE)
         return lw_refuse(why, "%s is damaged: its checksum does not match", path);
     lw_reader fields = {.rest = {file.data + HEADER_SIZE, file.size - HEADER_SIZE}};
-    return read_fields(&fields, version, capture) ||
-           lw_refuse(why, "%s is damaged: its parts do not fit together", path);
+    return read_fields(&fields, capture) || lw_refuse(why, "%s is damaged: its parts do not fit together", path);
 }
 
 bool lw_capture_load(lw_capture *capture, const char *path, lw_text *why) {
