@@ -1,7 +1,7 @@
 /* What the tracer reads: captured launches, the requests on its command line, a source's includes, and the names that
  * it writes into JSON and HTML.
- * sources: tools/trace/capture/file.c tools/trace/capture/source.c tools/trace/constants.c tools/trace/functions.c
- * tools/trace/plan.c sources: base/escape.c base/status.c */
+ * sources: base/escape.c base/status.c tools/trace/capture/file.c tools/trace/capture/source.c
+ * sources: tools/trace/constants.c tools/trace/functions.c tools/trace/plan.c */
 #include "tools/trace/capture/capture.h"
 #include "base/escape.h"
 #include "base/text_file.h"
