@@ -1,10 +1,10 @@
 /* The files of `lanework fft`: .npy, tables and recordings. A stand-in for libsndfile, whose parsers are not ours,
  * gives the input as its log.
  * sources: libraries/fft/files/array.c libraries/fft/files/audio.c libraries/fft/files/csv.c libraries/fft/files/npy.c
- * libraries/fft/files/number.c libraries/fft/files/cells.c sources: libraries/fft/files/columns.c
- * libraries/fft/files/decimals.c libraries/fft/files/doubts.c libraries/fft/files/rows.c libraries/fft/files/words.c
- * sources: libraries/fft/files/container.c libraries/fft/files/mpeg.c libraries/fft/files/ogg.c base/scratch.c
- * base/text_file.c */
+ * sources: libraries/fft/files/number.c libraries/fft/files/cells.c libraries/fft/files/columns.c base/text_file.c
+ * sources: libraries/fft/files/decimals.c libraries/fft/files/doubts.c libraries/fft/files/rows.c base/scratch.c
+ * sources: libraries/fft/files/container.c libraries/fft/files/mpeg.c libraries/fft/files/ogg.c
+ * sources: libraries/fft/files/words.c libraries/fft/files/joined.c */
 #include "fuzz.h"
 #include "libraries/fft/files/files.h"
 
@@ -18,7 +18,8 @@ SNDFILE *sf_open(const char *path, int mode, SF_INFO *info) {
     require(path && mode == SFM_READ);
     channels = 1 + (int)(input.size % 3);
     frames_left = (sf_count_t)input.size / channels;
-    static const int formats[] = {SF_FORMAT_WAV, SF_FORMAT_MPEG, SF_FORMAT_OGG, SF_FORMAT_NIST, SF_FORMAT_AVR};
+    static const int formats[] = {SF_FORMAT_WAV,  SF_FORMAT_MPEG, SF_FORMAT_OGG,
+                                  SF_FORMAT_NIST, SF_FORMAT_AVR,  SF_FORMAT_FLAC};
     *info = (SF_INFO){frames_left + input.data[0], 8000, channels, formats[input.size / 5 % LW_COUNT(formats)],
                       .seekable = 1};
     return (SNDFILE *)&input;

@@ -56,7 +56,7 @@ static bool check_whole(lw_audio *audio, int format, const lw_audio_bytes *bytes
     audio->least_frames = format == SF_FORMAT_NIST ? frames_in_sphere_header(bytes) : audio->frames;
     if (format == SF_FORMAT_OGG)
         return lw_check_ogg(bytes, why);
-    return lw_check_container(bytes, why) && check_log(audio, format, why);
+    return lw_check_container(bytes, why) && lw_check_not_joined(bytes, format, why) && check_log(audio, format, why);
 }
 
 static bool open_recording(const lw_audio_bytes *bytes, lw_audio *audio, lw_text *why) {

@@ -109,12 +109,15 @@ static bool check_chunks(const lw_audio_bytes *file, const layout *kind, uint64_
     return check_size(file, &part, why) && check_rest(file, skip_metadata(file, kind, part), why);
 }
 
+/* For a format in which nothing follows the samples. */
+static bool check_bounds(const lw_audio_bytes *file, const chunk *samples, lw_text *why) {
+    return check_size(file, samples, why) && check_rest(file, samples->start + samples->size, why);
+}
+
 static bool check_au(const lw_audio_bytes *file, uint64_t start, bool is_big_endian, lw_text *why) {
     chunk samples = {.start = start + read_count(file, start + 4, 4, is_big_endian),
                      .size = read_count(file, start + 8, 4, is_big_endian)};
-    if (is_placeholder(samples.size))
-        return true;
-    return check_size(file, &samples, why) && check_rest(file, samples.start + samples.size, why);
+    return is_placeholder(samples.size) || check_bounds(file, &samples, why);
 }
 
 /* MIDI's sample dump has packets of 120 seven-bit bytes. */
@@ -126,7 +129,8 @@ static bool check_sample_dump(const lw_audio_bytes *file, lw_text *why) {
     const unsigned char *length = header + LENGTH_OFFSET;
     uint64_t frames = length[0] | length[1] << 7 | length[2] << 14;
     uint64_t packets = LW_DIVIDE_UP(frames * LW_DIVIDE_UP(header[BITS_OFFSET], 7), PAYLOAD_SIZE);
-    return check_size(file, &(chunk){.start = HEADER_SIZE, .size = packets * PACKET_SIZE}, why);
+    chunk samples = {.start = HEADER_SIZE, .size = packets * PACKET_SIZE};
+    return check_bounds(file, &samples, why);
 }
 
 bool lw_check_container(const lw_audio_bytes *file, lw_text *why) {

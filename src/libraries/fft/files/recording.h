@@ -13,6 +13,8 @@ typedef struct {
 
 /* For WAV, AIFF, CAF, AU and their kin. It passes any other format. */
 bool lw_check_container(const lw_audio_bytes *file, lw_text *why);
+/* `format` is libsndfile's. It passes one that has no mark of its own to look for. */
+bool lw_check_not_joined(const lw_audio_bytes *file, int format, lw_text *why);
 bool lw_check_ogg(const lw_audio_bytes *file, lw_text *why);
 /* Also gives the number of sample frames that a decoder has to find. */
 bool lw_check_mpeg(const lw_audio_bytes *file, size_t *least_frames, lw_text *why);
