@@ -1,4 +1,4 @@
-/* Text files as editors save them. */
+/* Text as editors save it. */
 #include "base/text_file.h"
 
 #include "base/file.h"
@@ -8,43 +8,113 @@
 #include <stdint.h>
 #include <string.h>
 
-bool lw_is_utf16(const char *bytes, size_t size) {
-    return size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0);
+typedef struct {
+    const char *mark, *name;
+    size_t unit_size;
+} encoding;
+
+/* The last has no mark, and so fits any bytes. */
+static const encoding encodings[] = {
+    {"\xef\xbb\xbf", "UTF-8", 1},
+    {"\xff\xfe", "UTF-16LE", 2},
+    {"\xfe\xff", "UTF-16BE", 2},
+    {"", NULL, 1},
+};
+
+static bool has_mark(const char *bytes, size_t size, const char *mark) {
+    return !*mark || (size >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0);
 }
 
-bool lw_append_utf16(lw_text *contents, const char *bytes, size_t size) {
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+static const encoding *encoding_of(const char *bytes, size_t size) {
+    const encoding *found = encodings;
+    while (!has_mark(bytes, size, found->mark))
+        found++;
+    return found;
+}
+
+const char *lw_marked_encoding(const char *bytes, size_t size) {
+    return encoding_of(bytes, size)->name;
+}
+
+static bool convert(const char *name, char *from, size_t left, lw_text *converted) {
+    size_t room = left / 2 * 3; /* a unit of UTF-16 takes at most three bytes of UTF-8 */
+    char *to = lw_text_extend(converted, room);
+    errno = ENOMEM;
+    if (!to)
+        return false;
+    iconv_t converter = iconv_open("UTF-8", name);
     if ((intptr_t)converter == -1)
         return false;
-    char *from = (char *)bytes;
-    size_t left = size;
-    bool valid = true;
-    while (valid && left > 0) {
-        char block[1024], *to = block;
-        size_t room = sizeof block;
-        valid = iconv(converter, &from, &left, &to, &room) != (size_t)-1 || errno == E2BIG;
-        lw_text_append(contents, block, sizeof block - room);
-    }
+    bool is_valid = iconv(converter, &from, &left, &to, &room) != (size_t)-1;
     iconv_close(converter);
-    return valid;
+    converted->size -= room;
+    *to = '\0';
+    errno = is_valid ? 0 : EILSEQ;
+    return is_valid;
 }
 
-static bool append_decoded(lw_text *contents, const lw_text *bytes) {
-    if (lw_is_utf16(bytes->data, bytes->size))
-        return lw_append_utf16(contents, bytes->data, bytes->size);
-    size_t mark = lw_starts_with(bytes->data, "\xef\xbb\xbf") ? 3 : 0;
-    lw_text_append(contents, bytes->data + mark, bytes->size - mark);
+bool lw_decode_text(lw_text *text) {
+    if (text->failed) {
+        errno = ENOMEM;
+        return false;
+    }
+    const encoding *found = encoding_of(text->data, text->size);
+    if (!found->name)
+        return true;
+    char *body = text->data + strlen(found->mark);
+    size_t body_size = text->size - strlen(found->mark);
+    if (found->unit_size == 1) {
+        memmove(text->data, body, body_size + 1);
+        text->size = body_size;
+        return true;
+    }
+    lw_text converted = {0};
+    if (!convert(found->name, body, body_size, &converted)) {
+        lw_text_free(&converted);
+        return false;
+    }
+    lw_text_free(text);
+    *text = converted;
     return true;
 }
 
+const char *lw_decoding_failure(void) {
+    return errno == EILSEQ ? "its UTF-16 is truncated or malformed" : strerror(errno);
+}
+
+static bool are_zeros(const char *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        if (bytes[i])
+            return false;
+    return true;
+}
+
+size_t lw_size_before_nul(const char *bytes, size_t size) {
+    size_t unit_size = encoding_of(bytes, size)->unit_size;
+    if (unit_size == 1)
+        return size ? strnlen(bytes, size) : 0;
+    /* A C string of UTF-16 ends in half a unit. */
+    for (size_t at = 0; at < size; at += unit_size)
+        if (are_zeros(bytes + at, LW_MIN(unit_size, size - at)))
+            return at;
+    return size;
+}
+
+bool lw_is_padded_text(const char *bytes, size_t size) {
+    size_t text_size = lw_size_before_nul(bytes, size);
+    return text_size == size || are_zeros(bytes + text_size, size - text_size);
+}
+
 bool lw_file_read_text(const char *path, size_t limit, lw_text *contents) {
-    lw_text bytes = {0};
-    size_t start = contents->size;
-    int cause = lw_file_read(path, limit, &bytes) ? 0 : errno;
-    if (!cause &&
-        (!append_decoded(contents, &bytes) || strlen(lw_text_string(contents) + start) < contents->size - start))
+    lw_text text = {0};
+    int cause = 0;
+    if (!lw_file_read(path, limit, &text) || !lw_decode_text(&text))
+        cause = errno;
+    else if (strlen(lw_text_string(&text)) < text.size)
         cause = EILSEQ;
-    lw_text_free(&bytes);
+    else
+        lw_text_append(contents, text.data, text.size);
+    lw_text_free(&text);
     errno = contents->failed ? ENOMEM : cause;
     return errno == 0;
 }

@@ -123,6 +123,13 @@ def test_reads_files_and_headers_in_any_encoding(lanework, tmp_path, encoding):
     assert lanework("build", tmp_path / "main.cl", "--options", options).stdout.startswith("größe: width ")
 
 
+@pytest.mark.parametrize("cut", ["main.cl", "other.h"])
+def test_malformed_utf16_is_named(lanework, tmp_path, cut):
+    for name, text in ("main.cl", '#include "other.h"\n'), ("other.h", "kernel void k() {}"):
+        (tmp_path / name).write_bytes(text.encode("utf-16")[: -1 if name == cut else None])
+    assert f"{cut}: its UTF-16 is truncated" in lanework("build", tmp_path / "main.cl", status=1).stderr
+
+
 @pytest.mark.parametrize("isa", ["sse4.2", "avx2", "avx512"])
 def test_a_constant_bound_needs_no_test_for_nan(lanework, tmp_path, isa):
     path = tmp_path / "bounds.cl"

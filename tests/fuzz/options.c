@@ -22,11 +22,21 @@ void lw_send_failure(lw_reply_status status) {
     longjmp(refusal, 1);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    lw_bytes clean = lw_clean_source((lw_bytes){(const char *)data, size});
+void lw_fatal(const char *format, ...) {
+    require(format);
+    longjmp(refusal, 1);
+}
+
+static void scan_source(lw_bytes source) {
+    lw_bytes clean = lw_clean_source("source", source);
     require(clean.data[clean.size] == '\0');
     require(lw_allow_ptx_registers(clean).size >= clean.size);
     require(lw_guard_ptx_text(clean).size >= strlen(clean.data));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    if (!setjmp(refusal))
+        scan_source((lw_bytes){(const char *)data, size});
     const char *string = keep(string_of(data, size));
     require(lw_demangle(string).count <= LW_MAX_PARAMETERS);
     lw_text name = {0};

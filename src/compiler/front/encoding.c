@@ -1,6 +1,8 @@
-/* Source text as editors save it. Clang itself copes with CRLF and with comments in any 8-bit encoding. */
+/* Takes out of a source what editors leave in it and Clang would stumble over. Clang itself copes with CRLF and with
+ * comments in any 8-bit encoding. */
 #include "base/text_file.h"
 #include "compiler/front/front.h"
+#include "compiler/reply.h"
 
 #include <string.h>
 
@@ -23,10 +25,15 @@ static void defuse_second_bytes(unsigned char *text, size_t size) {
             *at = '?';
 }
 
-lw_bytes lw_clean_source(lw_bytes bytes) {
+lw_bytes lw_clean_source(const char *name, lw_bytes bytes) {
     lw_text decoded = {0};
-    if (lw_is_utf16(bytes.data, bytes.size) && lw_append_utf16(&decoded, bytes.data, bytes.size) && !decoded.failed)
-        bytes = lw_bytes_of_text(&decoded);
+    lw_text_append(&decoded, bytes.data, bytes.size);
+    if (!lw_decode_text(&decoded)) {
+        const char *cause = lw_decoding_failure();
+        lw_text_free(&decoded);
+        lw_fatal("%s: %s", name, cause);
+    }
+    bytes = lw_bytes_of_text(&decoded);
     char *text = lw_new(char, bytes.size + 1);
     size_t size = lw_copy_without_stray_marks(text, bytes);
     lw_text_free(&decoded);

@@ -45,8 +45,8 @@ static char *plain_path(const char *path) {
     return plain;
 }
 
-static void fill(lw_source_file *file, lw_bytes bytes) {
-    bytes = lw_clean_source(bytes);
+static void fill(lw_source_file *file, const char *name, lw_bytes bytes) {
+    bytes = lw_clean_source(name, bytes);
     if (takes_ptx)
         bytes = lw_allow_ptx_registers(bytes);
     file->text = bytes.data;
@@ -74,7 +74,7 @@ void lw_open_files(const lw_request *request) {
     for (uint32_t i = 0; i < request->input_count; i++) {
         if (request->inputs[i].bytes.size > LW_MAX_SOURCE_SIZE)
             refuse_size(request->inputs[i].name);
-        fill(&give(request->inputs[i].name)->file, request->inputs[i].bytes);
+        fill(&give(request->inputs[i].name)->file, request->inputs[i].name, request->inputs[i].bytes);
     }
 }
 
@@ -105,7 +105,7 @@ static entry *look_on_disk(const char *path) {
     added->file.is_folder = added->seen.kind == LW_PATH_FOLDER;
     added->file.device = status.st_dev;
     added->file.inode = status.st_ino;
-    fill(&added->file, lw_bytes_of_text(&contents));
+    fill(&added->file, path, lw_bytes_of_text(&contents));
     lw_text_free(&contents);
     lw_push(&on_disk, added);
     return added;

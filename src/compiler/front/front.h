@@ -43,7 +43,7 @@ const lw_source_file *lw_find_file(const char *path);
 void lw_report_files(lw_reply *reply);
 
 /* Source text as people save it, turned into what Clang reads. Lines keep their numbers. */
-lw_bytes lw_clean_source(lw_bytes bytes);
+lw_bytes lw_clean_source(const char *name, lw_bytes bytes);
 /* Leaves out the byte order marks that stand between tokens. Returns how much it wrote to `copy`. */
 size_t lw_copy_without_stray_marks(char *copy, lw_bytes source);
 /* Takes what lw_clean_source returns. */

@@ -65,7 +65,7 @@ static void refuse_own_overloads(LLVMModuleRef module) {
 }
 
 static lw_bytes source_with_declarations(const lw_request *request) {
-    lw_bytes source = lw_clean_source(request->inputs[0].bytes);
+    lw_bytes source = lw_clean_source(request->inputs[0].name, request->inputs[0].bytes);
     lw_text text = {0};
     lw_text_format(&text, "%s#line 1\n", lw_declarations);
     lw_text_append(&text, source.data, source.size);

@@ -35,7 +35,7 @@ static cl_program create_with_text(cl_context context, lw_program_origin origin,
 
 /* Programs often give the length of a buffer whose text ends sooner. */
 static size_t length_of(const char *string, size_t stated) {
-    return lw_is_utf16(string, stated) ? stated : stated ? strnlen(string, stated) : strlen(string);
+    return stated ? lw_size_before_nul(string, stated) : strlen(string);
 }
 
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **strings, const size_t *lengths,

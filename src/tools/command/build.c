@@ -219,13 +219,6 @@ static bool compile_kernels(job *job) {
     return done;
 }
 
-/* Clang would complain of each of its bytes. A source may only end in zeros. */
-static bool is_foreign_binary(lw_bytes source) {
-    while (source.size && !source.data[source.size - 1])
-        source.size--;
-    return memchr(source.data, '\0', source.size) && !lw_is_utf16(source.data, source.size);
-}
-
 /* A damaged binary is left to the compiler. */
 static bool is_for_other_device(const job *job, lw_bytes source) {
     lw_binary binary = {0};
@@ -238,7 +231,8 @@ static bool compile(job *job, const char *path) {
     bool is_of_program = job->product && !job->product->is_of_kernels;
     lw_bytes source = lw_bytes_of_text(&job->source);
     bool is_compiled = lw_is_spirv(source) || lw_looks_like_binary(source);
-    if (!is_compiled && is_foreign_binary(source))
+    /* Clang would complain of each byte of a foreign binary. */
+    if (!is_compiled && !lw_is_padded_text(source.data, source.size))
         return lw_refuse(&job->report.log, "error: %s is neither text, nor SPIR-V, nor a binary of Lanework's\n", path);
     if (lw_looks_like_binary(source) && is_for_other_device(job, source))
         return lw_refuse(&job->report.log, "error: %s is a binary for %s\n", path,

@@ -290,6 +290,9 @@ def test_audio_from_a_file_or_a_pipe(fft, build_dir, tmp_path):
         (b"1.234;2\n3;4\n", "", "'1.234' is ambiguous"),
         (b'1.5,"2\n', "", "quote"),
         (b"a,b\n", "", "no numbers"),
+        ("1.5\n2\n".encode("utf-16")[:-1], "", "UTF-16 is truncated"),
+        ("".encode("utf-16"), "", "empty"),
+        ("a;b\n1\u00a0234,5;2\n3;4\n".encode("cp1252"), "", "line 2, column 1"),
         (b"volts\nn/a\n1.5\n", "", "line 2, column 1: 'n/a'"),
         (b"a,b\nn/a,#N/A\n1.5,2\n", "", "line 2, column 1: 'n/a'"),
         (b"day,volts\nMon,N/A\nTue,2.5\n", "--column 2", "line 2, column 2: 'N/A'"),
@@ -427,6 +430,21 @@ def test_a_wav_is_checked_whatever_else_it_holds(piped):
 @pytest.mark.parametrize(("encoding", "cause"), [("vorbis", "second recording"), ("mp3", "should have")])
 def test_joined_recordings_do_not_lose_the_second(piped, tmp_path, encoding, cause):
     assert cause in piped("fft", 2 * noise(tmp_path, encoding))
+
+
+@pytest.mark.parametrize("command", ["fft", "spectrogram"])
+@pytest.mark.parametrize("encoding", ["flac", "mat4", "mat5", "nist", "voc", "sds"])
+def test_a_second_header_shows_that_files_were_joined(piped, tmp_path, command, encoding):
+    write_noise(tmp_path / "first", encoding, 1 << 16)
+    first, second = (tmp_path / "first").read_bytes(), noise(tmp_path, encoding)
+    assert ("leaves out all" if encoding == "sds" else "second recording") in piped(command, first + second)
+
+
+@pytest.mark.parametrize("offset", [65520, 65528, 65532, 65536])
+def test_a_second_flac_is_found_wherever_it_starts(piped, tmp_path, offset):
+    write_noise(tmp_path / "short", "flac", 1000)
+    short = (tmp_path / "short").read_bytes()
+    assert f"header at byte {offset}" in piped("fft", short.ljust(offset, b"\0") + short)
 
 
 @pytest.mark.parametrize("encoding", ["flac", "vorbis", "mp3"])

@@ -112,35 +112,30 @@ static bool is_text(const lw_text *bytes) {
     return true;
 }
 
-static bool parse_table(lw_text *bytes, const lw_csv_options *options, lw_array *array, lw_text *why) {
-    if (!lw_is_utf16(bytes->data, bytes->size))
+static bool parse_array(const char *path, lw_text *bytes, const lw_csv_options *options, lw_array *array,
+                        lw_text *why) {
+    if (!lw_decode_text(bytes))
+        return lw_refuse(why, "%s", lw_decoding_failure());
+    if (bytes->size == 0)
+        return lw_refuse(why, "the file is empty");
+    if (!lw_is_npy(bytes) && is_text(bytes))
         return lw_parse_csv(bytes, options, array, why);
-    lw_text text = {0};
-    bool fine = lw_append_utf16(&text, bytes->data, bytes->size) && text.size
-                    ? lw_parse_csv(&text, options, array, why)
-                    : lw_refuse(why, "its UTF-16 is truncated, malformed or empty");
-    lw_text_free(&text);
-    return fine;
+    if (options->column_count || options->first_line)
+        return lw_refuse(why, "--%s is for tables of text, and this is none",
+                         options->column_count ? "column" : "lines");
+    if (lw_is_npy(bytes))
+        return lw_parse_npy(bytes, array, why);
+    if (lw_starts_with(bytes->data, "PK"))
+        return lw_refuse(why,
+                         "it is a ZIP archive, such as .npz or .xlsx; save one array as .npy, or the sheet as CSV");
+    return parse_recording(path, bytes, array, why);
 }
 
 bool lw_load_array(const char *path, const lw_csv_options *options, lw_array *array, lw_text *why) {
     lw_text bytes = {0};
     *array = (lw_array){0};
-    bool fine = lw_file_read(path, SIZE_MAX / 4, &bytes);
-    if (!fine || bytes.size == 0)
-        fine = lw_refuse(why, "%s", fine ? "the file is empty" : strerror(errno));
-    else if (!lw_is_npy(&bytes) && (lw_is_utf16(bytes.data, bytes.size) || is_text(&bytes)))
-        fine = parse_table(&bytes, options, array, why);
-    else if (options->column_count || options->first_line)
-        fine =
-            lw_refuse(why, "--%s is for tables of text, and this is none", options->column_count ? "column" : "lines");
-    else if (lw_is_npy(&bytes))
-        fine = lw_parse_npy(&bytes, array, why);
-    else if (lw_starts_with(bytes.data, "PK"))
-        fine =
-            lw_refuse(why, "it is a ZIP archive, such as .npz or .xlsx; save one array as .npy, or the sheet as CSV");
-    else
-        fine = parse_recording(path, &bytes, array, why);
+    bool fine = lw_file_read(path, SIZE_MAX / 4, &bytes) ? parse_array(path, &bytes, options, array, why)
+                                                         : lw_refuse(why, "%s", strerror(errno));
     lw_text_free(&bytes);
     return fine;
 }

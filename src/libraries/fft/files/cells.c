@@ -130,7 +130,6 @@ static bool scan_row(scanner *input, lw_cells *table, lw_text *why) {
 }
 
 bool lw_split_cells(char *text, char delimiter, lw_cells *table, lw_text *why) {
-    text += lw_starts_with(text, "\ufeff") ? 3 : 0;
     char *mark = strchr(text, '\x1a'); /* DOS's end of file; with more behind it, it stays to be refused */
     if (mark && !mark[strspn(mark, "\x1a \r\n")])
         *mark = '\0';

@@ -11,8 +11,9 @@ enum { LONGEST = 400 };
 static const struct {
     const char *spelling, *plain;
 } spellings[] = {
-    {"\u2212", "-"}, {"\u2013", "-"}, {"\u00a0", " "}, {"\xa0", " "}, {"\u202f", " "}, {"\u2009", " "}, {"\u2019", "'"},
-    {"\u200b", ""},  {"\ufeff", ""},  {"\u200e", ""},  {"$", ""},     {"\u20ac", ""},  {"\u00a3", ""},  {"\u00a5", ""},
+    {"\u2212", "-"}, {"\u2013", "-"}, {"\u00a0", " "}, {"\u202f", " "}, {"\u2009", " "},
+    {"\u2019", "'"}, {"\u200b", ""},  {"\ufeff", ""},  {"\u200e", ""},  {"$", ""},
+    {"\u20ac", ""},  {"\u00a3", ""},  {"\u00a5", ""},
 };
 
 /* Takes the next character. East Asian keyboards type ASCII in a wide form, from U+FF01 on. */

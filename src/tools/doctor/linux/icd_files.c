@@ -1,5 +1,6 @@
 /* Reads .icd files as the loaders do, which forgive nothing, and as their authors meant them. */
 #include "base/file.h"
+#include "base/text_file.h"
 #include "tools/doctor/linux/survey.h"
 
 #include <errno.h>
@@ -41,23 +42,20 @@ static const char *name_as_read(const icd_file *file, const lw_loader_rules *rul
     return lw_pool_copy(file->bytes, file->size - (file->size && file->bytes[file->size - 1] == '\n'));
 }
 
-/* Drops a byte order mark, and the zero bytes that make ASCII into UTF-16. */
+/* NULL if the file is not text. */
 static const char *decode(const icd_file *file) {
-    static const char *const marks[] = {"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"};
-    size_t start = 0;
-    for (size_t i = 0; i < LW_COUNT(marks); i++)
-        if (lw_starts_with(file->bytes, marks[i]))
-            start = strlen(marks[i]);
     lw_text text = {0};
-    for (size_t i = start; i < file->size; i++)
-        if (file->bytes[i])
-            lw_text_append(&text, file->bytes + i, 1);
-    return lw_pool_text(&text);
+    lw_text_append(&text, file->bytes, lw_size_before_nul(file->bytes, file->size));
+    if (lw_is_padded_text(file->bytes, file->size) && lw_decode_text(&text))
+        return lw_pool_text(&text);
+    lw_text_free(&text);
+    return NULL;
 }
 
 static const char *name_as_meant(const icd_file *file) {
     static const char padding[] = " \t\"'\x1a";
-    lw_list lines = lw_split(decode(file), "\r\n");
+    const char *text = decode(file);
+    lw_list lines = lw_split(text ? text : "", "\r\n");
     lw_each_item (const char, line, lines) {
         const char *start = line + strspn(line, padding), *end = line + strlen(line);
         while (end > start && strchr(padding, end[-1]))
@@ -74,17 +72,24 @@ const char *lw_intended_library(const char *path) {
 }
 
 static const char *name_flaw(const icd_file *file, const char *as_read) {
-    if (lw_starts_with(as_read, "\xef\xbb\xbf"))
-        return "starts with a byte order mark";
-    if (strlen(file->bytes) + 1 < file->size)
-        return "is not plain text (UTF-16, perhaps)";
+    const char *encoding = lw_marked_encoding(file->bytes, file->size);
+    if (encoding)
+        return lw_phrase("starts with the byte order mark of %s", encoding);
     if (strchr(as_read, '\r'))
         return "has a carriage return at the end of its line";
     return "has more in it than the library's name";
 }
 
+static const char *unusable_flaw(const icd_file *file) {
+    if (file->flaw)
+        return file->flaw;
+    if (!file->size)
+        return "is empty";
+    return decode(file) ? "names no library" : "is not plain text (UTF-16, perhaps)";
+}
+
 static void report_unusable(lw_exam *exam, lw_driver *driver, const icd_file *file) {
-    const char *flaw = file->flaw ? file->flaw : file->size ? "names no library" : "is empty";
+    const char *flaw = unusable_flaw(file);
     lw_finding *finding = lw_add_finding(exam->report, LW_CAUSE_BAD_ICD_FILE, "%s %s.", driver->origin, flaw);
     lw_blame(driver, finding);
     if (file->is_closed) {

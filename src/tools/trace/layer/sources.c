@@ -67,12 +67,14 @@ static void visit_file(const char *folder, const lw_text *name, lw_text *source,
 }
 
 /* As UTF-8 without a byte order mark. Some programs count the NUL in. */
-static void add_source(lw_text *source, const char *bytes, size_t size) {
-    size_t mark = size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    if (lw_is_utf16(bytes, size))
-        lw_append_utf16(source, bytes, size - size % 2);
-    else
-        lw_text_append(source, bytes + mark, strnlen(bytes, size) - mark);
+static bool add_source(lw_text *source, const char *bytes, size_t size) {
+    lw_text text = {0};
+    lw_text_append(&text, bytes, lw_size_before_nul(bytes, size));
+    bool is_decoded = lw_decode_text(&text);
+    if (is_decoded)
+        lw_text_append(source, text.data, text.size);
+    lw_text_free(&text);
+    return is_decoded;
 }
 
 lw_text lw_source_of(cl_program program) {
@@ -85,7 +87,9 @@ static bool join_strings(cl_uint count, const char **strings, const size_t *leng
     for (cl_uint i = 0; i < count; i++) {
         if (!strings || !strings[i])
             return false;
-        add_source(source, strings[i], lengths && lengths[i] ? lengths[i] : strlen(strings[i]));
+        size_t size = lengths && lengths[i] ? lengths[i] : strlen(strings[i]);
+        if (!add_source(source, strings[i], size))
+            return false;
     }
     return source->size > 0 && !source->failed;
 }

@@ -40,7 +40,8 @@ def make_template(root, build_dir):
             target = root / (f"{LIB}/{name}" if name else path)[1:]
             if not target.exists():
                 write(target, Path(path).read_bytes(), 0o755)
-    for name in "libdl.so.2", "libpthread.so.0":
+    # The parts of the C library that ldd does not name.
+    for name in "libdl.so.2", "libpthread.so.0", "gconv/gconv-modules.cache", "gconv/UTF-16.so":
         write(root / LIB[1:] / name, Path(LIB, name).read_bytes())
     for name, body in SCRIPTS.items():
         write(root / "usr/bin" / name, f"#!/usr/bin/bash\n{body}\n", 0o755)

@@ -41,6 +41,12 @@ def test_a_malformed_file(machine, contents, evidence):
     machine.cure("bad-icd-file", ICD, evidence)
 
 
+def test_a_file_that_is_not_text_is_not_guessed_at(machine):
+    machine.driver()
+    machine.write(ICD, "libmock.so\n".encode("utf-16-le"))
+    machine.diagnose("bad-icd-file", ICD, "not plain text")
+
+
 def test_a_blank_line_stops_only_khronos(ocl_icd, khronos_loader):
     ocl_icd.driver()
     ocl_icd.write(ICD, "libmock.so\n\n")
