@@ -63,6 +63,13 @@ static bool find_place(const finder *f, LLVMValueRef access, LLVMValueRef addres
     return !found->object || lw_contains(&f->objects, found->object);
 }
 
+static bool is_same_own_cell(const place *a, const place *b) {
+    if (!a->own_cell || !b->own_cell)
+        return false;
+    lw_address first = lw_split_address(a->own_cell, true), second = lw_split_address(b->own_cell, true);
+    return lw_same_but_for_constant(&first, &second) && first.constant == second.constant;
+}
+
 static LLVMValueRef source_of(LLVMValueRef instruction) {
     if (LLVMIsAMemCpyInst(instruction) || LLVMIsAMemMoveInst(instruction))
         return LLVMGetOperand(instruction, 1);
@@ -85,7 +92,8 @@ static place_set read_by(finder *f, LLVMValueRef instruction) {
         return 0;
     for (size_t i = 0; i < f->places_read.count; i++) {
         const place *known = f->places_read.items[i];
-        if (known->object == read.object && known->own_cell == read.own_cell)
+        bool is_vague = !known->own_cell && !read.own_cell;
+        if (known->object == read.object && (is_vague || is_same_own_cell(known, &read)))
             return bit_of(i);
     }
     place *added = lw_new(place, 1);
@@ -103,8 +111,7 @@ static place_set reached_by(const finder *f, LLVMValueRef instruction) {
     for (size_t i = 0; i < f->places_read.count; i++) {
         const place *read = f->places_read.items[i];
         bool may_overlap = !read->object || !written.object || read->object == written.object;
-        bool reads_back = written.own_cell && read->own_cell == written.own_cell;
-        if (may_overlap && !reads_back)
+        if (may_overlap && !is_same_own_cell(read, &written))
             reached |= bit_of(i);
     }
     return reached;

@@ -20,7 +20,8 @@ for options in "", "-cl-opt-disable":
         for lane, own in enumerate(masks[start : start + 64]):
             sets = odd, lanes == lane, lanes < lane, lanes <= lane, lanes >= lane, lanes > lane
             expect(own, [words(each) for each in sets], what=lane)
-        expected = [odd.sum(), cumsum(odd), cumsum(odd) - odd, voters[0], voters[-1], odd, 1, v.sum(), cumsum(v), v[::-1]]
+        expected = [odd.sum(), cumsum(odd), cumsum(odd) - odd, voters[0], voters[-1], odd, 1,
+                    v.sum(), cumsum(v), v[::-1]]
         for column, values in enumerate(expected):
             expect(got[:, column], values, what=column)
         v, halves = v[odd], voters // 32
