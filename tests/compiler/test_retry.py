@@ -97,3 +97,12 @@ def test_simple_code_is_not_kept_where_the_compiler_was_killed(install, run):
     install(KILL)
     assert SACRIFICES[1] in run(1, SMALL).stderr
     assert "warning" not in run(0, SMALL).stderr
+
+
+def test_the_gpus_plain_pipeline_still_optimizes(install, run, tmp_path):
+    install()
+    source = "kernel void k(global int *x, int n) { int a = n ? x[1] : x[1] * 3; x[0] = a + x[1]; }"
+    (tmp_path / "k.cl").write_text(source)
+    done = run(1, f"{tmp_path}/bin/lanework", "build", tmp_path / "k.cl", "--isa", "sm_90", "--print-after", "all")
+    stages = dict(stage.split(" ***", 1) for stage in done.stdout.split("; *** after ")[1:])
+    assert stages["optimize-plainly"].count("load i32") < stages["keep-null-pointers"].count("load i32")

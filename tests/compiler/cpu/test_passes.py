@@ -1,25 +1,9 @@
 """What each of the CPU's passes makes of a small kernel. The .cl files beside this one check the results."""
 
 import json
-import os
 import re
-import subprocess
 
 import pytest
-
-
-@pytest.fixture
-def build(build_dir):
-    def run(body, *options, parameters="global float *out, global const float *in, global const int *index, int n"):
-        source = f"kernel void run({parameters}) {{\nint i = get_global_id(0), t = LOCAL_ID;\n{body}\n}}"
-        local_id = "get_local_id(0)" if re.search(r"\bt\b", body) else "0"
-        command = [build_dir / "bin/lanework", "build", "-", f"-DLOCAL_ID={local_id}", "--isa", "avx512", *options]
-        environment = os.environ | {"LANEWORK_VERIFY_IR": "on"}
-        done = subprocess.run(command, input=source, capture_output=True, text=True, env=environment, check=False)
-        assert done.returncode == 0, done.stderr
-        return done.stdout
-
-    return run
 
 
 def function(ir, name):
@@ -31,34 +15,73 @@ def report(build, body, *options):
 
 
 BARRIER = "barrier(CLK_LOCAL_MEM_FENCE);"
+DEBUG, MODERN = "--options=-g", "--options=-cl-std=CL2.0"
+SHARING = f"local int a[64]; a[t] = n; {BARRIER} out[i] = a[1];"
+SUMMING = "for (int k = 0; k < n; k++) out[i] += in[k];"
+REVERSING = (
+    "float a[32]; for (int k = 0; k < 32; k++) a[k] = sin(in[i + k]);"
+    "for (int k = 0; k < 32; k++) out[k * n + i] = a[31 - k];"
+)
+CALLING = (
+    "void copy(global float *, global const float *); copy(out + i, in + i); }"
+    "void copy(global float *restrict to, global const float *restrict from) { *to = *from;"
+)
+COUNTING = "atomic_inc((global int *)out + index[i]);"
+LONG = "uint x = index[i];" + "".join(f"x = rotate(x, 5u) + (x ^ {k}u);" for k in range(700)) + "out[i] = x;"
+CONSTANT_ESTIMATE = r"__lw_rsqrt_estimate\S*\(float (noundef )?\d"
+SMALL_MASKS = "long own[3] = {t, n, n}; own[get_global_id(1) % 3] = index[0]; out[i + n * get_global_id(1)] = own[0];"
 
-# The pass, a kernel's body, a pattern that the IR has after the pass, and one that it lacks.
+# The pass, a kernel's body, a pattern that the pass brings into the IR, one that it takes out, and options.
 PASSES = [
-    ("guard-divisors", "out[i] = i / n;", r"umax", None),
-    ("guard-quotients", "out[0] = index[0] / n;", r"-2147483648", None),
+    ("keep-in-step", "volatile local int a[64]; a[t] = n; out[i] = a[t ^ 1];", r"call .*in_step\.32", None),
+    ("keep-in-step", "local int a[64]; a[t] = n; mem_fence(CLK_LOCAL_MEM_FENCE);", r"call .*in_step\.32", None),
+    ("keep-in-step", "((volatile global float *)out)[i] = sub_group_elect();", r"call .*in_step\.sub_group", None),
+    ("link-builtins", "out[i] = popcount(n);", r"llvm\.ctpop", r"declare .*popcount"),
+    ("retarget", "out[i] = 1;", r'triple = "x86_64', r"spir_kernel"),
     ("fold-constant-queries", "out[i] = get_work_dim();", None, r"call .*__lw_work_dim"),
+    ("guard-divisors", "out[i] = i / n;", r"umax", None),
     ("hold-votes", "for (;; n++) if (index[i] == n) { out[i] = sub_group_elect(); break; }", r"ballot\(i32 0\)", None),
-    ("hold-votes", "for (int k = 0; k < n; k++) out[i] += sub_group_elect();", None, r"ballot\(i32 0\)"),
+    ("pin-variables", "out[i] = n;", r"call void @lw\.show", r"#dbg_declare\(ptr %", DEBUG),
     ("wrap-kernel", "out[i] = 1;", r"@lw.work_item\(.*noalias", None),
+    ("inline", "out[i] = popcount(n);", None, r"call .*popcount"),
     (
-        "answer-queries",
-        "local int a[64]; a[t] = n;" + BARRIER + "out[i] = a[1];",
-        r"barrier.over\(",
-        r"store .*@run\.a",
-    ),
-    (
-        "unroll",
-        "float a[32]; for (int k = 0; k < 32; k++) a[k] = sin(in[i + k]);"
-        "for (int k = 0; k < 32; k++) out[k * n + i] = a[31 - k];",
+        "empty-inlined",
+        "int (^id)(void) = ^{ return (int)get_global_id(1); }; out[id()] = 1;",
+        r"unreachable",
         None,
-        r"alloca",
+        f"{DEBUG} -cl-std=CL2.0",
     ),
+    ("repeat-pins", SHARING, r"__lw_barrier\(\).*\n.*@lw\.show", None, DEBUG),
+    ("find-plain-talk", "local int a[64]; a[t] = n; out[i] = a[t ^ 1];", r"call .*in_step\.16", None),
+    ("choose-traversal", SHARING, r"@lw.work_item\(i64 noundef range\(i64 0, 64\)", None),
+    ("answer-queries", SHARING, r"barrier.over\(", r"getelementptr .*@run\.a"),
+    ("discourage-wide-integers", "out[i] = 1;", r"n8:16:32-", r"n8:16:32:64"),
+    ("simplify", "out[i] = index[0] * 8;", r"shl ", r"mul nsw i32"),
+    ("fold-math", "out[i] = native_rsqrt(3.0f);", None, CONSTANT_ESTIMATE),
+    ("mark-unrolling", REVERSING, r"unroll\.full", None),
+    ("unroll", REVERSING, None, r"alloca"),
+    ("fold-unrolled-math", "for (int k = 2; k < 5; k++) out[i] += native_rsqrt((float)k);", None, CONSTANT_ESTIMATE),
     (
         "scalarize",
         "out[i] = ((global const uchar4 *)in)[i].y + ((global const uchar4 *)in)[i].w;",
         r"load i32",
         r"load <4",
     ),
+    ("expand-copies", "int a[50] = {0}; a[index[i]] = 1; out[i] = a[n];", r"store i32 0", r"call void @llvm.memset"),
+    (
+        "expand-copies",
+        "typedef global volatile struct { int words[5]; } *record; ((record)out)[i] = ((record)in)[i];",
+        r"load volatile i32",
+        r"call void @llvm.memcpy",
+    ),
+    ("simplify-scalars", "float2 v = vload2(i, in); vstore2(v.xy * v.yx, i, out);", None, r"(?s)fmul.*fmul"),
+    (
+        "merge-stores",
+        "if (i < n) { if (in[i] > 0) { out[i] = 1; out[i ^ n] = 2; } else { out[i] = 3; out[i ^ n] = 4; } }",
+        r"select i1",
+        r"store float 1\.0",
+    ),
+    ("forget-scopes", CALLING, None, r"!alias\.scope"),
     (
         "narrow-integers",
         "global const uchar *p = (global const uchar *)in; out[i] = p[i] + 2 * p[i + 1] - p[i + 2];",
@@ -66,20 +89,14 @@ PASSES = [
         r"sub [a-z ]*i32",
     ),
     (
-        "merge-stores",
-        "if (i < n) { if (in[i] > 0) { out[i] = 1; out[i ^ n] = 2; } else { out[i] = 3; out[i ^ n] = 4; } }",
-        r"select i1",
-        r"store float 1\.0",
-    ),
-    ("simplify-counters", "for (int k = 0; k < n; k++) out[i] += in[k];", None, r"phi i32"),
-    ("expand-copies", "int a[50] = {0}; a[index[i]] = 1; out[i] = a[n];", r"store i32 0", r"call void @llvm.memset"),
-    (
-        "expand-copies",
-        "typedef global volatile struct { int words[5]; } *record; ((record)out)[i] = ((record)in)[i];",
+        "find-local-atomics",
+        "local atomic_int c; out[i] = atomic_load(&c);",
         r"load volatile i32",
-        r"(load|store) i32",
+        r"load atomic",
+        MODERN,
     ),
-    ("describe-buffers", "out[i] = in[i];", r"writeonly %13", r"writeonly %14"),
+    ("find-deferrable-atomics", COUNTING, r"atomicrmw .*!lw\.deferred", None),
+    ("describe-buffers", "out[i] = in[i];", r"writeonly %13", None),
     ("split-inductions", "for (global const float *p = in + i; *p; p += n) out[i]++;", r"phi i64", r"phi ptr"),
     (
         "unroll-rows",
@@ -87,23 +104,72 @@ PASSES = [
         r"(?s)(fadd.*){8}",
         None,
     ),
+    ("allow-wide-integers", "out[i] = 1;", r"n8:16:32:64", None),
     ("split-at-barriers", "out[i] = 1;" + BARRIER + "out[i + n] = out[i ^ 1];", r"@lw.region1\(", r"call .*barrier"),
-    ("unlock-local-atomics", "local int c[8]; out[i] = atomic_inc(&c[index[i]]);", None, r"(?s)@lanes\([^}]*atomicrmw"),
-    ("defer-atomics", "atomic_inc((global int *)out + index[i]);", r"alloca \[\d+ x i32\]", None),
+    ("limit-regions", f"out[i] = 1; {BARRIER} if (t < n) out[i] += out[i + n];", r"define .*@lw\.limit", None),
+    ("vectorize", "out[i] = in[i];", r"store <16 x float>", None),
+    ("group-loops", "out[i] = in[i];", r"define .*@lw\.entry", None),
+    ("unlock-local-atomics", "local int c[8]; out[i] = atomic_inc(&c[index[i]]);", None, r"atomicrmw"),
+    ("select-math", "out[i] = native_rsqrt(in[i]);", r"llvm\.x86\.avx512\.rsqrt14", r"call .*__lw_rsqrt"),
+    ("assemble", "out[i] = in[i];", None, r"@lw\.work_item"),
+    ("clean-up", "out[i] = in[i];", None, r"br i1 true"),
+    ("simplify-counters", SUMMING, None, r"phi i32"),
+    ("clean-up-counters", SUMMING, None, r"lcssa\d* = phi"),
+    ("defer-atomics", COUNTING, r"alloca \[\d+ x i32\]", None),
     (
-        "defer-atomics",
-        "atomic_inc((global int *)out + index[i]); mem_fence(CLK_GLOBAL_MEM_FENCE);",
-        None,
-        r"\[512 x i32\]",
+        "widen-masks",
+        "float x = in[i]; while (x < n) x = x * x + 1; out[i] = x;",
+        r"phi <8 x i32>",
+        r"phi <8 x i1>",
+        "--isa=avx2",
     ),
+    ("guard-mask-shifts", SMALL_MASKS, r"freeze <\d+ x i1>.*\n.*and <\d+ x i1> .*i1 false", None, "--group-size=3x2x5"),
+    ("split-long-blocks", LONG, None, r":.*\n(  .+\n){2100}", "--width=16"),
+    ("guard-quotients", "out[0] = index[0] / n;", r"-2147483648", None),
+    ("show-variables", "out[i] = n;", r"#dbg_declare\(.*DW_OP_deref", r"call void @lw\.show", DEBUG),
+]
+
+# These act only under `lanework check`, whose tests need them.
+CHECKING = {"excuse-offered-values", "add-checks"}
+
+# Kernels that differ in one point from one above, for which the pass must then do nothing.
+LEFT_ALONE = [
+    ("keep-in-step", "local int a[64]; volatile int own = n; a[t] = own; out[i] = a[t ^ 1];"),
+    ("keep-in-step", "((volatile global float *)out)[i] = t;"),
+    ("hold-votes", "for (int k = 0; k < n; k++) out[i] += sub_group_elect();"),
+    ("find-plain-talk", f"local int a[64]; a[t] = n; {BARRIER} out[i] = a[t ^ 1];"),
+    ("find-plain-talk", "local int a[64], b[64]; b[t] = n; out[i] = a[t ^ 1];"),
+    ("find-plain-talk", "local int a[64]; if (in[i] > 0) a[t] = n; out[i] = a[t];"),
+    ("find-plain-talk", "out[i] = work_group_scan_inclusive_add(in[i]);"),
+    ("find-deferrable-atomics", COUNTING + "mem_fence(CLK_GLOBAL_MEM_FENCE);"),
+    ("defer-atomics", COUNTING + "mem_fence(CLK_GLOBAL_MEM_FENCE);"),
 ]
 
 
-@pytest.mark.parametrize(("name", "body", "present", "absent"), PASSES, ids=[row[0] for row in PASSES])
-def test_pass(build, name, body, present, absent):
-    ir = build(body, "--group-size", "64", "--print-after", name)
-    assert not present or re.search(present, ir)
-    assert not absent or not re.search(absent, ir)
+@pytest.mark.parametrize("row", PASSES, ids=lambda row: row[0])
+def test_pass(check_pass, row):
+    check_pass(*row)
+
+
+@pytest.mark.parametrize(("name", "body"), LEFT_ALONE, ids=[name for name, _ in LEFT_ALONE])
+def test_left_alone(stages, name, body):
+    before, after = stages(body, MODERN)[name]
+    assert before == after
+
+
+def test_every_pass_has_a_row(stages):
+    assert set(stages("out[i] = 1;")) - CHECKING == {row[0] for row in PASSES}
+
+
+def test_a_buffer_that_is_read_is_no_output(build):
+    ir = build("out[i] = in[i];", "--print-after", "describe-buffers")
+    assert "writeonly %13" in ir
+    assert "writeonly %14" not in ir
+
+
+def test_a_copy_of_volatile_records_stays_volatile(build):
+    body = "typedef global volatile struct { int words[5]; } *record; ((record)out)[i] = ((record)in)[i];"
+    assert not re.search(r"(load|store) i32", build(body, "--print-after", "expand-copies"))
 
 
 def test_only_what_differs_is_kept_for_each_work_item(build):
@@ -153,6 +219,11 @@ def test_the_widest_registers_are_used(build, isa, register):
     assert re.search(rf"addps\s.*%{register}", build(body, "--isa", isa, "--group-size", "64", "--emit", "asm"))
 
 
+def moves_single_lanes(build, body):
+    ir = build(body, "--group-size", "64", "--width", "16", "--emit", "ir")
+    return re.search(r"masked\.(gather|scatter)|(load|store) (float|<1 x float>)", ir)
+
+
 @pytest.mark.parametrize(
     "body",
     [
@@ -161,15 +232,20 @@ def test_the_widest_registers_are_used(build, isa, register):
         "out[i] = in[i / 2] + in[i ^ 1];",
         "vstore3(vload3(i, in).zyx, i, out);",
         "vstore4(vload4(i, in) * vload2(i, in).xyyx, i, out);",
-        "out[i] = in[8 * i] * in[8 * i + 5] + in[16 * i + 3];",
+        "out[i] = in[8 * i] * in[8 * i + 5];",
         "float a[99]; for (int k = 0; k < n; k++) a[k] = in[i + k]; out[i] = a[n / 2];",
         f"for (int k = i; k < i + n; k += 64) {{ {BARRIER} out[k] = in[k]; }}",
     ],
 )
 def test_no_gather(build, body):
     kernel = report(build, body, "--group-size", "64", "--width", "16")
-    assert kernel["width"] == 16
-    assert not [remark for remark in kernel["remarks"] if "fixed distance" in remark["reason"]]
+    assert (kernel["width"], kernel["remarks"]) == (16, [])
+    assert not moves_single_lanes(build, body)
+
+
+@pytest.mark.parametrize("body", ["out[i] = in[index[i]];", "out[index[i]] = in[i];", "out[i] = in[16 * i + 3];"])
+def test_lanes_that_share_no_vector_move_singly(build, body):
+    assert moves_single_lanes(build, body)
 
 
 @pytest.mark.parametrize(
@@ -177,6 +253,7 @@ def test_no_gather(build, body):
     [
         ("out[i] = sin(in[index[i]]);", "gather", "no fixed distance"),
         ("out[index[i]] = sin(in[i]);", "scatter", "no fixed distance"),
+        ("out[i] = sin(in[16 * i + 3]);", "gather", "far apart"),
         ("while (atomic_xchg((global int *)out, 1));", "scalar", "wait for each other"),
     ],
 )
@@ -199,12 +276,11 @@ def test_a_kernel_that_is_already_wide_keeps_its_vectors(build):
 def test_code_does_not_multiply_in_a_long_kernel(build):
     rounds = 1500
     body = "uint x = index[i];" + "".join(f"x = rotate(x, 5u) + (x ^ {k}u);" for k in range(rounds)) + "out[i] = x;"
-    assert build(body, "--emit", "ir").count("@llvm.fshl") <= 2 * rounds + 10
+    assert rounds <= build(body, "--emit", "ir").count("@llvm.fshl") <= 2 * rounds + 10
 
 
 def test_a_part_of_a_mask_is_cleared_after_it_is_shifted(build):
-    body = "long own[3] = {t, n, n}; own[get_global_id(1) % 3] = index[0]; out[i + n * get_global_id(1)] = own[0];"
-    code = build(body, "--group-size", "3x2x5", "--emit", "asm")
+    code = build(SMALL_MASKS, "--group-size", "3x2x5", "--emit", "asm")
     shifted = re.findall(r"kshiftrw\s+\$4, %k\d, (%k\d)", code)
     assert shifted
     assert all(re.search(rf"kand[bw]\s.*{register},", code) for register in shifted)
