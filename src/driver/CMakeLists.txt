@@ -6,7 +6,7 @@ list(TRANSFORM versions REPLACE .+ CL_USE_DEPRECATED_OPENCL_\\0_APIS)
 target_compile_definitions(lw_runtime PUBLIC CL_ENABLE_BETA_EXTENSIONS ${versions})
 lw_add_layer(lw_cpu_device OBJECT FOLDERS cpu cpu/check USES lw_runtime)
 lw_add_layer(lw_cuda_device OBJECT FOLDERS cuda USES lw_runtime)
-lw_add_layer(lw_api OBJECT FOLDERS api USES lw_runtime lw_cpu_device lw_cuda_device)
+lw_add_layer(lw_api OBJECT FOLDERS api USES lw_runtime)
 
 # The driver stays loaded once opened, since its threads may still be parked in it.
 lw_add_layer(lw_driver SHARED USES lw_api lw_runtime lw_cpu_device lw_cuda_device)

@@ -129,7 +129,8 @@ cl_int lw_check_map_flags(cl_context context, cl_map_flags flags) {
 
 /* A map hands out the object's own bytes, so it has work to do only where a device may hold newer ones. */
 static lw_work *map_work(lw_use use, bool needs_bytes) {
-    lw_work *work = lw_work_new(needs_bytes && use.memory->context->has_device_memory ? LW_TO_HOST : LW_NOTHING, 1, 0);
+    bool may_move = needs_bytes && lw_context_has_stores(use.memory->context);
+    lw_work *work = lw_work_new(may_move ? LW_TO_HOST : LW_NOTHING, 1, 0);
     if (work)
         lw_work_use_span(work, use);
     return work;

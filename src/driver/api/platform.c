@@ -3,8 +3,7 @@
 
 #include "base/settings.h"
 #include "driver/api/common.h"
-#include "driver/cpu/cpu.h"
-#include "driver/cuda/cuda.h"
+#include "driver/runtime/kinds.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,8 +15,6 @@ struct _cl_platform_id {
 };
 
 static struct _cl_platform_id the_platform;
-static cl_device_id all_devices[LW_MOST_DEVICES];
-static cl_uint gpu_count; /* they follow the CPU */
 
 static void open_platform(void) {
     lw_dispatch = lw_make_dispatch_table();
@@ -39,24 +36,19 @@ static void complain_of_settings(void) {
     }
 }
 
-static void open_cpu(void) {
+static void prepare_for_devices(void) {
     lw_platform();
     complain_of_settings();
-    all_devices[0] = lw_cpu_open();
 }
 
-static void open_gpus(void) {
-    gpu_count = lw_cuda_open(all_devices + 1, LW_MOST_DEVICES - 1);
-}
-
-/* NVIDIA's driver is slow to start, so only those who ask for GPUs pay for it. */
-static cl_uint open_devices(cl_device_type type) {
-    static pthread_once_t cpu_once = PTHREAD_ONCE_INIT, gpu_once = PTHREAD_ONCE_INIT;
-    pthread_once(&cpu_once, open_cpu);
-    if (!(type & CL_DEVICE_TYPE_GPU))
-        return 1;
-    pthread_once(&gpu_once, open_gpus);
-    return 1 + gpu_count;
+/* How many of the kind's devices a search for that type finds. They are its first ones. */
+static cl_uint count_matches(lw_device_kind *kind, cl_device_type type) {
+    bool wants_all = type & kind->type;
+    bool wants_default = type & CL_DEVICE_TYPE_DEFAULT && kind == lw_device_kinds[0];
+    if (!wants_all && !wants_default)
+        return 0;
+    pthread_once(&kind->once, kind->open);
+    return wants_all ? kind->device_count : LW_MIN(kind->device_count, 1);
 }
 
 cl_int lw_check_platform(cl_platform_id platform) {
@@ -69,13 +61,15 @@ cl_int lw_find_devices(cl_device_type type, cl_device_id *devices, cl_uint capac
     *count = 0;
     if (!type || (type != CL_DEVICE_TYPE_ALL && type & ~known))
         return lw_fail(NULL, CL_INVALID_DEVICE_TYPE, "0x%lx is no type of device", type);
-    cl_uint device_count = open_devices(type);
-    for (cl_uint i = 0; i < device_count; i++) {
-        if (!(type & all_devices[i]->facts.type) && !(i == 0 && type & CL_DEVICE_TYPE_DEFAULT))
-            continue;
-        if (*count < capacity)
-            devices[*count] = all_devices[i];
-        ++*count;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, prepare_for_devices);
+    for (lw_device_kind *const *kind = lw_device_kinds; *kind; kind++) {
+        cl_uint matches = count_matches(*kind, type);
+        for (cl_uint i = 0; i < matches && *count < LW_MOST_DEVICES; i++) {
+            if (*count < capacity)
+                devices[*count] = (*kind)->devices[i];
+            ++*count;
+        }
     }
     return *count ? CL_SUCCESS : lw_fail(NULL, CL_DEVICE_NOT_FOUND, "no device is of type 0x%lx", type);
 }

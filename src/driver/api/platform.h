@@ -10,7 +10,8 @@ enum { LW_MOST_DEVICES = 64 };
 cl_int lw_check_platform(cl_platform_id platform);
 cl_platform_id lw_platform(void);
 
-/* Found at the first call. Stores the first `capacity` devices of that type, and counts them all. */
+/* Opens the kinds of device that the type names. Stores the first `capacity` devices of that type, and counts them all.
+ */
 cl_int lw_find_devices(cl_device_type type, cl_device_id *devices, cl_uint capacity, cl_uint *count);
 
 /* The extensions, or the OpenCL C features, that every target in the mask has: as one string or as cl_name_version. */

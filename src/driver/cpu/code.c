@@ -1,4 +1,4 @@
-/* Each kernel has a list of variants that only grows, so launches read it without a lock. */
+/* Has code compiled, and loads it. A module's variables are loaded and constructed before the first of its kernels. */
 #include "driver/cpu/code.h"
 
 #include "abi/cpu_choice.h"
@@ -17,92 +17,77 @@ enum {
     UNKNOWN_STACK_SIZE = 64 << 20, /* for a frame whose size varies; only what is touched takes memory */
 };
 
-typedef struct variant_code {
-    struct variant_code *next;
-    unsigned older_count;
-    lw_cpu_variant variant;
-    lw_cpu_code code;
+typedef struct {
+    lw_cpu_code code; /* first, since launches point to it */
     lw_elf object;
     lw_debugger_entry debugger_entry;
-} variant_code;
+} loaded_code;
 
 typedef struct {
-    pthread_mutex_t compiling; /* so that threads which want one variant make it once */
-    variant_code *_Atomic newest;
-} kernel_code;
+    lw_elf object;
+    loaded_code *constructor; /* kept, since the variables may point to its constants */
+} module_variables;
 
-typedef struct {
-    lw_elf variables;
-    variant_code *constructor; /* kept, since the variables may point to its constants */
-    uint32_t kernel_count;
-    kernel_code kernels[];
-} module_code;
-
-static void free_variant(variant_code *variant) {
-    lw_hide_from_debugger(&variant->debugger_entry);
-    lw_elf_unload(&variant->object);
-    free(variant);
+static void unload_code(void *code) {
+    loaded_code *loaded = code;
+    lw_hide_from_debugger(&loaded->debugger_entry);
+    lw_elf_unload(&loaded->object);
+    free(loaded);
 }
 
-static void free_module_code(void *pointer) {
-    module_code *code = pointer;
-    for (kernel_code *kernel = code->kernels; kernel < code->kernels + code->kernel_count; kernel++) {
-        for (variant_code *variant = kernel->newest, *next; variant; variant = next) {
-            next = variant->next;
-            free_variant(variant);
-        }
-        pthread_mutex_destroy(&kernel->compiling);
-    }
-    if (code->constructor)
-        free_variant(code->constructor);
-    lw_elf_unload(&code->variables);
-    free(code);
+static void free_variables(void *pointer) {
+    module_variables *variables = pointer;
+    if (variables->constructor)
+        unload_code(variables->constructor);
+    lw_elf_unload(&variables->object);
+    free(variables);
 }
 
-static bool find_entry(variant_code *variant, lw_text *log) {
+static bool find_entry(loaded_code *loaded, const lw_cpu_variant *variant, lw_text *log) {
+    lw_cpu_code *code = &loaded->code;
     size_t size = 0;
-    const void *layout = lw_elf_symbol(&variant->object, LW_CPU_LAYOUT_SYMBOL, &size);
-    variant->code.entry = (lw_cpu_entry *)lw_elf_symbol(&variant->object, LW_CPU_ENTRY_SYMBOL, NULL);
-    if (!variant->code.entry || size != sizeof variant->code.layout) {
+    const void *layout = lw_elf_symbol(&loaded->object, LW_CPU_LAYOUT_SYMBOL, &size);
+    code->entry = (lw_cpu_entry *)lw_elf_symbol(&loaded->object, LW_CPU_ENTRY_SYMBOL, NULL);
+    if (!code->entry || size != sizeof code->layout) {
         lw_text_add(log, "the kernel's code has no entry point");
         return false;
     }
-    memcpy(&variant->code.layout, layout, size);
-    size_t frames = lw_elf_stack_size(&variant->object);
-    size_t callees = variant->variant.facts & LW_CPU_CHECKED ? CHECKER_STACK_SIZE : 0;
-    variant->code.stack_size = frames ? frames + callees : UNKNOWN_STACK_SIZE;
+    memcpy(&code->layout, layout, size);
+    size_t frames = lw_elf_stack_size(&loaded->object);
+    size_t callees = variant->facts & LW_CPU_CHECKED ? CHECKER_STACK_SIZE : 0;
+    code->stack_size = frames ? frames + callees : UNKNOWN_STACK_SIZE;
     return true;
 }
 
-static void announce(variant_code *variant, const lw_module *module, const char *kernel, unsigned width) {
+static void show_to_tools(loaded_code *loaded, const lw_module *module, const char *kernel) {
     bool is_for_debugging = module->binary.flags & LW_BINARY_DEBUG;
     if (is_for_debugging)
-        lw_show_to_debugger(&variant->debugger_entry, &variant->object);
+        lw_show_to_debugger(&loaded->debugger_entry, &loaded->object);
     if (is_for_debugging || lw_setting_number(LW_SETTING_PERF_MAP))
-        lw_show_to_profiler(&variant->object, kernel);
-    const uint32_t *size = variant->variant.size;
-    lw_log_info("kernel %s: code of width %u for the size %u x %u x %u", kernel, width, size[0], size[1], size[2]);
+        lw_show_to_profiler(&loaded->object, kernel);
 }
 
-static variant_code *make_variant(const lw_module *module, const lw_elf *variables, const char *kernel,
-                                  const lw_cpu_variant *wanted, lw_text *log) {
-    variant_code *variant = calloc(1, sizeof *variant);
-    if (!variant) {
+static loaded_code *load_code(const lw_module *module, const lw_elf *variables, const char *kernel,
+                              const lw_cpu_variant *variant, lw_text *log) {
+    loaded_code *loaded = calloc(1, sizeof *loaded);
+    if (!loaded) {
         lw_text_add(log, "out of memory");
         return NULL;
     }
-    variant->variant = *wanted;
-    variant->code.flushes_denormals = module->binary.flags & LW_BINARY_FLUSHES_DENORMALS;
-    lw_request request = {.kind = LW_REQUEST_CODE, .kernel = kernel, .variant = *wanted};
+    loaded->code.flushes_denormals = module->binary.flags & LW_BINARY_FLUSHES_DENORMALS;
+    lw_request request = {.kind = LW_REQUEST_CODE, .kernel = kernel, .variant = *variant};
     lw_outcome outcome = {0};
     bool done = lw_compile_module(module, request, &outcome, log) &&
-                lw_elf_load(outcome.reply.output, variables, &variant->object, log) && find_entry(variant, log);
-    if (done)
-        announce(variant, module, kernel, outcome.reply.width);
-    else
-        free_variant(variant);
+                lw_elf_load(outcome.reply.output, variables, &loaded->object, log) && find_entry(loaded, variant, log);
+    if (done) {
+        show_to_tools(loaded, module, kernel);
+        lw_log_info("kernel %s: code of width %u for the size %u x %u x %u", kernel, outcome.reply.width,
+                    variant->size[0], variant->size[1], variant->size[2]);
+    } else {
+        unload_code(loaded);
+    }
     lw_outcome_free(&outcome);
-    return done ? variant : NULL;
+    return done ? loaded : NULL;
 }
 
 /* Returns NULL if memory ran out. */
@@ -122,19 +107,22 @@ static void *run_constructor(void *argument) {
     return runs ? argument : NULL;
 }
 
-static bool construct_variables(const lw_module *module, module_code *code, lw_text *log) {
+static bool construct_variables(const lw_module *module, module_variables *variables, lw_text *log) {
+    if (!(module->binary.flags & LW_BINARY_HAS_CONSTRUCTORS))
+        return true;
     lw_cpu_variant plain = {.isa = lw_cpu_usable_isa(), .width = 1, .work_dim = 1, .size = {1, 1, 1}};
-    variant_code *variant = code->constructor =
-        make_variant(module, &code->variables, LW_CONSTRUCTOR_KERNEL, &plain, log);
-    if (!variant)
+    variables->constructor = load_code(module, &variables->object, LW_CONSTRUCTOR_KERNEL, &plain, log);
+    if (!variables->constructor)
         return false;
-    if (lw_run_on_thread(run_constructor, &variant->code))
+    if (lw_run_on_thread(run_constructor, &variables->constructor->code))
         return true;
     lw_text_add(log, "out of memory");
     return false;
 }
 
 static bool load_variables(const lw_module *module, lw_elf *variables, lw_text *log) {
+    if (!(module->binary.flags & LW_BINARY_HAS_VARIABLES))
+        return true;
     lw_outcome outcome = {0};
     bool done = lw_compile_module(module, (lw_request){.kind = LW_REQUEST_VARIABLES}, &outcome, log) &&
                 lw_elf_load(outcome.reply.output, NULL, variables, log);
@@ -142,63 +130,52 @@ static bool load_variables(const lw_module *module, lw_elf *variables, lw_text *
     return done;
 }
 
-static module_code *make_module_code(const lw_module *module, lw_text *log) {
-    module_code *code = calloc(1, sizeof *code + module->binary.kernel_count * sizeof(kernel_code));
-    if (!code) {
+static module_variables *make_variables(const lw_module *module, lw_text *log) {
+    module_variables *variables = calloc(1, sizeof *variables);
+    if (!variables) {
         lw_text_add(log, "out of memory");
         return NULL;
     }
-    while (code->kernel_count < module->binary.kernel_count)
-        pthread_mutex_init(&code->kernels[code->kernel_count++].compiling, NULL);
-    uint32_t flags = module->binary.flags;
-    if ((!(flags & LW_BINARY_HAS_VARIABLES) || load_variables(module, &code->variables, log)) &&
-        (!(flags & LW_BINARY_HAS_CONSTRUCTORS) || construct_variables(module, code, log)))
-        return code;
-    free_module_code(code);
+    if (load_variables(module, &variables->object, log) && construct_variables(module, variables, log))
+        return variables;
+    free_variables(variables);
     return NULL;
 }
 
-static module_code *get_module_code(lw_module *module, lw_text *log) {
+static const module_variables *obtain_variables(lw_module *module, lw_text *log) {
     pthread_mutex_lock(&module->lock);
-    module->free_code = free_module_code;
-    if (!module->code)
-        module->code = make_module_code(module, log);
+    module->free_variables = free_variables;
+    if (!module->variables)
+        module->variables = make_variables(module, log);
+    const module_variables *variables = module->variables;
     pthread_mutex_unlock(&module->lock);
-    return module->code;
+    return variables;
 }
 
-static variant_code *newest_variant(lw_module *module, const lw_kernel_info *kernel) {
-    module_code *code = module->code;
-    return code ? code->kernels[kernel - module->binary.kernels].newest : NULL;
+static void *make_code(cl_device_id device, const lw_launch *launch, const void *key, lw_text *log) {
+    (void)device;
+    const module_variables *variables = obtain_variables(launch->module, log);
+    return variables ? load_code(launch->module, &variables->object, launch->kernel->name, key, log) : NULL;
 }
 
-lw_cpu_code *lw_cpu_find_code(lw_module *module, const lw_kernel_info *kernel, const lw_cpu_variant *wanted) {
-    for (variant_code *variant = newest_variant(module, kernel); variant; variant = variant->next)
-        if (memcmp(&variant->variant, wanted, sizeof *wanted) == 0)
-            return &variant->code;
-    return NULL;
+/* For a kernel that does not observe its group, the size is a coarse hint, which stays. */
+static void forget_group_size(void *key, const lw_kernel_info *kernel) {
+    lw_cpu_variant *variant = key;
+    if (kernel->flags & LW_KERNEL_OBSERVES_GROUP)
+        memset(variant->size, 0, sizeof variant->size);
 }
 
-lw_cpu_code *lw_cpu_get_code(lw_module *module, const lw_kernel_info *kernel, const lw_cpu_variant *wanted,
-                             lw_text *log) {
-    lw_cpu_code *found = lw_cpu_find_code(module, kernel, wanted);
-    module_code *code = found ? NULL : get_module_code(module, log);
-    if (!code)
-        return found;
-    kernel_code *list = &code->kernels[kernel - module->binary.kernels];
-    pthread_mutex_lock(&list->compiling);
-    found = lw_cpu_find_code(module, kernel, wanted);
-    variant_code *made = found ? NULL : make_variant(module, &code->variables, kernel->name, wanted, log);
-    if (made) {
-        made->next = list->newest;
-        made->older_count = lw_cpu_variant_count(module, kernel);
-        list->newest = made;
-    }
-    pthread_mutex_unlock(&list->compiling);
-    return made ? &made->code : found;
+static void forget_known_arguments(void *key) {
+    lw_cpu_variant *variant = key;
+    variant->known_count = 0;
+    memset(variant->known, 0, sizeof variant->known);
 }
 
-unsigned lw_cpu_variant_count(lw_module *module, const lw_kernel_info *kernel) {
-    const variant_code *newest = newest_variant(module, kernel);
-    return newest ? newest->older_count + 1 : 0;
-}
+const lw_code_maker lw_cpu_code_maker = {
+    .product = "machine code",
+    .key_size = sizeof(lw_cpu_variant),
+    .make = make_code,
+    .free = unload_code,
+    .forget_group_size = forget_group_size,
+    .forget_known_arguments = forget_known_arguments,
+};

@@ -93,7 +93,7 @@ static uint64_t most_threads(void) {
     return LW_MAX(lw_address_limit() / 2 / per_thread, 1);
 }
 
-cl_device_id lw_cpu_open(void) {
+static void open_cpu(void) {
     static struct _cl_device_id device;
     static lw_cpu_state state;
     lw_machine machine = lw_inspect_machine();
@@ -108,5 +108,7 @@ cl_device_id lw_cpu_open(void) {
     device.facts = describe(&machine, state.isa);
     device.state = &state;
     lw_log_info("the CPU device is %s, with %u threads", device.facts.name, machine.thread_count);
-    return &device;
+    lw_cpu_kind.devices[lw_cpu_kind.device_count++] = &device;
 }
+
+lw_device_kind lw_cpu_kind = {.type = CL_DEVICE_TYPE_CPU, .open = open_cpu};

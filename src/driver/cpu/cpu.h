@@ -1,7 +1,7 @@
 /* The CPU device. */
 #pragma once
 
-#include "driver/runtime/device.h"
+#include "driver/runtime/kinds.h"
 
-/* Call once. It starts no thread. */
-cl_device_id lw_cpu_open(void);
+/* To open it starts no thread. */
+extern lw_device_kind lw_cpu_kind;

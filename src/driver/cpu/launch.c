@@ -1,4 +1,4 @@
-/* Chooses a launch's group size and the variant of its code, and binds its arguments. */
+/* Chooses a launch's group size and the variant of its code. */
 #include "driver/cpu/launch.h"
 
 #include "driver/cpu/check/check.h"
@@ -34,9 +34,10 @@ void lw_cpu_choose_group_size(cl_device_id device, cl_kernel kernel, lw_range *r
     local[0] = local[1] = local[2] = 1;
     if (!(flags & LW_KERNEL_OBSERVES_GROUP))
         return;
-    size_t lanes = device->facts.group_size_multiple, items = global[0] * global[1] * global[2];
+    size_t lanes = device->facts.group_size_multiple, items = lw_range_items(range);
     size_t share = items / device->facts.compute_units / GROUPS_PER_THREAD;
-    size_t limit = LW_MIN(LW_MAX(share / lanes * lanes, lanes), (size_t)LARGEST_CHOSEN_GROUP);
+    size_t whole_vectors = LW_MAX(share / lanes, 1);
+    size_t limit = LW_MIN(whole_vectors * lanes, (size_t)LARGEST_CHOSEN_GROUP);
     local[0] = lw_best_divisor(global[0], limit, lanes);
     if (local[0] < lanes && global[0] > limit && !(flags & LW_KERNEL_UNIFORM_GROUPS))
         local[0] = limit;
@@ -58,7 +59,6 @@ static uint32_t facts_of_objects(cl_kernel kernel, const lw_launch *launch) {
 }
 
 static void describe_range(lw_cpu_variant *variant, const lw_range *range, bool observes_group) {
-    bool is_uniform = true;
     variant->work_dim = range->dimensions;
     variant->facts |= LW_CPU_ZERO_OFFSET | LW_CPU_SMALL_RANGE;
     for (unsigned d = 0; d < 3; d++) {
@@ -67,9 +67,8 @@ static void describe_range(lw_cpu_variant *variant, const lw_range *range, bool 
         if (range->offset[d] + range->global[d] >= LW_CPU_SMALL_OBJECT_LIMIT)
             variant->facts &= ~LW_CPU_SMALL_RANGE;
         variant->size[d] = observes_group ? range->local[d] : lw_cpu_extent_class(range->global[d]);
-        is_uniform &= !observes_group || range->global[d] % range->local[d] == 0;
     }
-    if (!is_uniform)
+    if (observes_group && !lw_range_is_uniform(range))
         memset(variant->size, 0, sizeof variant->size);
 }
 
@@ -87,49 +86,9 @@ static uint32_t hints_of(cl_device_id device, cl_kernel kernel, const lw_launch 
     return 4 * bytes > 3 * device->facts.cache_size ? LW_CPU_OUTGROWS_CACHE : 0;
 }
 
-static lw_cpu_code *find_or_make_code(const lw_launch *launch, lw_cpu_variant *variant, lw_text *log) {
-    const lw_kernel_info *info = launch->kernel;
-    lw_cpu_code *code = lw_cpu_find_code(launch->module, info, variant);
-    if (code)
-        return code;
-    unsigned count = lw_cpu_variant_count(launch->module, info);
-    if (count >= LW_VARIANTS_WITH_GROUP_SIZE && info->flags & LW_KERNEL_OBSERVES_GROUP &&
-        !info->required_group_size[0]) {
-        memset(variant->size, 0, sizeof variant->size);
-        if ((code = lw_cpu_find_code(launch->module, info, variant)))
-            return code;
-    }
-    if (count >= LW_VARIANTS_WITH_KNOWN_ARGUMENTS) {
-        variant->known_count = 0;
-        memset(variant->known, 0, sizeof variant->known);
-    }
-    return lw_cpu_get_code(launch->module, info, variant, log);
-}
-
-/* Returns the size of the scratch memory, where the `local` arguments follow the code's own part. */
-static size_t bind_arguments(cl_kernel kernel, lw_work *work, size_t scratch_size) {
-    const lw_kernel_info *info = work->launch.kernel;
-    for (uint32_t i = 0; i < info->argument_count; i++) {
-        cl_mem memory = kernel->arguments[i].memory;
-        uint64_t word;
-        if (memory) {
-            word = info->arguments[i].kind == LW_ARGUMENT_IMAGE ? (uintptr_t)&memory->image.layout
-                                                                : (uintptr_t)memory->data;
-        } else if (info->arguments[i].kind == LW_ARGUMENT_LOCAL) {
-            word = LW_ROUND_UP(scratch_size, LW_CPU_SCRATCH_ALIGNMENT);
-            scratch_size = word + lw_kernel_word(kernel, i);
-        } else {
-            continue;
-        }
-        memcpy((char *)work->payload + info->arguments[i].offset, &word, sizeof word);
-    }
-    return scratch_size;
-}
-
 cl_int lw_cpu_prepare_launch(cl_device_id device, cl_kernel kernel, lw_work *work) {
     const lw_cpu_state *state = device->state;
     lw_launch *launch = &work->launch;
-    uint64_t limit = LW_MIN(device->facts.max_allocation / device->facts.compute_units, LW_CPU_SMALL_OBJECT_LIMIT);
     bool observes_group = launch->kernel->flags & LW_KERNEL_OBSERVES_GROUP;
     lw_cpu_variant variant = {.isa = state->isa, .width = state->width, .facts = facts_of_objects(kernel, launch)};
     if (state->checks && !lw_prepare_checks(kernel, launch, &variant))
@@ -138,19 +97,15 @@ cl_int lw_cpu_prepare_launch(cl_device_id device, cl_kernel kernel, lw_work *wor
     describe_range(&variant, &launch->range, observes_group);
     variant.known_count = lw_kernel_known_arguments(kernel, launch->kernel, variant.known);
 
-    lw_text log = {0};
-    lw_cpu_code *code = find_or_make_code(launch, &variant, &log);
-    cl_int error = code ? CL_SUCCESS
-                        : lw_fail(kernel->context, CL_OUT_OF_RESOURCES, "no machine code for kernel '%s': %s",
-                                  kernel->info->name, lw_text_string(&log));
-    lw_text_free(&log);
-    if (!code)
+    cl_int error = lw_launch_choose_code(launch, &lw_cpu_code_maker, &variant);
+    if (error)
         return error;
+    const lw_cpu_code *code = launch->code;
+    uint64_t thread_share = device->facts.max_allocation / device->facts.compute_units;
+    uint64_t limit = LW_MIN(thread_share, LW_CPU_SMALL_OBJECT_LIMIT);
     if (code->layout.scratch_size > limit)
         return lw_fail(kernel->context, CL_OUT_OF_RESOURCES,
                        "kernel '%s' needs %" PRIu64 " bytes of private memory in each thread, and may have %" PRIu64,
                        kernel->info->name, code->layout.scratch_size, limit);
-    launch->code = code;
-    launch->local_size = bind_arguments(kernel, work, code->layout.scratch_size);
-    return CL_SUCCESS;
+    return lw_kernel_bind_arguments(kernel, work, code->layout.scratch_size, LW_CPU_SCRATCH_ALIGNMENT);
 }

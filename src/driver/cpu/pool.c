@@ -165,7 +165,8 @@ static bool lead(lw_job *job, unsigned home) {
     if (!job->step)
         lw_command_start(job->command);
     lw_workbench *workbench;
-    job->status = lw_task_equip(&job->task, &workbench) ? lw_task_begin(&job->task) : CL_OUT_OF_RESOURCES;
+    bool is_equipped = lw_task_equip(&job->task, &workbench);
+    job->status = is_equipped ? lw_task_begin(&job->task, job->command->context) : CL_OUT_OF_RESOURCES;
     if (job->seats > 1)
         open_job(job, lw_nanoseconds());
     uint64_t start = lw_nanoseconds(), units = lw_job_run_piece(job, workbench, &home), end = lw_nanoseconds();

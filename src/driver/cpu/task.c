@@ -6,7 +6,8 @@
 #include "driver/cpu/check/check.h"
 #include "driver/cpu/code.h"
 #include "driver/cpu/stack.h"
-#include "driver/runtime/memory.h"
+#include "driver/runtime/copies.h"
+#include "driver/runtime/launch_facts.h"
 #include "driver/runtime/written.h"
 
 #include <string.h>
@@ -19,10 +20,6 @@ enum {
     /* What has never run might be long, and is treated so. */
     UNKNOWN_NANOSECONDS = 1000 * 1000,
 };
-
-static uint64_t count_items(const lw_range *range) {
-    return range->global[0] * range->global[1] * range->global[2];
-}
 
 static const uint64_t *launch_extent(const lw_task *task) {
     return task->work->launch.kernel->flags & LW_KERNEL_OBSERVES_GROUP ? task->launch.group_count
@@ -47,7 +44,7 @@ static void init_launch(lw_task *task) {
         task->unit_count *= task->work->launch.program ? 1 : task->grid[d];
     }
     uint64_t pace = atomic_load_explicit(&code->picoseconds_per_item, memory_order_relaxed), picoseconds;
-    if (__builtin_mul_overflow(pace, count_items(range), &picoseconds))
+    if (__builtin_mul_overflow(pace, lw_range_items(range), &picoseconds))
         picoseconds = UINT64_MAX;
     task->nanoseconds = pace ? picoseconds / 1000 : UNKNOWN_NANOSECONDS;
 }
@@ -55,7 +52,7 @@ static void init_launch(lw_task *task) {
 /* A long launch is remembered for a few more, since the data may make the next one long again. */
 static void learn_pace(const lw_launch *launch, uint64_t nanoseconds) {
     lw_cpu_code *code = launch->code;
-    uint64_t pace = nanoseconds * 1000 / count_items(&launch->range) + 1;
+    uint64_t pace = nanoseconds * 1000 / lw_range_items(&launch->range) + 1;
     uint64_t remembered = atomic_load_explicit(&code->picoseconds_per_item, memory_order_relaxed) / 2;
     atomic_store_explicit(&code->picoseconds_per_item, LW_MAX(pace, remembered), memory_order_relaxed);
 }
@@ -145,13 +142,11 @@ bool lw_task_equip(const lw_task *task, lw_workbench **workbench) {
     return *workbench || !needs_one;
 }
 
-cl_int lw_task_begin(lw_task *task) {
+cl_int lw_task_begin(lw_task *task, cl_context context) {
     const lw_work *work = task->work;
-    for (unsigned i = 0; i < work->use_count; i++) {
-        cl_int error = lw_memory_come_home(&work->uses[i]);
-        if (error)
-            return error;
-    }
+    lw_move_error error = lw_work_claim(NULL, work);
+    if (error.code)
+        return lw_report_move_error(context, error);
     lw_mark_written_by(work);
     if (work->kind == LW_LAUNCH && work->launch.kernel->flags & LW_KERNEL_USES_PRINTF)
         return lw_open_printf(&task->launch) ? CL_SUCCESS : CL_OUT_OF_RESOURCES;

@@ -22,6 +22,6 @@ bool lw_task_equip(const lw_task *task, lw_workbench **workbench);
 
 /* One thread calls lw_task_begin before any unit runs, and one calls lw_task_end after the last, even after an error.
  * `nanoseconds` is what all threads spent together. */
-cl_int lw_task_begin(lw_task *task);
+cl_int lw_task_begin(lw_task *task, cl_context context);
 cl_int lw_task_run(const lw_task *task, lw_workbench *workbench, uint64_t first_unit, uint64_t end_unit);
 void lw_task_end(lw_task *task, uint64_t nanoseconds);

@@ -53,19 +53,24 @@ static lw_cu_result set_node(void *state, const lw_cu_grid *grid) {
 /* A graph does not keep its functions loaded. */
 static lw_cu_result fill_nodes(lw_burst *self, lw_grid_taker *fill, lw_module **modules) {
     lw_cu_result result = 0;
-    for (unsigned i = 0; i < LW_BURST_LENGTH && !result; i++)
-        if (!(result = lw_cuda_cut_into_grids(self->held[i].work, 0, fill, &(place){self, i})))
-            keep_module(&modules[i], self->held[i].work->launch.module);
+    for (unsigned i = 0; i < LW_BURST_LENGTH && !result; i++) {
+        const lw_work *work = self->held[i].work;
+        result = lw_cuda_cut_into_grids(work, 0, fill, &(place){self, i});
+        if (!result)
+            keep_module(&modules[i], work->launch.module);
+    }
     return result;
 }
 
+static lw_cu_result make_graph(lw_burst *self) {
+    lw_cu_result result = lw_cu.GraphCreate(&self->graph, 0);
+    if (!result)
+        result = fill_nodes(self, add_node, self->graph_modules);
+    return result ? result : lw_cu.GraphInstantiateWithFlags(&self->executable, self->graph, 0);
+}
+
 static lw_cu_result launch_as_graph(lw_burst *self) {
-    lw_cu_result result = 0;
-    if (self->executable)
-        result = fill_nodes(self, set_node, self->executable_modules);
-    else if (!(result = lw_cu.GraphCreate(&self->graph, 0)) &&
-             !(result = fill_nodes(self, add_node, self->graph_modules)))
-        result = lw_cu.GraphInstantiateWithFlags(&self->executable, self->graph, 0);
+    lw_cu_result result = self->executable ? fill_nodes(self, set_node, self->executable_modules) : make_graph(self);
     return result ? result : lw_cu.GraphLaunch(self->executable, self->stream);
 }
 
@@ -88,8 +93,10 @@ lw_cu_result lw_burst_launch(lw_burst *self, const lw_work *work, lw_cu_result *
     lw_cu_result result = 0;
     pthread_mutex_lock(&self->lock);
     self->streak = lw_nanoseconds() - self->last_time < HURRIED_NS ? self->streak + 1 : 0;
-    if (self->streak >= SHORTEST_STREAK && ++self->hurried_count >= WORTH_A_GRAPH && !self->graph_failed &&
-        lw_cuda_is_one_grid(work)) {
+    bool is_hurried = self->streak >= SHORTEST_STREAK;
+    self->hurried_count += is_hurried;
+    bool has_use_for_graph = self->hurried_count >= WORTH_A_GRAPH && !self->graph_failed;
+    if (is_hurried && has_use_for_graph && lw_cuda_is_one_grid(&work->launch.range)) {
         hold(self, (lw_held_launch){work, refusal});
     } else {
         launch_one_by_one(self);

@@ -14,8 +14,6 @@ enum {
     ANCHOR_LIFE_NS = 500 * 1000 * 1000,
 };
 
-lw_card lw_cards[LW_MOST_CARDS];
-
 /* What a thread that is within a card has to get back. It is the value of a key: a _Thread_local of a library that is
  * loaded late costs each thread an allocation, whose failure ends the process. */
 typedef union {

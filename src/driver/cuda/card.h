@@ -6,35 +6,20 @@
 
 #include "driver/cuda/driver.h"
 #include "driver/runtime/device.h"
+#include "driver/runtime/store.h"
 
 #include <pthread.h>
 
-enum { LW_MOST_CARDS = 16, LW_CARD_SPARES = 32, LW_CARD_IDLE_STREAMS = 16, LW_CUDA_PRINTF_SIZE = 4 << 20 };
-
-typedef struct {
-    lw_cu_address address;
-    size_t size;
-} lw_card_block;
-
-typedef struct {
-    lw_card_block block;
-    uint64_t freed_time;
-} lw_card_spare;
+enum { LW_CARD_IDLE_STREAMS = 16, LW_CUDA_PRINTF_SIZE = 4 << 20 };
 
 typedef struct {
     struct _cl_device_id device;
-    unsigned index; /* below LW_MOST_CARDS */
+    lw_store store;
     int handle;
     uint32_t sm;
     pthread_mutex_t context_lock;
     _Atomic(lw_cu_context) context; /* our own, from the first use to the end of the process */
-    atomic_uint queue_count;
     atomic_size_t unfinished_count; /* of the commands that were submitted */
-
-    pthread_mutex_t heap_lock;
-    lw_card_spare spares[LW_CARD_SPARES]; /* oldest first */
-    size_t spare_count, spare_bytes;
-    bool has_sweeper;
 
     _Atomic(lw_cu_stream) idle_streams[LW_CARD_IDLE_STREAMS]; /* each may be NULL */
 
@@ -42,8 +27,6 @@ typedef struct {
     lw_cu_event anchor; /* a moment whose time on the host's clock is known */
     uint64_t anchor_time;
 } lw_card;
-
-extern lw_card lw_cards[LW_MOST_CARDS];
 
 /* Called once, before any card is entered. */
 bool lw_cards_prepare(void);
@@ -66,11 +49,6 @@ lw_cu_result lw_card_borrow_stream(lw_card *card, lw_cu_stream *stream);
 lw_cu_result lw_card_drain(lw_cu_stream stream);
 /* Drains it first. Returns `result`, which is that of the work, or else the wait's. */
 lw_cu_result lw_card_return_stream(lw_card *card, lw_cu_stream stream, lw_cu_result result);
-
-lw_cu_result lw_card_allocate(lw_card *card, size_t size, lw_card_block *block);
-/* Nothing in flight may use the block. Accepts {0}. */
-void lw_card_free(lw_card *card, lw_card_block *block);
-void lw_card_release_spares(lw_card *card);
 
 /* When two finished events happened, on the host's clock. */
 lw_cu_result lw_card_times(lw_card *card, lw_cu_event start, lw_cu_event end, cl_ulong *started, cl_ulong *ended);

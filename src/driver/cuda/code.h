@@ -2,11 +2,12 @@
 #pragma once
 
 #include "abi/cuda.h"
-#include "base/text.h"
 #include "driver/cuda/card.h"
-#include "driver/runtime/module.h"
+#include "driver/runtime/variants.h"
 
 typedef struct {
+    lw_card *card;
+    lw_cu_module module;
     lw_cu_function function;
     bool starts_early;      /* see LW_CUDA_FIRST_EARLY_SM */
     size_t max_group_size;  /* that its registers allow */
@@ -14,9 +15,9 @@ typedef struct {
     size_t most_local_size; /* of dynamic shared memory in all */
 } lw_cuda_code;
 
-/* NULL where there is none yet, and then `count` is the number of variants that the kernel has on the card. */
-lw_cuda_code *lw_cuda_find_code(lw_card *card, lw_module *module, const lw_kernel_info *kernel,
-                                const lw_cuda_variant *variant, unsigned *count);
-/* Compiles it if need be. NULL on failure, with the reason in `log`. */
-lw_cuda_code *lw_cuda_get_code(lw_card *card, lw_module *module, const lw_kernel_info *kernel,
-                               const lw_cuda_variant *variant, lw_text *log);
+/* Its keys are lw_cuda_variant, and its code is lw_cuda_code. */
+extern const lw_code_maker lw_cuda_code_maker;
+
+static inline size_t lw_cuda_group_items(const lw_range *range) {
+    return range->local[0] * range->local[1] * range->local[2];
+}

@@ -50,8 +50,6 @@ static const lw_device_operations operations = {
     .wait = lw_stream_wait,
     .open_queue = lw_stream_open,
     .close_queue = lw_stream_close,
-    .bring_home = lw_cuda_bring_home,
-    .forget_memory = lw_cuda_forget_memory,
     .allocate_shared = lw_cuda_allocate_shared,
     .free_shared = lw_cuda_free_shared,
     .orders_commands = true,
@@ -93,9 +91,11 @@ static bool open_card(lw_card *card, int ordinal) {
         lw_log_info("GPU %d is left out: it does not answer, or is older than Maxwell", ordinal);
         return false;
     }
-    card->index = card - lw_cards;
+    if (!lw_store_open(&card->store, &lw_cuda_store_operations, device)) {
+        lw_log_info("GPU %d is left out: there are too many devices", ordinal);
+        return false;
+    }
     pthread_mutex_init(&card->context_lock, NULL);
-    pthread_mutex_init(&card->heap_lock, NULL);
     pthread_mutex_init(&card->clock_lock, NULL);
     lw_object_init(&device->object, LW_DEVICE, NULL);
     device->operations = &operations;
@@ -105,16 +105,17 @@ static bool open_card(lw_card *card, int ordinal) {
     return true;
 }
 
-cl_uint lw_cuda_open(cl_device_id *devices, cl_uint capacity) {
+static void open_cards(void) {
+    static lw_card cards[LW_MOST_OF_A_KIND];
     int present = 0;
     if (!lw_setting_number(LW_SETTING_GPU) || !lw_cu_open() || !lw_cards_prepare() || lw_cu.DeviceGetCount(&present))
-        return 0;
-    cl_uint count = 0;
-    for (int ordinal = 0; ordinal < present && count < LW_MIN(capacity, (cl_uint)LW_MOST_CARDS); ordinal++) {
-        if (open_card(&lw_cards[count], ordinal)) {
-            devices[count] = &lw_cards[count].device;
-            count++;
-        }
+        return;
+    lw_device_kind *kind = &lw_cuda_kind;
+    for (int ordinal = 0; ordinal < present && kind->device_count < LW_COUNT(cards); ordinal++) {
+        lw_card *card = &cards[kind->device_count];
+        if (open_card(card, ordinal))
+            kind->devices[kind->device_count++] = &card->device;
     }
-    return count;
 }
+
+lw_device_kind lw_cuda_kind = {.type = CL_DEVICE_TYPE_GPU, .open = open_cards};

@@ -1,7 +1,7 @@
 /* NVIDIA's GPUs as devices. */
 #pragma once
 
-#include "driver/runtime/device.h"
+#include "driver/runtime/kinds.h"
 
-/* Called once. Stores up to `capacity` devices and returns their number, which is 0 without a working driver. */
-cl_uint lw_cuda_open(cl_device_id *devices, cl_uint capacity);
+/* It has no devices without a working driver. */
+extern lw_device_kind lw_cuda_kind;

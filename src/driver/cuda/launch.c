@@ -1,8 +1,7 @@
-/* Chooses a launch's group size and the variant of its code, binds its arguments, and covers its range with grids. */
+/* Chooses a launch's group size and the variant of its code, and covers its range with grids. */
 #include "driver/cuda/launch.h"
 
 #include "driver/cuda/code.h"
-#include "driver/cuda/memory.h"
 #include "driver/runtime/error.h"
 #include "driver/runtime/launch_facts.h"
 
@@ -40,43 +39,24 @@ void lw_cuda_choose_group_size(cl_device_id device, cl_kernel kernel, lw_range *
     }
 }
 
+bool lw_cuda_is_one_grid(const lw_range *range) {
+    for (unsigned d = 0; d < range->dimensions; d++)
+        if (range->global[d] > largest_grid[d] * range->local[d])
+            return false;
+    return lw_range_is_uniform(range);
+}
+
 static void describe_range(lw_cuda_variant *variant, const lw_range *range) {
-    bool is_uniform = true, is_plain = true;
     variant->work_dim = range->dimensions;
+    if (!lw_range_is_uniform(range))
+        return;
+    bool is_plain = lw_cuda_is_one_grid(range);
     for (unsigned d = 0; d < 3; d++) {
         variant->size[d] = range->local[d];
-        is_uniform &= range->global[d] % range->local[d] == 0;
-        is_plain &=
-            !range->offset[d] && range->global[d] <= INT32_MAX && range->global[d] <= largest_grid[d] * range->local[d];
+        is_plain &= !range->offset[d] && range->global[d] <= INT32_MAX;
     }
-    if (!is_uniform)
-        memset(variant->size, 0, sizeof variant->size);
-    else if (is_plain)
+    if (is_plain)
         variant->facts |= LW_CUDA_PLAIN_RANGE;
-}
-
-static size_t group_items(const lw_range *range) {
-    return range->local[0] * range->local[1] * range->local[2];
-}
-
-static lw_cuda_code *find_or_make_code(lw_card *card, const lw_launch *launch, lw_cuda_variant *variant, lw_text *log) {
-    const lw_kernel_info *info = launch->kernel;
-    unsigned count;
-    lw_cuda_code *code = lw_cuda_find_code(card, launch->module, info, variant, &count);
-    if (code)
-        return code;
-    if (count >= LW_VARIANTS_WITH_KNOWN_ARGUMENTS) {
-        variant->known_count = 0;
-        memset(variant->known, 0, sizeof variant->known);
-    }
-    if (count >= LW_VARIANTS_WITH_GROUP_SIZE && !info->required_group_size[0]) {
-        lw_cuda_variant general = *variant;
-        memset(general.size, 0, sizeof general.size);
-        code = lw_cuda_get_code(card, launch->module, info, &general, log);
-        if (!code || code->max_group_size >= group_items(&launch->range))
-            return code;
-    }
-    return lw_cuda_get_code(card, launch->module, info, variant, log);
 }
 
 static cl_int choose_code(lw_card *card, cl_kernel kernel, lw_launch *launch) {
@@ -85,41 +65,24 @@ static cl_int choose_code(lw_card *card, cl_kernel kernel, lw_launch *launch) {
         variant.facts = LW_CUDA_DISTINCT_BUFFERS;
     describe_range(&variant, &launch->range);
     variant.known_count = lw_kernel_known_arguments(kernel, launch->kernel, variant.known);
-    lw_text log = {0};
-    const lw_cuda_code *code = launch->code = find_or_make_code(card, launch, &variant, &log);
-    cl_int error = CL_SUCCESS;
-    if (!code)
-        error = lw_fail(kernel->context, CL_OUT_OF_RESOURCES, "no GPU code for kernel '%s': %s", kernel->info->name,
-                        lw_text_string(&log));
-    else if (code->max_group_size < group_items(&launch->range))
-        error = lw_fail(kernel->context, CL_OUT_OF_RESOURCES,
-                        "kernel '%s' has registers for %zu work-items in each group of this range, not %zu",
-                        kernel->info->name, code->max_group_size, group_items(&launch->range));
-    lw_text_free(&log);
-    return error;
+    cl_int error = lw_launch_choose_code(launch, &lw_cuda_code_maker, &variant);
+    if (error)
+        return error;
+    const lw_cuda_code *code = launch->code;
+    size_t group_items = lw_cuda_group_items(&launch->range);
+    if (code->max_group_size < group_items)
+        return lw_fail(kernel->context, CL_OUT_OF_RESOURCES,
+                       "kernel '%s' has registers for %zu work-items in each group of this range, not %zu",
+                       kernel->info->name, code->max_group_size, group_items);
+    return CL_SUCCESS;
 }
 
-static cl_int bind_arguments(lw_card *card, cl_kernel kernel, lw_work *work) {
-    lw_launch *launch = &work->launch;
+static cl_int bind_within_limit(cl_kernel kernel, lw_work *work) {
+    const lw_launch *launch = &work->launch;
     const lw_cuda_code *code = launch->code;
-    launch->local_size = code->own_local_size;
-    for (uint32_t i = 0; i < launch->kernel->argument_count; i++) {
-        const lw_argument_info *argument = &launch->kernel->arguments[i];
-        cl_mem memory = kernel->arguments[i].memory;
-        uint64_t word;
-        if (memory) {
-            cl_int error = lw_cuda_reserve(card, memory);
-            if (error)
-                return error;
-            word = lw_cuda_argument(card, memory);
-        } else if (argument->kind == LW_ARGUMENT_LOCAL) {
-            word = LW_ROUND_UP(launch->local_size, LW_CUDA_LOCAL_ALIGNMENT);
-            launch->local_size = word + lw_kernel_word(kernel, i);
-        } else {
-            continue;
-        }
-        memcpy((char *)work->payload + argument->offset, &word, sizeof word);
-    }
+    cl_int error = lw_kernel_bind_arguments(kernel, work, code->own_local_size, LW_CUDA_LOCAL_ALIGNMENT);
+    if (error)
+        return error;
     if (launch->local_size > code->most_local_size)
         return lw_fail(kernel->context, CL_OUT_OF_RESOURCES,
                        "kernel '%s' needs %zu bytes of local memory once its arguments are aligned, and may have %zu",
@@ -158,11 +121,12 @@ cl_int lw_cuda_prepare_launch(cl_device_id device, cl_kernel kernel, lw_work *wo
         return lw_fail(kernel->context, CL_OUT_OF_RESOURCES,
                        "kernel '%s' needs %zu bytes of private memory in each work-item, and may have %d", info->name,
                        (size_t)info->private_size, MOST_PRIVATE_BYTES);
-    cl_int error;
-    if ((error = lw_device_check(device, kernel->context)) || (error = check_pointers(device, kernel)) ||
-        (error = choose_code(device->state, kernel, &work->launch)))
-        return error;
-    return bind_arguments(device->state, kernel, work);
+    cl_int error = lw_device_check(device, kernel->context);
+    if (!error)
+        error = check_pointers(device, kernel);
+    if (!error)
+        error = choose_code(device->state, kernel, &work->launch);
+    return error ? error : bind_within_limit(kernel, work);
 }
 
 typedef struct {
@@ -206,14 +170,6 @@ lw_cu_result lw_cuda_cut_into_grids(const lw_work *work, lw_cu_address printf_bu
         whole.told.group_count[d] = (range->global[d] - 1) / range->local[d] + 1;
     }
     return cut_dimensions(&whole, 3);
-}
-
-bool lw_cuda_is_one_grid(const lw_work *work) {
-    const lw_range *range = &work->launch.range;
-    for (unsigned d = 0; d < range->dimensions; d++)
-        if (range->global[d] % range->local[d] || range->global[d] / range->local[d] > largest_grid[d])
-            return false;
-    return true;
 }
 
 static lw_cu_result launch_in_turn(void *stream, const lw_cu_grid *grid) {

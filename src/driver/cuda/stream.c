@@ -15,6 +15,7 @@
 #include "base/os/thread.h"
 #include "base/os/wait.h"
 #include "driver/cuda/work.h"
+#include "driver/runtime/copies.h"
 #include "driver/runtime/error.h"
 
 #include <stdio.h>
@@ -60,7 +61,11 @@ static void ring(stream *self) {
     lw_wake(&self->bell, 1);
 }
 
-static cl_int report(stream *self, cl_event command, lw_cu_result result) {
+/* `move` is set where the result only says that the command's bytes did not come. */
+static cl_int report(stream *self, cl_event command, lw_cu_result result, lw_move_error move) {
+    bool is_others_fault = move.code && move.store != &self->card->store;
+    if (is_others_fault)
+        return lw_report_move_error(command->context, move);
     char action[160] = "a command";
     if (command->work->kind == LW_LAUNCH)
         snprintf(action, sizeof action, "kernel '%s'", command->work->launch.kernel->name);
@@ -101,7 +106,7 @@ static bool is_anonymous(cl_event command) {
     return command->object.hidden && !command->edge_count;
 }
 
-static lw_cu_result issue(stream *self, ticket *own) {
+static lw_cu_result issue(stream *self, ticket *own, lw_move_error *move) {
     cl_event command = own->command;
     bool may_gather = command->work->kind == LW_LAUNCH && is_anonymous(command) && !own->is_timed && !own->is_held;
     if (!may_gather)
@@ -113,6 +118,9 @@ static lw_cu_result issue(stream *self, ticket *own) {
         result = record(self, &own->start, 0);
     if (result || own->is_held)
         return result;
+    *move = lw_work_claim(&self->card->store, command->work);
+    if (move->code)
+        return move->code;
     return lw_cuda_issue(self->card, command->work, &self->burst, may_gather ? &own->refusal : NULL);
 }
 
@@ -129,16 +137,21 @@ static lw_cu_result mark(stream *self, ticket *own) {
 }
 
 /* After a success the command may finish at any moment. */
-static lw_cu_result queue_ticket(stream *self, ticket *own) {
+static lw_cu_result queue_ticket(stream *self, ticket *own, lw_move_error *move) {
     cl_event command = own->command;
     bool is_urgent = own->is_held && (!command->is_blocking || command->has_sleepers);
-    lw_cu_result result = issue(self, own);
+    lw_cu_result result = issue(self, own, move);
     pthread_mutex_lock(&self->lock);
-    if (result || (result = mark(self, own))) {
+    if (!result)
+        result = mark(self, own);
+    if (result) {
         return_ticket(self, own);
     } else {
         own->next = NULL;
-        *(self->first ? &self->last->next : &self->first) = own;
+        if (self->first)
+            self->last->next = own;
+        else
+            self->first = own;
         command->state = self->last = own;
         self->card->unfinished_count++;
     }
@@ -165,8 +178,9 @@ static bool follows_failure(cl_event command) {
 cl_int lw_stream_submit(cl_event command) {
     stream *self = command->queue->state;
     lw_cu_result result = lw_card_enter(self->card);
+    lw_move_error move = {0};
     if (result)
-        return report(self, command, result);
+        return report(self, command, result, move);
     bool is_held = lw_cuda_needs_host(command->work) || follows_failure(command);
     ticket *own = take_ticket(self);
     if (own) {
@@ -175,9 +189,11 @@ cl_int lw_stream_submit(cl_event command) {
         own->refusal = 0;
         own->is_timed = command->profiled && !is_held;
     }
-    result = own ? queue_ticket(self, own) : LW_CU_OUT_OF_MEMORY;
+    result = own ? queue_ticket(self, own, &move) : LW_CU_OUT_OF_MEMORY;
     lw_card_leave();
-    return result ? report(self, command, result) : is_held ? LW_SUBMIT_HELD : CL_SUCCESS;
+    if (result)
+        return report(self, command, result, move);
+    return is_held ? LW_SUBMIT_HELD : CL_SUCCESS;
 }
 
 /* Asks about the first ticket that has a mark, or else about the whole stream. */
@@ -214,14 +230,15 @@ static void take_times(stream *self, const ticket *own, cl_ulong earliest) {
     self->latest_end = times[LW_TIME_ENDED] = times[LW_TIME_STARTED] + (ended - started);
 }
 
-static lw_cu_result perform(stream *self, cl_event command, cl_ulong earliest) {
+static lw_cu_result perform(stream *self, cl_event command, cl_ulong earliest, lw_move_error *move) {
     cl_ulong started = LW_MAX(earliest, self->latest_end), now = lw_nanoseconds();
     command->times[LW_TIME_STARTED] = started = LW_MAX(started, now);
     lw_command_start(command);
     lw_cu_result result = lw_card_enter(self->card);
     if (result)
         return result;
-    result = lw_cuda_perform(self->card, command->work);
+    *move = lw_work_claim(&self->card->store, command->work);
+    result = move->code ? move->code : lw_cuda_perform(self->card, command->work);
     lw_card_leave();
     self->latest_end = command->times[LW_TIME_ENDED] = started + (lw_nanoseconds() - now);
     return result;
@@ -257,10 +274,11 @@ static void retire_first(stream *self) {
     command->state = NULL;
     return_ticket(self, own);
     pthread_mutex_unlock(&self->lock);
+    lw_move_error move = {0};
     if (!result && !inherited && is_held)
-        result = perform(self, command, earliest);
+        result = perform(self, command, earliest, &move);
     self->card->unfinished_count--;
-    lw_command_finish(command, result ? report(self, command, result) : inherited);
+    lw_command_finish(command, result ? report(self, command, result, move) : inherited);
 }
 
 /* Finishes what can be finished, but nothing after `awaited`, which may be NULL. Returns whether there was any. */
@@ -268,8 +286,12 @@ static bool retire(stream *self, cl_event awaited) {
     if (pthread_mutex_trylock(&self->retiring))
         return false;
     bool any = false;
-    for (; !(awaited && lw_event_is_finished(awaited)) && (self->reached || advance(self)); any = true)
+    while (!awaited || !lw_event_is_finished(awaited)) {
+        if (!self->reached && !advance(self))
+            break;
         retire_first(self);
+        any = true;
+    }
     pthread_mutex_unlock(&self->retiring);
     return any;
 }
@@ -317,7 +339,8 @@ static void *watch(void *argument) {
         retire(self, NULL);
         pthread_mutex_lock(&self->lock);
         idle_ticks = self->first || self->was_used ? 0 : idle_ticks + 1;
-        bool is_closed = self->is_closed, parks = self->is_watcher_parked = idle_ticks >= IDLE_TICKS;
+        bool is_closed = self->is_closed, parks = idle_ticks >= IDLE_TICKS;
+        self->is_watcher_parked = parks;
         pause = self->first ? LW_MIN(pause + pause / 2, (uint64_t)TICK_NS) : TICK_NS;
         self->was_used = false;
         pthread_mutex_unlock(&self->lock);
@@ -360,7 +383,6 @@ cl_int lw_stream_open(cl_command_queue queue) {
         free_stream(self);
         return lw_card_fail(card, queue->context, result, "making a queue");
     }
-    card->queue_count++;
     queue->state = self;
     return CL_SUCCESS;
 }
@@ -369,7 +391,7 @@ cl_int lw_stream_open(cl_command_queue queue) {
  */
 void lw_stream_close(cl_command_queue queue) {
     stream *self = queue->state;
-    bool is_entered = !lw_card_enter(self->card), is_last = !--self->card->queue_count;
+    bool is_entered = !lw_card_enter(self->card);
     for (ticket *spare = self->spare, *next; spare; spare = next) {
         const lw_cu_event events[] = {spare->plain, spare->start, spare->end};
         for (size_t i = 0; is_entered && i < LW_COUNT(events); i++)
@@ -381,8 +403,6 @@ void lw_stream_close(cl_command_queue queue) {
     lw_burst_close(&self->burst, is_entered);
     if (is_entered) {
         lw_cu.StreamDestroy(self->handle);
-        if (is_last)
-            lw_card_release_spares(self->card);
         lw_card_leave();
     }
     pthread_mutex_lock(&self->lock);

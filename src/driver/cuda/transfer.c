@@ -2,7 +2,7 @@
 #include "driver/cuda/transfer.h"
 
 #include "base/macros.h"
-#include "driver/cuda/memory.h"
+#include "driver/runtime/copies.h"
 
 #include <string.h>
 
@@ -10,9 +10,13 @@
 enum { MOST_STAGED_BYTES = 64 << 10 };
 
 static bool is_pageable(const lw_place *place) {
-    unsigned type = 0;
-    return !place->memory &&
-           (lw_cu.PointerGetAttributes(1, &(int){LW_CU_POINTER_MEMORY_TYPE}, &(void *){&type}, place->offset) || !type);
+    if (place->memory)
+        return false;
+    int attribute = LW_CU_POINTER_MEMORY_TYPE;
+    unsigned type = 0; /* which it stays for memory that CUDA does not know */
+    void *answer = &type;
+    lw_cu_result result = lw_cu.PointerGetAttributes(1, &attribute, &answer, place->offset);
+    return result || !type;
 }
 
 bool lw_cuda_transfer_blocks(const lw_work *work) {
@@ -24,7 +28,7 @@ bool lw_cuda_transfer_blocks(const lw_work *work) {
 }
 
 static lw_place on_card(const lw_card *card, lw_place place) {
-    place.offset += place.memory ? lw_cuda_address(card, place.memory) : 0;
+    place.offset += place.memory ? lw_memory_address(&card->store, place.memory) : 0;
     return place;
 }
 

@@ -2,7 +2,6 @@
 #include "driver/cuda/work.h"
 
 #include "driver/cuda/launch.h"
-#include "driver/cuda/memory.h"
 #include "driver/cuda/transfer.h"
 #include "driver/runtime/error.h"
 #include "driver/runtime/output.h"
@@ -53,9 +52,12 @@ static lw_cu_executable make_graph(lw_card *card, const lw_replay *replay) {
         return NULL;
     lw_cu_result result = lw_cu.StreamBeginCapture(stream, LW_CU_CAPTURE_RELAXED);
     if (!result) {
-        lw_cu_result captured = put_steps_on_stream(card, replay, stream),
-                     ended = lw_cu.StreamEndCapture(stream, &graph);
-        result = captured ? captured : ended ? ended : lw_cu.GraphInstantiateWithFlags(&executable, graph, 0);
+        lw_cu_result captured = put_steps_on_stream(card, replay, stream);
+        lw_cu_result ended = lw_cu.StreamEndCapture(stream, &graph);
+        result = captured ? captured : ended;
+    }
+    if (!result) {
+        result = lw_cu.GraphInstantiateWithFlags(&executable, graph, 0);
     }
     if (graph)
         lw_cu.GraphDestroy(graph);
@@ -90,42 +92,15 @@ static lw_cu_result make_plan(lw_card *card, const lw_replay *replay, lw_recordi
     return 0;
 }
 
-/* A launch reserved its objects when it bound them. */
-static cl_int reserve_objects(lw_card *card, const lw_work *work) {
-    cl_int error = CL_SUCCESS;
-    for (unsigned i = 0; work->kind != LW_LAUNCH && work->kind != LW_NOTHING && i < work->use_count && !error; i++)
-        error = (work->kind == LW_TO_HOST ? lw_cuda_adopt : lw_cuda_reserve)(card, work->uses[i].memory);
-    return error;
-}
-
-static cl_int admit_replay(lw_card *card, cl_context context, const lw_replay *replay) {
-    cl_int error = CL_SUCCESS;
-    for (size_t i = 0; i < replay->count && !error; i++)
-        error = reserve_objects(card, replay->steps[i]);
-    if (error)
-        return error;
-    lw_recording *recording = replay->owner;
-    pthread_mutex_lock(&recording->lock);
-    lw_cu_result result = recording->state ? 0 : make_plan(card, replay, recording);
-    pthread_mutex_unlock(&recording->lock);
-    return result ? lw_card_fail(card, context, result, "a command buffer") : CL_SUCCESS;
-}
-
 cl_int lw_cuda_admit(cl_command_queue queue, const lw_work *work) {
+    if (work->kind != LW_REPLAY)
+        return CL_SUCCESS;
     lw_card *card = queue->device->state;
-    cl_int error = lw_device_check(queue->device, queue->context);
-    if (error)
-        return error;
-    return work->kind == LW_REPLAY ? admit_replay(card, queue->context, &work->replay) : reserve_objects(card, work);
-}
-
-static lw_cu_result claim_objects(lw_card *card, const lw_work *work) {
-    lw_cu_result result = 0;
-    for (unsigned i = 0; work->kind != LW_NOTHING && i < work->use_count && !result; i++)
-        result = lw_cuda_claim(work->kind == LW_TO_HOST ? NULL : card, &work->uses[i]);
-    for (size_t i = 0; work->kind == LW_REPLAY && i < work->replay.count && !result; i++)
-        result = claim_objects(card, work->replay.steps[i]);
-    return result;
+    lw_recording *recording = work->replay.owner;
+    pthread_mutex_lock(&recording->lock);
+    lw_cu_result result = recording->state ? 0 : make_plan(card, &work->replay, recording);
+    pthread_mutex_unlock(&recording->lock);
+    return result ? lw_card_fail(card, queue->context, result, "a command buffer") : CL_SUCCESS;
 }
 
 /* Threads may enqueue one command buffer on several queues, and CUDA does not guard a graph against that. */
@@ -139,9 +114,6 @@ static lw_cu_result launch_graph(const lw_work *work, lw_cu_stream stream) {
 
 lw_cu_result lw_cuda_issue(lw_card *card, const lw_work *work, lw_burst *burst, lw_cu_result *late_refusal) {
     lw_cu_stream stream = burst->stream;
-    lw_cu_result result = claim_objects(card, work);
-    if (result)
-        return result;
     if (late_refusal)
         return lw_burst_launch(burst, work, late_refusal);
     if (work->kind != LW_REPLAY)
@@ -172,12 +144,12 @@ static lw_cu_result launch_and_print(const lw_work *work, lw_printf_buffer *text
 }
 
 static lw_cu_result launch_with_printf(lw_card *card, const lw_work *work, lw_cu_stream stream) {
-    lw_card_block buffer = {0};
+    lw_room buffer = {0};
     lw_printf_buffer *text = malloc(LW_CUDA_PRINTF_SIZE);
-    lw_cu_result result = text ? lw_card_allocate(card, LW_CUDA_PRINTF_SIZE, &buffer) : LW_CU_OUT_OF_MEMORY;
+    lw_cu_result result = text ? lw_store_allocate(&card->store, LW_CUDA_PRINTF_SIZE, &buffer) : LW_CU_OUT_OF_MEMORY;
     if (!result && (result = launch_and_print(work, text, buffer.address, stream)))
         lw_card_drain(stream);
-    lw_card_free(card, &buffer);
+    lw_store_free(&card->store, &buffer);
     free(text);
     return result;
 }
@@ -189,8 +161,6 @@ lw_cu_result lw_cuda_perform(lw_card *card, const lw_work *work) {
             result = lw_cuda_perform(card, work->replay.steps[i]);
         return result;
     }
-    if ((result = claim_objects(card, work)))
-        return result;
     if (work->kind == LW_CALL)
         work->call(work->payload);
     lw_cu_stream stream;

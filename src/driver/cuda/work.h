@@ -8,7 +8,8 @@ cl_int lw_cuda_admit(cl_command_queue queue, const lw_work *work);
 
 /* These need the card entered, and no lock held. */
 bool lw_cuda_needs_host(const lw_work *work);
-/* For a work that does not. With `late_refusal` it goes to lw_burst_launch, and else straight to the stream. */
+/* The other two need the work claimed. This is for a work that does not need the host. With `late_refusal` it goes to
+ * lw_burst_launch, and else straight to the stream. */
 lw_cu_result lw_cuda_issue(lw_card *card, const lw_work *work, lw_burst *burst, lw_cu_result *late_refusal);
 /* For any work whose turn has come. Returns once it is done. */
 lw_cu_result lw_cuda_perform(lw_card *card, const lw_work *work);

@@ -4,6 +4,7 @@
 #include "base/macros.h"
 #include "driver/runtime/block.h"
 #include "driver/runtime/lock.h"
+#include "driver/runtime/store.h"
 
 #include <stdlib.h>
 
@@ -42,7 +43,8 @@ cl_context lw_context_create(const cl_device_id *devices, cl_uint count) {
         context->devices[context->device_count++] = lw_hold(devices[i]);
         context->max_allocation = LW_MAX(context->max_allocation, devices[i]->facts.max_allocation);
         context->svm |= devices[i]->facts.svm;
-        context->has_device_memory |= !devices[i]->facts.shares_host_memory;
+        if (devices[i]->store)
+            context->store_end = LW_MAX(context->store_end, devices[i]->store->index + 1);
     }
     return context;
 }

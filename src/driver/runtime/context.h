@@ -16,7 +16,7 @@ struct _cl_context {
     void *user_data;
     cl_ulong max_allocation;        /* the largest of its devices' */
     cl_device_svm_capabilities svm; /* what any of them has */
-    bool has_device_memory;         /* some device does not work in the host's memory */
+    unsigned store_end;             /* one past the highest index of its devices' stores; 0 if none has one */
     lw_allocations allocations;
     atomic_uint fork_count;   /* of the process that its commands belong to; see fork.h */
     atomic_uint work_readers; /* threads that read its commands' works, with the graph's lock held */
@@ -28,6 +28,10 @@ struct _cl_context {
 
 /* NULL if memory ran out. */
 cl_context lw_context_create(const cl_device_id *devices, cl_uint count);
+
+static inline bool lw_context_has_stores(cl_context context) {
+    return context->store_end > 0;
+}
 
 /* Whether any of its devices has the extension or feature. */
 bool lw_context_has(cl_context context, const char *feature);

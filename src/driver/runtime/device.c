@@ -22,6 +22,7 @@ cl_device_id lw_sub_device_create(cl_device_id parent, cl_uint compute_units,
     device->parent = lw_hold(parent);
     device->facts = parent->facts;
     device->facts.compute_units = compute_units;
+    device->store = parent->store;
     device->state = parent->state;
     device->partition_size = partition_size;
     if ((device->partition = malloc(partition_size))) {

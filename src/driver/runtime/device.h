@@ -9,7 +9,6 @@
 
 typedef struct lw_work lw_work;
 typedef struct lw_range lw_range;
-typedef struct lw_use lw_use;
 
 /* The answers of cl_nv_device_attribute_query. */
 typedef struct {
@@ -77,16 +76,13 @@ typedef struct {
     void (*wait)(cl_event command);
 
     /* The rest may be NULL. */
-    /* At the enqueue of any command, which an error refuses. It reports its own errors. */
+    /* At the enqueue of any command, once its objects have room. It reports its own errors, which refuse it. */
     cl_int (*admit)(cl_command_queue queue, const lw_work *work);
     cl_int (*open_queue)(cl_command_queue queue);
     void (*close_queue)(cl_command_queue queue);
     /* In a child of fork, with the graph's lock held: the runtime has failed the queue's commands. */
     void (*forget_commands)(cl_command_queue queue);
-    /* For a device with memory of its own: see memory.h. */
-    cl_int (*bring_home)(cl_device_id device, const lw_use *use);
-    void (*forget_memory)(cl_device_id device, cl_mem memory);
-    /* Host memory that every such device can reach at the same address; NULL if there is no room. */
+    /* Host memory that every device of this kind can reach at the same address; NULL if there is no room. */
     void *(*allocate_shared)(cl_device_id device, size_t size);
     void (*free_shared)(cl_device_id device, void *pointer);
 
@@ -103,8 +99,9 @@ struct _cl_device_id {
     cl_device_partition_property *partition; /* how a sub-device was made, with the closing zero */
     size_t partition_size;
     lw_device_facts facts;
-    atomic_bool is_lost; /* it has faulted, and takes no more commands */
-    void *state;         /* the implementation's own; a sub-device shares its parent's */
+    struct lw_store *store; /* NULL if it works in the host's memory; a sub-device shares its parent's */
+    atomic_bool is_lost;    /* it has faulted, and takes no more commands */
+    void *state;            /* the implementation's own; a sub-device shares its parent's */
 };
 
 /* NULL if memory ran out. */

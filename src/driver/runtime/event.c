@@ -5,6 +5,7 @@
 #include "base/os/clock.h"
 #include "base/os/wait.h"
 #include "driver/runtime/callback.h"
+#include "driver/runtime/copies.h"
 #include "driver/runtime/error.h"
 #include "driver/runtime/fork.h"
 
@@ -34,7 +35,10 @@ static bool device_keeps_order(cl_event before, cl_event after) {
 static void remove_obstacle(cl_event command, ready_list *ready) {
     if (--command->obstacles)
         return;
-    *(ready->first ? &ready->last->next_ready : &ready->first) = command;
+    if (ready->first)
+        ready->last->next_ready = command;
+    else
+        ready->first = command;
     ready->last = command;
 }
 
@@ -56,15 +60,24 @@ static void add_busy_queue(cl_command_queue queue) {
 }
 
 static void remove_busy_queue(cl_command_queue queue) {
-    *(queue->previous_busy ? &queue->previous_busy->next_busy : &queue->context->busy_queues) = queue->next_busy;
+    if (queue->previous_busy)
+        queue->previous_busy->next_busy = queue->next_busy;
+    else
+        queue->context->busy_queues = queue->next_busy;
     if (queue->next_busy)
         queue->next_busy->previous_busy = queue->previous_busy;
 }
 
 static void leave_queue(cl_event command, ready_list *ready) {
     cl_command_queue queue = command->queue;
-    *(command->previous ? &command->previous->next : &queue->first) = command->next;
-    *(command->next ? &command->next->previous : &queue->last) = command->previous;
+    if (command->previous)
+        command->previous->next = command->next;
+    else
+        queue->first = command->next;
+    if (command->next)
+        command->next->previous = command->previous;
+    else
+        queue->last = command->previous;
     if (!queue->last)
         remove_busy_queue(queue);
     if (queue->barrier == command)
@@ -103,6 +116,11 @@ static lw_work *take_work(cl_event event) {
     return work;
 }
 
+/* The application will learn of its status, by its enqueue or by its event. */
+static bool is_watched(cl_event command) {
+    return command->is_blocking || lw_reference_count(command);
+}
+
 /* What the command used is let go first, so that it is gone by the time that a wait returns. `is_told` if its enqueue
  * is about to return the status. */
 static void settle(cl_event event, cl_int status, bool is_told, ready_list *ready) {
@@ -118,8 +136,8 @@ static void settle(cl_event event, cl_int status, bool is_told, ready_list *read
     lw_work_free(work);
     for (unsigned i = 0; i < event->edge_count; i++)
         lw_drop(event->edges[i].before);
-    if (status < 0 && status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST && event->queue && !is_told &&
-        !event->is_blocking && !lw_reference_count(event))
+    bool is_own_failure = status < 0 && status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+    if (is_own_failure && event->queue && !is_told && !is_watched(event))
         event->queue->unseen_failure = status;
     publish_status(event, status, due, ready);
 }
@@ -160,10 +178,13 @@ static cl_int dispatch_first(ready_list *ready, bool is_told) {
     cl_event command = ready->first;
     ready->first = command->next_ready;
     stamp(command, LW_TIME_SUBMITTED);
+    bool needs_device = command->work->kind != LW_NOTHING || orders_commands(command);
     cl_int refusal = CL_SUCCESS;
-    if (!command->failure && (command->work->kind != LW_NOTHING || orders_commands(command)) &&
-        !(refusal = submit(command, ready)))
-        return CL_SUCCESS;
+    if (needs_device && !command->failure) {
+        refusal = submit(command, ready);
+        if (!refusal)
+            return CL_SUCCESS;
+    }
     settle(command, refusal ? refusal : command->failure, is_told, ready);
     lw_drop(command);
     return refusal;
@@ -260,12 +281,24 @@ static cl_event new_command(cl_command_queue queue, cl_command_type type, lw_wor
     return command;
 }
 
+static cl_int admit(cl_command_queue queue, const lw_work *work) {
+    cl_device_id device = queue->device;
+    cl_int error = lw_device_check(device, queue->context);
+    if (!error && device->store)
+        error = lw_work_reserve(device->store, work);
+    if (!error && device->operations->admit)
+        error = device->operations->admit(queue, work);
+    return error;
+}
+
 cl_int lw_enqueue(cl_command_queue queue, cl_command_type type, lw_work *work, lw_waits waits, bool blocking,
                   cl_event *event) {
-    const lw_device_operations *operations = queue->device->operations;
     lw_context_check_fork(queue->context);
-    cl_int error = work && operations->admit ? operations->admit(queue, work) : CL_SUCCESS;
-    cl_event command = work && !error ? new_command(queue, type, work, (size_t)waits.count + 1, event) : NULL;
+    if (!work)
+        return lw_out_of_memory(queue->context);
+    cl_int error = admit(queue, work);
+    size_t most_edges = (size_t)waits.count + 1; /* one more for the queue's barrier */
+    cl_event command = error ? NULL : new_command(queue, type, work, most_edges, event);
     if (!command) {
         lw_work_free(work);
         return error ? error : lw_out_of_memory(queue->context);
@@ -300,8 +333,12 @@ void lw_event_sleep(cl_event event) {
 
 cl_int lw_event_wait(cl_event event) {
     lw_context_check_fork(event->context);
-    if (!lw_event_is_finished(event))
-        (event->queue ? event->queue->device->operations->wait : lw_event_sleep)(event);
+    if (lw_event_is_finished(event))
+        return event->status;
+    if (event->queue)
+        event->queue->device->operations->wait(event);
+    else
+        lw_event_sleep(event);
     return event->status;
 }
 

@@ -1,6 +1,7 @@
 /* Kernel objects, and the launches that are made from them. */
 #include "driver/runtime/kernel.h"
 
+#include "driver/runtime/copies.h"
 #include "driver/runtime/error.h"
 #include "driver/runtime/program.h"
 #include "driver/runtime/queue.h"
@@ -121,6 +122,30 @@ bool lw_argument_is_writable(const lw_argument_info *argument) {
     if (argument->kind == LW_ARGUMENT_IMAGE)
         return argument->access_qualifier != CL_KERNEL_ARG_ACCESS_READ_ONLY;
     return argument->address_qualifier != CL_KERNEL_ARG_ADDRESS_CONSTANT && !(argument->flags & LW_ARGUMENT_ONLY_READ);
+}
+
+cl_int lw_kernel_bind_arguments(cl_kernel kernel, lw_work *work, size_t own_size, size_t local_alignment) {
+    lw_launch *launch = &work->launch;
+    lw_store *store = launch->queue->device->store;
+    launch->local_size = own_size;
+    for (uint32_t i = 0; i < launch->kernel->argument_count; i++) {
+        const lw_argument_info *argument = &launch->kernel->arguments[i];
+        cl_mem memory = kernel->arguments[i].memory;
+        uint64_t word;
+        if (memory) {
+            cl_int error = store ? lw_memory_reserve(store, memory) : CL_SUCCESS;
+            if (error)
+                return error;
+            word = lw_memory_argument(store, memory);
+        } else if (argument->kind == LW_ARGUMENT_LOCAL) {
+            word = LW_ROUND_UP(launch->local_size, local_alignment);
+            launch->local_size = word + lw_kernel_word(kernel, i);
+        } else {
+            continue;
+        }
+        memcpy((char *)work->payload + argument->offset, &word, sizeof word);
+    }
+    return CL_SUCCESS;
 }
 
 cl_int lw_kernel_launch_work(cl_kernel kernel, cl_command_queue queue, const lw_range *range, lw_work **made) {

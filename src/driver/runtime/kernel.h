@@ -58,5 +58,10 @@ uint64_t lw_kernel_local_size(cl_kernel kernel, const lw_kernel_info *info);
 /* Whether a kernel can change what the argument points to. */
 bool lw_argument_is_writable(const lw_argument_info *argument);
 
+/* For `prepare_launch`: writes into the payload what the device's code takes for each memory object, which gets room on
+ * the device, and for each `local` pointer. Those are offsets, which follow the `own_size` bytes that the code keeps
+ * for itself. The end of the last becomes the launch's `local_size`. It reports its own errors. */
+cl_int lw_kernel_bind_arguments(cl_kernel kernel, lw_work *work, size_t own_size, size_t local_alignment);
+
 /* A launch with the arguments as they are now. The range has been checked, and has its group size. */
 cl_int lw_kernel_launch_work(cl_kernel kernel, cl_command_queue queue, const lw_range *range, lw_work **made);

@@ -14,19 +14,24 @@ size_t lw_best_divisor(size_t extent, size_t limit, size_t lanes) {
 typedef struct {
     uintptr_t start;
     size_t size;
-} span;
+} reach;
 
-static span span_of(const lw_argument *argument) {
+static reach reach_of(const lw_argument *argument) {
     if (argument->memory)
-        return (span){(uintptr_t)argument->memory->data, argument->memory->size};
-    return (span){(uintptr_t)argument->base, argument->reach};
+        return (reach){(uintptr_t)argument->memory->data, argument->memory->size};
+    return (reach){(uintptr_t)argument->base, argument->reach};
 }
 
-static bool overlaps_earlier_argument(cl_kernel kernel, const lw_kernel_info *info, uint32_t index, span own) {
+static bool overlap(reach one, reach other) {
+    return one.start - other.start < other.size || other.start - one.start < one.size;
+}
+
+static bool overlaps_earlier_argument(cl_kernel kernel, const lw_kernel_info *info, uint32_t index, reach own) {
     for (uint32_t i = 0; i < index; i++) {
-        span other = span_of(&kernel->arguments[i]);
-        if (other.size && (own.start - other.start < other.size || other.start - own.start < own.size) &&
-            (lw_argument_is_writable(&info->arguments[i]) || lw_argument_is_writable(&info->arguments[index])))
+        reach other = reach_of(&kernel->arguments[i]);
+        if (!other.size || !overlap(own, other))
+            continue;
+        if (lw_argument_is_writable(&info->arguments[i]) || lw_argument_is_writable(&info->arguments[index]))
             return true;
     }
     return false;
@@ -34,7 +39,7 @@ static bool overlaps_earlier_argument(cl_kernel kernel, const lw_kernel_info *in
 
 bool lw_kernel_buffers_are_distinct(cl_kernel kernel, const lw_kernel_info *info) {
     for (uint32_t i = 0; i < info->argument_count; i++) {
-        span own = span_of(&kernel->arguments[i]);
+        reach own = reach_of(&kernel->arguments[i]);
         if (own.size && overlaps_earlier_argument(kernel, info, i, own))
             return false;
     }

@@ -4,8 +4,17 @@
 #include "abi/cpu.h"
 #include "driver/runtime/kernel.h"
 
-/* Each variant costs a compilation, so a kernel that is launched in many ways gets more general code. */
-enum { LW_VARIANTS_WITH_GROUP_SIZE = 6, LW_VARIANTS_WITH_KNOWN_ARGUMENTS = 12 };
+static inline size_t lw_range_items(const lw_range *range) {
+    return range->global[0] * range->global[1] * range->global[2];
+}
+
+/* All its groups have the same size. */
+static inline bool lw_range_is_uniform(const lw_range *range) {
+    for (unsigned d = 0; d < range->dimensions; d++)
+        if (range->global[d] % range->local[d])
+            return false;
+    return true;
+}
 
 /* The largest divisor up to `limit`; a multiple of `lanes`, if there is any. */
 size_t lw_best_divisor(size_t extent, size_t limit, size_t lanes);

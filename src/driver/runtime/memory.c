@@ -1,17 +1,14 @@
 /* The lives of memory objects. */
 #include "driver/runtime/memory.h"
 
+#include "driver/runtime/copies.h"
 #include "driver/runtime/error.h"
 
 #include <stdlib.h>
 
 static void finalize(void *object) {
     cl_mem memory = object;
-    for (cl_uint i = 0; memory->device_copies && i < memory->context->device_count; i++) {
-        cl_device_id device = memory->context->devices[i];
-        if (device->operations->forget_memory)
-            device->operations->forget_memory(device, memory);
-    }
+    lw_memory_free_copies(memory);
     lw_run_destructors(memory);
     lw_mappings_free(&memory->mappings);
     pthread_mutex_destroy(&memory->lock);
@@ -63,14 +60,6 @@ cl_int lw_memory_create_view(cl_mem parent, cl_mem_object_type type, cl_mem_flag
     view->host_pointer = parent->host_pointer ? view->data : NULL;
     *made = view;
     return CL_SUCCESS;
-}
-
-cl_int lw_memory_come_home(const lw_use *use) {
-    cl_mem root = use->memory->root;
-    if (use->writes && !root->host_wrote)
-        root->host_wrote = true;
-    cl_device_id keeper = root->keeper;
-    return keeper ? keeper->operations->bring_home(keeper, use) : CL_SUCCESS;
 }
 
 void lw_memory_add_mapping(lw_mapping *mapping) {

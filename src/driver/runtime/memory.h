@@ -1,7 +1,5 @@
 /* Buffers, images and pipes. Each has its bytes in the host's memory, which a view shares with its root.
- *
- * A device with memory of its own keeps a copy of the root in `device_copies`, and knows from then on which bytes
- * are current where. Whoever is about to touch the host's bytes calls lw_memory_come_home first. */
+ * Devices with memory of their own work on copies: see copies.h. */
 #pragma once
 
 #include "abi/image_layout.h"
@@ -35,9 +33,8 @@ struct _cl_mem {
     pthread_mutex_t lock; /* guards the mappings and, in a root, the copies */
     lw_mappings mappings;
 
-    _Atomic(cl_device_id) keeper; /* the device that made the copies, if there are any */
-    atomic_bool host_wrote;       /* so a first copy needs the host's bytes */
-    void *device_copies;          /* belongs to the devices that have memory of their own */
+    struct lw_copies *_Atomic copies; /* NULL until a store needs it */
+    atomic_bool host_wrote;           /* so a first copy needs the host's bytes */
 };
 
 /* Takes the application's memory under CL_MEM_USE_HOST_PTR; copies nothing. */
@@ -51,8 +48,6 @@ static inline lw_use lw_use_of(cl_mem memory, const char *start, size_t size, bo
     size_t offset = start - memory->root->data;
     return (lw_use){.memory = memory, .start = offset, .end = offset + size, .writes = writes};
 }
-
-cl_int lw_memory_come_home(const lw_use *use);
 
 /* Each map is recorded, so that an unmap can be checked. A record is from malloc, and the object owns it until it is
  * taken. NULL if there is none. */

@@ -1,8 +1,18 @@
 /* Program binaries in memory. */
 #include "driver/runtime/module.h"
 
+#include "driver/runtime/variants.h"
+
 #include <errno.h>
 #include <stdlib.h>
+
+static bool read_binary(lw_module *module, const char **reason) {
+    errno = 0;
+    const char *flaw = lw_binary_read(lw_bytes_of_text(&module->bytes), &module->binary);
+    bool is_to_blame = errno != ENOMEM;
+    *reason = is_to_blame ? flaw : NULL;
+    return !flaw;
+}
 
 lw_module *lw_module_create(lw_bytes bytes, const char **reason) {
     *reason = NULL;
@@ -12,15 +22,12 @@ lw_module *lw_module_create(lw_bytes bytes, const char **reason) {
     module->references = 1;
     pthread_mutex_init(&module->lock, NULL);
     lw_text_append(&module->bytes, bytes.data, bytes.size);
-    errno = 0;
-    if (!module->bytes.failed)
-        *reason = lw_binary_read(lw_bytes_of_text(&module->bytes), &module->binary);
-    if (module->bytes.failed || *reason) {
-        *reason = errno == ENOMEM ? NULL : *reason; /* the binary is not to blame */
-        lw_module_release(module);
-        return NULL;
-    }
-    return module;
+    if (!module->bytes.failed && read_binary(module, reason))
+        module->variants = calloc((size_t)module->binary.kernel_count + 1, sizeof *module->variants);
+    if (module->variants)
+        return module;
+    lw_module_release(module);
+    return NULL;
 }
 
 lw_module *lw_module_retain(lw_module *module) {
@@ -32,8 +39,11 @@ lw_module *lw_module_retain(lw_module *module) {
 void lw_module_release(lw_module *module) {
     if (!module || atomic_fetch_sub(&module->references, 1) != 1)
         return;
-    if (module->code)
-        module->free_code(module->code);
+    for (uint32_t i = 0; module->variants && i < module->binary.kernel_count; i++)
+        lw_variants_free(module->variants[i]);
+    free(module->variants);
+    if (module->variables)
+        module->free_variables(module->variables);
     pthread_mutex_destroy(&module->lock);
     lw_binary_free(&module->binary);
     lw_text_free(&module->bytes);

@@ -1,5 +1,5 @@
 /* A module: a program binary in memory, with the machine code that a device has made from it.
- * It is counted, and all but `code` is constant, so any thread may use it. */
+ * It is counted, and constant but for that code, so any thread may use it. */
 #pragma once
 
 #include "abi/binary.h"
@@ -12,10 +12,11 @@ typedef struct lw_module {
     lw_text bytes;    /* CL_PROGRAM_BINARIES */
     lw_binary binary; /* points into `bytes` */
 
-    /* The device's own. It sets these at the first launch, under the lock. */
-    pthread_mutex_t lock;
-    void *_Atomic code;
-    void (*free_code)(void *code);
+    pthread_mutex_t lock;                 /* for changes to what follows */
+    struct lw_variant *_Atomic *variants; /* a list for each kernel; see variants.h */
+    /* The device's own form of the program-scope variables, which it may make at the first launch. */
+    void *variables;
+    void (*free_variables)(void *variables);
 } lw_module;
 
 /* Copies the bytes. Returns NULL where they are no binary, with the reason, or for lack of memory, with none. */

@@ -2,6 +2,7 @@
 #include "driver/runtime/queue.h"
 
 #include "driver/runtime/error.h"
+#include "driver/runtime/store.h"
 
 #include <stdlib.h>
 
@@ -9,6 +10,8 @@ static void finalize(void *object) {
     cl_command_queue queue = object;
     if (queue->state)
         queue->device->operations->close_queue(queue);
+    if (queue->device->store)
+        lw_store_remove_queue(queue->device->store);
     free(queue->properties);
     lw_drop(queue->device);
     lw_drop(queue->context);
@@ -22,6 +25,8 @@ cl_int lw_queue_create(cl_context context, cl_device_id device, cl_command_queue
     queue->context = lw_hold(context);
     queue->device = lw_hold(device);
     queue->flags = flags;
+    if (device->store)
+        lw_store_add_queue(device->store);
     cl_int error = device->operations->open_queue ? device->operations->open_queue(queue) : CL_SUCCESS;
     if (error)
         lw_release(queue);

@@ -7,7 +7,7 @@
 #include <string.h>
 
 void lw_track_writes(cl_mem buffer) {
-    if (lw_setting_number(LW_SETTING_CHECK) && !buffer->context->has_device_memory)
+    if (lw_setting_number(LW_SETTING_CHECK) && !lw_context_has_stores(buffer->context))
         buffer->written = calloc(buffer->size, 1);
 }
 

@@ -7,7 +7,7 @@
 
 typedef struct {
     size_t end;       /* it starts where the one before it ends */
-    uint32_t holders; /* a bit for each memory, and never none */
+    uint64_t holders; /* a bit for each memory, and never none */
 } lw_span;
 
 typedef struct {
@@ -16,7 +16,7 @@ typedef struct {
 } lw_spans;
 
 /* The first two return false if memory ran out. */
-bool lw_spans_init(lw_spans *spans, size_t size, uint32_t holders);
+bool lw_spans_init(lw_spans *spans, size_t size, uint64_t holders);
 /* Makes a span start at `offset`, and gives its index: the count, for the object's end. */
 bool lw_spans_cut(lw_spans *spans, size_t offset, size_t *index);
 /* Joins neighbours that have the same holders. */

@@ -1,5 +1,5 @@
 /* A sorted array, which nearly always has one item. */
-#include "driver/cuda/spans.h"
+#include "driver/runtime/spans.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +16,7 @@ static bool make_room(lw_spans *spans) {
     return true;
 }
 
-bool lw_spans_init(lw_spans *spans, size_t size, uint32_t holders) {
+bool lw_spans_init(lw_spans *spans, size_t size, uint64_t holders) {
     *spans = (lw_spans){0};
     if (!make_room(spans))
         return false;
@@ -31,8 +31,10 @@ bool lw_spans_cut(lw_spans *spans, size_t offset, size_t *index) {
     if (lw_span_start(spans, i) != offset) {
         if (!make_room(spans))
             return false;
-        memmove(&spans->items[i + 1], &spans->items[i], (spans->count++ - i) * sizeof(lw_span));
-        spans->items[i++].end = offset;
+        memmove(&spans->items[i + 1], &spans->items[i], (spans->count - i) * sizeof(lw_span));
+        spans->count++;
+        spans->items[i].end = offset;
+        i++;
     }
     *index = i;
     return true;

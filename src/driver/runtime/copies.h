@@ -1,0 +1,33 @@
+/* Where the bytes of memory objects are. The host has room for every object. A store gets room for one when a command
+ * for its device first names it, and keeps that. Bytes move when a command is about to run, and only those that it
+ * needs and that its device lacks.
+ *
+ * A store of NULL means the host's memory. Any thread may call, with no lock held. */
+#pragma once
+
+#include "driver/runtime/memory.h"
+#include "driver/runtime/store.h"
+
+/* At enqueue: these two find room in the store, and report their own errors. A launch's objects got theirs when its
+ * arguments were bound. */
+cl_int lw_memory_reserve(lw_store *store, cl_mem memory);
+cl_int lw_work_reserve(lw_store *store, const lw_work *work);
+
+/* Of a reserved object: where the store's device finds its bytes, and what a kernel there is given for it. */
+uint64_t lw_memory_address(const lw_store *store, cl_mem memory);
+uint64_t lw_memory_argument(const lw_store *store, cl_mem memory);
+
+/* Why bytes did not move. {0} if they did. */
+typedef struct {
+    int code;        /* of that store's device */
+    lw_store *store; /* NULL if the host ran out of memory */
+} lw_move_error;
+
+/* Just before a work runs on the store's device: brings it the bytes that it reads, and makes every other copy of those
+ * that it writes stale. */
+lw_move_error lw_work_claim(lw_store *store, const lw_work *work);
+/* Returns the OpenCL error. The device to blame need not be the work's own. */
+cl_int lw_report_move_error(cl_context context, lw_move_error error);
+
+/* For the object's finalizer. */
+void lw_memory_free_copies(cl_mem memory);

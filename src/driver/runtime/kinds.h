@@ -1,0 +1,18 @@
+/* The kinds of device. Each has a folder of its own, and src/driver/kinds.c alone lists them. */
+#pragma once
+
+#include "driver/runtime/device.h"
+
+enum { LW_MOST_OF_A_KIND = 16 };
+
+typedef struct {
+    cl_device_type type;
+    /* Fills in `devices`. It runs once, at the first search for this type, so nobody else pays for a slow start. */
+    void (*open)(void);
+    pthread_once_t once;
+    cl_device_id devices[LW_MOST_OF_A_KIND];
+    cl_uint device_count;
+} lw_device_kind;
+
+/* NULL ends it. Devices are listed in this order, and the first kind has the default device. */
+extern lw_device_kind *const lw_device_kinds[];
