@@ -1,5 +1,4 @@
-find_package(Threads REQUIRED)
-lw_add_layer(lw_runtime OBJECT FOLDERS runtime USES lw_abi Threads::Threads)
+lw_add_layer(lw_runtime OBJECT FOLDERS runtime USES lw_abi)
 # A driver defines the deprecated and the provisional functions too.
 set(versions 1_0 1_1 1_2 2_0 2_1 2_2)
 list(TRANSFORM versions REPLACE .+ CL_USE_DEPRECATED_OPENCL_\\0_APIS)

@@ -20,9 +20,9 @@ cl_kernel clCreateKernel(cl_program program, const char *kernel_name, cl_int *er
 }
 
 static bool is_common(cl_program program, const lw_kernel_info *info) {
-    pthread_mutex_lock(&program->lock);
+    lw_mutex_lock(&program->lock);
     bool common = lw_kernel_is_common(program, info);
-    pthread_mutex_unlock(&program->lock);
+    lw_mutex_unlock(&program->lock);
     return common;
 }
 

@@ -22,8 +22,8 @@ static void open_platform(void) {
 }
 
 cl_platform_id lw_platform(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, open_platform);
+    static lw_once once;
+    lw_run_once(&once, open_platform);
     return &the_platform;
 }
 
@@ -47,7 +47,7 @@ static cl_uint count_matches(lw_device_kind *kind, cl_device_type type) {
     bool wants_default = type & CL_DEVICE_TYPE_DEFAULT && kind == lw_device_kinds[0];
     if (!wants_all && !wants_default)
         return 0;
-    pthread_once(&kind->once, kind->open);
+    lw_run_once(&kind->once, kind->open);
     return wants_all ? kind->device_count : LW_MIN(kind->device_count, 1);
 }
 
@@ -61,8 +61,8 @@ cl_int lw_find_devices(cl_device_type type, cl_device_id *devices, cl_uint capac
     *count = 0;
     if (!type || (type != CL_DEVICE_TYPE_ALL && type & ~known))
         return lw_fail(NULL, CL_INVALID_DEVICE_TYPE, "0x%lx is no type of device", type);
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, prepare_for_devices);
+    static lw_once once;
+    lw_run_once(&once, prepare_for_devices);
     for (lw_device_kind *const *kind = lw_device_kinds; *kind; kind++) {
         cl_uint matches = count_matches(*kind, type);
         for (cl_uint i = 0; i < matches && *count < LW_MOST_DEVICES; i++) {

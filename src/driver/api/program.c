@@ -157,9 +157,9 @@ cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint spec_id, s
     if (!spec_value)
         return lw_fail(program->context, CL_INVALID_VALUE, "the constant's value is null");
     size_t true_size = 0;
-    pthread_mutex_lock(&program->lock);
+    lw_mutex_lock(&program->lock);
     cl_int code = specialize(program, spec_id, spec_size, spec_value, &true_size);
-    pthread_mutex_unlock(&program->lock);
+    lw_mutex_unlock(&program->lock);
     if (code == CL_INVALID_SPEC_ID)
         return lw_fail(program->context, code, "the module has no specialization constant %u", spec_id);
     if (code == CL_INVALID_VALUE)

@@ -113,11 +113,11 @@ static cl_int give_binaries(cl_program program, const lw_query *query) {
     unsigned char **places = query->value;
     if (places && query->capacity < size)
         return lw_fail(program->context, CL_INVALID_VALUE, "the binaries need %u pointers", program->device_count);
-    pthread_mutex_lock(&program->lock);
+    lw_mutex_lock(&program->lock);
     for (cl_uint i = 0; places && i < program->device_count; i++)
         if (places[i] && program->builds[i].module)
             memcpy(places[i], program->builds[i].module->bytes.data, program->builds[i].module->bytes.size);
-    pthread_mutex_unlock(&program->lock);
+    lw_mutex_unlock(&program->lock);
     if (query->size_ret)
         *query->size_ret = size;
     return CL_SUCCESS;
@@ -131,9 +131,9 @@ cl_int clGetProgramInfo(cl_program program, cl_program_info param_name, size_t p
     if (param_name == CL_PROGRAM_BINARIES)
         return give_binaries(program, &query);
     lw_text answer = {0};
-    pthread_mutex_lock(&program->lock);
+    lw_mutex_lock(&program->lock);
     cl_int code = describe_program(program, param_name, &answer);
-    pthread_mutex_unlock(&program->lock);
+    lw_mutex_unlock(&program->lock);
     return give(&query, code, &answer);
 }
 
@@ -145,8 +145,8 @@ cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program
         return lw_fail(program->context, CL_INVALID_DEVICE, "the device is none of the program's");
     lw_query query = {program->context, param_name, param_value_size, param_value, param_value_size_ret};
     lw_text answer = {0};
-    pthread_mutex_lock(&program->lock);
+    lw_mutex_lock(&program->lock);
     cl_int code = describe_build(lw_program_build_in_effect(program, device), param_name, &answer);
-    pthread_mutex_unlock(&program->lock);
+    lw_mutex_unlock(&program->lock);
     return give(&query, code, &answer);
 }

@@ -33,7 +33,7 @@ void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uin
     for (cl_uint i = 0; i < context->device_count; i++)
         if (context->devices[i]->operations->allocate_shared && !context->devices[i]->is_lost)
             wanted.sharer = context->devices[i];
-    void *address = lw_allocate(&context->allocations, wanted, alignment);
+    void *address = lw_allocations_add(&context->allocations, wanted, alignment);
     if (!address)
         lw_out_of_memory(context);
     return address;
@@ -42,7 +42,7 @@ void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uin
 cl_int lw_free_shared(cl_context context, void *pointer) {
     if (!lw_is(context, LW_CONTEXT))
         return lw_bad_handle(context, CL_INVALID_CONTEXT);
-    if (pointer && !lw_deallocate(&context->allocations, pointer))
+    if (pointer && !lw_allocations_remove(&context->allocations, pointer))
         return lw_fail(context, CL_INVALID_VALUE, "%p is not the start of a shared allocation", pointer);
     return CL_SUCCESS;
 }

@@ -38,7 +38,7 @@ static cl_int check_allocation(cl_context context, const cl_mem_properties_intel
 static void *allocate(cl_context context, const cl_mem_properties_intel *properties, cl_uint alignment,
                       lw_allocation wanted, cl_int *errcode_ret) {
     cl_int error = check_allocation(context, properties, alignment, &wanted);
-    void *address = error ? NULL : lw_allocate(&context->allocations, wanted, alignment);
+    void *address = error ? NULL : lw_allocations_add(&context->allocations, wanted, alignment);
     return lw_result(address, error || address ? error : lw_out_of_memory(context), errcode_ret);
 }
 

@@ -1,10 +1,10 @@
 /* A kernel's stack, floating-point mode and printf buffer. */
 #include "driver/cpu/call.h"
 
+#include "base/os/memory.h"
 #include "driver/cpu/stack.h"
 #include "driver/runtime/output.h"
 
-#include <sys/mman.h>
 #include <xmmintrin.h>
 
 enum {
@@ -52,8 +52,8 @@ void lw_call_kernel(lw_workbench *workbench, const lw_cpu_code *code, const void
 }
 
 bool lw_open_printf(lw_cpu_launch *launch) {
-    void *buffer = mmap(NULL, LW_CPU_PRINTF_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (buffer == MAP_FAILED)
+    void *buffer = lw_map_pages(LW_CPU_PRINTF_SIZE, 0, 0);
+    if (!buffer)
         return false;
     lw_printf_begin(buffer, LW_CPU_PRINTF_SIZE);
     launch->printf_buffer = buffer;
@@ -62,5 +62,5 @@ bool lw_open_printf(lw_cpu_launch *launch) {
 
 void lw_close_printf(const lw_cpu_launch *launch, cl_command_queue queue, const char *kernel) {
     lw_print_output(queue, kernel, launch->printf_buffer, LW_CPU_PRINTF_SIZE);
-    munmap(launch->printf_buffer, LW_CPU_PRINTF_SIZE);
+    lw_unmap_pages(launch->printf_buffer, LW_CPU_PRINTF_SIZE);
 }

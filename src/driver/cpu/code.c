@@ -2,6 +2,7 @@
 #include "driver/cpu/code.h"
 
 #include "abi/cpu_choice.h"
+#include "base/os/mutex.h"
 #include "base/os/thread.h"
 #include "base/settings.h"
 #include "driver/cpu/call.h"
@@ -143,12 +144,12 @@ static module_variables *make_variables(const lw_module *module, lw_text *log) {
 }
 
 static const module_variables *obtain_variables(lw_module *module, lw_text *log) {
-    pthread_mutex_lock(&module->lock);
+    lw_mutex_lock(&module->lock);
     module->free_variables = free_variables;
     if (!module->variables)
         module->variables = make_variables(module, log);
     const module_variables *variables = module->variables;
-    pthread_mutex_unlock(&module->lock);
+    lw_mutex_unlock(&module->lock);
     return variables;
 }
 

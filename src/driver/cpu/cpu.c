@@ -4,6 +4,7 @@
 #include "abi/cpu_choice.h"
 #include "base/hash.h"
 #include "base/machine.h"
+#include "base/os/limits.h"
 #include "base/settings.h"
 #include "driver/cpu/call.h"
 #include "driver/cpu/launch.h"

@@ -1,13 +1,12 @@
 /* Waking a thread takes tens of microseconds, so a worker spins for about that long before it parks. */
 #include "driver/cpu/crew.h"
 
-#include "base/machine.h"
 #include "base/macros.h"
 #include "base/os/clock.h"
+#include "base/os/limits.h"
 #include "base/os/thread.h"
 #include "base/os/wait.h"
 
-#include <sched.h>
 #include <xmmintrin.h>
 
 enum { LINGER_NS = 100 * 1000, PAUSES_PER_ROUND = 32, ROUNDS_PER_YIELD = 8 };
@@ -88,7 +87,7 @@ bool lw_spin_while(const atomic_int *first, int first_value, const atomic_int *s
             return false;
         /* The thread that we wait for may be queued behind us on this very core. */
         if (round % ROUNDS_PER_YIELD == 0)
-            sched_yield();
+            lw_yield_thread();
     }
 }
 
@@ -114,7 +113,8 @@ bool lw_crew_linger(lw_crew *crew, unsigned number, void **ended) {
     uint64_t deadline = lw_nanoseconds() + LINGER_NS;
     while (!is_wanted && lw_spin_while(&crew->invitations, 0, &crew->passes, 0, deadline)) {
         if (take_one(&crew->passes)) {
-            is_wanted = (*ended = visit(crew, number));
+            *ended = visit(crew, number);
+            is_wanted = *ended != NULL;
             deadline = lw_nanoseconds() + LINGER_NS;
         } else {
             is_wanted = take_one(&crew->invitations);

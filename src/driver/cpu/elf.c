@@ -2,10 +2,11 @@
  * symbol's address (the global offset table), then the variables. */
 #include "driver/cpu/elf.h"
 
+#include "base/os/memory.h"
+
 #include <elf.h>
 #include <errno.h>
 #include <string.h>
-#include <sys/mman.h>
 
 enum { JUMP_SIZE = 8, MAX_ALIGNMENT = 1 << 24, FRAME_EXTRAS = 256 };
 #define MAX_SECTION_SIZE (UINT64_C(1) << 40)
@@ -94,7 +95,7 @@ static uintptr_t address_of(const tables *file, const Elf64_Sym *symbol) {
 
 /* Gives each section an offset in its segment, and returns the alignment that the segments need. */
 static size_t lay_out(loader *loader) {
-    size_t alignment = LW_PAGE, *sizes = loader->pages->sizes;
+    size_t alignment = lw_page_size(), *sizes = loader->pages->sizes;
     sizes[LW_CODE] = loader->file.symbol_count * JUMP_SIZE;
     sizes[LW_CONSTANTS] = loader->file.symbol_count * sizeof(uintptr_t);
     for (size_t i = 0; i < loader->file.section_count; i++) {
@@ -107,7 +108,7 @@ static size_t lay_out(loader *loader) {
         *end = section->sh_addr + section->sh_size;
     }
     for (lw_segment kind = 0; kind < LW_SEGMENT_COUNT; kind++)
-        sizes[kind] = LW_ROUND_UP(sizes[kind], LW_PAGE);
+        sizes[kind] = LW_ROUND_UP(sizes[kind], lw_page_size());
     return alignment;
 }
 
@@ -221,10 +222,10 @@ static bool relocate_all(const loader *loader) {
     return true;
 }
 
-static bool protect(const loader *loader, lw_segment kind, int access) {
-    if (mprotect(loader->pages->starts[kind], loader->pages->sizes[kind], access) == 0)
+static bool protect(const loader *loader, lw_segment kind, lw_page_access access) {
+    if (lw_protect_pages(loader->pages->starts[kind], loader->pages->sizes[kind], access))
         return true;
-    lw_text_format(loader->log, "the system refuses to make memory executable: %s", strerrordesc_np(errno));
+    lw_text_format(loader->log, "the system refuses to make memory executable: %s", strerror(errno));
     return false;
 }
 
@@ -236,7 +237,7 @@ bool lw_elf_load(lw_bytes object, const lw_elf *other, lw_elf *loaded, lw_text *
         return false;
     }
     return map_sections(&loader) && bind_symbols(&loader) && relocate_all(&loader) &&
-           protect(&loader, LW_CONSTANTS, PROT_READ) && protect(&loader, LW_CODE, PROT_READ | PROT_EXEC);
+           protect(&loader, LW_CONSTANTS, LW_PAGES_READABLE) && protect(&loader, LW_CODE, LW_PAGES_EXECUTABLE);
 }
 
 void lw_elf_unload(lw_elf *loaded) {

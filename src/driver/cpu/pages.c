@@ -4,10 +4,10 @@
 #include "driver/cpu/pages.h"
 
 #include "base/macros.h"
+#include "base/os/memory.h"
 #include "driver/runtime/lock.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
 enum { ZONE_SIZE = 1 << 20 };
 
@@ -21,19 +21,18 @@ typedef struct lw_chunk {
 static lw_lock lock;
 static chunk *current;
 
-static chunk *new_chunk(const size_t sizes[LW_SEGMENT_COUNT], size_t alignment) {
+static chunk *new_chunk(const size_t sizes[LW_SEGMENT_COUNT], size_t alignment, unsigned flags) {
     chunk *made = calloc(1, sizeof *made);
     if (!made)
         return NULL;
-    made->mapping_size = alignment - LW_PAGE;
     for (lw_segment kind = 0; kind < LW_SEGMENT_COUNT; kind++)
         made->mapping_size += LW_ROUND_UP(sizes[kind], alignment);
-    made->mapping = mmap(NULL, made->mapping_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (made->mapping == MAP_FAILED) {
+    made->mapping = lw_map_pages(made->mapping_size, alignment, flags);
+    if (!made->mapping) {
         free(made);
         return NULL;
     }
-    char *zone = made->mapping + -(uintptr_t)made->mapping % alignment;
+    char *zone = made->mapping;
     for (lw_segment kind = 0; kind < LW_SEGMENT_COUNT; kind++) {
         made->next[kind] = zone;
         zone += LW_ROUND_UP(sizes[kind], alignment);
@@ -61,8 +60,8 @@ static bool take_from_shared_chunk(lw_pages *pages) {
     static const size_t zones[LW_SEGMENT_COUNT] = {ZONE_SIZE, ZONE_SIZE, ZONE_SIZE};
     lw_lock_acquire(&lock);
     bool taken = take_from(current, pages);
-    if (!taken && (current = new_chunk(zones, LW_PAGE))) {
-        madvise(current->mapping, current->mapping_size, MADV_NOHUGEPAGE);
+    if (!taken) {
+        current = new_chunk(zones, lw_page_size(), LW_MAP_SMALL_PAGES);
         taken = take_from(current, pages);
     }
     lw_lock_release(&lock);
@@ -70,10 +69,10 @@ static bool take_from_shared_chunk(lw_pages *pages) {
 }
 
 bool lw_pages_allocate(lw_pages *pages, size_t alignment) {
-    bool can_share = alignment == LW_PAGE;
+    bool can_share = alignment == lw_page_size();
     for (lw_segment kind = 0; kind < LW_SEGMENT_COUNT; kind++)
         can_share &= pages->sizes[kind] <= ZONE_SIZE;
-    return can_share ? take_from_shared_chunk(pages) : take_from(new_chunk(pages->sizes, alignment), pages);
+    return can_share ? take_from_shared_chunk(pages) : take_from(new_chunk(pages->sizes, alignment, 0), pages);
 }
 
 void lw_pages_free(lw_pages *pages) {
@@ -81,7 +80,7 @@ void lw_pages_free(lw_pages *pages) {
     if (!owner)
         return;
     for (lw_segment kind = 0; kind < LW_SEGMENT_COUNT; kind++)
-        madvise(pages->starts[kind], pages->sizes[kind], MADV_DONTNEED);
+        lw_discard_pages(pages->starts[kind], pages->sizes[kind]);
     *pages = (lw_pages){0};
     lw_lock_acquire(&lock);
     bool is_empty = !--owner->object_count;
@@ -89,7 +88,7 @@ void lw_pages_free(lw_pages *pages) {
         current = NULL;
     lw_lock_release(&lock);
     if (is_empty) {
-        munmap(owner->mapping, owner->mapping_size);
+        lw_unmap_pages(owner->mapping, owner->mapping_size);
         free(owner);
     }
 }

@@ -6,11 +6,11 @@
 #include "driver/cpu/pool.h"
 
 #include "base/os/clock.h"
+#include "base/os/thread.h"
 #include "driver/cpu/pool_state.h"
 #include "driver/cpu/stack.h"
 #include "driver/runtime/error.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 enum {
@@ -47,7 +47,9 @@ static void unlock_and_ring(lw_bells bells) {
 }
 
 static void call_for_help(unsigned count, lw_bells *bells) {
-    if (lw_crew_call(&lw_pool.crew, count, bells) && (lw_pool.sleeping_waiters || !lw_pool.crew.worker_count))
+    unsigned missing = lw_crew_call(&lw_pool.crew, count, bells);
+    bool sentry_may_work = lw_pool.sleeping_waiters || !lw_pool.crew.worker_count;
+    if (missing && sentry_may_work)
         lw_crew_alert_sentry(&lw_pool.crew, bells);
 }
 
@@ -110,7 +112,9 @@ static void open_job(lw_job *job, uint64_t now) {
     job->start = now;
     lw_append_job(&lw_pool.running, job);
     if (job->slice_count > 1) {
-        lw_pool.burst_ns = (now < lw_pool.last_end + BURST_GAP_NS ? lw_pool.burst_ns : 0) + job->task.nanoseconds;
+        if (now >= lw_pool.last_end + BURST_GAP_NS)
+            lw_pool.burst_ns = 0;
+        lw_pool.burst_ns += job->task.nanoseconds;
         share(job, job->slice_count, lw_pool.burst_ns >= LW_WORTH_WAKING_NS, &bells);
     }
     unlock_and_ring(bells);
@@ -118,7 +122,10 @@ static void open_job(lw_job *job, uint64_t now) {
 
 /* A job that was expected to be short shows in its first piece whether it is. */
 static void reconsider(lw_job *job, uint64_t units_done, uint64_t taken) {
-    if (!units_done || taken * (job->task.unit_count / units_done - 1) < UINT64_C(2) * LW_WORTH_WAKING_NS)
+    if (!units_done)
+        return;
+    uint64_t pieces_left = job->task.unit_count / units_done - 1;
+    if (taken * pieces_left < UINT64_C(2) * LW_WORTH_WAKING_NS)
         return;
     lw_bells bells = {0};
     lw_lock_acquire(&lock);
@@ -133,8 +140,11 @@ static void complete(lw_job *job) {
     lw_task_end(&job->task, job->nanoseconds);
     free(job);
     bool has_more = command->work->kind == LW_REPLAY && next_step < command->work->replay.count;
-    if (!status && has_more && !(status = post(command, next_step)))
-        return;
+    if (!status && has_more) {
+        status = post(command, next_step);
+        if (!status)
+            return;
+    }
     if (status)
         lw_fail_late(command->queue, status, "the system had no memory or no thread for a command");
     lw_command_finish(command, status);
@@ -169,13 +179,21 @@ static bool lead(lw_job *job, unsigned home) {
     job->status = is_equipped ? lw_task_begin(&job->task, job->command->context) : CL_OUT_OF_RESOURCES;
     if (job->seats > 1)
         open_job(job, lw_nanoseconds());
-    uint64_t start = lw_nanoseconds(), units = lw_job_run_piece(job, workbench, &home), end = lw_nanoseconds();
+    uint64_t start = lw_nanoseconds();
+    uint64_t units = lw_job_run_piece(job, workbench, &home);
+    uint64_t end = lw_nanoseconds();
     if (job->slice_count < job->seats)
         reconsider(job, units, end - start);
-    for (uint64_t more; job->seats > 1 && (more = lw_job_run_piece(job, workbench, &home)); end = lw_nanoseconds())
+    while (job->seats > 1) {
+        uint64_t more = lw_job_run_piece(job, workbench, &home);
+        if (!more)
+            break;
         units += more;
+        end = lw_nanoseconds();
+    }
     lw_workbench_return(workbench);
-    job->nanoseconds = units ? (unsigned __int128)(end - start) * job->task.unit_count / units : job->task.nanoseconds;
+    unsigned __int128 own_time = end - start;
+    job->nanoseconds = units ? own_time * job->task.unit_count / units : job->task.nanoseconds;
     return leave(job);
 }
 
@@ -260,7 +278,7 @@ static _Noreturn void run_worker(unsigned number) {
 }
 
 static void *run_thread(void *number) {
-    pthread_setname_np(pthread_self(), "lanework");
+    lw_name_thread("lanework");
     lw_lock_acquire(&lock);
     if (number)
         run_worker((uintptr_t)number);

@@ -1,7 +1,9 @@
-/* Each thread's bounds are asked for once, since those of a process's first thread come from /proc. */
+/* Each thread's bounds are asked for once, since that may be slow. */
 #include "driver/cpu/stack.h"
 
-#include <pthread.h>
+#include "base/os/mutex.h"
+#include "base/os/thread.h"
+
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -15,31 +17,27 @@ typedef struct {
     size_t size; /* 0 if unknown */
 } bounds;
 
-static pthread_key_t key;
+static lw_thread_key key;
 static bool has_key;
 
 static void make_key(void) {
-    has_key = !pthread_key_create(&key, free);
+    has_key = lw_make_thread_key(&key, free);
 }
 
 static const bounds *own_bounds(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, make_key);
+    static lw_once once;
+    lw_run_once(&once, make_key);
     if (!has_key)
         return NULL;
-    bounds *own = pthread_getspecific(key);
+    bounds *own = lw_thread_value(key);
     if (own)
         return own;
     own = calloc(1, sizeof *own);
-    if (!own || pthread_setspecific(key, own)) {
+    if (!own || !lw_set_thread_value(key, own)) {
         free(own);
         return NULL;
     }
-    pthread_attr_t attributes;
-    if (!pthread_getattr_np(pthread_self(), &attributes)) {
-        pthread_attr_getstack(&attributes, &own->start, &own->size);
-        pthread_attr_destroy(&attributes);
-    }
+    lw_find_thread_stack(&own->start, &own->size);
     return own;
 }
 

@@ -1,14 +1,12 @@
 /* gdb's JIT interface, which lldb follows too, and perf's map file. */
 #include "driver/cpu/tools.h"
 
-#include "base/file.h"
+#include "base/os/file.h"
+#include "base/os/process.h"
 #include "driver/runtime/lock.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { REGISTER = 1, UNREGISTER = 2 };
 
@@ -47,7 +45,10 @@ void lw_hide_from_debugger(lw_debugger_entry *entry) {
     if (!entry->file)
         return;
     lw_lock_acquire(&lock);
-    *(entry->previous ? &entry->previous->next : &__jit_debug_descriptor.first) = entry->next;
+    if (entry->previous)
+        entry->previous->next = entry->next;
+    else
+        __jit_debug_descriptor.first = entry->next;
     if (entry->next)
         entry->next->previous = entry->previous;
     announce(UNREGISTER, entry);
@@ -56,16 +57,17 @@ void lw_hide_from_debugger(lw_debugger_entry *entry) {
 
 void lw_show_to_profiler(const lw_elf *object, const char *kernel) {
     char path[32];
-    snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0600);
+    snprintf(path, sizeof path, "/tmp/perf-%" PRIu32 ".map", lw_process_id());
+    int descriptor = lw_open_file(path, LW_OPEN_APPEND | LW_OPEN_CREATE | LW_OPEN_WARY, 0600);
     if (descriptor < 0)
         return;
-    struct stat status;
+    lw_file_facts facts;
+    bool is_ours = lw_inspect_file(descriptor, &facts) && facts.kind == LW_FILE_REGULAR && facts.is_own;
     lw_text line = {0};
     lw_text_format(&line, "%" PRIxPTR " %zx %s\n", (uintptr_t)object->pages.starts[LW_CODE],
                    object->pages.sizes[LW_CODE], kernel);
-    if (!line.failed && fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == geteuid())
+    if (!line.failed && is_ours)
         lw_write_all(descriptor, line.data, line.size);
     lw_text_free(&line);
-    close(descriptor);
+    lw_close_file(descriptor);
 }

@@ -4,12 +4,13 @@
 
 #include "abi/cpu.h"
 #include "base/macros.h"
+#include "base/os/memory.h"
+#include "base/os/mutex.h"
+#include "base/os/thread.h"
 #include "driver/cpu/stack.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 enum {
     LARGEST_KEPT_SCRATCH = 8 << 20,
@@ -18,11 +19,11 @@ enum {
 
 static lw_workbench *_Atomic workbenches; /* a list that only grows */
 static lw_workbench bare;                 /* for all the kernels that need nothing */
-static pthread_key_t latest;
+static lw_thread_key latest;
 static bool has_key;
 
 static void make_key(void) {
-    has_key = !pthread_key_create(&latest, NULL);
+    has_key = lw_make_thread_key(&latest, NULL);
 }
 
 static bool try_to_take(lw_workbench *workbench) {
@@ -49,14 +50,14 @@ static lw_workbench *take_any(void) {
 }
 
 static lw_workbench *take_latest_or_any(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, make_key);
-    lw_workbench *workbench = has_key ? pthread_getspecific(latest) : NULL;
+    static lw_once once;
+    lw_run_once(&once, make_key);
+    lw_workbench *workbench = has_key ? lw_thread_value(latest) : NULL;
     if (workbench && try_to_take(workbench))
         return workbench;
     workbench = take_any();
     if (has_key)
-        pthread_setspecific(latest, workbench);
+        lw_set_thread_value(latest, workbench);
     return workbench;
 }
 
@@ -67,7 +68,7 @@ static void free_scratch(lw_workbench *workbench) {
 
 static void free_stack(lw_workbench *workbench) {
     if (workbench->stack)
-        munmap(workbench->stack, workbench->stack_size);
+        lw_unmap_pages(workbench->stack, workbench->stack_size);
     workbench->stack = NULL;
     workbench->stack_size = 0;
 }
@@ -87,14 +88,12 @@ static bool provide_stack(lw_workbench *workbench, size_t needed) {
     if (needed <= LW_MOST_THREAD_STACK || workbench->stack_size >= size)
         return true;
     free_stack(workbench);
-    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK;
-    char *stack = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
-    if (stack == MAP_FAILED)
+    char *stack = lw_map_pages(size, 0, LW_MAP_SPARSE | LW_MAP_STACK | LW_MAP_SMALL_PAGES);
+    if (!stack)
         return false;
     workbench->stack = stack;
     workbench->stack_size = size;
-    madvise(stack, size, MADV_NOHUGEPAGE);
-    if (mprotect(stack, STACK_STEP, PROT_NONE))
+    if (!lw_protect_pages(stack, STACK_STEP, LW_PAGES_CLOSED))
         free_stack(workbench);
     return workbench->stack;
 }

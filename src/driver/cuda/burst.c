@@ -12,7 +12,8 @@ enum {
 };
 
 void lw_burst_open(lw_burst *self, lw_cu_stream stream) {
-    *self = (lw_burst){.stream = stream, .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
+    *self = (lw_burst){.stream = stream};
+    lw_mutex_init(&self->lock, LW_MUTEX_SPINNING);
 }
 
 static void keep_module(lw_module **slot, lw_module *module) {
@@ -84,14 +85,15 @@ static void hold(lw_burst *self, lw_held_launch launch) {
     self->held[self->held_count++] = launch;
     if (self->held_count < LW_BURST_LENGTH)
         return;
-    if ((self->graph_failed = launch_as_graph(self)))
+    self->graph_failed = launch_as_graph(self) != 0;
+    if (self->graph_failed)
         launch_one_by_one(self);
     self->held_count = 0;
 }
 
 lw_cu_result lw_burst_launch(lw_burst *self, const lw_work *work, lw_cu_result *refusal) {
     lw_cu_result result = 0;
-    pthread_mutex_lock(&self->lock);
+    lw_mutex_lock(&self->lock);
     self->streak = lw_nanoseconds() - self->last_time < HURRIED_NS ? self->streak + 1 : 0;
     bool is_hurried = self->streak >= SHORTEST_STREAK;
     self->hurried_count += is_hurried;
@@ -103,13 +105,13 @@ lw_cu_result lw_burst_launch(lw_burst *self, const lw_work *work, lw_cu_result *
         result = lw_cuda_launch_grids(work, 0, self->stream);
     }
     self->last_time = lw_nanoseconds();
-    pthread_mutex_unlock(&self->lock);
+    lw_mutex_unlock(&self->lock);
     return result;
 }
 
 void lw_burst_release(lw_burst *self) {
-    pthread_mutex_lock(&self->lock);
+    lw_mutex_lock(&self->lock);
     launch_one_by_one(self);
     self->streak = 0;
-    pthread_mutex_unlock(&self->lock);
+    lw_mutex_unlock(&self->lock);
 }

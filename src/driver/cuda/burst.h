@@ -1,6 +1,7 @@
 /* Launches that come faster than CUDA takes them, gathered into a graph. Any thread may call, with the card entered. */
 #pragma once
 
+#include "base/os/mutex.h"
 #include "driver/cuda/card.h"
 #include "driver/runtime/module.h"
 #include "driver/runtime/work.h"
@@ -15,7 +16,7 @@ typedef struct {
 typedef struct {
     lw_cu_stream stream;
 
-    pthread_mutex_t lock; /* guards what follows */
+    lw_mutex lock; /* guards what follows */
     lw_held_launch held[LW_BURST_LENGTH];
     unsigned held_count;
     uint64_t last_time, streak, hurried_count;

@@ -2,9 +2,8 @@
 #include "driver/cuda/card.h"
 
 #include "base/os/clock.h"
+#include "base/os/thread.h"
 #include "driver/runtime/error.h"
-
-#include <time.h>
 
 enum {
     SPIN_NS = 2 * 1000 * 1000,
@@ -24,39 +23,42 @@ typedef union {
     void *value;
 } visit;
 
-static pthread_key_t visit_key;
+static lw_thread_key visit_key;
 
 bool lw_cards_prepare(void) {
-    return !pthread_key_create(&visit_key, NULL);
+    return lw_make_thread_key(&visit_key, NULL);
 }
 
 /* While the host captures a graph, CUDA takes a query or an allocation for its error, unless the thread is relaxed. */
 static void relax_thread(void) {
-    visit current = {.value = pthread_getspecific(visit_key)};
+    visit current = {.value = lw_thread_value(visit_key)};
     if (!current.entries++) {
         current.own_capture_mode = LW_CU_CAPTURE_RELAXED;
         lw_cu.ThreadExchangeStreamCaptureMode(&current.own_capture_mode);
     }
-    pthread_setspecific(visit_key, current.value);
+    lw_set_thread_value(visit_key, current.value);
 }
 
 static void restore_thread(void) {
-    visit current = {.value = pthread_getspecific(visit_key)};
+    visit current = {.value = lw_thread_value(visit_key)};
     if (!--current.entries)
         lw_cu.ThreadExchangeStreamCaptureMode(&current.own_capture_mode);
-    pthread_setspecific(visit_key, current.value);
+    lw_set_thread_value(visit_key, current.value);
 }
 
 /* The primary context is the host's, which may reset it or wait for all of it at any time. */
 static lw_cu_result make_context(lw_card *card) {
     lw_cu_result result = 0;
-    lw_cu_context made;
-    pthread_mutex_lock(&card->context_lock);
-    if (!card->context && !(result = lw_cu.CtxCreate(&made, 0, card->handle))) {
-        lw_cu.CtxPopCurrent(&made);
-        card->context = made;
+    lw_mutex_lock(&card->context_lock);
+    if (!card->context) {
+        lw_cu_context made;
+        result = lw_cu.CtxCreate(&made, 0, card->handle);
+        if (!result) {
+            lw_cu.CtxPopCurrent(&made);
+            card->context = made;
+        }
     }
-    pthread_mutex_unlock(&card->context_lock);
+    lw_mutex_unlock(&card->context_lock);
     return result;
 }
 
@@ -113,9 +115,22 @@ lw_cu_result lw_card_return_stream(lw_card *card, lw_cu_stream stream, lw_cu_res
 
 lw_cu_result lw_card_drain(lw_cu_stream stream) {
     lw_cu_result result;
-    for (uint64_t start = lw_nanoseconds(), pause; (result = lw_cu.StreamQuery(stream)) == LW_CU_NOT_READY;)
-        if ((pause = lw_card_pause(start)))
-            nanosleep(&(struct timespec){.tv_nsec = (long)pause}, NULL);
+    uint64_t start = lw_nanoseconds();
+    while ((result = lw_cu.StreamQuery(stream)) == LW_CU_NOT_READY) {
+        uint64_t pause = lw_card_pause(start);
+        if (pause)
+            lw_sleep_for(pause);
+    }
+    return result;
+}
+
+static lw_cu_result record_and_spin(lw_cu_event event, lw_cu_stream stream) {
+    lw_cu_result result = lw_cu.EventRecord(event, stream);
+    if (result)
+        return result;
+    do
+        result = lw_cu.EventQuery(event);
+    while (result == LW_CU_NOT_READY);
     return result;
 }
 
@@ -124,25 +139,25 @@ static lw_cu_result renew_anchor(lw_card *card) {
         return 0;
     lw_cu_result result = card->anchor ? 0 : lw_cu.EventCreate(&card->anchor, 0);
     lw_cu_stream stream;
-    if (result || (result = lw_card_borrow_stream(card, &stream)))
+    if (!result)
+        result = lw_card_borrow_stream(card, &stream);
+    if (result)
         return result;
     /* The first round may find the card asleep. */
     for (int round = 0; round < 2 && !result; round++)
-        if (!(result = lw_cu.EventRecord(card->anchor, stream)))
-            while ((result = lw_cu.EventQuery(card->anchor)) == LW_CU_NOT_READY)
-                continue;
+        result = record_and_spin(card->anchor, stream);
     card->anchor_time = result ? 0 : lw_nanoseconds();
     return lw_card_return_stream(card, stream, result);
 }
 
 lw_cu_result lw_card_times(lw_card *card, lw_cu_event start, lw_cu_event end, cl_ulong *started, cl_ulong *ended) {
     float since_anchor = 0, length = 0;
-    pthread_mutex_lock(&card->clock_lock);
+    lw_mutex_lock(&card->clock_lock);
     lw_cu_result result = renew_anchor(card);
     if (!result)
         result = lw_cu.EventElapsedTime(&since_anchor, card->anchor, start);
     *started = card->anchor_time + (int64_t)(since_anchor * 1e6);
-    pthread_mutex_unlock(&card->clock_lock);
+    lw_mutex_unlock(&card->clock_lock);
     if (!result)
         result = lw_cu.EventElapsedTime(&length, start, end);
     *ended = *started + (int64_t)(length * 1e6);

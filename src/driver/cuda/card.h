@@ -4,11 +4,10 @@
  * lock held passes it to lw_card_fail. */
 #pragma once
 
+#include "base/os/mutex.h"
 #include "driver/cuda/driver.h"
 #include "driver/runtime/device.h"
 #include "driver/runtime/store.h"
-
-#include <pthread.h>
 
 enum { LW_CARD_IDLE_STREAMS = 16, LW_CUDA_PRINTF_SIZE = 4 << 20 };
 
@@ -17,13 +16,13 @@ typedef struct {
     lw_store store;
     int handle;
     uint32_t sm;
-    pthread_mutex_t context_lock;
+    lw_mutex context_lock;
     _Atomic(lw_cu_context) context; /* our own, from the first use to the end of the process */
     atomic_size_t unfinished_count; /* of the commands that were submitted */
 
     _Atomic(lw_cu_stream) idle_streams[LW_CARD_IDLE_STREAMS]; /* each may be NULL */
 
-    pthread_mutex_t clock_lock;
+    lw_mutex clock_lock;
     lw_cu_event anchor; /* a moment whose time on the host's clock is known */
     uint64_t anchor_time;
 } lw_card;

@@ -95,8 +95,8 @@ static bool open_card(lw_card *card, int ordinal) {
         lw_log_info("GPU %d is left out: there are too many devices", ordinal);
         return false;
     }
-    pthread_mutex_init(&card->context_lock, NULL);
-    pthread_mutex_init(&card->clock_lock, NULL);
+    lw_mutex_init(&card->context_lock, LW_MUTEX_PLAIN);
+    lw_mutex_init(&card->clock_lock, LW_MUTEX_PLAIN);
     lw_object_init(&device->object, LW_DEVICE, NULL);
     device->operations = &operations;
     device->target = LW_TARGET_CUDA;

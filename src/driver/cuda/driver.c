@@ -1,12 +1,10 @@
 /* Opens libcuda. It is never closed again, since it may have started threads. */
 #include "driver/cuda/driver.h"
 
-#include "driver/cuda/exit.h"
-#include "driver/cuda/load.h"
+#include "base/os/lasting_library.h"
+#include "base/os/library.h"
+#include "base/os/process.h"
 #include "driver/runtime/error.h"
-
-#include <dlfcn.h>
-#include <pthread.h>
 
 lw_cu_functions lw_cu;
 bool lw_cu_is_forked;
@@ -25,24 +23,25 @@ static void note_fork(void) {
 }
 
 bool lw_cu_open(void) {
-    void *library = lw_load_library("libcuda.so.1", RTLD_NOW | RTLD_LOCAL, lw_postpone_exit_handlers);
+    void *library = lw_open_lasting_library("libcuda.so.1", 0);
     if (!library) {
-        lw_log_info("no GPU: %s", dlerror());
+        lw_log_info("no GPU: %s", lw_library_failure());
         return false;
     }
     for (size_t i = 0; i < LW_COUNT(imports); i++) {
-        if (!(*imports[i].slot = dlsym(library, imports[i].symbol))) {
+        *imports[i].slot = lw_find_export(library, imports[i].symbol);
+        if (!*imports[i].slot) {
             lw_log_info("no GPU: NVIDIA's driver is too old, and lacks %s", imports[i].symbol);
             return false;
         }
     }
-    *(void **)&lw_cu.LaunchKernelEx = dlsym(library, "cuLaunchKernelEx");
-    pthread_atfork(NULL, NULL, note_fork);
+    *(void **)&lw_cu.LaunchKernelEx = lw_find_export(library, "cuLaunchKernelEx");
+    lw_watch_forks(NULL, NULL, note_fork);
     lw_cu_result result = lw_cu.Init(0);
     if (result)
         lw_log_info("no GPU: NVIDIA's driver does not start: %s", lw_cu_reason(result));
     else /* CUDA would load its assembler by itself, and a kernel may need that at exit */
-        lw_load_library("libnvidia-ptxjitcompiler.so.1", RTLD_LAZY | RTLD_LOCAL, lw_postpone_exit_handlers);
+        lw_open_lasting_library("libnvidia-ptxjitcompiler.so.1", LW_LIBRARY_LAZY);
     return !result;
 }
 

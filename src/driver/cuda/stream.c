@@ -45,14 +45,14 @@ typedef struct {
     lw_burst burst;
     atomic_int bell;
 
-    pthread_mutex_t lock; /* guards what follows, and the `state` of the commands */
+    lw_mutex lock; /* guards what follows, and the `state` of the commands */
     ticket *first, *last, *spare;
     unsigned unmarked;
     bool was_used, is_watcher_parked, is_closed;
 
-    pthread_mutex_t retiring; /* its holder alone removes tickets; recursive, since a callback may wait */
-    ticket *reached;          /* the stream is known to have passed this one */
-    lw_cu_result outcome;     /* of the commands up to it */
+    lw_mutex retiring;    /* its holder alone removes tickets; recursive, since a callback may wait */
+    ticket *reached;      /* the stream is known to have passed this one */
+    lw_cu_result outcome; /* of the commands up to it */
     cl_ulong latest_end;
 } stream;
 
@@ -73,11 +73,11 @@ static cl_int report(stream *self, cl_event command, lw_cu_result result, lw_mov
 }
 
 static ticket *take_ticket(stream *self) {
-    pthread_mutex_lock(&self->lock);
+    lw_mutex_lock(&self->lock);
     ticket *taken = self->spare;
     if (taken)
         self->spare = taken->next;
-    pthread_mutex_unlock(&self->lock);
+    lw_mutex_unlock(&self->lock);
     return taken ? taken : calloc(1, sizeof *taken);
 }
 
@@ -95,10 +95,10 @@ static lw_cu_result follow(stream *self, cl_event before) {
     stream *other = before ? before->queue->state : self;
     if (other == self)
         return 0;
-    pthread_mutex_lock(&other->lock);
+    lw_mutex_lock(&other->lock);
     const ticket *pending = before->state;
     lw_cu_result result = pending ? lw_cu.StreamWaitEvent(self->handle, pending->mark, 0) : 0;
-    pthread_mutex_unlock(&other->lock);
+    lw_mutex_unlock(&other->lock);
     return result;
 }
 
@@ -141,7 +141,7 @@ static lw_cu_result queue_ticket(stream *self, ticket *own, lw_move_error *move)
     cl_event command = own->command;
     bool is_urgent = own->is_held && (!command->is_blocking || command->has_sleepers);
     lw_cu_result result = issue(self, own, move);
-    pthread_mutex_lock(&self->lock);
+    lw_mutex_lock(&self->lock);
     if (!result)
         result = mark(self, own);
     if (result) {
@@ -158,7 +158,7 @@ static lw_cu_result queue_ticket(stream *self, ticket *own, lw_move_error *move)
     is_urgent |= self->is_watcher_parked;
     self->was_used = true;
     self->is_watcher_parked = false;
-    pthread_mutex_unlock(&self->lock);
+    lw_mutex_unlock(&self->lock);
     if (is_urgent)
         ring(self);
     return result;
@@ -198,11 +198,11 @@ cl_int lw_stream_submit(cl_event command) {
 
 /* Asks about the first ticket that has a mark, or else about the whole stream. */
 static bool advance(stream *self) {
-    pthread_mutex_lock(&self->lock);
+    lw_mutex_lock(&self->lock);
     ticket *goal = self->first;
     while (goal && !goal->mark && goal->next)
         goal = goal->next;
-    pthread_mutex_unlock(&self->lock);
+    lw_mutex_unlock(&self->lock);
     if (!goal)
         return false;
     if (!(self->outcome = lw_card_enter(self->card))) {
@@ -269,11 +269,11 @@ static void retire_first(stream *self) {
         take_times(self, own, earliest);
     if (own == self->reached)
         self->reached = NULL;
-    pthread_mutex_lock(&self->lock);
+    lw_mutex_lock(&self->lock);
     self->first = own->next;
     command->state = NULL;
     return_ticket(self, own);
-    pthread_mutex_unlock(&self->lock);
+    lw_mutex_unlock(&self->lock);
     lw_move_error move = {0};
     if (!result && !inherited && is_held)
         result = perform(self, command, earliest, &move);
@@ -283,7 +283,7 @@ static void retire_first(stream *self) {
 
 /* Finishes what can be finished, but nothing after `awaited`, which may be NULL. Returns whether there was any. */
 static bool retire(stream *self, cl_event awaited) {
-    if (pthread_mutex_trylock(&self->retiring))
+    if (!lw_mutex_try_lock(&self->retiring))
         return false;
     bool any = false;
     while (!awaited || !lw_event_is_finished(awaited)) {
@@ -292,14 +292,14 @@ static bool retire(stream *self, cl_event awaited) {
         retire_first(self);
         any = true;
     }
-    pthread_mutex_unlock(&self->retiring);
+    lw_mutex_unlock(&self->retiring);
     return any;
 }
 
 static bool is_empty(stream *self) {
-    pthread_mutex_lock(&self->lock);
+    lw_mutex_lock(&self->lock);
     bool empty = !self->first;
-    pthread_mutex_unlock(&self->lock);
+    lw_mutex_unlock(&self->lock);
     return empty;
 }
 
@@ -325,8 +325,8 @@ void lw_stream_flush(cl_command_queue queue) {
 }
 
 static void free_stream(stream *self) {
-    pthread_mutex_destroy(&self->lock);
-    pthread_mutex_destroy(&self->retiring);
+    lw_mutex_destroy(&self->lock);
+    lw_mutex_destroy(&self->retiring);
     free(self);
 }
 
@@ -337,13 +337,13 @@ static void *watch(void *argument) {
     for (uint64_t pause = TICK_NS;;) {
         int bell = self->bell;
         retire(self, NULL);
-        pthread_mutex_lock(&self->lock);
+        lw_mutex_lock(&self->lock);
         idle_ticks = self->first || self->was_used ? 0 : idle_ticks + 1;
         bool is_closed = self->is_closed, parks = idle_ticks >= IDLE_TICKS;
         self->is_watcher_parked = parks;
         pause = self->first ? LW_MIN(pause + pause / 2, (uint64_t)TICK_NS) : TICK_NS;
         self->was_used = false;
-        pthread_mutex_unlock(&self->lock);
+        lw_mutex_unlock(&self->lock);
         if (is_closed)
             break;
         lw_sleep_on(&self->bell, bell, parks ? 0 : pause);
@@ -359,8 +359,8 @@ static stream *new_stream(lw_card *card) {
     if (!self)
         return NULL;
     self->card = card;
-    self->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
-    self->retiring = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    lw_mutex_init(&self->lock, LW_MUTEX_SPINNING);
+    lw_mutex_init(&self->retiring, LW_MUTEX_RECURSIVE);
     return self;
 }
 
@@ -405,8 +405,8 @@ void lw_stream_close(cl_command_queue queue) {
         lw_cu.StreamDestroy(self->handle);
         lw_card_leave();
     }
-    pthread_mutex_lock(&self->lock);
+    lw_mutex_lock(&self->lock);
     self->is_closed = true;
     ring(self);
-    pthread_mutex_unlock(&self->lock);
+    lw_mutex_unlock(&self->lock);
 }

@@ -97,18 +97,18 @@ cl_int lw_cuda_admit(cl_command_queue queue, const lw_work *work) {
         return CL_SUCCESS;
     lw_card *card = queue->device->state;
     lw_recording *recording = work->replay.owner;
-    pthread_mutex_lock(&recording->lock);
+    lw_mutex_lock(&recording->lock);
     lw_cu_result result = recording->state ? 0 : make_plan(card, &work->replay, recording);
-    pthread_mutex_unlock(&recording->lock);
+    lw_mutex_unlock(&recording->lock);
     return result ? lw_card_fail(card, queue->context, result, "a command buffer") : CL_SUCCESS;
 }
 
 /* Threads may enqueue one command buffer on several queues, and CUDA does not guard a graph against that. */
 static lw_cu_result launch_graph(const lw_work *work, lw_cu_stream stream) {
     lw_recording *recording = work->replay.owner;
-    pthread_mutex_lock(&recording->lock);
+    lw_mutex_lock(&recording->lock);
     lw_cu_result result = lw_cu.GraphLaunch(plan_of(work)->graph, stream);
-    pthread_mutex_unlock(&recording->lock);
+    lw_mutex_unlock(&recording->lock);
     return result;
 }
 
@@ -123,22 +123,26 @@ lw_cu_result lw_cuda_issue(lw_card *card, const lw_work *work, lw_burst *burst, 
 
 /* A copy to pageable memory would spin for as long as the kernel ran, so the stream is drained first. */
 static lw_cu_result download(void *to, lw_cu_address from, size_t size, lw_cu_stream stream) {
-    lw_cu_result result;
-    if ((result = lw_card_drain(stream)) || (result = lw_cu.MemcpyAsync((uintptr_t)to, from, size, stream)))
-        return result;
-    return lw_card_drain(stream);
+    lw_cu_result result = lw_card_drain(stream);
+    if (!result)
+        result = lw_cu.MemcpyAsync((uintptr_t)to, from, size, stream);
+    return result ? result : lw_card_drain(stream);
 }
 
 static lw_cu_result launch_and_print(const lw_work *work, lw_printf_buffer *text, lw_cu_address buffer,
                                      lw_cu_stream stream) {
     lw_printf_begin(text, LW_CUDA_PRINTF_SIZE);
-    lw_cu_result result;
-    if ((result = lw_cu.MemcpyAsync(buffer, (uintptr_t)text, sizeof *text, stream)) ||
-        (result = lw_cuda_launch_grids(work, buffer, stream)) ||
-        (result = download(text, buffer, sizeof *text, stream)))
+    lw_cu_result result = lw_cu.MemcpyAsync(buffer, (uintptr_t)text, sizeof *text, stream);
+    if (!result)
+        result = lw_cuda_launch_grids(work, buffer, stream);
+    if (!result)
+        result = download(text, buffer, sizeof *text, stream);
+    if (result)
         return result;
-    size_t words = LW_MIN(text->claimed, (LW_CUDA_PRINTF_SIZE - sizeof *text) / sizeof *text->words);
-    if (!(result = download(text, buffer, sizeof *text + words * sizeof *text->words, stream)))
+    size_t most_words = (LW_CUDA_PRINTF_SIZE - sizeof *text) / sizeof *text->words;
+    size_t words = LW_MIN(text->claimed, most_words);
+    result = download(text, buffer, sizeof *text + words * sizeof *text->words, stream);
+    if (!result)
         lw_print_output(work->launch.queue, work->launch.kernel->name, text, LW_CUDA_PRINTF_SIZE);
     return result;
 }

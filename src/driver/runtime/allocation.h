@@ -1,10 +1,9 @@
 /* A context's allocations of shared virtual and unified shared memory, found by address. Any thread may call. */
 #pragma once
 
+#include "base/os/mutex.h"
 #include "driver/runtime/block.h"
 #include "driver/runtime/opencl.h"
-
-#include <pthread.h>
 
 typedef struct {
     lw_block block;
@@ -15,18 +14,18 @@ typedef struct {
     cl_device_id sharer; /* NULL, or the GPU whose driver gives the block, so that GPUs can reach it */
 } lw_allocation;
 
+/* Start from {0}. */
 typedef struct {
-    pthread_mutex_t lock;
-    void *tree; /* of lw_allocation, for tsearch */
+    lw_mutex lock;
+    struct lw_allocation_node *root;
 } lw_allocations;
 
-void lw_allocations_init(lw_allocations *allocations);
 void lw_allocations_free(lw_allocations *allocations);
 
 /* Gives `wanted` a block, and returns its address; NULL if memory ran out. */
-void *lw_allocate(lw_allocations *allocations, lw_allocation wanted, size_t alignment);
+void *lw_allocations_add(lw_allocations *allocations, lw_allocation wanted, size_t alignment);
 /* False unless `address` is the start of an allocation. */
-bool lw_deallocate(lw_allocations *allocations, const void *address);
+bool lw_allocations_remove(lw_allocations *allocations, const void *address);
 /* Copies out the allocation that holds `address`, if there is one. */
 bool lw_find_allocation(lw_allocations *allocations, const void *address, lw_allocation *found);
 /* Whether a GPU's kernel may be given that pointer: NULL, or one into an allocation with a sharer or to its end. */

@@ -2,28 +2,25 @@
  * would cost more than most kernels that use them. Small ones come from malloc. */
 #include "driver/runtime/block.h"
 
-#include "base/machine.h"
 #include "base/macros.h"
-#include "base/os/clock.h"
-#include "base/os/thread.h"
+#include "base/os/limits.h"
+#include "base/os/memory.h"
 #include "driver/runtime/lock.h"
 #include "driver/runtime/spares.h"
 
-#include <malloc.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 enum {
-    PAGE = 4096,
+    ALIASING_PERIOD = 4096,
     HUGE_PAGE = 2 << 20,
     SMALLEST_MAPPING = 64 << 10,
     /* Kernels written for GPUs often read a little past the end, and get away with it there. */
     SLACK = 256,
     /* Streams that advance together would otherwise share their cache sets and the low twelve bits of their
      * addresses, by which the CPU guesses whether a load depends on a store. */
-    STAGGER = 2 * PAGE + 2560,
+    STAGGER = 2 * ALIASING_PERIOD + 2560,
     STAGGER_STEPS = 16,
     SPARE_BYTES = 512 << 20,
     SHARE_OF_ADDRESS_LIMIT = 16,
@@ -44,7 +41,7 @@ static void trim_heap_if_shrunk(void) {
         most_small_bytes = small_bytes;
     lw_lock_release(&lock);
     if (trims)
-        malloc_trim(0); /* by itself, malloc gives back only the end of its heap */
+        lw_trim_heap(); /* by itself, malloc gives back only the end of its heap */
 }
 
 static lw_room room_of(const lw_block *block) {
@@ -60,7 +57,7 @@ static lw_block block_of(lw_room room) {
 static void unmap_spare(lw_spares *pool, lw_room room) {
     (void)pool;
     lw_block block = block_of(room);
-    munmap(block.mapping, block.mapping_size);
+    lw_unmap_pages(block.mapping, block.mapping_size);
 }
 
 static lw_spares spares = {.give_back = unmap_spare, .after_sweep = trim_heap_if_shrunk, .is_inherited = true};
@@ -91,31 +88,17 @@ static void free_small(const lw_block *block) {
         lw_spares_plan_sweep(&spares);
 }
 
-static char *map_aligned(size_t size, size_t alignment) {
-    size_t excess = alignment - PAGE;
-    /* A GPU's buffer may be larger than the host's memory, and never touch it. */
-    char *start = mmap(NULL, size + excess, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (start == MAP_FAILED)
-        return NULL;
-    size_t before = -(uintptr_t)start % alignment;
-    if (before)
-        munmap(start, before);
-    if (excess > before)
-        munmap(start + before + size, excess - before);
-    return start + before;
-}
-
 static bool map_block(lw_block *block, size_t size, size_t alignment) {
     static atomic_uint turn;
     bool huge = size >= HUGE_PAGE;
-    size_t step = huge ? STAGGER : STAGGER % PAGE, step_count = turn++ % STAGGER_STEPS + 1;
+    size_t step = huge ? STAGGER : STAGGER % ALIASING_PERIOD, step_count = turn++ % STAGGER_STEPS + 1;
     size_t offset = LW_ROUND_UP(step_count * step, alignment);
-    size_t mapping_size = LW_ROUND_UP(offset + size, PAGE);
-    char *mapping = map_aligned(mapping_size, LW_MAX(alignment, huge ? (size_t)HUGE_PAGE : PAGE));
+    size_t mapping_size = LW_ROUND_UP(offset + size, lw_page_size());
+    size_t mapping_alignment = huge ? LW_MAX(alignment, (size_t)HUGE_PAGE) : alignment;
+    /* Sparse, since a GPU's buffer may be larger than the host's memory, and never touch it. */
+    char *mapping = lw_map_pages(mapping_size, mapping_alignment, LW_MAP_SPARSE | (huge ? LW_MAP_HUGE_PAGES : 0));
     if (!mapping)
         return false;
-    if (huge)
-        madvise(mapping, mapping_size, MADV_HUGEPAGE);
     *block = (lw_block){.data = mapping + offset, .mapping = mapping, .mapping_size = mapping_size};
     return true;
 }

@@ -2,20 +2,21 @@
 #include "driver/runtime/cache.h"
 
 #include "base/file.h"
+#include "base/os/clock.h"
+#include "base/os/file.h"
+#include "base/os/limits.h"
+#include "base/os/path.h"
 #include "base/settings.h"
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <time.h>
-#include <unistd.h>
 
-enum { FORMAT_VERSION = 1, NAME_LENGTH = 32, BLOCK_SIZE = 4096, HOUR = 3600 };
+enum { FORMAT_VERSION = 1, NAME_LENGTH = 32, BLOCK_SIZE = 4096 };
+
+#define HOUR (INT64_C(3600) * LW_SECOND)
+#define TALLY_NAME "lanework-tally"
 
 static uint64_t block_limit(void) {
     return (lw_setting_number(LW_SETTING_CACHE_MB) << 20) / BLOCK_SIZE;
@@ -23,15 +24,13 @@ static uint64_t block_limit(void) {
 
 static bool find_folder(lw_text *path) {
     const char *chosen = lw_setting_text(LW_SETTING_CACHE_DIR);
-    const char *shared = secure_getenv("XDG_CACHE_HOME"), *home = secure_getenv("HOME");
+    char shared[LW_PATH_SIZE];
     if (!lw_setting_number(LW_SETTING_CACHE))
         return false;
     if (chosen)
         lw_text_add(path, chosen);
-    else if (shared && shared[0] == '/')
+    else if (lw_find_cache_folder(shared))
         lw_text_format(path, "%s/lanework", shared);
-    else if (home && home[0] == '/')
-        lw_text_format(path, "%s/.cache/lanework", home);
     return path->size && !path->failed;
 }
 
@@ -69,18 +68,25 @@ bool lw_cache_read_entry(lw_hash key, lw_bytes entry, lw_bytes *value) {
     return has_header && !reader.failed && lw_hash_equals(key, stored_key);
 }
 
+static bool is_old(const lw_file_facts *facts) {
+    return facts->modified < lw_calendar_time() - HOUR;
+}
+
 /* An entry becomes code in this process, so it counts only if nobody else could have written it. */
+static bool is_trusted(const lw_file_facts *facts) {
+    return facts->kind == LW_FILE_REGULAR && facts->is_own && !facts->others_may_write;
+}
+
 static bool read_own_file(const char *path, lw_text *contents) {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    int descriptor = lw_open_file(path, LW_OPEN_READ | LW_OPEN_WARY, 0);
     if (descriptor < 0)
         return false;
-    struct stat status;
-    bool done = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == geteuid() &&
-                !(status.st_mode & (S_IWGRP | S_IWOTH)) &&
+    lw_file_facts facts;
+    bool done = lw_inspect_file(descriptor, &facts) && is_trusted(&facts) &&
                 lw_file_read_descriptor(descriptor, block_limit() * BLOCK_SIZE, contents);
-    if (done && status.st_mtime < time(NULL) - HOUR)
-        futimens(descriptor, NULL); /* what was used last is evicted last */
-    close(descriptor);
+    if (done && is_old(&facts))
+        lw_touch_file(descriptor); /* what was used last is evicted last */
+    lw_close_file(descriptor);
     return done;
 }
 
@@ -93,16 +99,14 @@ bool lw_cache_get(lw_hash key, lw_text *entry, lw_bytes *value) {
 }
 
 typedef struct {
-    struct timespec used;
+    int64_t used;
     uint64_t blocks;
     char name[NAME_LENGTH + 1];
 } listed_entry;
 
 static int compare_newest_first(const void *a, const void *b) {
-    struct timespec first = ((const listed_entry *)a)->used, second = ((const listed_entry *)b)->used;
-    if (first.tv_sec != second.tv_sec)
-        return first.tv_sec < second.tv_sec ? 1 : -1;
-    return (first.tv_nsec < second.tv_nsec) - (first.tv_nsec > second.tv_nsec);
+    const listed_entry *first = a, *second = b;
+    return (first->used < second->used) - (first->used > second->used);
 }
 
 /* As lw_file_write names them. A killed process may leave one behind. */
@@ -112,14 +116,18 @@ static bool is_temporary(const char *name) {
     return length && !name[length];
 }
 
+static bool join_path(const char *folder, const char *name, char path[LW_PATH_SIZE]) {
+    return snprintf(path, LW_PATH_SIZE, "%s/%s", folder, name) < LW_PATH_SIZE;
+}
+
 /* The name that a file should have, going by its start. False unless that is an entry's. */
-static bool read_proper_name(DIR *folder, const char *name, char proper_name[NAME_LENGTH + 1]) {
-    int descriptor = openat(dirfd(folder), name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+static bool read_proper_name(const char *path, char proper_name[NAME_LENGTH + 1]) {
+    int descriptor = lw_open_file(path, LW_OPEN_READ | LW_OPEN_WARY, 0);
     if (descriptor < 0)
         return false;
     char start[sizeof(uint32_t) + sizeof(lw_hash)];
-    ssize_t size = read(descriptor, start, sizeof start);
-    close(descriptor);
+    ptrdiff_t size = lw_read_some(descriptor, start, sizeof start);
+    lw_close_file(descriptor);
     lw_reader reader = {.rest = {start, LW_MAX(size, 0)}};
     lw_hash key = {0};
     bool is_entry = read_header(&reader, &key);
@@ -127,70 +135,82 @@ static bool read_proper_name(DIR *folder, const char *name, char proper_name[NAM
     return is_entry;
 }
 
+typedef struct {
+    const char *folder;
+    lw_text entries; /* of listed_entry */
+} listing;
+
 /* The user may have chosen a folder that holds other files too, even some that are named by a hash. */
-static void list_entries(DIR *folder, lw_text *list) {
-    for (struct dirent *file; (file = readdir(folder));) {
-        bool has_entry_name = strspn(file->d_name, "0123456789abcdef") == NAME_LENGTH && !file->d_name[NAME_LENGTH];
-        if (!has_entry_name && !is_temporary(file->d_name))
-            continue;
-        struct stat status;
-        char proper_name[NAME_LENGTH + 1];
-        if (fstatat(dirfd(folder), file->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(status.st_mode) ||
-            !read_proper_name(folder, file->d_name, proper_name))
-            continue;
-        if (!has_entry_name && status.st_mtime < time(NULL) - HOUR)
-            unlinkat(dirfd(folder), file->d_name, 0);
-        if (strcmp(file->d_name, proper_name) != 0)
-            continue;
-        listed_entry entry = {status.st_mtim, LW_DIVIDE_UP((uint64_t)status.st_size, BLOCK_SIZE), ""};
-        memcpy(entry.name, file->d_name, NAME_LENGTH);
-        lw_text_append(list, &entry, sizeof entry);
-    }
+static void list_if_entry(const char *name, void *context) {
+    listing *list = context;
+    bool has_entry_name = strspn(name, "0123456789abcdef") == NAME_LENGTH && !name[NAME_LENGTH];
+    if (!has_entry_name && !is_temporary(name))
+        return;
+    char path[LW_PATH_SIZE], proper_name[NAME_LENGTH + 1];
+    lw_file_facts facts;
+    bool is_file =
+        join_path(list->folder, name, path) && lw_inspect_link(path, &facts) && facts.kind == LW_FILE_REGULAR;
+    if (!is_file || !read_proper_name(path, proper_name))
+        return;
+    if (!has_entry_name && is_old(&facts))
+        lw_remove_file(path);
+    if (strcmp(name, proper_name) != 0)
+        return;
+    listed_entry entry = {facts.modified, LW_DIVIDE_UP(facts.size, BLOCK_SIZE), ""};
+    memcpy(entry.name, name, NAME_LENGTH);
+    lw_text_append(&list->entries, &entry, sizeof entry);
 }
 
 /* Keeps the newest entries that fit, and returns the blocks that they take. */
-static uint64_t evict(DIR *folder, uint64_t room) {
-    lw_text list = {0};
-    list_entries(folder, &list);
-    listed_entry *entries = (listed_entry *)list.data;
-    size_t count = list.size / sizeof *entries, kept = 0;
+static uint64_t evict(const char *folder, uint64_t room) {
+    listing list = {.folder = folder};
+    lw_visit_folder(folder, list_if_entry, &list);
+    listed_entry *entries = (listed_entry *)list.entries.data;
+    size_t count = list.entries.size / sizeof *entries, kept = 0;
     uint64_t blocks = 0;
     if (count)
         qsort(entries, count, sizeof *entries, compare_newest_first);
     while (kept < count && blocks + entries[kept].blocks <= room)
         blocks += entries[kept++].blocks;
-    for (size_t i = kept; i < count; i++)
-        unlinkat(dirfd(folder), entries[i].name, 0);
-    lw_text_free(&list);
+    for (size_t i = kept; i < count; i++) {
+        char path[LW_PATH_SIZE];
+        if (join_path(folder, entries[i].name, path))
+            lw_remove_file(path);
+    }
+    lw_text_free(&list.entries);
     return blocks;
 }
 
-/* The tally's length is the number of blocks in use: appending needs no lock, and the folder is seldom listed. */
-static void account(const char *path, uint64_t blocks) {
+/* The tally's length is the number of blocks in use: appending needs no lock, and the folder is seldom listed.
+ * Returns the new length, or 0 if that is not known. */
+static uint64_t add_to_tally(int tally, uint64_t blocks) {
     static const char marks[256];
-    DIR *folder = opendir(path);
-    if (!folder)
-        return;
-    int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
-    int tally = openat(dirfd(folder), "lanework-tally", flags, 0600);
-    bool counted = tally >= 0;
-    for (uint64_t done = 0; counted && done < blocks; done += sizeof marks)
-        counted = lw_write_all(tally, marks, LW_MIN(blocks - done, sizeof marks));
-    uint64_t total = counted ? (uint64_t)lseek(tally, 0, SEEK_END) : 0;
-    if (total <= blocks || total > block_limit()) {
-        total = evict(folder, block_limit() * 3 / 4);
-        if (tally >= 0 && ftruncate(tally, (off_t)total) != 0)
-            unlinkat(dirfd(folder), "lanework-tally", 0);
-    }
-    if (tally >= 0)
-        close(tally);
-    closedir(folder);
+    for (uint64_t done = 0; done < blocks; done += sizeof marks)
+        if (!lw_write_all(tally, marks, LW_MIN(blocks - done, sizeof marks)))
+            return 0;
+    lw_file_facts facts;
+    return lw_inspect_file(tally, &facts) ? facts.size : 0;
 }
 
-/* Past the process's limit on the size of a file, a write would end it with SIGXFSZ. */
+static void account(const char *folder, uint64_t blocks) {
+    char path[LW_PATH_SIZE];
+    if (!join_path(folder, TALLY_NAME, path))
+        return;
+    int tally = lw_open_file(path, LW_OPEN_APPEND | LW_OPEN_CREATE | LW_OPEN_WARY, 0600);
+    uint64_t total = tally >= 0 ? add_to_tally(tally, blocks) : 0;
+    bool was_uncounted = total <= blocks;
+    if (was_uncounted || total > block_limit()) {
+        total = evict(folder, block_limit() * 3 / 4);
+        if (tally >= 0 && !lw_resize_file(tally, total))
+            lw_remove_file(path);
+    }
+    if (tally >= 0)
+        lw_close_file(tally);
+}
+
+/* To pass the process's limit on the size of a file, with an entry or with the tally, would end it. */
 static bool may_write(size_t entry_size) {
-    struct rlimit limit;
-    return getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur >= LW_MAX(entry_size, 2 * block_limit());
+    return lw_file_size_limit() >= LW_MAX(entry_size, 2 * block_limit());
 }
 
 void lw_cache_put(lw_hash key, lw_bytes value) {
@@ -199,8 +219,9 @@ void lw_cache_put(lw_hash key, lw_bytes value) {
         lw_cache_write_entry(key, value, &entry);
     size_t folder_length = path.size;
     uint64_t blocks = LW_DIVIDE_UP(entry.size, BLOCK_SIZE);
-    if (blocks && !entry.failed && blocks <= block_limit() / 2 && may_write(entry.size) && add_name(&path, key)) {
-        unlink(path.data); /* a link or a pipe of this name must not be written through */
+    bool fits = blocks <= block_limit() / 2 && may_write(entry.size);
+    if (blocks && !entry.failed && fits && add_name(&path, key)) {
+        lw_remove_file(path.data); /* a link or a pipe of this name must not be written through */
         bool written = lw_file_write(path.data, entry.data, entry.size, 0600);
         path.data[folder_length] = '\0';
         if (written)

@@ -92,7 +92,10 @@ cl_int lw_event_add_callback(cl_event event, cl_int status, lw_event_callback fu
     *added = (callback){{.deliver = deliver, .backlog = backlog_of(event)}, status, function, user_data};
     lw_lock_acquire(&lw_graph_lock);
     stage *own = &callbacks->stages[status];
-    *(own->first ? &own->last->next : &own->first) = &added->notice;
+    if (own->first)
+        own->last->next = &added->notice;
+    else
+        own->first = &added->notice;
     own->last = &added->notice;
     unlock_and_post(event);
     return CL_SUCCESS;

@@ -4,21 +4,20 @@
 
 #include "abi/spirv.h"
 #include "base/file.h"
+#include "base/os/file.h"
 #include "base/settings.h"
 #include "driver/runtime/cache.h"
 #include "driver/runtime/error.h"
 
-#include <sys/stat.h>
-
 typedef struct {
-    uint64_t size, seconds, nanoseconds;
+    uint64_t size, modified;
 } identity;
 
 static bool identify(const char *path, identity *tool) {
-    struct stat status;
-    if (stat(path, &status) != 0)
+    lw_file_facts facts;
+    if (!lw_inspect_path(path, &facts))
         return false;
-    *tool = (identity){status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+    *tool = (identity){facts.size, facts.modified};
     return true;
 }
 

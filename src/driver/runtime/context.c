@@ -31,7 +31,6 @@ cl_context lw_context_create(const cl_device_id *devices, cl_uint count) {
     if (!context)
         return NULL;
     context->fork_count = lw_fork_count;
-    lw_allocations_init(&context->allocations);
     context->devices = calloc(count, sizeof *context->devices);
     if (!context->devices) {
         lw_release(context);

@@ -143,9 +143,9 @@ cl_int lw_report_move_error(cl_context context, lw_move_error error) {
 }
 
 cl_int lw_memory_reserve(lw_store *store, cl_mem memory) {
-    pthread_mutex_lock(&memory->root->lock);
+    lw_mutex_lock(&memory->root->lock);
     lw_move_error error = find_room(store, memory);
-    pthread_mutex_unlock(&memory->root->lock);
+    lw_mutex_unlock(&memory->root->lock);
     if (error.store && error.code == store->operations->no_room_code)
         return lw_fail(memory->context, CL_MEM_OBJECT_ALLOCATION_FAILURE,
                        "an object needs %zu bytes, and %s has %zu free", memory->root->size, store->device->facts.name,
@@ -154,9 +154,9 @@ cl_int lw_memory_reserve(lw_store *store, cl_mem memory) {
 }
 
 static cl_int adopt_for_map(lw_store *store, cl_mem memory) {
-    pthread_mutex_lock(&memory->root->lock);
+    lw_mutex_lock(&memory->root->lock);
     lw_move_error error = adopt(store, memory);
-    pthread_mutex_unlock(&memory->root->lock);
+    lw_mutex_unlock(&memory->root->lock);
     return error.code ? lw_out_of_memory(memory->context) : CL_SUCCESS;
 }
 
@@ -231,9 +231,9 @@ static lw_move_error claim(lw_store *store, const lw_use *use) {
     struct lw_copies *copies = root->copies;
     if (!copies)
         return (lw_move_error){0};
-    pthread_mutex_lock(&root->lock);
+    lw_mutex_lock(&root->lock);
     lw_move_error error = claim_spans(store, use, &copies->spans);
-    pthread_mutex_unlock(&root->lock);
+    lw_mutex_unlock(&root->lock);
     return error;
 }
 

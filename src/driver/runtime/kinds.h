@@ -1,6 +1,7 @@
 /* The kinds of device. Each has a folder of its own, and src/driver/kinds.c alone lists them. */
 #pragma once
 
+#include "base/os/mutex.h"
 #include "driver/runtime/device.h"
 
 enum { LW_MOST_OF_A_KIND = 16 };
@@ -9,7 +10,7 @@ typedef struct {
     cl_device_type type;
     /* Fills in `devices`. It runs once, at the first search for this type, so nobody else pays for a slow start. */
     void (*open)(void);
-    pthread_once_t once;
+    lw_once once;
     cl_device_id devices[LW_MOST_OF_A_KIND];
     cl_uint device_count;
 } lw_device_kind;

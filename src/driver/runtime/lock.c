@@ -2,14 +2,15 @@
 #include "driver/runtime/lock.h"
 
 #include "base/os/clock.h"
+#include "base/os/mutex.h"
+#include "base/os/process.h"
 
-#include <pthread.h>
 #include <xmmintrin.h>
 
 /* A lock is held only for moments, but every core may want it at once. To sleep in that queue would cost more. */
 enum { SPIN_NS = 40 * 1000, PAUSES_PER_TRY = 4, TRIES_PER_ROUND = 16 };
 
-static pthread_mutex_t roll_mutex = PTHREAD_MUTEX_INITIALIZER;
+static lw_mutex roll_mutex;
 static lw_lock *roll;
 unsigned lw_fork_count;
 
@@ -28,7 +29,7 @@ void lw_lock_contend(lw_lock *lock) {
 }
 
 static void before_fork(void) {
-    pthread_mutex_lock(&roll_mutex);
+    lw_mutex_lock(&roll_mutex);
     for (lw_lock *lock = roll; lock; lock = lock->next)
         lw_lock_contend(lock);
 }
@@ -36,7 +37,7 @@ static void before_fork(void) {
 static void after_fork(void) {
     for (lw_lock *lock = roll; lock; lock = lock->next)
         lw_lock_release(lock);
-    pthread_mutex_unlock(&roll_mutex);
+    lw_mutex_unlock(&roll_mutex);
 }
 
 static void after_fork_in_child(void) {
@@ -48,17 +49,17 @@ static void after_fork_in_child(void) {
 }
 
 static void watch_forks(void) {
-    pthread_atfork(before_fork, after_fork, after_fork_in_child);
+    lw_watch_forks(before_fork, after_fork, after_fork_in_child);
 }
 
 void lw_lock_enroll(lw_lock *lock) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_forks);
-    pthread_mutex_lock(&roll_mutex);
+    static lw_once once;
+    lw_run_once(&once, watch_forks);
+    lw_mutex_lock(&roll_mutex);
     if (!lock->enrolled) {
         lock->next = roll;
         roll = lock;
         lock->enrolled = true;
     }
-    pthread_mutex_unlock(&roll_mutex);
+    lw_mutex_unlock(&roll_mutex);
 }

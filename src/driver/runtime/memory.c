@@ -11,7 +11,7 @@ static void finalize(void *object) {
     lw_memory_free_copies(memory);
     lw_run_destructors(memory);
     lw_mappings_free(&memory->mappings);
-    pthread_mutex_destroy(&memory->lock);
+    lw_mutex_destroy(&memory->lock);
     lw_block_free(&memory->block);
     free(memory->written);
     lw_drop(memory->parent);
@@ -27,7 +27,7 @@ static cl_mem new_memory(cl_context context, cl_mem_object_type type, cl_mem_fla
     memory->flags = flags;
     memory->size = size;
     memory->root = memory;
-    pthread_mutex_init(&memory->lock, NULL);
+    lw_mutex_init(&memory->lock, LW_MUTEX_PLAIN);
     return memory;
 }
 
@@ -64,21 +64,21 @@ cl_int lw_memory_create_view(cl_mem parent, cl_mem_object_type type, cl_mem_flag
 
 void lw_memory_add_mapping(lw_mapping *mapping) {
     cl_mem memory = mapping->use.memory;
-    pthread_mutex_lock(&memory->lock);
+    lw_mutex_lock(&memory->lock);
     lw_mappings_add(&memory->mappings, mapping);
-    pthread_mutex_unlock(&memory->lock);
+    lw_mutex_unlock(&memory->lock);
 }
 
 lw_mapping *lw_memory_take_mapping(cl_mem memory, const void *pointer) {
-    pthread_mutex_lock(&memory->lock);
+    lw_mutex_lock(&memory->lock);
     lw_mapping *mapping = lw_mappings_take(&memory->mappings, pointer);
-    pthread_mutex_unlock(&memory->lock);
+    lw_mutex_unlock(&memory->lock);
     return mapping;
 }
 
 cl_uint lw_memory_count_mappings(cl_mem memory) {
-    pthread_mutex_lock(&memory->lock);
+    lw_mutex_lock(&memory->lock);
     cl_uint count = memory->mappings.count;
-    pthread_mutex_unlock(&memory->lock);
+    lw_mutex_unlock(&memory->lock);
     return count;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "abi/image_layout.h"
+#include "base/os/mutex.h"
 #include "driver/runtime/context.h"
 #include "driver/runtime/mapping.h"
 #include "driver/runtime/work.h"
@@ -30,7 +31,7 @@ struct _cl_mem {
     lw_image image;
     char *written; /* see written.h */
 
-    pthread_mutex_t lock; /* guards the mappings and, in a root, the copies */
+    lw_mutex lock; /* guards the mappings and, in a root, the copies */
     lw_mappings mappings;
 
     struct lw_copies *_Atomic copies; /* NULL until a store needs it */

@@ -9,7 +9,6 @@
 #include "driver/runtime/object.h"
 
 #include <limits.h>
-#include <pthread.h>
 #include <stdlib.h>
 
 enum {
@@ -43,7 +42,7 @@ static void reset_in_child(void);
 
 static lw_lock lock = {.reset_in_child = reset_in_child};
 static office_state office;
-static pthread_key_t messenger_mark;
+static lw_thread_key messenger_mark;
 static atomic_bool is_prepared;
 
 /* What was due at the fork is the parent's to deliver. */
@@ -114,7 +113,7 @@ static void deliver_first(uint64_t now) {
     unlock_and_call();
     notice->deliver(notice);
     if (forks != lw_fork_count)
-        pthread_exit(NULL); /* the callback forked, and this is the child */
+        lw_end_thread(); /* the callback forked, and this is the child */
 
     lw_lock_acquire(&lock);
     own.backlog = NULL;
@@ -138,8 +137,8 @@ static void rest(uint64_t nanoseconds) {
 }
 
 static void *run_messenger(void *unused) {
-    pthread_setname_np(pthread_self(), "lanework-call");
-    pthread_setspecific(messenger_mark, &office);
+    lw_name_thread("lanework-call");
+    lw_set_thread_value(messenger_mark, &office);
     lw_lock_acquire(&lock);
     for (;;) {
         office.is_called = false;
@@ -167,7 +166,7 @@ static bool messenger_is_late(void) {
 
 /* False if the time ran out. A messenger would only be waiting for itself. */
 static bool await_zero(atomic_int *count, uint64_t nanoseconds) {
-    if (is_prepared && pthread_getspecific(messenger_mark))
+    if (is_prepared && lw_thread_value(messenger_mark))
         return true;
     office.awaiters++;
     uint64_t deadline = lw_nanoseconds() + nanoseconds;
@@ -191,7 +190,7 @@ static void finish_at_exit(void) {
 static bool ensure_messenger(void) {
     lw_lock_acquire(&lock);
     if (!is_prepared)
-        is_prepared = !atexit(finish_at_exit) && !pthread_key_create(&messenger_mark, NULL);
+        is_prepared = !atexit(finish_at_exit) && lw_make_thread_key(&messenger_mark, NULL);
     bool has_one = is_prepared && (office.idle || office.deliveries || start_messenger());
     lw_lock_release(&lock);
     return has_one;
@@ -209,7 +208,10 @@ void *lw_notice_new(cl_context context, size_t size, cl_int *error) {
 
 static void append(lw_notices *notices, lw_notice *notice) {
     notice->next = NULL;
-    *(notices->first ? &notices->last->next : &notices->first) = notice;
+    if (notices->first)
+        notices->last->next = notice;
+    else
+        notices->first = notice;
     notices->last = notice;
 }
 
@@ -239,6 +241,8 @@ void lw_notice_post(lw_notice *notice) {
 void lw_backlog_await(atomic_int *backlog, lw_grace grace) {
     static const uint64_t lengths[] = {[LW_AFTER_WAIT] = TURN_NS, [LW_AFTER_CALL] = UINT64_C(200) * MILLISECOND};
     static _Atomic uint64_t paused_until[LW_AFTER_CALL + 1];
-    if (*backlog > 0 && lw_nanoseconds() >= paused_until[grace] && !await_zero(backlog, lengths[grace]))
+    if (*backlog <= 0 || lw_nanoseconds() < paused_until[grace])
+        return;
+    if (!await_zero(backlog, lengths[grace]))
         paused_until[grace] = lw_nanoseconds() + PAUSE_IN_GRACES * lengths[grace];
 }

@@ -20,7 +20,7 @@ lw_module *lw_module_create(lw_bytes bytes, const char **reason) {
     if (!module)
         return NULL;
     module->references = 1;
-    pthread_mutex_init(&module->lock, NULL);
+    lw_mutex_init(&module->lock, LW_MUTEX_PLAIN);
     lw_text_append(&module->bytes, bytes.data, bytes.size);
     if (!module->bytes.failed && read_binary(module, reason))
         module->variants = calloc((size_t)module->binary.kernel_count + 1, sizeof *module->variants);
@@ -44,7 +44,7 @@ void lw_module_release(lw_module *module) {
     free(module->variants);
     if (module->variables)
         module->free_variables(module->variables);
-    pthread_mutex_destroy(&module->lock);
+    lw_mutex_destroy(&module->lock);
     lw_binary_free(&module->binary);
     lw_text_free(&module->bytes);
     free(module);

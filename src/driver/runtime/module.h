@@ -3,8 +3,8 @@
 #pragma once
 
 #include "abi/binary.h"
+#include "base/os/mutex.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 typedef struct lw_module {
@@ -12,7 +12,7 @@ typedef struct lw_module {
     lw_text bytes;    /* CL_PROGRAM_BINARIES */
     lw_binary binary; /* points into `bytes` */
 
-    pthread_mutex_t lock;                 /* for changes to what follows */
+    lw_mutex lock;                        /* for changes to what follows */
     struct lw_variant *_Atomic *variants; /* a list for each kernel; see variants.h */
     /* The device's own form of the program-scope variables, which it may make at the first launch. */
     void *variables;

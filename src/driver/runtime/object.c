@@ -53,9 +53,13 @@ static void destroy_now(lw_object *object) {
     unsigned yard = object->type - LW_PLATFORM;
     object->finalize(object);
     object->type = LW_DESTROYED;
-    if (!object->hidden)
-        object = atomic_exchange(&graveyards[yard].graves[graveyards[yard].next++ % GRAVES], object);
-    free(object);
+    if (object->hidden) {
+        free(object);
+        return;
+    }
+    unsigned grave = graveyards[yard].next++ % GRAVES;
+    lw_object *oldest = atomic_exchange(&graveyards[yard].graves[grave], object);
+    free(oldest);
 }
 
 /* The callbacks may still ask the object about itself. */

@@ -13,7 +13,7 @@ static void finalize(void *object) {
     }
     lw_text_free(&program->specialized);
     lw_text_free(&program->source);
-    pthread_mutex_destroy(&program->lock);
+    lw_mutex_destroy(&program->lock);
     lw_drop(program->context);
 }
 
@@ -23,7 +23,7 @@ cl_program lw_program_create(cl_context context, lw_program_origin origin, const
         return NULL;
     program->context = lw_hold(context);
     program->origin = origin;
-    pthread_mutex_init(&program->lock, NULL);
+    lw_mutex_init(&program->lock, LW_MUTEX_PLAIN);
     program->device_count = count;
     for (cl_uint i = 0; i < count; i++)
         program->builds[i] = (lw_build){.device = lw_hold(devices[i]), .status = CL_BUILD_NONE};
@@ -31,15 +31,15 @@ cl_program lw_program_create(cl_context context, lw_program_origin origin, const
 }
 
 void lw_program_attach_kernel(cl_program program) {
-    pthread_mutex_lock(&program->lock);
+    lw_mutex_lock(&program->lock);
     program->kernel_count++;
-    pthread_mutex_unlock(&program->lock);
+    lw_mutex_unlock(&program->lock);
 }
 
 void lw_program_detach_kernel(cl_program program) {
-    pthread_mutex_lock(&program->lock);
+    lw_mutex_lock(&program->lock);
     program->kernel_count--;
-    pthread_mutex_unlock(&program->lock);
+    lw_mutex_unlock(&program->lock);
 }
 
 lw_build *lw_program_build_for(cl_program program, cl_device_id device) {
@@ -63,19 +63,19 @@ lw_module *lw_build_executable(const lw_build *build) {
 }
 
 lw_module *lw_program_executable(cl_program program, cl_device_id device) {
-    pthread_mutex_lock(&program->lock);
+    lw_mutex_lock(&program->lock);
     lw_module *module = lw_build_executable(lw_program_build_in_effect(program, device));
     for (cl_uint i = 0; !device && !module && i < program->device_count; i++)
         module = lw_build_executable(&program->builds[i]);
-    pthread_mutex_unlock(&program->lock);
+    lw_mutex_unlock(&program->lock);
     return module;
 }
 
 lw_module *lw_program_module(cl_program program, cl_device_id device) {
-    pthread_mutex_lock(&program->lock);
+    lw_mutex_lock(&program->lock);
     const lw_build *own = lw_program_build_for(program, device);
     const lw_build *build = own && own->module ? own : lw_program_build_in_effect(program, device);
     lw_module *module = build && build->status != CL_BUILD_IN_PROGRESS ? lw_module_retain(build->module) : NULL;
-    pthread_mutex_unlock(&program->lock);
+    lw_mutex_unlock(&program->lock);
     return module;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi/request.h"
+#include "base/os/mutex.h"
 #include "driver/runtime/module.h"
 #include "driver/runtime/object.h"
 
@@ -21,7 +22,7 @@ struct _cl_program {
     lw_program_origin origin;
     lw_text source; /* or the IL */
 
-    pthread_mutex_t lock;  /* guards what follows; never held while the compiler runs */
+    lw_mutex lock;         /* guards what follows; never held while the compiler runs */
     unsigned kernel_count; /* while it has kernels, a program cannot be built again */
     lw_text specialized;   /* the IL with its specialization constants set; empty until one is */
     cl_uint device_count;

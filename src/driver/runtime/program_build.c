@@ -32,7 +32,7 @@ static bool is_ordered(cl_program program, const lw_build_order *order, const lw
 
 /* Returns NULL, or why the program cannot be built now. */
 static const char *begin(cl_program program, const lw_build_order *order, lw_text *il) {
-    pthread_mutex_lock(&program->lock);
+    lw_mutex_lock(&program->lock);
     const char *obstacle = program->kernel_count ? "the program still has kernels; release them first" : NULL;
     for (lw_build *build = program->builds; build < program->builds + program->device_count; build++)
         if (build->status == CL_BUILD_IN_PROGRESS && is_ordered(program, order, build))
@@ -43,16 +43,18 @@ static const char *begin(cl_program program, const lw_build_order *order, lw_tex
             if (is_ordered(program, order, build))
                 build->status = CL_BUILD_IN_PROGRESS;
     }
-    pthread_mutex_unlock(&program->lock);
+    lw_mutex_unlock(&program->lock);
     return obstacle;
 }
 
 static void take_module(result *result, lw_bytes bytes, cl_int failure) {
     const char *flaw;
     result->module = lw_module_create(bytes, &flaw);
-    result->code = result->module ? CL_SUCCESS : flaw ? failure : CL_OUT_OF_HOST_MEMORY;
-    if (flaw)
+    result->code = result->module ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+    if (flaw) {
+        result->code = failure;
         lw_text_format(&result->log, "error: cannot use the compiler's output: %s\n", flaw);
+    }
 }
 
 static void ask(const lw_build_order *order, lw_request request, result *result) {
@@ -126,18 +128,21 @@ static void from_twin(const result *twin, result *result) {
 }
 
 static void publish(cl_program program, lw_build *build, const lw_build_order *order, const result *result) {
-    pthread_mutex_lock(&program->lock);
+    lw_mutex_lock(&program->lock);
     lw_module *old = NULL;
     if (result->module || program->origin != LW_FROM_BINARY) {
         old = build->module;
         build->module = lw_module_retain(result->module);
     }
-    build->status = result->code ? CL_BUILD_ERROR : result->module ? CL_BUILD_SUCCESS : CL_BUILD_NONE;
+    if (result->code)
+        build->status = CL_BUILD_ERROR;
+    else
+        build->status = result->module ? CL_BUILD_SUCCESS : CL_BUILD_NONE;
     lw_text_free(&build->options);
     lw_text_add(&build->options, order->options);
     lw_text_free(&build->log);
     lw_text_append(&build->log, result->log.data, result->log.size);
-    pthread_mutex_unlock(&program->lock);
+    lw_mutex_unlock(&program->lock);
     lw_module_release(old);
 }
 

@@ -12,7 +12,7 @@ static void finalize(void *object) {
     for (size_t i = 0; i < recording->count; i++)
         lw_work_free(recording->steps[i]);
     free(recording->steps);
-    pthread_mutex_destroy(&recording->lock);
+    lw_mutex_destroy(&recording->lock);
     lw_drop(recording->queue);
 }
 
@@ -21,7 +21,7 @@ lw_recording *lw_recording_create(cl_command_queue queue) {
     if (!recording)
         return NULL;
     recording->queue = lw_hold(queue);
-    pthread_mutex_init(&recording->lock, NULL);
+    lw_mutex_init(&recording->lock, LW_MUTEX_PLAIN);
     return recording;
 }
 
@@ -39,12 +39,12 @@ static bool append(lw_recording *recording, lw_work *work) {
 }
 
 cl_int lw_record(lw_recording *recording, lw_work *work, cl_uint *position) {
-    pthread_mutex_lock(&recording->lock);
+    lw_mutex_lock(&recording->lock);
     bool is_closed = recording->is_closed;
     bool recorded = work && !is_closed && append(recording, work);
     if (recorded && position)
         *position = recording->count;
-    pthread_mutex_unlock(&recording->lock);
+    lw_mutex_unlock(&recording->lock);
     if (recorded)
         return CL_SUCCESS;
     lw_work_free(work);
@@ -54,16 +54,16 @@ cl_int lw_record(lw_recording *recording, lw_work *work, cl_uint *position) {
 }
 
 bool lw_recording_close(lw_recording *recording) {
-    pthread_mutex_lock(&recording->lock);
+    lw_mutex_lock(&recording->lock);
     bool was_closed = atomic_exchange(&recording->is_closed, true);
-    pthread_mutex_unlock(&recording->lock);
+    lw_mutex_unlock(&recording->lock);
     return !was_closed;
 }
 
 size_t lw_recording_count(lw_recording *recording) {
-    pthread_mutex_lock(&recording->lock);
+    lw_mutex_lock(&recording->lock);
     size_t count = recording->count;
-    pthread_mutex_unlock(&recording->lock);
+    lw_mutex_unlock(&recording->lock);
     return count;
 }
 

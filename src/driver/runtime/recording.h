@@ -1,6 +1,7 @@
 /* A command buffer: works that are recorded once and then replayed as one command. Any thread may call. */
 #pragma once
 
+#include "base/os/mutex.h"
 #include "driver/runtime/event.h"
 
 typedef struct lw_recording {
@@ -9,7 +10,7 @@ typedef struct lw_recording {
     cl_properties properties[3]; /* as given, with the closing zero */
     size_t properties_size;
 
-    pthread_mutex_t lock; /* guards what follows until the recording is closed; after that it is constant */
+    lw_mutex lock; /* guards what follows until the recording is closed; after that it is constant */
     atomic_bool is_closed;
     lw_work **steps;
     size_t count, capacity;

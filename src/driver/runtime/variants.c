@@ -16,7 +16,7 @@ typedef struct lw_variant {
     struct lw_variant *older;
     const lw_code_maker *maker;
     const void *device_state; /* which a device shares with its sub-devices */
-    pthread_mutex_t making;
+    lw_mutex making;
     void *_Atomic code; /* NULL while it is being made, and after a failure */
     char key[];
 } variant;
@@ -56,7 +56,7 @@ static variant *add_variant(const lw_launch *launch, const lw_code_maker *maker,
     added->older = *list_of(launch);
     added->maker = maker;
     added->device_state = launch->queue->device->state;
-    pthread_mutex_init(&added->making, NULL);
+    lw_mutex_init(&added->making, LW_MUTEX_PLAIN);
     memcpy(added->key, key, maker->key_size);
     *list_of(launch) = added;
     return added;
@@ -66,19 +66,19 @@ static void *obtain_code(const lw_launch *launch, const lw_code_maker *maker, co
     void *code = find_code(launch, key);
     if (code)
         return code;
-    pthread_mutex_lock(&launch->module->lock);
+    lw_mutex_lock(&launch->module->lock);
     variant *wanted = find_variant(launch, key);
     if (!wanted)
         wanted = add_variant(launch, maker, key);
-    pthread_mutex_unlock(&launch->module->lock);
+    lw_mutex_unlock(&launch->module->lock);
     if (!wanted) {
         lw_text_add(log, "out of memory");
         return NULL;
     }
-    pthread_mutex_lock(&wanted->making);
+    lw_mutex_lock(&wanted->making);
     if (!wanted->code)
         wanted->code = maker->make(launch->queue->device, launch, key, log);
-    pthread_mutex_unlock(&wanted->making);
+    lw_mutex_unlock(&wanted->making);
     return wanted->code;
 }
 
@@ -126,7 +126,7 @@ void lw_variants_free(variant *newest) {
         older = each->older;
         if (each->code)
             each->maker->free(each->code);
-        pthread_mutex_destroy(&each->making);
+        lw_mutex_destroy(&each->making);
         free(each);
     }
 }

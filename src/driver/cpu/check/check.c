@@ -1,6 +1,8 @@
 /* Walks a checked launch's groups, and judges each access that its code is about to make. */
 #include "driver/cpu/check/check.h"
 
+#include "base/os/mutex.h"
+#include "base/os/process.h"
 #include "driver/cpu/call.h"
 #include "driver/cpu/check/checker.h"
 
@@ -9,7 +11,7 @@
 #include <string.h>
 
 lw_checker lw_the_checker;
-static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+static lw_mutex turn;
 
 static bool is_inside(const lw_checked_object *object, const char *address, size_t size) {
     size_t offset = (uintptr_t)address - (uintptr_t)object->start;
@@ -126,18 +128,18 @@ void lw_check_assigned(const lw_check_site *site, uint64_t item, uint64_t is_ass
 
 /* A launch may last for ever, so a fork cannot wait for its turn. The child abandons the launch instead. */
 static void reset_in_child(void) {
-    pthread_mutex_init(&turn, NULL);
+    lw_mutex_init(&turn, LW_MUTEX_PLAIN);
     lw_the_checker.found_objects = NULL;
     lw_drop_untallied();
 }
 
 static void watch_forks(void) {
-    pthread_atfork(NULL, NULL, reset_in_child);
+    lw_watch_forks(NULL, NULL, reset_in_child);
 }
 
 bool lw_prepare_checks(cl_kernel kernel, lw_launch *launch, lw_cpu_variant *variant) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_forks);
+    static lw_once once;
+    lw_run_once(&once, watch_forks);
     const lw_kernel_info *info = launch->kernel;
     variant->width = 1;
     variant->facts = LW_CPU_CHECKED;
@@ -170,7 +172,7 @@ static void run_group(lw_workbench *workbench, uint64_t number) {
 }
 
 cl_int lw_run_checked(const lw_work *work, const lw_cpu_launch *launch, lw_workbench *workbench) {
-    pthread_mutex_lock(&turn);
+    lw_mutex_lock(&turn);
     lw_checker *checker = &lw_the_checker;
     checker->work = work;
     checker->launch = launch;
@@ -184,6 +186,6 @@ cl_int lw_run_checked(const lw_work *work, const lw_cpu_launch *launch, lw_workb
         run_group(workbench, number);
     lw_close_findings();
     lw_close_objects();
-    pthread_mutex_unlock(&turn);
+    lw_mutex_unlock(&turn);
     return opened ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
 }

@@ -1,14 +1,13 @@
 /* Puts findings into words. Each is printed once for a process, when it first happens, and then only counted. */
 #include "abi/check_tally.h"
-#include "base/file.h"
+#include "base/os/file.h"
+#include "base/os/process.h"
 #include "driver/cpu/check/checker.h"
 #include "driver/runtime/program.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { LONGEST_QUOTE = 160 };
 
@@ -30,15 +29,15 @@ static finding *findings;
 static shortcut shortcuts[64];
 
 static void tally(uint64_t count, const char *title) {
-    const char *path = secure_getenv(LW_CHECK_TALLY_VARIABLE);
-    int descriptor = path ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
+    const char *path = lw_trusted_variable(LW_CHECK_TALLY_VARIABLE);
+    int descriptor = path ? lw_open_file(path, LW_OPEN_APPEND, 0) : -1;
     if (descriptor < 0)
         return;
     lw_text line = {0};
     lw_text_format(&line, "%" PRIu64 " %s\n", count, title);
     lw_write_all(descriptor, lw_text_string(&line), line.size);
     lw_text_free(&line);
-    close(descriptor);
+    lw_close_file(descriptor);
 }
 
 static const char *verb_of(uint32_t flags) {
@@ -163,7 +162,7 @@ static void print(const finding *finding, lw_fault fault, const lw_access *acces
         lw_text_add(&text, ", and nothing orders the two");
     }
     lw_text_add(&text, "\n");
-    lw_write_all(STDERR_FILENO, lw_text_string(&text), text.size);
+    lw_write_all(LW_ERROR_DESCRIPTOR, lw_text_string(&text), text.size);
     lw_text_free(&text);
 }
 

@@ -1,13 +1,13 @@
 /* The objects that a launch can reach: its arguments, its variables, and what it finds through pointers in memory. */
+#include "base/os/memory.h"
 #include "driver/cpu/check/checker.h"
 #include "driver/runtime/program.h"
 #include "driver/runtime/written.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
-enum { PAGE = 4096, KNOWN_PAGES = 1024, MAX_LOCAL_VARIABLES = 256 };
+enum { KNOWN_PAGES = 1024, MAX_LOCAL_VARIABLES = 256 };
 
 static lw_checker *const checker = &lw_the_checker;
 static uintptr_t mapped_pages[KNOWN_PAGES]; /* each plus 1 */
@@ -205,12 +205,13 @@ lw_checked_object *lw_find_object(const lw_check_origin *origin, char *base, cha
 }
 
 bool lw_is_mapped(const char *address, size_t size) {
-    uintptr_t first = (uintptr_t)address / PAGE, last = ((uintptr_t)address + size - 1) / PAGE;
+    size_t page_size = lw_page_size();
+    uintptr_t first = (uintptr_t)address / page_size, last = ((uintptr_t)address + size - 1) / page_size;
     for (uintptr_t page = first; page <= last; page++) {
-        unsigned char is_resident;
-        if (mapped_pages[page % KNOWN_PAGES] != page + 1 && mincore((void *)(page * PAGE), PAGE, &is_resident) != 0)
+        uintptr_t *known = &mapped_pages[page % KNOWN_PAGES];
+        if (*known != page + 1 && !lw_is_page_mapped((void *)(page * page_size)))
             return false;
-        mapped_pages[page % KNOWN_PAGES] = page + 1;
+        *known = page + 1;
     }
     return first <= last;
 }

@@ -4,4 +4,4 @@
 #include <link.h>
 
 /* Like dlopen. Unless the library was loaded already, `prepare` gets it between its relocation and its constructors. */
-void *lw_load_library(const char *name, int flags, void (*prepare)(const struct link_map *library));
+void *lw_usher_library(const char *name, int flags, void (*prepare)(const struct link_map *library));

@@ -1,9 +1,13 @@
-/* NVIDIA's libraries tear themselves down in exit handlers. Handlers run newest first, so the program's older ones, and
- * all its destructors, would find the card dead, and CUDA has no way to turn that off. So the libraries' own imports of
- * __cxa_atexit are pointed at a list here. That runs when one of them or this library is finalized, whichever is first,
- * so that it still precedes their destructors. No other library's handlers are touched. */
-#include "driver/cuda/exit.h"
+/* Some libraries, such as NVIDIA's, tear themselves down in exit handlers. Handlers run newest first, so the program's
+ * older ones, and all its destructors, would find such a library dead. So its own imports of __cxa_atexit are pointed
+ * at a list here. That runs when it or this library is finalized, whichever is first, so that it still precedes their
+ * destructors. No other library's handlers are touched. */
+#include "base/os/lasting_library.h"
 
+#include "base/os/library.h"
+#include "base/os/linux/usher.h"
+
+#include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -73,7 +77,11 @@ static void redirect_in_table(const struct link_map *map, Elf64_Sxword table_tag
     }
 }
 
-void lw_postpone_exit_handlers(const struct link_map *library) {
+static void postpone_exit_handlers(const struct link_map *library) {
     redirect_in_table(library, DT_JMPREL, DT_PLTRELSZ);
     redirect_in_table(library, DT_RELA, DT_RELASZ);
+}
+
+void *lw_open_lasting_library(const char *name, unsigned flags) {
+    return lw_usher_library(name, flags & LW_LIBRARY_LAZY ? RTLD_LAZY : RTLD_NOW, postpone_exit_handlers);
 }

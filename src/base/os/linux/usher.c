@@ -1,9 +1,9 @@
 /* dlopen has no hook before a library's constructors, but it runs first those of an object that is marked INITFIRST. So
  * the library is loaded as what such an object needs. That object, the usher, is made in memory and holds no code: its
  * one constructor is a function of this file. */
-#include "driver/cuda/load.h"
+#include "base/os/linux/usher.h"
 
-#include "base/file.h"
+#include "base/os/file.h"
 
 #include <dlfcn.h>
 #include <stddef.h>
@@ -12,9 +12,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+enum { SEGMENT_COUNT = 3 };
+
+/* The linker gives this name to the header of the object that holds this code. */
+extern const Elf64_Ehdr own_header __asm__("__ehdr_start") __attribute__((visibility("hidden")));
+
 typedef struct {
     Elf64_Ehdr header;
-    Elf64_Phdr segments[3];
+    Elf64_Phdr segments[SEGMENT_COUNT];
     Elf64_Dyn dynamic[8];
     Elf64_Sym no_symbol;
     void (*constructor)(void);
@@ -45,12 +50,12 @@ static usher make_usher(const char *needed) {
     usher made = {
         .header = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
                    .e_type = ET_DYN,
-                   .e_machine = EM_X86_64,
+                   .e_machine = own_header.e_machine,
                    .e_version = EV_CURRENT,
                    .e_phoff = offsetof(usher, segments),
                    .e_ehsize = sizeof made.header,
                    .e_phentsize = sizeof *made.segments,
-                   .e_phnum = LW_COUNT(made.segments)},
+                   .e_phnum = SEGMENT_COUNT},
         .segments = {segment(PT_LOAD, 0, sizeof made, sysconf(_SC_PAGESIZE)),
                      segment(PT_DYNAMIC, offsetof(usher, dynamic), sizeof made.dynamic, 1),
                      segment(PT_GNU_STACK, 0, 0, 1)},
@@ -76,7 +81,7 @@ static void *load_usher(int file, const char *needed, int flags) {
     return is_ready ? dlopen(current.usher_path, flags) : NULL;
 }
 
-void *lw_load_library(const char *name, int flags, void (*prepare)(const struct link_map *library)) {
+void *lw_usher_library(const char *name, int flags, void (*prepare)(const struct link_map *library)) {
     current.prepare = prepare;
     int file = memfd_create("usher", MFD_CLOEXEC);
     void *loaded_usher = file >= 0 ? load_usher(file, name, flags) : NULL;
