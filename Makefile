@@ -86,7 +86,8 @@ windows-%:
 	cmake --build $(BUILD)/windows/$*
 
 lint-windows: windows needs-lint
-	@.ci/lint --build $(BUILD)/windows/x86_64 src/tools/doctor/windows tests/tools/doctor/windows/*.c
+	@.ci/lint --build $(BUILD)/windows/x86_64 src/base/os/windows src/tools/doctor/windows \
+	    tests/tools/doctor/windows/*.c
 
 test-windows: windows needs-wine
 	for target in x86_64 i686; do cmake --build $(BUILD)/windows/$$target --target mocks || exit; done

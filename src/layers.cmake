@@ -19,7 +19,12 @@ function(lw_offer_headers target)
     if(stale)
         file(REMOVE ${stale})
     endif()
-    target_include_directories(${target} PUBLIC ${view})
+    get_target_property(type ${target} TYPE)
+    if(type STREQUAL INTERFACE_LIBRARY)
+        target_include_directories(${target} INTERFACE ${view})
+    else()
+        target_include_directories(${target} PUBLIC ${view})
+    endif()
 endfunction()
 
 # lw_add_layer(NAME TYPE [FOLDERS folder...] [SOURCES file...] [USES target...]): a library of TYPE, or an EXECUTABLE,

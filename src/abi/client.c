@@ -2,35 +2,35 @@
 #include "abi/client.h"
 
 #include "base/file.h"
+#include "base/os/locale.h"
 #include "base/process.h"
 #include "base/settings.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <string.h>
 
 static void explain_silence(const lw_process *process, lw_text *log) {
     if (log->size && log->data[log->size - 1] != '\n')
         lw_text_add(log, "\n");
-    if (process->timed_out)
-        lw_text_format(log, "error: the compiler was stopped after %u s; %s sets this limit\n", process->seconds,
+    if (process->ending.timed_out)
+        lw_text_format(log, "error: the compiler was stopped after %u s; %s sets this limit\n", process->child.seconds,
                        lw_settings[LW_SETTING_COMPILE_SECONDS].name);
-    else if (process->signal)
-        lw_text_format(log, "error: the compiler was ended by signal %d (%s)\n", process->signal,
-                       sigdescr_np(process->signal) ? sigdescr_np(process->signal) : "unnamed");
+    else if (process->ending.signal)
+        lw_text_format(log, "error: the compiler was ended by signal %d (%s)\n", process->ending.signal,
+                       lw_describe_signal(process->ending.signal));
     else
         lw_text_add(log, "error: the compiler ended without an answer\n");
 }
 
 static bool converse(const char *path, const lw_text *request, lw_outcome *outcome) {
-    lw_process process = {
+    lw_child compiler = {
         .arguments = (const char *[]){path, NULL},
-        .variable =
-            "GLIBC_TUNABLES=glibc.malloc.hugetlb=1", /* large builds spend a third of their time in page faults */
         .input = request->data,
         .input_size = request->size,
         .seconds = lw_setting_number(LW_SETTING_COMPILE_SECONDS),
+        .wants_huge_pages = true, /* large builds spend a third of their time in page faults */
     };
+    lw_process process = {.child = compiler};
     if (lw_setting_text(LW_SETTING_SAVE_REQUEST))
         lw_file_write(lw_setting_text(LW_SETTING_SAVE_REQUEST), request->data, request->size, 0600);
     int error = lw_run_process(&process);
@@ -38,13 +38,13 @@ static bool converse(const char *path, const lw_text *request, lw_outcome *outco
     outcome->log = process.errors;
     outcome->is_out_of_memory = error == ENOMEM || process.output.failed || process.errors.failed;
     if (error) {
-        lw_text_format(&outcome->log, "error: cannot start the compiler %s: %s\n", path, strerrordesc_np(error));
+        lw_text_format(&outcome->log, "error: cannot start the compiler %s: %s\n", path, lw_describe_errno(error));
         return false;
     }
     if (lw_reply_read(lw_bytes_of_text(&outcome->bytes), &outcome->reply))
         return true;
     explain_silence(&process, &outcome->log);
-    outcome->was_killed = !process.timed_out && (process.signal == SIGKILL || process.signal == SIGTERM);
+    outcome->was_killed = process.ending.was_killed;
     return false;
 }
 

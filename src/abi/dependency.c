@@ -4,16 +4,15 @@
 #include "base/file.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 
 lw_dependency lw_look_at(const char *path, lw_text *contents) {
     lw_dependency seen = {.path = path, .kind = LW_PATH_UNREADABLE};
-    struct stat status;
-    if (stat(path, &status) != 0) {
+    lw_file_facts facts;
+    if (!lw_inspect_path(path, &facts)) {
         seen.kind = LW_PATH_ABSENT;
-    } else if (S_ISDIR(status.st_mode)) {
+    } else if (facts.kind == LW_FILE_FOLDER) {
         seen.kind = LW_PATH_FOLDER;
-    } else if (S_ISFIFO(status.st_mode)) {
+    } else if (facts.kind == LW_FILE_PIPE) {
         errno = ESPIPE; /* reading could wait for ever, and could not be repeated */
     } else if (lw_file_read(path, LW_MAX_SOURCE_SIZE, contents)) {
         seen.kind = LW_PATH_FILE;

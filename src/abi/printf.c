@@ -1,8 +1,9 @@
 /* Turns the records of a kernel's printf calls into text. */
 #include "abi/printf.h"
 
+#include "base/os/locale.h"
+
 #include <ctype.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -175,7 +176,7 @@ void lw_printf_begin(lw_printf_buffer *buffer, size_t size) {
 
 bool lw_printf_finish(const lw_printf_buffer *buffer, size_t size, lw_text *output) {
     /* The host's locale must not turn a decimal point into the comma that separates a vector's elements. */
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), previous = uselocale(plain);
+    void *locale = lw_enter_plain_locale();
     reader words = {buffer->words, buffer->words + LW_MIN(buffer->claimed, capacity_of(size))};
     for (item format; (format = peek(&words, &words.next)).kind == LW_PRINTF_FORMAT;) {
         lw_text text = {0};
@@ -183,8 +184,6 @@ bool lw_printf_finish(const lw_printf_buffer *buffer, size_t size, lw_text *outp
         print_record(output, lw_text_string(&text), &words);
         lw_text_free(&text);
     }
-    uselocale(previous);
-    if (plain)
-        freelocale(plain);
+    lw_leave_plain_locale(locale);
     return buffer->claimed <= capacity_of(size);
 }

@@ -1,17 +1,17 @@
 /* SPIR-V's header, its stream of instructions, and its specialization constants. */
 #include "abi/spirv.h"
 
+#include "base/os/path.h"
 #include "base/settings.h"
 
 #include <string.h>
-#include <unistd.h>
 
 enum { MAGIC = 0x07230203, WORD = 4, HEADER_SIZE = 5 * WORD, DECORATION_SPEC_ID = 1 };
 enum { OP_TYPE_INT = 21, OP_TYPE_FLOAT = 22, OP_SPEC_TRUE = 48, OP_SPEC_FALSE = 49, OP_SPEC = 50, OP_DECORATE = 71 };
 
 const char *lw_spirv_translator(void) {
     const char *path = lw_setting_text(LW_SETTING_SPIRV_TRANSLATOR);
-    return access(path, X_OK) == 0 ? path : NULL;
+    return lw_may_access(path, LW_MAY_RUN) ? path : NULL;
 }
 
 static uint32_t load(const char *bytes) {

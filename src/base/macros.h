@@ -6,7 +6,7 @@
 #define LW_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define LW_DIVIDE_UP(value, step) (((value) + (step) - 1) / (step))
 #define LW_ROUND_UP(value, step) (LW_DIVIDE_UP(value, step) * (step))
-#if defined(__MINGW32__) && !defined(__clang__) /* where `printf` means Microsoft's dialect, which has no %zu */
+#ifndef __clang__ /* to GCC, `printf` means the system's own dialect, which may lack %zu */
 #define LW_PRINTF(format_index, first_index) __attribute__((format(gnu_printf, format_index, first_index)))
 #else
 #define LW_PRINTF(format_index, first_index) __attribute__((format(printf, format_index, first_index)))

@@ -1,12 +1,13 @@
 /* The table of settings, and how their values are read. */
 #include "base/settings.h"
 
+#include "base/os/process.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 const lw_setting lw_settings[LW_SETTING_COUNT] = {
     [LW_SETTING_LOG] = {"LANEWORK_LOG", LW_SETTING_IS_CHOICE, "off",
@@ -87,7 +88,7 @@ static bool parse(const lw_setting *setting, const char *text, uint64_t *value) 
 }
 
 const char *lw_setting_text(lw_setting_id id) {
-    const char *text = secure_getenv(lw_settings[id].name);
+    const char *text = lw_trusted_variable(lw_settings[id].name);
     return text && *text ? text : lw_settings[id].fallback;
 }
 

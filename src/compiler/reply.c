@@ -2,6 +2,7 @@
 #include "compiler/reply.h"
 
 #include "base/file.h"
+#include "base/os/process.h"
 #include "base/settings.h"
 #include "compiler/ir/ir.h"
 #include "compiler/shims/shims.h"
@@ -9,7 +10,6 @@
 #include <llvm-c/ErrorHandling.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 static bool has_errors;
 
@@ -80,7 +80,7 @@ void lw_catch_errors(void) {
 
 static _Noreturn void send_and_exit(const lw_text *bytes) {
     /* No destructors: they would only free memory. */
-    _exit(lw_write_all(STDOUT_FILENO, bytes->data, bytes->size) ? EXIT_SUCCESS : EXIT_FAILURE);
+    lw_exit_at_once(lw_write_all(LW_OUTPUT_DESCRIPTOR, bytes->data, bytes->size) ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
 void lw_send_reply(const lw_reply *reply) {

@@ -9,8 +9,8 @@
 /* Its output is more than a socket holds, so it cannot end while its parent is stopped. */
 static int run_child_that_stops_us(void) {
     const char *script = "kill -STOP $PPID; head -c 5000000 /dev/zero; sleep 0.1";
-    lw_process process = {.arguments = (const char *[]){"/bin/sh", "-c", script, NULL}, .seconds = 2};
-    return lw_run_process(&process) || process.timed_out || process.output.size != 5000000;
+    lw_process process = {.child = {.arguments = (const char *[]){"/bin/sh", "-c", script, NULL}, .seconds = 2}};
+    return lw_run_process(&process) || process.ending.timed_out || process.output.size != 5000000;
 }
 
 TEST(the_time_that_a_host_is_stopped_does_not_count_against_its_child) {

@@ -1,6 +1,6 @@
 /* The doctor's readers of ELF and PE files, of .icd files, and of its journal.
- * sources: base/text_file.c tools/doctor/binary.c tools/doctor/elf.c tools/doctor/journal.c
- * sources: tools/doctor/linux/icd_files.c tools/doctor/pe.c tools/doctor/pool.c */
+ * sources: base/text_file.c tools/doctor/binary.c tools/doctor/journal.c tools/doctor/linux/elf.c
+ * sources: tools/doctor/linux/icd_files.c tools/doctor/open_binary.c tools/doctor/pe.c tools/doctor/pool.c */
 #include "fuzz.h"
 #include "tools/doctor/binary.h"
 #include "tools/doctor/journal.h"

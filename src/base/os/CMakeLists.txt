@@ -1,4 +1,10 @@
 # The headers here are for every system. The folder that is named after the target system implements them.
 find_package(Threads REQUIRED)
 string(TOLOWER ${CMAKE_SYSTEM_NAME} system)
-lw_add_layer(lw_os STATIC FOLDERS . ${system} USES Threads::Threads ${CMAKE_DL_LIBS})
+file(GLOB sources CONFIGURE_DEPENDS ${system}/*.c)
+lw_add_layer(lw_os STATIC SOURCES ${sources} USES Threads::Threads ${CMAKE_DL_LIBS})
+
+# That folder's own headers. Portable layers do not see them.
+add_library(lw_os_native INTERFACE)
+lw_offer_headers(lw_os_native ${system})
+target_link_libraries(lw_os PRIVATE lw_os_native)

@@ -2,6 +2,8 @@
  * false, NULL or -1, and leaves the cause in errno. */
 #pragma once
 
+#include "base/os/path.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -11,15 +13,22 @@ enum { LW_INPUT_DESCRIPTOR, LW_OUTPUT_DESCRIPTOR, LW_ERROR_DESCRIPTOR };
 enum {
     LW_OPEN_READ = 0,
     LW_OPEN_WRITE = 1,
-    LW_OPEN_APPEND = 2, /* to write, always at the end, whoever else does */
-    LW_OPEN_CREATE = 4, /* if it is absent */
-    LW_OPEN_NEW = 8,    /* create it, or fail with EEXIST */
-    LW_OPEN_WARY = 16,  /* in a folder that others may write to: follow no link, and wait for no pipe */
+    LW_OPEN_APPEND = 2,   /* to write, always at the end, whoever else does */
+    LW_OPEN_CREATE = 4,   /* if it is absent */
+    LW_OPEN_NEW = 8,      /* create it, or fail with EEXIST */
+    LW_OPEN_WARY = 16,    /* in a folder that others may write to: follow no link, and wait for no pipe */
+    LW_OPEN_EMPTIED = 32, /* drop what it holds */
 };
 
 /* `mode` holds the permissions of a file that is created, such as 0600. */
 int lw_open_file(const char *path, unsigned flags, unsigned mode);
 bool lw_close_file(int descriptor);
+/* An empty file that lies in memory and goes when it is closed. Until then, other processes too may open `path`. */
+int lw_make_memory_file(const char *name, char path[LW_PATH_SIZE]);
+/* A path by which this process can open the file anew. */
+void lw_path_of_file(int descriptor, char path[LW_PATH_SIZE]);
+/* From now on, what is written to standard output goes to standard error. */
+void lw_send_output_to_errors(void);
 
 /* Returns how many bytes came, which is 0 at the end. Signals do not interrupt these. */
 ptrdiff_t lw_read_some(int descriptor, void *bytes, size_t size);
@@ -30,6 +39,9 @@ bool lw_set_file_mode(int descriptor, unsigned mode);
 /* Stamps it as modified now. */
 bool lw_touch_file(int descriptor);
 bool lw_is_terminal(int descriptor);
+
+/* The first bytes of a file, to read for as long as this process lives. */
+const void *lw_map_file(const char *path, size_t size);
 
 typedef enum { LW_FILE_REGULAR = 1, LW_FILE_FOLDER, LW_FILE_LINK, LW_FILE_PIPE, LW_FILE_OTHER } lw_file_kind;
 

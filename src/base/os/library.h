@@ -5,6 +5,7 @@ enum {
     LW_LIBRARY_LAZY = 1,   /* a function that it imports may be missing, until it is called */
     LW_LIBRARY_GLOBAL = 2, /* libraries that are opened later may import from it */
     LW_LIBRARY_LOADED = 4, /* only if this process has it already */
+    LW_LIBRARY_PINNED = 8, /* it stays even if others close it more often than they opened it */
 };
 
 /* `name` is a path, or a file's name for the system to search for. NULL on failure. */

@@ -14,6 +14,9 @@ bool lw_resolve_path(const char *path, char resolved[LW_PATH_SIZE]);
 /* The folder that holds the path's last part, going by the text alone: "." for a bare name. */
 void lw_parent_folder(const char *path, char parent[LW_PATH_SIZE]);
 
+bool lw_find_working_folder(char path[LW_PATH_SIZE]);
+bool lw_enter_folder(const char *path);
+
 /* Replaces what has the new name, in one step. */
 bool lw_rename_file(const char *from, const char *to);
 bool lw_remove_file(const char *path);

@@ -5,6 +5,8 @@
 #include <stdint.h>
 
 uint32_t lw_process_id(void);
+/* Of the program that it runs, without a folder. */
+const char *lw_process_name(void);
 
 /* As getenv, but NULL in a process that has more rights than the user who started it. */
 const char *lw_trusted_variable(const char *name);

@@ -1,10 +1,10 @@
 /* The files that Clang sees. Each path on disk is looked at once, and recorded for the cache. */
+#include "base/os/file.h"
 #include "compiler/front/front.h"
 #include "compiler/reply.h"
 
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
 extern const char lw_base_header[], lw_base_header_end[];
 __asm__(".pushsection .rodata\n"
@@ -95,16 +95,16 @@ static bool holds_given_file(const char *folder) {
 static entry *look_on_disk(const char *path) {
     entry *added = lw_new(entry, 1);
     lw_text contents = {0};
-    struct stat status = {0};
+    lw_file_facts facts = {0};
     added->path = lw_format("%s", path);
     added->seen = lw_look_at(added->path, &contents);
-    if (added->seen.kind == LW_PATH_ABSENT || added->seen.kind == LW_PATH_UNREADABLE || stat(path, &status) != 0)
+    if (added->seen.kind == LW_PATH_ABSENT || added->seen.kind == LW_PATH_UNREADABLE || !lw_inspect_path(path, &facts))
         added->file.error = errno;
     if (added->file.error == EFBIG)
         refuse_size(path);
     added->file.is_folder = added->seen.kind == LW_PATH_FOLDER;
-    added->file.device = status.st_dev;
-    added->file.inode = status.st_ino;
+    added->file.device = facts.volume;
+    added->file.inode = facts.number;
     fill(&added->file, path, lw_bytes_of_text(&contents));
     lw_text_free(&contents);
     lw_push(&on_disk, added);

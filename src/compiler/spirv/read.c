@@ -12,8 +12,6 @@
 #include <llvm-c/BitReader.h>
 #include <spirv-tools/libspirv.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum { VERSION_WORD = 1, NEWEST_TRANSLATED_VERSION = 0x10400 };
 
@@ -58,10 +56,11 @@ static void validate(const uint32_t *words, size_t count) {
 
 /* The translator reads named files only. This one lies in memory, and goes with this process. */
 static const char *as_file(lw_bytes bytes) {
-    int descriptor = memfd_create("spirv", MFD_CLOEXEC);
+    char path[LW_PATH_SIZE];
+    int descriptor = lw_make_memory_file("spirv", path);
     if (descriptor < 0 || !lw_write_all(descriptor, bytes.data, bytes.size))
         lw_fatal("cannot hand the SPIR-V module to the translator: %s", strerror(errno));
-    return lw_format("/proc/%d/fd/%d", getpid(), descriptor);
+    return lw_format("%s", path);
 }
 
 static LLVMModuleRef translate(lw_bytes spirv) {

@@ -1,5 +1,6 @@
 /* A source as SPIR-V. The translator cannot read this LLVM's IR, so the Clang of its own release feeds it. LLVM's
  * SPIR-V back end would need neither, but it writes invalid or wrong modules for ordinary kernels. */
+#include "base/os/path.h"
 #include "compiler/builtins/link.h"
 #include "compiler/builtins/signature.h"
 #include "compiler/ir/ir.h"
@@ -8,7 +9,6 @@
 #include "compiler/spirv/spirv.h"
 #include "compiler/unit.h"
 
-#include <libgen.h>
 #include <string.h>
 
 /* Those that stand for OpenCL's own extensions. */
@@ -75,7 +75,8 @@ static lw_bytes source_with_declarations(const lw_request *request) {
 static lw_bytes compile_for_translator(const lw_request *request, const lw_options *options, LLVMModuleRef module,
                                        const char *clang) {
     lw_list arguments = {0}, language = lw_language_arguments(request, options);
-    const char *folder = dirname(lw_format("%s", request->inputs[0].name));
+    char folder[LW_PATH_SIZE];
+    lw_parent_folder(request->inputs[0].name, folder);
     add_arguments(&arguments, (const char *[]){clang, "--target=spir64", "-O0", "-w", "-c", "-emit-llvm", "-o", "-",
                                                "-Xclang", "-disable-O0-optnone", "-iquote", folder, NULL});
     if (lw_ends_with(clang, "-15"))

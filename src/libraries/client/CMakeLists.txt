@@ -1,1 +1,1 @@
-lw_add_layer(lw_client STATIC USES lw_base ${CMAKE_DL_LIBS})
+lw_add_layer(lw_client STATIC USES lw_base)

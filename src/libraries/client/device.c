@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 static void add_and_free(lw_text *text, char *string, cl_int status) {
     if (status == CL_SUCCESS)

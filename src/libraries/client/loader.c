@@ -1,8 +1,10 @@
 /* Defines every function of CL/cl.h as a jump through a pointer, which lw_loader_open aims at the system's loader. */
 #include "libraries/client/loader.h"
 
-#include <dlfcn.h>
-#include <pthread.h>
+#include "base/os/library.h"
+#include "base/os/mutex.h"
+#include "base/os/names.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -40,16 +42,16 @@ void lw_loader_redirect(void *(*find)(void *source, const char *name), void *sou
 }
 
 static void open_loader(void) {
-    void *loader = dlopen("libOpenCL.so.1", RTLD_NOW);
+    void *loader = lw_open_library(lw_loader_name, 0);
     if (!loader) {
-        snprintf(failure, sizeof failure, "%s", dlerror());
+        snprintf(failure, sizeof failure, "%s", lw_library_failure());
         return;
     }
-    lw_loader_redirect(dlsym, loader);
+    lw_loader_redirect(lw_find_export, loader);
 }
 
 const char *lw_loader_open(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, open_loader);
+    static lw_once once;
+    lw_run_once(&once, open_loader);
     return failure[0] ? failure : NULL;
 }

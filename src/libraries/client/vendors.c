@@ -3,13 +3,12 @@
 #include "libraries/client/vendors.h"
 
 #include "base/file.h"
+#include "base/os/process.h"
 #include "base/scratch.h"
 #include "libraries/client/loader.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static const char *chosen_folder(void) {
     const char *folder = getenv("OCL_ICD_VENDORS");
@@ -18,15 +17,21 @@ static const char *chosen_folder(void) {
     return folder && *folder ? folder : NULL;
 }
 
-static int is_registration(const struct dirent *entry) {
-    return lw_ends_with(entry->d_name, ".icd");
-}
+typedef struct {
+    lw_vendors *vendors;
+    const char *folder;
+    bool skips_ours;
+} listing;
 
-static void add_registration(lw_vendors *vendors, const char *folder, const char *name, bool skips_ours) {
+static void add_registration(const char *name, void *context) {
+    const listing *list = context;
+    lw_vendors *vendors = list->vendors;
+    if (!lw_ends_with(name, ".icd"))
+        return;
     lw_text path = {0}, library = {0};
-    lw_text_format(&path, "%s/%s", folder, name);
+    lw_text_format(&path, "%s/%s", list->folder, name);
     if (vendors->count < LW_MAX_VENDORS && lw_file_read(lw_text_string(&path), 1 << 16, &library) &&
-        !(skips_ours && strstr(library.data, "liblanework.so")))
+        !(list->skips_ours && strstr(library.data, "liblanework.so")))
         lw_text_append(&vendors->libraries[vendors->count++], library.data, strcspn(library.data, "\n"));
     lw_text_free(&library);
     lw_text_free(&path);
@@ -34,7 +39,7 @@ static void add_registration(lw_vendors *vendors, const char *folder, const char
 
 static bool add_own_driver(lw_vendors *vendors) {
     lw_text path = {0};
-    if (lw_own_path(LW_DRIVER_PATH, &path) && access(path.data, R_OK) == 0) {
+    if (lw_own_path(LW_DRIVER_PATH, &path) && lw_may_access(path.data, LW_MAY_READ)) {
         vendors->libraries[vendors->count++] = path;
         return true;
     }
@@ -46,13 +51,7 @@ void lw_list_vendors(lw_vendors *vendors) {
     *vendors = (lw_vendors){0};
     bool has_ours = !chosen_folder() && add_own_driver(vendors);
     const char *folder = chosen_folder() ? chosen_folder() : "/etc/OpenCL/vendors";
-    struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, is_registration, alphasort);
-    for (int i = 0; i < count; i++) {
-        add_registration(vendors, folder, entries[i]->d_name, has_ours);
-        free(entries[i]);
-    }
-    free(entries);
+    lw_visit_folder(folder, add_registration, &(listing){vendors, folder, .skips_ours = has_ours});
 }
 
 void lw_free_vendors(lw_vendors *vendors) {
@@ -73,13 +72,10 @@ static void load_from(const char *folder) {
     const char *value = getenv("OCL_ICD_VENDORS");
     if (value)
         lw_text_add(&earlier, value);
-    setenv("OCL_ICD_VENDORS", folder, 1);
+    lw_set_variable("OCL_ICD_VENDORS", folder);
     cl_uint platform_count;
     clGetPlatformIDs(0, NULL, &platform_count);
-    if (earlier.data)
-        setenv("OCL_ICD_VENDORS", earlier.data, 1);
-    else
-        unsetenv("OCL_ICD_VENDORS");
+    lw_set_variable("OCL_ICD_VENDORS", earlier.data);
     lw_text_free(&earlier);
 }
 
@@ -113,7 +109,7 @@ bool lw_offer_all_vendors(lw_text *folder) {
     lw_list_vendors(&vendors);
     bool written = write_registrations(vendors.libraries, vendors.count, folder);
     if (written)
-        setenv("OCL_ICD_VENDORS", folder->data, 1);
+        lw_set_variable("OCL_ICD_VENDORS", folder->data);
     lw_free_vendors(&vendors);
     return written;
 }

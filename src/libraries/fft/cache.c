@@ -1,12 +1,11 @@
 /* The most recent engines, so that making the same plan again costs nothing. An engine holds on to its context, so no
  * other context can take the address in its key. Those that no plan uses may keep only a little memory. */
+#include "base/os/mutex.h"
 #include "libraries/fft/engine.h"
-
-#include <pthread.h>
 
 enum { MAX_ENGINES = 32, MAX_IDLE_TABLE_BYTES = 16 << 20 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static lw_mutex lock;
 static lw_fft_engine *engines[MAX_ENGINES + 1]; /* newest first */
 static size_t count;
 
@@ -17,7 +16,7 @@ static void put_first(lw_fft_engine *engine, size_t old_place) {
 
 lw_fft_engine *lw_fft_find_engine(const lw_fft_engine_key *key) {
     lw_fft_engine *found = NULL;
-    pthread_mutex_lock(&lock);
+    lw_mutex_lock(&lock);
     for (size_t i = 0; i < count && !found; i++) {
         /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal scales with different bits only miss */
         if (memcmp(lw_fft_key_of(engines[i]), key, sizeof *key) == 0) {
@@ -26,7 +25,7 @@ lw_fft_engine *lw_fft_find_engine(const lw_fft_engine_key *key) {
             put_first(found, i);
         }
     }
-    pthread_mutex_unlock(&lock);
+    lw_mutex_unlock(&lock);
     return found;
 }
 
@@ -36,20 +35,20 @@ static void keep_only(size_t kept) {
     size_t dropped_count = count - kept;
     memcpy(dropped, engines + kept, dropped_count * sizeof *engines);
     count = kept;
-    pthread_mutex_unlock(&lock);
+    lw_mutex_unlock(&lock);
     for (size_t i = 0; i < dropped_count; i++)
         lw_fft_release_engine(dropped[i]);
 }
 
 void lw_fft_remember_engine(lw_fft_engine *engine) {
     lw_fft_retain_engine(engine);
-    pthread_mutex_lock(&lock);
+    lw_mutex_lock(&lock);
     put_first(engine, count++);
     keep_only(LW_MIN(count, MAX_ENGINES));
 }
 
 void lw_fft_trim_cache(void) {
-    pthread_mutex_lock(&lock);
+    lw_mutex_lock(&lock);
     size_t kept = 0, idle_bytes = 0;
     for (size_t i = 0; i < count; i++) {
         lw_fft_engine *engine = engines[i];
@@ -64,6 +63,6 @@ void lw_fft_trim_cache(void) {
 }
 
 void lw_fft_clear_cache(void) {
-    pthread_mutex_lock(&lock);
+    lw_mutex_lock(&lock);
     keep_only(0);
 }

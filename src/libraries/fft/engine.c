@@ -2,13 +2,13 @@
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS /* clCreateCommandQueue is the one that every driver has */
 #include "libraries/fft/engine.h"
 
+#include "base/os/mutex.h"
 #include "base/status.h"
 #include "libraries/fft/emit/emit.h"
 #include "libraries/fft/error.h"
 #include "libraries/fft/jobs.h"
 #include "libraries/fft/workspace.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,7 +28,7 @@ struct lw_fft_engine {
     cl_mem tables;
     size_t table_bytes;
     bool needs_scratch;
-    pthread_mutex_t lock; /* guards the kernels' arguments and the workspaces */
+    lw_mutex lock; /* guards the kernels' arguments and the workspaces */
     lw_fft_workspaces workspaces;
     size_t launch_count;
     launch launches[];
@@ -176,9 +176,9 @@ static cl_int run(lw_fft_engine *engine, bool once, cl_command_queue queue, cons
 
 cl_int lw_fft_run_engine(lw_fft_engine *engine, cl_command_queue queue, const lw_fft_operand *operands,
                          lw_fft_waits waits, cl_event *event) {
-    pthread_mutex_lock(&engine->lock);
+    lw_mutex_lock(&engine->lock);
     cl_int status = run(engine, false, queue, operands, waits, event);
-    pthread_mutex_unlock(&engine->lock);
+    lw_mutex_unlock(&engine->lock);
     return status;
 }
 
@@ -275,7 +275,7 @@ cl_int lw_fft_build_engine(const lw_fft_engine_key *key, lw_fft_recipe *recipe, 
     engine->references = 1;
     engine->key = *key;
     engine->recipe = *recipe;
-    pthread_mutex_init(&engine->lock, NULL);
+    lw_mutex_init(&engine->lock, LW_MUTEX_PLAIN);
     for (int buffer = LW_FFT_FIRST_SCRATCH; buffer < LW_FFT_BUFFERS; buffer++) {
         engine->workspaces.bytes[buffer] = lw_fft_scratch_bytes(recipe, buffer);
         engine->needs_scratch |= recipe->scratch[buffer] > 0;
@@ -310,14 +310,14 @@ void lw_fft_release_engine(lw_fft_engine *engine) {
             clReleaseKernel(engine->launches[i].kernel);
     lw_text_free(&engine->text);
     lw_fft_free_recipe(&engine->recipe);
-    pthread_mutex_destroy(&engine->lock);
+    lw_mutex_destroy(&engine->lock);
     free(engine);
 }
 
 void lw_fft_trim_engine(lw_fft_engine *engine) {
-    pthread_mutex_lock(&engine->lock);
+    lw_mutex_lock(&engine->lock);
     lw_fft_free_workspaces(&engine->workspaces);
-    pthread_mutex_unlock(&engine->lock);
+    lw_mutex_unlock(&engine->lock);
 }
 
 const lw_fft_engine_key *lw_fft_key_of(const lw_fft_engine *engine) {

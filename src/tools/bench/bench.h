@@ -4,7 +4,7 @@
 
 #include "libraries/client/device.h"
 
-#include <sys/types.h>
+#include <stdint.h>
 
 enum { LW_BENCH_MAX_ARITY = 4, LW_BENCH_MAX_FUNCTIONS = 2, LW_BENCH_GROUP_SIZE = 256 };
 
@@ -56,7 +56,7 @@ typedef struct {
 typedef struct {
     lw_bench_options options;
     lw_text folder;   /* temporary: what the host's compiler and the kernels include */
-    pid_t sweeper;    /* a process that removes it if we are killed, or 0 */
+    uint32_t guard;   /* a process that removes it if we are killed, or 0 */
     uint64_t edition; /* a hash of the math */
     lw_text error;    /* why a call returned false */
     void *inputs[LW_BENCH_MAX_ARITY];

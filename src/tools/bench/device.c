@@ -1,5 +1,7 @@
 /* Measures one device, with OpenCL 1.1 calls alone so that old drivers can take part. */
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include "base/os/path.h"
+#include "base/os/process.h"
 #include "base/status.h"
 #include "tools/bench/embedded.h"
 #include "tools/bench/internal.h"
@@ -10,7 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* With three queues, one piece can be on its way in and another on its way out while a third is computed. */
 enum { QUEUES = 3, PIECES = 8, MAX_ARRAYS = LW_BENCH_MAX_ARITY + 1 };
@@ -46,7 +47,7 @@ LW_PRINTF(2, 3) _Noreturn static void give_up(const session *s, const char *form
     va_start(arguments, format);
     vsnprintf(s->device->error, sizeof s->device->error, format, arguments);
     va_end(arguments);
-    _exit(EXIT_FAILURE);
+    lw_exit_at_once(EXIT_FAILURE);
 }
 
 static void check(const session *s, const char *call, cl_int status) {
@@ -89,7 +90,7 @@ static void open_session(session *s) {
         check(s, "clCreateCommandQueue", status);
     }
     make_pinned_arrays(s);
-    if (chdir(s->bench->folder.data) != 0)
+    if (!lw_enter_folder(s->bench->folder.data))
         give_up(s, "cannot enter %s: %s", s->bench->folder.data, strerror(errno));
 }
 

@@ -13,13 +13,8 @@
 #include "tools/bench/internal.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 /* Empty, for OpenCL C has their contents built in, or c_names.cl brings them. */
 static const char *const c_headers[] = {"float",  "limits", "math",   "stdbool", "stddef",
@@ -46,14 +41,14 @@ static bool make_subfolder(lw_bench *bench, const char *name) {
 static bool make_link(lw_bench *bench, const char *name, const char *target) {
     lw_text path = {0};
     lw_text_format(&path, "%s/%s", bench->folder.data, name);
-    bool made = symlink(target, lw_text_string(&path)) == 0 ||
+    bool made = lw_make_link(lw_text_string(&path), target) ||
                 lw_bench_fail(bench, "cannot make the link %s: %s", lw_text_string(&path), strerror(errno));
     lw_text_free(&path);
     return made;
 }
 
 static bool make_deep_folder(lw_bench *bench, const char *name, const char *home) {
-    char place[PATH_MAX + 16];
+    char place[LW_PATH_SIZE + 16];
     snprintf(place, sizeof place, "%s.root%s", name, home ? home : "");
     return make_subfolder(bench, place) && make_link(bench, name, place);
 }
@@ -72,36 +67,20 @@ static bool write_device_headers(lw_bench *bench) {
 static bool link_to_neighbours(lw_bench *bench, const char *home) {
     bool linked = make_link(bench, "beside", home);
     for (size_t i = 0; linked && i < LW_COUNT(c_headers); i++) {
-        char name[32], header[PATH_MAX + 16];
+        char name[32], header[LW_PATH_SIZE + 16];
         snprintf(name, sizeof name, "own/%s.h", c_headers[i]);
         snprintf(header, sizeof header, "%s/%s.h", home, c_headers[i]);
-        linked = access(header, F_OK) != 0 || make_link(bench, name, header);
+        linked = !lw_may_access(header, LW_MAY_FIND) || make_link(bench, name, header);
     }
     return linked;
-}
-
-/* A closed pipe or a signal can end us where we cannot tidy up, so a process waits to do that. */
-static void start_sweeper(lw_bench *bench) {
-    sigset_t all, earlier;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &earlier);
-    pid_t parent = getpid(), child = fork();
-    if (child == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGHUP);
-        while (getppid() == parent)
-            sigwaitinfo(&all, NULL);
-        lw_remove_tree(bench->folder.data);
-        _exit(0);
-    }
-    bench->sweeper = LW_MAX(child, 0);
-    sigprocmask(SIG_SETMASK, &earlier, NULL);
 }
 
 bool lw_bench_make_folder(lw_bench *bench, const char *math, const char *home) {
     if (!lw_make_scratch_folder(&bench->folder))
         return lw_bench_fail(bench, "cannot make a temporary folder (%s); set TMPDIR to a writable one",
                              strerror(errno));
-    start_sweeper(bench);
+    /* A closed pipe or a signal can end us where we cannot tidy up. */
+    bench->guard = lw_start_folder_guard(bench->folder.data);
     return make_deep_folder(bench, "own", home) && make_deep_folder(bench, "device", home) &&
            lw_bench_write_file(bench, "own/lanework_function.h", math) && write_device_headers(bench) &&
            (!home || link_to_neighbours(bench, home));
@@ -110,7 +89,6 @@ bool lw_bench_make_folder(lw_bench *bench, const char *math, const char *home) {
 void lw_bench_remove_folder(lw_bench *bench) {
     if (bench->folder.data)
         lw_remove_tree(bench->folder.data);
-    if (bench->sweeper && kill(bench->sweeper, SIGKILL) == 0)
-        waitpid(bench->sweeper, NULL, 0);
+    lw_stop_folder_guard(bench->guard);
     lw_text_free(&bench->folder);
 }

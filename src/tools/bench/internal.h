@@ -1,6 +1,7 @@
 /* What the parts of the experiment call in each other. */
 #pragma once
 
+#include "base/os/isolation.h"
 #include "tools/bench/bench.h"
 
 /* bench.c. Sets the bench's error and returns false. */
@@ -41,9 +42,6 @@ void lw_bench_measure_device(const lw_bench *bench, lw_bench_device *device);
 /* timing.c. The shortest of a few runs; slow work is repeated less. */
 double lw_best_seconds(void (*work)(const void *), const void *argument);
 
-/* child.c. Zeroed memory in which a child can leave its results; NULL if there is none. */
-void *lw_share_memory(size_t size);
-void lw_unshare_memory(void *memory, size_t size);
-
-/* Runs `work` in a child. If it does not return in time, gives false and says how it ended: "crashed (...)". */
+/* child.c. Runs `work` in a child. If it does not return in time, gives false and says how it ended: "crashed (...)".
+ */
 bool lw_bench_in_child(const lw_bench *bench, void (*work)(const lw_bench *, void *), void *argument, lw_text *ending);

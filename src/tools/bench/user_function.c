@@ -1,18 +1,17 @@
 /* The host's side of a user's function: the system's C compiler makes a library of it, inside embedded/host_loop.c. */
 #include "base/hash.h"
+#include "base/os/library.h"
+#include "base/os/names.h"
+#include "base/os/path.h"
 #include "base/process.h"
 #include "base/text_file.h"
 #include "tools/bench/embedded.h"
 #include "tools/bench/internal.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <libgen.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { MOST_SOURCE_BYTES = 16 << 20, COMMAND_NOT_FOUND = 127 };
 
@@ -32,8 +31,12 @@ static void add_line_marker(lw_text *math, const char *file) {
 }
 
 /* What comes through a pipe has its headers in the working folder. */
-static const char *find_home(const char *file, char buffer[PATH_MAX]) {
-    return realpath(file, buffer) ? dirname(buffer) : getcwd(buffer, PATH_MAX);
+static const char *find_home(const char *file, char buffer[LW_PATH_SIZE]) {
+    char resolved[LW_PATH_SIZE];
+    if (!lw_resolve_path(file, resolved))
+        return lw_find_working_folder(buffer) ? buffer : NULL;
+    lw_parent_folder(resolved, buffer);
+    return buffer;
 }
 
 static bool copy_file(lw_bench *bench) {
@@ -44,31 +47,31 @@ static bool copy_file(lw_bench *bench) {
     if (!copied)
         lw_bench_fail(bench, "cannot read %s: %s", file, errno == EILSEQ ? "it is not a text file" : strerror(errno));
     lw_text_add(&math, "\n");
-    char buffer[PATH_MAX];
+    char buffer[LW_PATH_SIZE];
     copied = copied && lw_bench_make_folder(bench, lw_text_string(&math), find_home(file, buffer));
     lw_text_free(&math);
     return copied;
 }
 
 static bool run_compiler(lw_bench *bench, const char *script, const char *options, lw_text *output) {
-    const char *arguments[] = {"/bin/sh", "-c", script, "sh", bench->folder.data, bench->functions[0].name,
-                               options,   NULL};
-    lw_process compiler = {.arguments = arguments, .seconds = bench->options.seconds};
+    const char *arguments[] = {lw_shell_path, "-c", script, "sh", bench->folder.data, bench->functions[0].name,
+                               options,       NULL};
+    lw_process compiler = {.child = {.arguments = arguments, .seconds = bench->options.seconds}};
     int cause = lw_run_process(&compiler);
     if (cause)
         lw_bench_fail(bench, "cannot start the C compiler: %s", strerror(cause));
-    else if (compiler.timed_out)
+    else if (compiler.ending.timed_out)
         lw_bench_fail(bench, "the C compiler did not finish in %lld s", bench->options.seconds);
-    else if (compiler.exit_code == COMMAND_NOT_FOUND)
+    else if (compiler.ending.exit_code == COMMAND_NOT_FOUND)
         lw_bench_fail(bench, "the host's side needs a C compiler: install one as `cc`, or name it in CC");
-    else if (compiler.exit_code != 0)
+    else if (compiler.ending.exit_code != 0)
         lw_bench_fail(bench, "%s must compile both as C and as OpenCL C, and the C compiler says:\n%s",
                       bench->options.file, lw_text_string(&compiler.errors));
     if (output)
         lw_text_add(output, lw_text_string(&compiler.output));
     lw_text_free(&compiler.output);
     lw_text_free(&compiler.errors);
-    return !cause && compiler.exit_code == 0;
+    return !cause && compiler.ending.exit_code == 0;
 }
 
 /* Names that start with two underscores are the system headers' and the compiler's. */
@@ -114,14 +117,15 @@ static bool study_file(lw_bench *bench) {
 }
 
 static bool load_library(lw_bench *bench) {
-    char path[PATH_MAX];
+    char path[LW_PATH_SIZE];
     snprintf(path, sizeof path, "%s/host_loop.so", bench->folder.data);
-    void *library = dlopen(path, RTLD_NOW);
+    void *library = lw_open_library(path, 0);
     if (!library)
-        return lw_bench_fail(bench, "cannot load the host's loop: %s", dlerror());
+        return lw_bench_fail(bench, "cannot load the host's loop: %s", lw_library_failure());
     lw_bench_function *function = &bench->functions[0];
-    const int *float_arity = dlsym(library, "lw_float_arity"), *double_arity = dlsym(library, "lw_double_arity");
-    function->host_loop = dlsym(library, "lw_host_loop");
+    const int *float_arity = lw_find_export(library, "lw_float_arity"),
+              *double_arity = lw_find_export(library, "lw_double_arity");
+    function->host_loop = lw_find_export(library, "lw_host_loop");
     if (!function->host_loop || !float_arity || !double_arity || *float_arity + *double_arity == 0)
         return lw_bench_fail(bench,
                              "'%s' must take one to four floats and return a float, or the same with doubles; "

@@ -2,6 +2,7 @@
 #include "abi/check_tally.h"
 #include "base/file.h"
 #include "base/map.h"
+#include "base/os/process.h"
 #include "base/scratch.h"
 #include "base/settings.h"
 #include "tools/command/traced.h"
@@ -57,10 +58,10 @@ static int conclude(const char *tally_path) {
 static int check(lw_program *program, char **words, const char *tally_path, int *verdict) {
     if (!lw_file_write(tally_path, "", 0, 0600))
         return lw_cli_fail("cannot write %s: %s", tally_path, strerror(errno));
-    setenv(LW_CHECK_TALLY_VARIABLE, tally_path, 1);
-    setenv(lw_settings[LW_SETTING_CHECK].name, "on", 1);
+    lw_set_variable(LW_CHECK_TALLY_VARIABLE, tally_path);
+    lw_set_variable(lw_settings[LW_SETTING_CHECK].name, "on");
     /* Findings quote the source, which a binary from PyOpenCL's cache lacks. */
-    setenv("PYOPENCL_NO_CACHE", "1", 1);
+    lw_set_variable("PYOPENCL_NO_CACHE", "1");
     int status = lw_cli_run_program(program, words, NULL, NULL);
     if (status == LW_EXIT_FINE)
         *verdict = conclude(tally_path);

@@ -53,8 +53,6 @@ int lw_cli_usage_error(const char *format, ...) LW_PRINTF(1, 2);
 /* The same for news that is no failure. */
 void lw_cli_tell(const char *format, ...) LW_PRINTF(1, 2);
 
-#define LW_STANDARD_INPUT "/proc/self/fd/0"
-
 /* The file to read for an operand, which may be "-" for standard input. Call it once. If standard input cannot be read,
  * now or later, the command says so and ends. */
 const char *lw_cli_input_path(const char *operand);

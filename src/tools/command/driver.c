@@ -1,5 +1,7 @@
 /* How the command, and the programs that it starts, find a driver that nobody has registered. */
 #include "base/file.h"
+#include "base/os/names.h"
+#include "base/os/process.h"
 #include "libraries/client/loader.h"
 #include "libraries/client/vendors.h"
 #include "tools/command/cli.h"
@@ -7,7 +9,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 bool lw_cli_check_loader(void) {
     const char *reason = lw_loader_open();
@@ -27,23 +28,23 @@ bool lw_cli_open_loader(void) {
 
 static void use_standalone_loader(void) {
     lw_text folders = {0};
-    const char *earlier = getenv("LD_LIBRARY_PATH");
+    const char *earlier = getenv(lw_library_path_variable);
     if (lw_own_path("lib/lanework/standalone", &folders)) {
         if (earlier && *earlier)
-            lw_text_format(&folders, ":%s", earlier);
-        setenv("LD_LIBRARY_PATH", folders.data, 1);
+            lw_text_format(&folders, "%s%s", lw_path_separator, earlier);
+        lw_set_variable(lw_library_path_variable, folders.data);
     }
     lw_text_free(&folders);
 }
 
 bool lw_cli_use_own_driver(void) {
     lw_text path = {0};
-    bool found = lw_own_path(LW_DRIVER_PATH, &path) && access(path.data, R_OK) == 0;
+    bool found = lw_own_path(LW_DRIVER_PATH, &path) && lw_may_access(path.data, LW_MAY_READ);
     if (found) {
         /* ocl-icd takes a library in the first variable. Khronos's loader finds no folder there, and reads the second.
          */
-        setenv("OCL_ICD_VENDORS", path.data, 1);
-        setenv("OCL_ICD_FILENAMES", path.data, 1);
+        lw_set_variable("OCL_ICD_VENDORS", path.data);
+        lw_set_variable("OCL_ICD_FILENAMES", path.data);
         if (lw_loader_open())
             use_standalone_loader();
     } else {

@@ -1,30 +1,38 @@
 /* Checks the files that a subcommand is to write, before it spends time or overwrites anything. */
+#include "base/os/file.h"
 #include "tools/command/options.h"
 
 #include <errno.h>
-#include <libgen.h>
-#include <limits.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
+
+static bool leads_to(const char *path, const lw_file_facts *file) {
+    lw_file_facts found;
+    return file->kind == LW_FILE_REGULAR && lw_inspect_path(path, &found) && lw_is_same_file(&found, file);
+}
 
 static bool is_same_file(const char *path, const char *other) {
-    struct stat first, second;
-    return stat(path, &first) == 0 && stat(other, &second) == 0 && S_ISREG(first.st_mode) &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+    lw_file_facts file;
+    return lw_inspect_path(other, &file) && leads_to(path, &file);
+}
+
+static bool is_standard_input(const char *path) {
+    lw_file_facts input;
+    return lw_inspect_file(LW_INPUT_DESCRIPTOR, &input) && leads_to(path, &input);
 }
 
 /* Returns 0, or why it cannot be written. */
 static int find_obstacle(const char *path) {
-    struct stat status;
-    if (stat(path, &status) == 0)
-        return S_ISDIR(status.st_mode) ? EISDIR : access(path, W_OK) == 0 ? 0 : errno;
+    lw_file_facts facts;
+    if (lw_inspect_path(path, &facts)) {
+        if (facts.kind == LW_FILE_FOLDER)
+            return EISDIR;
+        return lw_may_access(path, LW_MAY_WRITE) ? 0 : errno;
+    }
     if (errno != ENOENT || !*path || lw_ends_with(path, "/"))
         return errno;
-    char copy[PATH_MAX];
-    snprintf(copy, sizeof copy, "%s", path);
-    return access(dirname(copy), W_OK | X_OK) == 0 ? 0 : errno;
+    char folder[LW_PATH_SIZE];
+    lw_parent_folder(path, folder);
+    return lw_may_access(folder, LW_MAY_WRITE | LW_MAY_RUN) ? 0 : errno;
 }
 
 static int check_output(const lw_subcommand *command, const lw_option *option, char **operands) {
@@ -37,7 +45,7 @@ static int check_output(const lw_subcommand *command, const lw_option *option, c
         if (is_same_file(path, *operand))
             return lw_cli_usage_error("--%s would overwrite %s, which is also given as an argument", option->name,
                                       *operand);
-        if (strcmp(*operand, "-") == 0 && is_same_file(path, LW_STANDARD_INPUT))
+        if (strcmp(*operand, "-") == 0 && is_standard_input(path))
             return lw_cli_usage_error("--%s would overwrite %s, which is also standard input", option->name, path);
     }
     for (const lw_option *other = command->options; other < option; other++)

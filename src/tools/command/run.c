@@ -1,10 +1,10 @@
 /* `lanework run`: becomes another program, with Lanework as its only OpenCL driver. */
+#include "base/os/program.h"
 #include "base/settings.h"
 #include "tools/command/cli.h"
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127 }; /* as in a shell */
 
@@ -23,8 +23,7 @@ static int run(int count, char **operands) {
     warn_of_bad_settings();
     if (!lw_cli_use_own_driver())
         return LW_EXIT_FAILED;
-    execvp(operands[0], operands);
-    int cause = errno;
+    int cause = lw_become_program(operands);
     lw_cli_fail("cannot run '%s': %s", operands[0], strerror(cause));
     return cause == ENOENT ? NOT_FOUND : CANNOT_EXECUTE;
 }

@@ -10,7 +10,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { BLOCK_POINTS = 1 << 18, READ_SAMPLES = 1 << 15, MOST_CELLS = 1 << 24, HOPS_PER_WINDOW = 4 };
 
@@ -118,7 +117,7 @@ static bool transform_block(stream *flow) {
 static void show_progress(const lw_audio *audio, size_t *shown) {
     size_t now =
         audio->frames ? LW_MIN(100 * audio->frames_read / audio->frames, 100) : audio->frames_read / audio->rate;
-    if (now != *shown && isatty(STDERR_FILENO)) {
+    if (now != *shown && lw_is_terminal(LW_ERROR_DESCRIPTOR)) {
         fprintf(stderr, audio->frames ? "\r%zu%%" : "\r%zu s", now);
         *shown = now;
     }
@@ -131,7 +130,7 @@ static bool analyse(stream *flow) {
         show_progress(&flow->audio, &shown);
         fine = transform_block(flow);
     }
-    if (isatty(STDERR_FILENO))
+    if (lw_is_terminal(LW_ERROR_DESCRIPTOR))
         fputs("\r\033[K", stderr);
     return fine;
 }

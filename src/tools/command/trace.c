@@ -7,7 +7,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 static lw_timeline timeline;
 static bool logs, finishes;
@@ -52,7 +51,7 @@ static bool make_plan(lw_plan *plan, lw_text *why) {
 static bool check_folders(lw_text *why) {
     if (dump_folder && !lw_make_folders(dump_folder, 0777))
         return lw_refuse(why, "cannot make the folder %s: %s", dump_folder, strerror(errno));
-    if (replace_folder && access(replace_folder, X_OK) != 0)
+    if (replace_folder && !lw_may_access(replace_folder, LW_MAY_RUN))
         return lw_refuse(why, "cannot open the folder %s: %s", replace_folder, strerror(errno));
     return true;
 }
@@ -69,7 +68,7 @@ static void report(lw_tally *tally, lw_program *program, const char *name, lw_te
     lw_plan_report_unused(&program->session->plan, lw_add_section(&summary, "Requests that had no effect", false));
     lw_text_add(&text, "\nlanework trace: ");
     lw_summary_as_text(&summary, &text);
-    lw_write_all(STDERR_FILENO, lw_text_string(&text), text.size);
+    lw_write_all(LW_ERROR_DESCRIPTOR, lw_text_string(&text), text.size);
     *page_summary = lw_summary_as_json(&summary);
     lw_text_free(&text);
     lw_summary_free(&summary);

@@ -31,6 +31,9 @@ typedef struct {
     lw_list needed_versions; /* lw_import */
 } lw_binary;
 
+/* NULL when there is no such file. One file always gives the same binary, which stays mapped. */
+const lw_binary *lw_open_binary(const char *path);
+
 lw_binary *lw_read_elf(const void *data, size_t size);
 lw_binary *lw_read_pe(const void *data, size_t size);
 

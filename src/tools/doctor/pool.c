@@ -1,6 +1,8 @@
 /* The pool is a chain of blocks from malloc. */
 #include "tools/doctor/pool.h"
 
+#include "base/os/names.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -125,17 +127,14 @@ char *lw_visible(const char *string) {
     return lw_pool_text(&text);
 }
 
-static bool separates_folders(char character) {
-#ifdef _WIN32
-    if (character == '\\')
-        return true;
-#endif
-    return character == '/';
+const char *lw_path_in(const char *folder, const char *name) {
+    const char separator[] = {lw_folder_separators[0], '\0'};
+    return lw_phrase("%s%s%s", folder, lw_ends_with(folder, separator) ? "" : separator, name);
 }
 
 const char *lw_file_name(const char *path) {
     const char *name = path + strlen(path);
-    while (name > path && !separates_folders(name[-1]))
+    while (name > path && !strchr(lw_folder_separators, name[-1]))
         name--;
     return name;
 }

@@ -35,5 +35,6 @@ char *lw_join(lw_list strings, const char *separator);
 /* Spells control characters and a byte order mark as C escapes. */
 char *lw_visible(const char *string);
 
+const char *lw_path_in(const char *folder, const char *name);
 const char *lw_file_name(const char *path);
 const char *lw_folder_of(const char *path);

@@ -2,6 +2,7 @@
  * holds a device's memory is released. */
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS /* clCreateCommandQueue is the one that every driver has */
 #include "tools/doctor/probe.h"
+#include "base/os/library.h"
 #include "base/status.h"
 #include "tools/doctor/system.h"
 
@@ -30,7 +31,7 @@ static const cl_icd_dispatch *driver;
 static _Atomic bool is_building;
 
 static void *loader_function(const char *name) {
-    return loader ? lw_library_symbol(loader, name) : NULL;
+    return loader ? lw_find_export(loader, name) : NULL;
 }
 
 #define CALL(function) \
@@ -178,18 +179,18 @@ typedef cl_int(CL_API_CALL *platform_lister)(cl_uint, cl_platform_id *, cl_uint 
 static platform_lister find_lister(void *library, const lw_probe_request *request) {
     if (loader)
         return loader_function("clGetPlatformIDs");
-    void *(CL_API_CALL * find_extension)(const char *) = lw_library_symbol(library, "clGetExtensionFunctionAddress");
+    void *(CL_API_CALL * find_extension)(const char *) = lw_find_export(library, "clGetExtensionFunctionAddress");
     if (!find_extension) {
         say(LW_RECORD_NOT_A_DRIVER, "does not export clGetExtensionFunctionAddress");
         return NULL;
     }
     void *lister = find_extension("clIcdGetPlatformIDsKHR");
     if (!lister && !request->as_khronos)
-        lister = lw_library_symbol(library, "clIcdGetPlatformIDsKHR");
+        lister = lw_find_export(library, "clIcdGetPlatformIDsKHR");
     if (!lister) {
         say(LW_RECORD_NOT_A_DRIVER, "does not provide clIcdGetPlatformIDsKHR");
     } else if (is_strict(request) && !find_extension("clGetPlatformInfo") &&
-               !lw_library_symbol(library, "clGetPlatformInfo")) {
+               !lw_find_export(library, "clGetPlatformInfo")) {
         say(LW_RECORD_NOT_A_DRIVER, "does not export clGetPlatformInfo, which ocl-icd requires");
         return NULL;
     }
@@ -214,11 +215,10 @@ static void try_library(void *library, const lw_probe_request *request) {
 
 void lw_probe_library(const lw_probe_request *request) {
     say(LW_RECORD_STEP, "loading");
-    const char *failure = NULL;
-    void *library = lw_library_open(request, &failure);
+    void *library = lw_open_probed_library(request);
     if (library)
         try_library(library, request);
     else
-        say(LW_RECORD_UNLOADABLE, "%s", lw_visible(failure));
+        say(LW_RECORD_UNLOADABLE, "%s", lw_visible(lw_library_failure()));
     say(LW_RECORD_END, "%s", "");
 }

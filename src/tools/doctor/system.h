@@ -1,22 +1,27 @@
-/* What linux/ and windows/ each supply. Paths and messages are UTF-8 on both.
+/* What linux/ and windows/ each supply: the diagnosis of one system.
+ * Paths and messages are UTF-8 on both.
  * A function that acts on the system returns NULL, or why it failed. */
 #pragma once
 
+#include "base/os/names.h"
+#include "base/os/watched.h"
 #include "tools/doctor/exam.h"
 
 /* How the user starts the doctor. */
 extern const char lw_doctor_command[];
-/* Between the paths in a variable. */
-extern const char lw_path_separator[];
 
-/* Processes */
+/* Binaries and probes */
 
 const char *lw_own_architecture(void);
+/* Reads the format of this system's programs and libraries. */
+lw_binary *lw_read_native_binary(const void *data, size_t size);
 
-/* Runs lw_probe_library in a child, feeds its output to lw_trial_hear, and sets the trial's `timed_out` and `death`. */
-const char *lw_run_probe(const lw_probe_request *request, unsigned seconds, lw_trial *trial);
-void *lw_library_open(const lw_probe_request *request, const char **failure);
-void *lw_library_symbol(void *library, const char *name);
+/* Runs lw_probe_library in a child. */
+const char *lw_start_probe(const lw_probe_request *request, lw_watched_child *child);
+/* "was killed by signal 11 (Segmentation fault)". */
+const char *lw_describe_ending(lw_ending ending);
+/* Opens the request's library as its program would. On failure, lw_library_failure says why. */
+void *lw_open_probed_library(const lw_probe_request *request);
 
 /* Registrations and their repair */
 

@@ -1,5 +1,6 @@
 /* Turns a probe's records into a trial. */
 #include "tools/doctor/trial.h"
+#include "base/os/clock.h"
 #include "tools/doctor/system.h"
 
 #include <stdlib.h>
@@ -113,9 +114,36 @@ bool lw_trial_hear(lw_trial *trial, const char *bytes, size_t size) {
     return progress;
 }
 
+/* The time limit starts again at each step. */
+static void listen_to(lw_watched_child *child, unsigned seconds, lw_trial *trial) {
+    double deadline = lw_seconds() + seconds;
+    while (!trial->finished && lw_seconds() < deadline) {
+        char bytes[4096];
+        ptrdiff_t size = lw_hear_child(child, bytes, sizeof bytes);
+        if (size < 0)
+            break;
+        if (lw_trial_hear(trial, bytes, size))
+            deadline = lw_seconds() + seconds;
+    }
+    if (child->has_ended)
+        trial->death = lw_describe_ending(child->ending);
+    trial->timed_out = !trial->finished && !child->has_ended;
+}
+
+/* Returns NULL, or why there is no child. */
+static const char *run_probe(const lw_probe_request *request, unsigned seconds, lw_trial *trial) {
+    lw_watched_child child;
+    const char *failure = lw_start_probe(request, &child);
+    if (failure)
+        return failure;
+    listen_to(&child, seconds, trial);
+    lw_put_down_child(&child);
+    return NULL;
+}
+
 lw_trial *lw_try(const lw_probe_request *request, unsigned seconds) {
     lw_trial *trial = LW_NEW(lw_trial, .step = "starting");
-    const char *failure = lw_run_probe(request, seconds, trial);
+    const char *failure = run_probe(request, seconds, trial);
     if (failure) {
         fprintf(stderr, "%s: cannot start a process to try %s in: %s\n", lw_doctor_command, request->library, failure);
         exit(2);

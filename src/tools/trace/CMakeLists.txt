@@ -19,7 +19,7 @@ target_link_options(lw_trace_layer PRIVATE -Wl,-z,nodelete -Wl,-Bsymbolic-functi
 set_target_properties(lw_trace_layer PROPERTIES
     OUTPUT_NAME lanework-trace LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/lanework)
 
-lw_add_layer(lw_trace_loader SHARED FOLDERS loader USES lw_trace ${CMAKE_DL_LIBS})
+lw_add_layer(lw_trace_loader SHARED FOLDERS loader USES lw_trace)
 target_link_options(lw_trace_loader PRIVATE -Wl,--version-script=${PROJECT_SOURCE_DIR}/src/tools/standalone/versions.map)
 set_target_properties(lw_trace_loader PROPERTIES
     OUTPUT_NAME OpenCL SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/lanework/trace-loader)

@@ -12,7 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static const cl_device_info string_queries[] = {
     CL_DEVICE_NAME,
@@ -33,14 +32,16 @@ bool lw_plan_string(char *field, size_t capacity, const char *string, lw_text *w
     return true;
 }
 
-bool lw_plan_path(char field[PATH_MAX], const char *path, lw_text *why) {
-    if (!path || *path == '/')
-        return lw_plan_string(field, PATH_MAX, path, why);
-    if (!getcwd(field, PATH_MAX - 2))
+bool lw_plan_path(char field[LW_PATH_SIZE], const char *path, lw_text *why) {
+    if (!path || lw_is_absolute_path(path))
+        return lw_plan_string(field, LW_PATH_SIZE, path, why);
+    if (!lw_find_working_folder(field))
         return lw_refuse(why, "cannot tell the current folder: %s", strerror(errno));
     size_t length = strlen(field);
+    if (length + 2 > LW_PATH_SIZE)
+        return lw_refuse(why, "the current folder's path is too long");
     field[length++] = '/';
-    return lw_plan_string(field + length, PATH_MAX - length, path, why);
+    return lw_plan_string(field + length, LW_PATH_SIZE - length, path, why);
 }
 
 void lw_shorten_name(const char *whole, size_t length, char name[LW_NAME_SIZE]) {

@@ -2,9 +2,9 @@
  * in it how often each request applied. An empty string means "not asked". */
 #pragma once
 
+#include "base/os/path.h"
 #include "base/text.h"
 
-#include <limits.h>
 #include <stdatomic.h>
 #include <stdint.h>
 
@@ -35,7 +35,7 @@ typedef struct {
     bool record, log, finish;
     char device[LW_NAME_SIZE];
 
-    char dump_folder[PATH_MAX], replace_folder[PATH_MAX], build_options[4096];
+    char dump_folder[LW_PATH_SIZE], replace_folder[LW_PATH_SIZE], build_options[4096];
     atomic_ulong replaced_sources, binary_programs;
 
     uint32_t group_count, info_count, failure_count;
@@ -44,7 +44,7 @@ typedef struct {
     lw_forced_failure failures[LW_MAX_CHANGES];
 
     struct {
-        char kernel[LW_NAME_SIZE], path[PATH_MAX];
+        char kernel[LW_NAME_SIZE], path[LW_PATH_SIZE];
         uint64_t ordinal;
         atomic_ulong launches;
     } capture;
@@ -72,7 +72,7 @@ void lw_shorten_name(const char *whole, size_t length, char name[LW_NAME_SIZE]);
 /* These fail if the string does not fit. NULL leaves the field empty. A path is made absolute, for the program may
  * change its folder. */
 bool lw_plan_string(char *field, size_t capacity, const char *string, lw_text *why);
-bool lw_plan_path(char field[PATH_MAX], const char *path, lw_text *why);
+bool lw_plan_path(char field[LW_PATH_SIZE], const char *path, lw_text *why);
 
 /* Whether the program's source is needed, rather than a binary from some cache of its own. */
 bool lw_plan_needs_source(const lw_plan *plan);

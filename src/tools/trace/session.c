@@ -1,61 +1,34 @@
-/* The shared memory and its ring. The locks are robust ones, because any process may die while it holds one. */
+/* The shared memory and its ring. Any process may die while it holds a lock. */
 #include "tools/trace/session.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
+#include "base/os/clock.h"
+#include "base/os/process.h"
+
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
+
+enum { PAUSE_NS = 100 * 1000 };
 
 static const char identity[] = "lanework session " LW_VERSION;
 
-static lw_session *map_session(int descriptor) {
-    void *memory = mmap(NULL, sizeof(lw_session), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-    return memory == MAP_FAILED ? NULL : memory;
-}
-
-static void init_shared_lock(pthread_mutex_t *lock) {
-    pthread_mutexattr_t attributes;
-    pthread_mutexattr_init(&attributes);
-    pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
-    pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
-    pthread_mutex_init(lock, &attributes);
-    pthread_mutexattr_destroy(&attributes);
-}
-
-/* The memory is reached through /proc: it leaves no file behind, and the program inherits no descriptor. */
 lw_session *lw_session_create(lw_text *address) {
-    int descriptor = memfd_create("lanework-trace", MFD_CLOEXEC);
-    if (descriptor < 0)
+    char path[LW_PATH_SIZE];
+    lw_session *session = lw_offer_memory("lanework-trace", sizeof *session, path);
+    if (!session)
         return NULL;
-    lw_session *session = ftruncate(descriptor, sizeof *session) == 0 ? map_session(descriptor) : NULL;
-    if (!session) {
-        close(descriptor);
-        return NULL;
-    }
     memcpy(session->identity, identity, sizeof identity);
-    init_shared_lock(&session->writing);
-    init_shared_lock(&session->reading);
-    pthread_mutex_lock(&session->reading);
-    sem_init(&session->doorbell, 1, 0);
-    lw_text_format(address, "/proc/%d/fd/%d", getpid(), descriptor);
+    lw_shared_mutex_init(&session->writing);
+    lw_shared_mutex_init(&session->reading);
+    lw_shared_mutex_lock(&session->reading);
+    lw_doorbell_init(&session->doorbell);
+    lw_text_add(address, path);
     return session;
 }
 
 lw_session *lw_session_join(void) {
-    const char *address = secure_getenv(LW_SESSION_VARIABLE);
-    struct stat file;
-    if (!address || stat(address, &file) != 0 || !S_ISREG(file.st_mode) || file.st_size != sizeof(lw_session))
-        return NULL;
-    int descriptor = open(address, O_RDWR | O_CLOEXEC);
-    if (descriptor < 0)
-        return NULL;
-    lw_session *session = map_session(descriptor);
-    close(descriptor);
+    const char *address = lw_trusted_variable(LW_SESSION_VARIABLE);
+    lw_session *session = address ? lw_join_memory(address, sizeof *session) : NULL;
     if (session && memcmp(session->identity, identity, sizeof identity) != 0) {
-        munmap(session, sizeof *session);
+        lw_leave_memory(session, sizeof *session);
         return NULL;
     }
     return session;
@@ -63,7 +36,7 @@ lw_session *lw_session_join(void) {
 
 void lw_session_close(lw_session *session) {
     session->closed = true;
-    pthread_mutex_unlock(&session->reading);
+    lw_shared_mutex_unlock(&session->reading);
 }
 
 static inline void copy_in(lw_session *session, uint64_t position, const void *bytes, size_t size) {
@@ -88,19 +61,16 @@ static inline void copy_out(const lw_session *session, uint64_t position, void *
 
 static bool wait_for_room(lw_session *session, uint64_t end) {
     while (!session->closed && end - session->read > LW_RING_SIZE) {
-        if (pthread_mutex_trylock(&session->reading) != EBUSY) {
+        if (!lw_shared_mutex_is_held(&session->reading))
             session->closed = true;
-            pthread_mutex_unlock(&session->reading);
-        }
-        usleep(100);
+        lw_sleep_for(PAUSE_NS);
     }
     return !session->closed;
 }
 
 void lw_session_write(lw_session *session, const lw_record *record, const void *extra) {
     /* A writer that died has left nothing half done, since `written` moves last. */
-    if (pthread_mutex_lock(&session->writing) == EOWNERDEAD)
-        pthread_mutex_consistent(&session->writing);
+    lw_shared_mutex_lock(&session->writing);
     uint64_t start = session->written, end = start + sizeof *record + record->extra_size;
     bool has_room = wait_for_room(session, end);
     if (has_room) {
@@ -109,9 +79,9 @@ void lw_session_write(lw_session *session, const lw_record *record, const void *
             copy_in(session, start + sizeof *record, extra, record->extra_size);
         atomic_store_explicit(&session->written, end, memory_order_release);
     }
-    pthread_mutex_unlock(&session->writing);
+    lw_shared_mutex_unlock(&session->writing);
     if (has_room && (start / (LW_RING_SIZE / 4) != end / (LW_RING_SIZE / 4) || record->kind == LW_RECORD_NOTE))
-        sem_post(&session->doorbell);
+        lw_doorbell_ring(&session->doorbell);
 }
 
 void lw_session_drain(lw_session *session, lw_record_handler *handle, void *context) {
@@ -130,8 +100,5 @@ void lw_session_drain(lw_session *session, lw_record_handler *handle, void *cont
 }
 
 void lw_session_wait(lw_session *session) {
-    struct timespec deadline;
-    clock_gettime(CLOCK_MONOTONIC, &deadline);
-    deadline.tv_sec++;
-    sem_clockwait(&session->doorbell, CLOCK_MONOTONIC, &deadline);
+    lw_doorbell_wait(&session->doorbell, LW_SECOND);
 }

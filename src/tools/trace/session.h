@@ -3,11 +3,10 @@
  * own, and a record that is written is safe whatever becomes of the program. */
 #pragma once
 
+#include "base/os/shared.h"
 #include "tools/trace/plan.h"
 #include "tools/trace/record.h"
 
-#include <pthread.h>
-#include <semaphore.h>
 #include <stdalign.h>
 
 #define LW_SESSION_VARIABLE "LW_TRACE_SESSION"
@@ -24,12 +23,12 @@ typedef struct {
 typedef struct {
     char identity[32];
     lw_plan plan;
-    pthread_mutex_t reading; /* held by the command for as long as it reads */
-    sem_t doorbell;
+    lw_shared_mutex reading; /* held by the command for as long as it reads */
+    lw_doorbell doorbell;
     atomic_uint seats_taken;
     lw_seat seats[LW_SEAT_COUNT];
 
-    alignas(64) pthread_mutex_t writing;
+    alignas(64) lw_shared_mutex writing;
     _Atomic uint64_t written, commands;
     alignas(64) _Atomic uint64_t read;
     atomic_bool closed;

@@ -5,6 +5,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -20,11 +22,28 @@ int lw_open_file(const char *path, unsigned flags, unsigned mode) {
         native |= O_CREAT | O_EXCL;
     if (flags & LW_OPEN_WARY)
         native |= O_NOFOLLOW | O_NONBLOCK;
+    if (flags & LW_OPEN_EMPTIED)
+        native |= O_TRUNC;
     return open(path, native, mode);
 }
 
 bool lw_close_file(int descriptor) {
     return close(descriptor) == 0;
+}
+
+int lw_make_memory_file(const char *name, char path[LW_PATH_SIZE]) {
+    int descriptor = memfd_create(name, MFD_CLOEXEC);
+    if (descriptor >= 0)
+        snprintf(path, LW_PATH_SIZE, "/proc/%d/fd/%d", getpid(), descriptor);
+    return descriptor;
+}
+
+void lw_path_of_file(int descriptor, char path[LW_PATH_SIZE]) {
+    snprintf(path, LW_PATH_SIZE, "/proc/self/fd/%d", descriptor);
+}
+
+void lw_send_output_to_errors(void) {
+    dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
 ptrdiff_t lw_read_some(int descriptor, void *bytes, size_t size) {
@@ -60,6 +79,17 @@ bool lw_touch_file(int descriptor) {
 
 bool lw_is_terminal(int descriptor) {
     return isatty(descriptor);
+}
+
+const void *lw_map_file(const char *path, size_t size) {
+    int descriptor = lw_open_file(path, LW_OPEN_READ, 0);
+    if (descriptor < 0)
+        return NULL;
+    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    int cause = errno;
+    close(descriptor);
+    errno = cause;
+    return bytes == MAP_FAILED ? NULL : bytes;
 }
 
 static lw_file_kind kind_of(mode_t mode) {

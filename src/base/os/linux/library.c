@@ -11,6 +11,8 @@ void *lw_open_library(const char *name, unsigned flags) {
         native |= RTLD_GLOBAL;
     if (flags & LW_LIBRARY_LOADED)
         native |= RTLD_NOLOAD;
+    if (flags & LW_LIBRARY_PINNED)
+        native |= RTLD_NODELETE;
     return dlopen(name, native);
 }
 

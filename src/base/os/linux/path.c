@@ -46,6 +46,14 @@ void lw_parent_folder(const char *path, char parent[LW_PATH_SIZE]) {
     join(parent, dirname(copy), "");
 }
 
+bool lw_find_working_folder(char path[LW_PATH_SIZE]) {
+    return getcwd(path, LW_PATH_SIZE);
+}
+
+bool lw_enter_folder(const char *path) {
+    return chdir(path) == 0;
+}
+
 bool lw_rename_file(const char *from, const char *to) {
     return rename(from, to) == 0;
 }

@@ -1,12 +1,17 @@
 /* This process. */
 #include "base/os/process.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 uint32_t lw_process_id(void) {
     return getpid();
+}
+
+const char *lw_process_name(void) {
+    return program_invocation_short_name;
 }
 
 const char *lw_trusted_variable(const char *name) {

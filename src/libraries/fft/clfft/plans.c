@@ -1,23 +1,23 @@
 /* The life of plans and of the library. */
+#include "base/os/mutex.h"
 #include "libraries/fft/clfft/plan.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static lw_mutex lock;
 static clfft_plan **plans; /* a handle is an index plus one, and is never reused */
 static size_t plan_count;
 
 clfft_plan *clfft_lock(size_t handle) {
-    pthread_mutex_lock(&lock);
+    lw_mutex_lock(&lock);
     clfft_plan *plan = handle - 1 < plan_count ? plans[handle - 1] : NULL;
     if (!plan)
-        pthread_mutex_unlock(&lock);
+        lw_mutex_unlock(&lock);
     return plan;
 }
 
 cl_int clfft_unlock(cl_int status) {
-    pthread_mutex_unlock(&lock);
+    lw_mutex_unlock(&lock);
     return status;
 }
 
@@ -105,7 +105,7 @@ CLFFT_ENTRY clfftCreateDefaultPlan(size_t *handle, cl_context context, int rank,
         settings.strides[LW_FFT_INPUT][i] = settings.strides[LW_FFT_OUTPUT][i] = size;
     settings.distances[LW_FFT_INPUT] = settings.distances[LW_FFT_OUTPUT] = size;
     settings.backward_scale = 1 / (double)size;
-    pthread_mutex_lock(&lock);
+    lw_mutex_lock(&lock);
     return clfft_unlock(add_plan(context, &settings, handle));
 }
 
@@ -130,7 +130,7 @@ CLFFT_ENTRY clfftSetup(const void *setup) {
 }
 
 CLFFT_ENTRY clfftTeardown(void) {
-    pthread_mutex_lock(&lock);
+    lw_mutex_lock(&lock);
     for (size_t i = 0; i < plan_count; i++) {
         destroy(plans[i]);
         plans[i] = NULL;

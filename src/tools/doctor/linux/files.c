@@ -4,51 +4,14 @@
 #include "base/file.h"
 #include "tools/doctor/system.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <glob.h>
-#include <limits.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-typedef struct {
-    dev_t device;
-    ino_t inode;
-    const lw_binary *binary;
-} opened_file;
-
-static lw_binary *map_binary(const char *path, const struct stat *status) {
-    if (!S_ISREG(status->st_mode))
-        return LW_NEW(lw_binary, .damage = S_ISDIR(status->st_mode) ? "is a folder" : "is not a regular file");
-    if (!status->st_size)
-        return lw_read_elf("", 0);
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    void *data = file < 0 ? MAP_FAILED : mmap(NULL, status->st_size, PROT_READ, MAP_PRIVATE, file, 0);
-    const char *failure = strerror(errno);
-    if (file >= 0)
-        close(file);
-    if (data == MAP_FAILED)
-        return LW_NEW(lw_binary, .damage = lw_phrase("cannot be read: %s", failure));
-    return lw_read_elf(data, status->st_size);
-}
-
-const lw_binary *lw_open_binary(const char *path) {
-    static lw_list opened;
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return NULL;
-    lw_each_item (const opened_file, file, opened)
-        if (file->device == status.st_dev && file->inode == status.st_ino)
-            return file->binary;
-    lw_binary *binary = map_binary(path, &status);
-    binary->path = path;
-    lw_list_add(&opened, LW_NEW(opened_file, status.st_dev, status.st_ino, binary));
-    return binary;
+lw_binary *lw_read_native_binary(const void *data, size_t size) {
+    return lw_read_elf(data, size);
 }
 
 bool lw_is_sound_library(const lw_binary *binary, const char *architecture) {
@@ -60,23 +23,19 @@ const char *lw_own_architecture(void) {
     return lw_read_elf(&__ehdr_start, sizeof __ehdr_start)->architecture;
 }
 
-const char *lw_path_in(const char *folder, const char *name) {
-    return lw_phrase("%s%s%s", folder, lw_ends_with(folder, "/") ? "" : "/", name);
-}
-
 const char *lw_real_path(const char *path) {
-    char resolved[PATH_MAX];
-    return realpath(path, resolved) ? lw_phrase("%s", resolved) : path;
+    char resolved[LW_PATH_SIZE];
+    return lw_resolve_path(path, resolved) ? lw_phrase("%s", resolved) : path;
 }
 
 bool lw_path_exists(const char *path) {
-    struct stat status;
-    return lstat(path, &status) == 0;
+    lw_file_facts facts;
+    return lw_inspect_link(path, &facts);
 }
 
 bool lw_is_folder(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    lw_file_facts facts;
+    return lw_inspect_path(path, &facts) && facts.kind == LW_FILE_FOLDER;
 }
 
 lw_list lw_glob(const char *pattern) {
@@ -90,16 +49,15 @@ lw_list lw_glob(const char *pattern) {
     return paths;
 }
 
+static void add_name(const char *name, void *names) {
+    lw_list_add(names, lw_phrase("%s", name));
+}
+
 lw_list lw_list_folder(const char *folder) {
-    lw_list paths = {0};
-    struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, NULL, alphasort);
-    for (int i = 0; i < count; i++) {
-        if (strcmp(entries[i]->d_name, ".") != 0 && strcmp(entries[i]->d_name, "..") != 0)
-            lw_list_add(&paths, lw_path_in(folder, entries[i]->d_name));
-        free(entries[i]);
-    }
-    free(entries);
+    lw_list names = {0}, paths = {0};
+    lw_visit_folder(folder, add_name, &names);
+    lw_each_item (const char, name, names)
+        lw_list_add(&paths, lw_path_in(folder, name));
     return paths;
 }
 
@@ -135,5 +93,5 @@ const char *lw_quote(const char *word) {
 const char *lw_sudo_for(const char *folder) {
     while (folder && !lw_path_exists(folder) && strcmp(folder, lw_folder_of(folder)) != 0)
         folder = lw_folder_of(folder);
-    return geteuid() == 0 || (folder && access(folder, W_OK) == 0) ? "" : "sudo ";
+    return geteuid() == 0 || (folder && lw_may_access(folder, LW_MAY_WRITE)) ? "" : "sudo ";
 }

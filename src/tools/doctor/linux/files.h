@@ -3,11 +3,8 @@
 
 #include "tools/doctor/binary.h"
 
-/* NULL when there is no such file. One file always gives the same binary, which stays mapped. */
-const lw_binary *lw_open_binary(const char *path);
 bool lw_is_sound_library(const lw_binary *binary, const char *architecture);
 
-const char *lw_path_in(const char *folder, const char *name);
 /* The path itself when it cannot be resolved. */
 const char *lw_real_path(const char *path);
 /* A link that leads nowhere exists too. */

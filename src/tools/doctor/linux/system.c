@@ -2,7 +2,6 @@
 #include "tools/doctor/linux/survey.h"
 
 const char lw_doctor_command[] = "lanework doctor";
-const char lw_path_separator[] = ":";
 
 const struct lw_insights lw_insights = {
     .imitate_program = lw_imitate_program,

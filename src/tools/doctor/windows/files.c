@@ -1,4 +1,5 @@
 /* Strings, paths and DLL files. */
+#include "base/os/windows/wide.h"
 #include "tools/doctor/windows/survey.h"
 
 #include <stdlib.h>
@@ -7,23 +8,21 @@
 enum { LONGEST_STRING = 32768 };
 
 wchar_t *lw_widen(const char *string) {
-    static wchar_t wide[LONGEST_STRING];
-    int length = MultiByteToWideChar(CP_UTF8, 0, string, -1, wide, LONGEST_STRING);
-    return length ? lw_pool_copy(wide, length * sizeof *wide) : L"";
+    wchar_t *wide = lw_to_wide(string);
+    wchar_t *kept = wide ? lw_pool_copy(wide, (wcslen(wide) + 1) * sizeof *wide) : L"";
+    free(wide);
+    return kept;
 }
 
 char *lw_narrow(const wchar_t *string) {
-    static char narrow[3 * LONGEST_STRING];
-    return lw_pool_copy(narrow, WideCharToMultiByte(CP_UTF8, 0, string, -1, narrow, sizeof narrow, NULL, NULL));
+    char *narrow = lw_to_utf8(string);
+    char *kept = lw_phrase("%s", narrow ? narrow : "");
+    free(narrow);
+    return kept;
 }
 
-const char *lw_describe_error(DWORD error) {
-    wchar_t message[512] = L"";
-    DWORD flags = FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS | FORMAT_MESSAGE_MAX_WIDTH_MASK;
-    DWORD length = FormatMessageW(flags, NULL, error, 0, message, LW_COUNT(message), NULL);
-    while (length && wcschr(L" .\r\n", message[length - 1]))
-        message[--length] = L'\0';
-    return lw_phrase("%s (error %lu)", lw_narrow(message), error);
+const char *lw_explain_error(DWORD error) {
+    return lw_phrase("%s", lw_describe_error(error));
 }
 
 const char *lw_variable(const char *name) {
@@ -50,10 +49,6 @@ bool lw_is_wow(const lw_exam *exam) {
     return lw_is_64_bit_windows() && strcmp(exam->architecture, "32-bit x86") == 0;
 }
 
-const char *lw_path_in(const char *folder, const char *name) {
-    return lw_phrase("%s%s%s", folder, lw_ends_with(folder, "\\") ? "" : "\\", name);
-}
-
 static const char *windows_folder(void) {
     wchar_t path[MAX_PATH] = L"";
     GetSystemWindowsDirectoryW(path, MAX_PATH);
@@ -64,61 +59,8 @@ const char *lw_system_folder(const lw_exam *exam) {
     return lw_path_in(windows_folder(), lw_is_wow(exam) ? "SysWOW64" : "System32");
 }
 
-/* A 32-bit doctor would be shown SysWOW64 in place of System32. */
-static HANDLE open_file(const char *path, DWORD access) {
-    void *redirection = NULL;
-    const wchar_t *wide = lw_widen(path);
-    BOOL is_suspended = sizeof(void *) == 4 && Wow64DisableWow64FsRedirection(&redirection);
-    HANDLE file = CreateFileW(wide, access, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL, OPEN_EXISTING,
-                              FILE_FLAG_BACKUP_SEMANTICS, NULL);
-    if (is_suspended)
-        Wow64RevertWow64FsRedirection(redirection);
-    return file;
-}
-
-static bool identify(const char *path, BY_HANDLE_FILE_INFORMATION *identity) {
-    HANDLE file = open_file(path, FILE_READ_ATTRIBUTES);
-    if (file == INVALID_HANDLE_VALUE)
-        return false;
-    bool is_known = GetFileInformationByHandle(file, identity);
-    CloseHandle(file);
-    return is_known;
-}
-
-static lw_binary *map_binary(const char *path, const BY_HANDLE_FILE_INFORMATION *identity) {
-    if (identity->dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY)
-        return LW_NEW(lw_binary, .damage = "is a folder");
-    if (!identity->nFileSizeLow)
-        return lw_read_pe("", 0);
-    HANDLE file = open_file(path, GENERIC_READ);
-    HANDLE mapping = file == INVALID_HANDLE_VALUE ? NULL : CreateFileMappingW(file, NULL, PAGE_READONLY, 0, 0, NULL);
-    const void *data = mapping ? MapViewOfFile(mapping, FILE_MAP_READ, 0, 0, 0) : NULL;
-    if (mapping)
-        CloseHandle(mapping);
-    if (file != INVALID_HANDLE_VALUE)
-        CloseHandle(file);
-    return data ? lw_read_pe(data, identity->nFileSizeLow) : LW_NEW(lw_binary, .damage = "cannot be read");
-}
-
-typedef struct {
-    BY_HANDLE_FILE_INFORMATION identity;
-    const lw_binary *binary;
-} opened_file;
-
-const lw_binary *lw_open_binary(const char *path) {
-    static lw_list opened;
-    BY_HANDLE_FILE_INFORMATION identity;
-    if (!identify(path, &identity))
-        return NULL;
-    lw_each_item (const opened_file, file, opened)
-        if (file->identity.dwVolumeSerialNumber == identity.dwVolumeSerialNumber &&
-            file->identity.nFileIndexHigh == identity.nFileIndexHigh &&
-            file->identity.nFileIndexLow == identity.nFileIndexLow)
-            return file->binary;
-    lw_binary *binary = map_binary(path, &identity);
-    binary->path = path;
-    lw_list_add(&opened, LW_NEW(opened_file, identity, binary));
-    return binary;
+lw_binary *lw_read_native_binary(const void *data, size_t size) {
+    return lw_read_pe(data, size);
 }
 
 /* 32-bit programs that ask for System32 get SysWOW64, except in the driver store. */

@@ -11,7 +11,7 @@ static const char aside_key[] = "SetAside";
 static const char *outcome(LSTATUS status) {
     if (status == ERROR_ACCESS_DENIED)
         return "access is denied; run this from a command prompt started with \"Run as administrator\"";
-    return status == ERROR_SUCCESS ? NULL : lw_describe_error(status);
+    return status == ERROR_SUCCESS ? NULL : lw_explain_error(status);
 }
 
 static LSTATUS open_key(const char *key, REGSAM access, HKEY *handle) {

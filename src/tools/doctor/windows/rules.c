@@ -4,7 +4,6 @@
 #include <string.h>
 
 const char lw_doctor_command[] = "lanework-doctor";
-const char lw_path_separator[] = ";";
 
 /* Each DLL binds to its own dependencies, and drivers need no device files: the shared rules see all that there is. */
 const struct lw_insights lw_insights = {0};

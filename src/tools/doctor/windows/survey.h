@@ -11,7 +11,7 @@ struct lw_survey {
 
 wchar_t *lw_widen(const char *string);
 char *lw_narrow(const wchar_t *string);
-const char *lw_describe_error(DWORD error);
+const char *lw_explain_error(DWORD error);
 /* NULL when the variable is unset or empty. */
 const char *lw_variable(const char *name);
 const char *lw_own_file(void);
@@ -20,9 +20,6 @@ bool lw_is_64_bit_windows(void);
 /* Whether the exam is for 32-bit programs on a 64-bit Windows. */
 bool lw_is_wow(const lw_exam *exam);
 const char *lw_system_folder(const lw_exam *exam);
-const char *lw_path_in(const char *folder, const char *name);
-/* NULL when there is no such file. One file always gives the same binary, which stays mapped. */
-const lw_binary *lw_open_binary(const char *path);
 /* Every DLL of that name, in the order of Windows's search, which starts in `first_folder` unless that is NULL. */
 lw_list lw_search_library(const lw_exam *exam, const char *name, const char *first_folder);
 
@@ -51,5 +48,5 @@ lw_list lw_find_adapter_keys(void);
 /* How to get a loader and a driver, and how not to. */
 void lw_advise_graphics_driver(lw_finding *finding);
 
-/* The child's side of lw_run_probe. Returns false if these arguments are not a probe's. */
+/* The child's side of lw_start_probe. Returns false if these arguments are not a probe's. */
 bool lw_act_as_probe(int count, wchar_t **arguments);

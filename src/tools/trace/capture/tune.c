@@ -1,13 +1,12 @@
 /* Tries group sizes in a child process, and starts another child past the size that killed it. */
 #include "tools/trace/capture/tune.h"
 
+#include "base/os/confine.h"
+#include "base/os/isolation.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum { MAX_EXTENTS = 16, SMALLEST_USEFUL_GROUP = 8, PATIENCE_SECONDS = 20, PATIENCE_FACTOR = 100 };
 static const double seconds_per_trial = 0.05;
@@ -63,7 +62,7 @@ static lw_trial_result try_size(lw_replay *replay, lw_trial *trial, size_t runs,
     if (lw_replay_run(replay, trial->local, &first_time, &ignored)) {
         if (lw_replay_compare(replay, &(lw_comparison){tolerance, "", ""}, &ignored) == LW_DIFFERENT)
             result = LW_TRIAL_DIFFERS;
-        alarm(0);
+        lw_end_after(0);
         if (result != LW_TRIAL_DIFFERS &&
             lw_replay_time(replay, trial->local, runs, seconds_per_trial, &trial->timing, &ignored))
             result = LW_TRIAL_TIMED;
@@ -85,11 +84,20 @@ static void time_again(lw_replay *replay, size_t runs, lw_tuning *tuning) {
     lw_text_free(&ignored);
 }
 
-static void run_trials(lw_replay_opener *open_replay, size_t runs, double tolerance, lw_tuning *tuning) {
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+typedef struct {
+    lw_replay_opener *open_replay;
+    size_t runs;
+    double tolerance;
+    lw_tuning *tuning;
+} assignment;
+
+static void run_trials(void *context) {
+    const assignment *given = context;
+    lw_tuning *tuning = given->tuning;
+    lw_forbid_core_dumps();
     lw_replay replay;
     lw_text why = {0};
-    if (!open_replay(&replay, &why)) {
+    if (!given->open_replay(&replay, &why)) {
         snprintf(tuning->failure, sizeof tuning->failure, "%s", lw_text_string(&why));
         return;
     }
@@ -102,12 +110,12 @@ static void run_trials(lw_replay_opener *open_replay, size_t runs, double tolera
     for (lw_trial *trial = tuning->trials; trial < tuning->trials + tuning->count; trial++) {
         if (trial->result == LW_TRIAL_UNTRIED) {
             trial->result = LW_TRIAL_CRASHED;
-            alarm(PATIENCE_SECONDS + PATIENCE_FACTOR * standard_time / 1000000000);
-            trial->result = try_size(&replay, trial, runs, tolerance);
+            lw_end_after(PATIENCE_SECONDS + PATIENCE_FACTOR * standard_time / 1000000000);
+            trial->result = try_size(&replay, trial, given->runs, given->tolerance);
         }
     }
-    alarm(0);
-    time_again(&replay, runs, tuning);
+    lw_end_after(0);
+    time_again(&replay, given->runs, tuning);
 }
 
 static size_t count_tried(const lw_tuning *tuning) {
@@ -118,24 +126,20 @@ static size_t count_tried(const lw_tuning *tuning) {
 }
 
 bool lw_tune(lw_replay_opener *open_replay, size_t runs, double tolerance, lw_tuning *tuning) {
-    lw_tuning *shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (shared == MAP_FAILED) {
+    lw_tuning *shared = lw_share_memory(sizeof *shared);
+    if (!shared) {
         snprintf(tuning->failure, sizeof tuning->failure, "%s", strerror(errno));
         return false;
     }
+    assignment given = {open_replay, runs, tolerance, shared};
     do {
         size_t tried = count_tried(shared);
-        pid_t child = fork();
-        if (child == 0) {
-            run_trials(open_replay, runs, tolerance, shared);
-            _exit(0);
-        }
-        if (child > 0)
-            waitpid(child, NULL, 0);
+        lw_ending ending;
+        bool started = lw_run_isolated(&(lw_isolated_work){.run = run_trials, .argument = &given}, &ending);
         if (count_tried(shared) == tried && !*shared->failure)
-            strcpy(shared->failure, child < 0 ? "cannot start a process" : "the launch crashes as it was captured");
+            strcpy(shared->failure, started ? "the launch crashes as it was captured" : "cannot start a process");
     } while (!*shared->failure && count_tried(shared) < shared->count);
     *tuning = *shared;
-    munmap(shared, sizeof *shared);
+    lw_unshare_memory(shared, sizeof *shared);
     return !*tuning->failure;
 }

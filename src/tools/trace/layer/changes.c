@@ -12,8 +12,8 @@ static void choose_device(void) {
 }
 
 static bool has_device(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, choose_device);
+    static lw_once once;
+    lw_run_once(&once, choose_device);
     return chosen.id != NULL;
 }
 

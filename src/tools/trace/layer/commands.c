@@ -146,8 +146,8 @@ static void register_exit_handler(void) {
 }
 
 void lw_follow_command(cl_command_queue handle, cl_event event, uint64_t command) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, register_exit_handler);
+    static lw_once once;
+    lw_run_once(&once, register_exit_handler);
     pending *added = malloc(sizeof *added);
     lw_lock();
     queue_state *queue = added ? lw_map_obtain(&queues, (uintptr_t)handle, sizeof *queue) : NULL;

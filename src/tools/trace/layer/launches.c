@@ -14,7 +14,7 @@ typedef struct {
 
 static cl_icd_dispatch next;
 static lw_map compared_kernels;
-static pthread_mutex_t player_lock = PTHREAD_MUTEX_INITIALIZER;
+static lw_mutex player_lock;
 
 static bool find_other_device(cl_device_id first, lw_client_device *other, lw_text *why) {
     const char *selector = *lw_layer_plan->diff.device ? lw_layer_plan->diff.device : NULL;
@@ -55,9 +55,9 @@ static lw_verdict replay_elsewhere(lw_snapshot *snapshot, lw_text *report) {
 }
 
 static bool compare(lw_snapshot *snapshot, compared_kernel *kernel, unsigned long ordinal, lw_text *why) {
-    pthread_mutex_lock(&player_lock);
+    lw_mutex_lock(&player_lock);
     lw_verdict verdict = replay_elsewhere(snapshot, why);
-    pthread_mutex_unlock(&player_lock);
+    lw_mutex_unlock(&player_lock);
     if (verdict == LW_NOT_COMPARED)
         return false;
     lw_layer_plan->diff.compared++;

@@ -2,13 +2,13 @@
 #include "tools/trace/layer/layer.h"
 
 #include "base/map.h"
+#include "base/os/library.h"
+#include "base/os/process.h"
+#include "base/os/thread.h"
 
 #include <CL/cl_layer.h>
-#include <dlfcn.h>
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #define EXPORTED __attribute__((visibility("default")))
 
@@ -17,16 +17,16 @@ enum { ENTRY_COUNT = sizeof(lw_icd_table) / sizeof(void *) };
 lw_session *lw_layer_session;
 lw_plan *lw_layer_plan;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static lw_mutex lock;
 static _Thread_local lw_caller caller;
 static atomic_bool announced;
 
 void lw_lock(void) {
-    pthread_mutex_lock(&lock);
+    lw_mutex_lock(&lock);
 }
 
 void lw_unlock(void) {
-    pthread_mutex_unlock(&lock);
+    lw_mutex_unlock(&lock);
 }
 
 static lw_seat *take_seat(void) {
@@ -40,9 +40,9 @@ static lw_seat *take_seat(void) {
 lw_caller *lw_this_caller(void) {
     if (caller.seat)
         return &caller;
-    caller = (lw_caller){getpid(), gettid(), .seat = take_seat()};
+    caller = (lw_caller){lw_process_id(), lw_thread_id(), .seat = take_seat()};
     if (!atomic_exchange(&announced, true)) {
-        const char *name = program_invocation_short_name;
+        const char *name = lw_process_name();
         lw_send(&(lw_record){.kind = LW_RECORD_PROCESS}, name, strlen(name) + 1);
     }
     return &caller;
@@ -112,10 +112,11 @@ static void *find_in_table(void *table, const char *name) {
 static void keep_loaded(const lw_icd_table *table) {
     void *functions[ENTRY_COUNT];
     memcpy(functions, table, sizeof functions);
-    Dl_info library, previous = {0};
+    const char *previous = NULL;
     for (size_t i = 0; i < ENTRY_COUNT; i++) {
-        if (dladdr(functions[i], &library) && library.dli_fbase != previous.dli_fbase) {
-            dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+        const char *library = lw_library_at(functions[i]);
+        if (library && library != previous) {
+            lw_open_library(library, LW_LIBRARY_LAZY | LW_LIBRARY_LOADED | LW_LIBRARY_PINNED);
             previous = library;
         }
     }
@@ -126,7 +127,7 @@ static void install(lw_icd_table *table) {
     lw_layer_plan = &lw_layer_session->plan;
     lw_describe_functions();
     lw_loader_redirect(find_in_table, &table->named);
-    pthread_atfork(lw_lock, lw_unlock, after_fork_in_child);
+    lw_watch_forks(lw_lock, lw_unlock, after_fork_in_child);
     lw_install_launches(&table->named);
     lw_install_sources(&table->named);
     lw_install_changes(&table->named);

@@ -9,7 +9,6 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { MAX_ITEMS = 8, MAX_BYTES = 32, MAX_CHARACTERS = 200 };
 
@@ -209,6 +208,6 @@ void lw_log_call(const lw_call *call) {
     else
         lw_text_format(&line, "%s%s", lw_status_name(call->status), call->forced ? " (forced)" : "");
     lw_text_format(&line, " <%.1f us>\n", (double)(call->end - call->begin) / 1e3);
-    lw_write_all(STDERR_FILENO, lw_text_string(&line), line.size);
+    lw_write_all(LW_ERROR_DESCRIPTOR, lw_text_string(&line), line.size);
     lw_text_free(&line);
 }

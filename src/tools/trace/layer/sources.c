@@ -9,7 +9,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef void build_callback(cl_program program, void *user_data);
 
@@ -36,13 +35,13 @@ static void name_source(const lw_text *source, lw_text *name) {
 
 /* A file that is there already may have been edited, so it stays. */
 static void dump_source(const char *path, const lw_text *source) {
-    if (access(path, F_OK) != 0 && !lw_file_write(path, lw_text_string(source), source->size, 0666))
+    if (!lw_may_access(path, LW_MAY_FIND) && !lw_file_write(path, lw_text_string(source), source->size, 0666))
         lw_note("cannot write %s: %s", path, strerror(errno));
 }
 
 static void replace_source(const char *path, lw_text *source) {
     lw_text edited = {0}, why = {0};
-    if (access(path, F_OK) != 0)
+    if (!lw_may_access(path, LW_MAY_FIND))
         return;
     if (lw_read_source(path, &edited, &why)) {
         source->size = 0;

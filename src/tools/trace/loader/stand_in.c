@@ -6,8 +6,9 @@
 #pragma GCC visibility pop
 
 #include "base/icd_table.h"
+#include "base/os/library.h"
+#include "base/os/process.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -35,14 +36,15 @@ static cl_int *const errcode_ret = NULL;
 #pragma GCC diagnostic pop
 
 static void *find(void *loader, const char *name, void *fallback) {
-    void *function = dlsym(loader, name);
+    void *function = lw_find_export(loader, name);
     return function ? function : fallback;
 }
 
 static void *open_library(const char *path) {
-    void *library = path ? dlopen(path, RTLD_NOW) : NULL;
+    void *library = path ? lw_open_library(path, 0) : NULL;
     if (!library) {
-        fprintf(stderr, "lanework: cannot reach OpenCL: %s\n", path ? dlerror() : LW_LOADER_VARIABLE " is not set");
+        fprintf(stderr, "lanework: cannot reach OpenCL: %s\n",
+                path ? lw_library_failure() : LW_LOADER_VARIABLE " is not set");
         exit(EXIT_FAILURE);
     }
     return library;
@@ -50,7 +52,7 @@ static void *open_library(const char *path) {
 
 static void fill_table(void) {
     static lw_icd_table target;
-    void *loader = open_library(secure_getenv(LW_LOADER_VARIABLE));
+    void *loader = open_library(lw_trusted_variable(LW_LOADER_VARIABLE));
 #define FIND(name) find(loader, #name, (void *)refuse_##name)
 #define FILL(type, name, parameters, arguments) target.named.name = FIND(name);
 #define LW_CORE_ENTRY FILL
@@ -59,7 +61,8 @@ static void fill_table(void) {
 #define LW_CORE_ENTRY FILL
 #include "base/ocl_icd_entry_points.def"
     target.suggest_local_work_size = FIND(clGetKernelSuggestedLocalWorkSize);
-    pfn_clInitLayer init = (pfn_clInitLayer)dlsym(open_library("$ORIGIN/../liblanework-trace.so"), "clInitLayer");
+    pfn_clInitLayer init =
+        (pfn_clInitLayer)lw_find_export(open_library("$ORIGIN/../liblanework-trace.so"), "clInitLayer");
     cl_uint count = sizeof target / sizeof(void *);
     const cl_icd_dispatch *layered;
     init(count, &target.named, &count, &layered);
@@ -67,8 +70,8 @@ static void fill_table(void) {
 }
 
 static const lw_icd_table *layer(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, fill_table);
+    static lw_once once;
+    lw_run_once(&once, fill_table);
     return table;
 }
 

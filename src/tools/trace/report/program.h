@@ -1,14 +1,12 @@
 /* Runs a program with the layer attached, and reads what the layer sends until the program ends. */
 #pragma once
 
+#include "base/os/ending.h"
 #include "tools/trace/session.h"
-
-#include <sys/types.h>
 
 typedef struct {
     lw_session *session;
-    pid_t process;
-    int wait_status;
+    lw_ending ending;
 } lw_program;
 
 /* Makes the session, whose plan the caller then fills in. */

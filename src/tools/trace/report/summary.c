@@ -7,7 +7,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 
 typedef enum { SHOW_TIME = 1, SHOW_BYTES = 2 } columns;
 
@@ -139,17 +138,18 @@ static void add_unfinished(lw_summary *summary, const lw_tally *tally, const lw_
     free(commands);
 }
 
-static void write_headline(lw_text *headline, const lw_tally *tally, int wait_status, const char *name, uint64_t time) {
+static void write_headline(lw_text *headline, const lw_tally *tally, lw_ending ending, const char *name,
+                           uint64_t time) {
     lw_sum all = {0};
     for (int id = 0; id < LW_FUNCTION_COUNT; id++) {
         all.count += tally->calls[id].sum.count;
         all.time += tally->calls[id].sum.time;
     }
-    if (WIFSIGNALED(wait_status))
-        lw_text_format(headline, "%s was killed by signal %d (%s) after ", name, WTERMSIG(wait_status),
-                       strsignal(WTERMSIG(wait_status)));
+    if (ending.signal)
+        lw_text_format(headline, "%s was killed by signal %d (%s) after ", name, ending.signal,
+                       lw_describe_signal(ending.signal));
     else
-        lw_text_format(headline, "%s exited with status %d after ", name, WEXITSTATUS(wait_status));
+        lw_text_format(headline, "%s exited with status %d after ", name, ending.exit_code);
     lw_format_time(headline, (double)time);
     if (!all.count) {
         lw_text_add(headline, ", and no OpenCL call reached a driver; if it looked for one, run `lanework doctor`");
@@ -165,7 +165,7 @@ static void write_headline(lw_text *headline, const lw_tally *tally, int wait_st
 void lw_summarize(lw_summary *summary, const lw_tally *tally, const lw_program *program, const char *name,
                   uint64_t end) {
     uint64_t run_time = end - tally->timeline->start;
-    write_headline(&summary->headline, tally, program->wait_status, name, run_time);
+    write_headline(&summary->headline, tally, program->ending, name, run_time);
     void **kernels = lw_map_sorted(&tally->kernels, by_weight), **builds = lw_map_sorted(&tally->builds, by_weight);
     add_table(summary, "Kernels, on the device", "kernel\tlaunches", kernels, SHOW_TIME);
     add_by_function(summary, "Transfers, on the device", "command\tcount", tally->transfers, SHOW_TIME | SHOW_BYTES);
@@ -173,7 +173,7 @@ void lw_summarize(lw_summary *summary, const lw_tally *tally, const lw_program *
     add_table(summary, "Builds", "program\tbuilds", builds, SHOW_TIME);
     add_logs(summary, builds);
     add_failures(summary, tally);
-    if (!WIFSIGNALED(program->wait_status))
+    if (!program->ending.signal)
         add_by_function(summary, "Leaked objects", "made by\tobjects", tally->leaks, SHOW_BYTES);
     add_unfinished(summary, tally, program->session, end);
     lw_advise(tally, run_time, lw_add_section(summary, "Advice", false));

@@ -10,9 +10,7 @@
 #include "tools/trace/session.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { FORMAT_VERSION = 1, LONGEST_EVENT = 1024, BATCH_SIZE = 1 << 18, MAX_PAGE_SIZE = 32 << 20 };
 
@@ -25,7 +23,7 @@ static void put(lw_output *output, const char *bytes, size_t size) {
     if (!output->path || output->error)
         return;
     if (!output->is_open)
-        output->descriptor = open(output->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+        output->descriptor = lw_open_file(output->path, LW_OPEN_WRITE | LW_OPEN_CREATE | LW_OPEN_EMPTIED, 0666);
     output->is_open = output->descriptor >= 0;
     if (!output->is_open || !lw_write_all(output->descriptor, bytes, size))
         output->error = errno;
@@ -121,7 +119,7 @@ void lw_timeline_name(lw_timeline *timeline, uint32_t process, uint32_t track, c
 }
 
 static bool close_output(lw_output *output, lw_text *why) {
-    if (output->is_open && close(output->descriptor) != 0 && !output->error)
+    if (output->is_open && !lw_close_file(output->descriptor) && !output->error)
         output->error = errno;
     return !output->error || lw_refuse(why, "cannot write %s: %s", output->path, strerror(output->error));
 }
