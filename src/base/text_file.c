@@ -2,23 +2,23 @@
 #include "base/text_file.h"
 
 #include "base/file.h"
+#include "base/os/unicode.h"
 
 #include <errno.h>
-#include <iconv.h>
-#include <stdint.h>
 #include <string.h>
 
 typedef struct {
     const char *mark, *name;
     size_t unit_size;
+    bool is_big_endian;
 } encoding;
 
 /* The last has no mark, and so fits any bytes. */
 static const encoding encodings[] = {
-    {"\xef\xbb\xbf", "UTF-8", 1},
-    {"\xff\xfe", "UTF-16LE", 2},
-    {"\xfe\xff", "UTF-16BE", 2},
-    {"", NULL, 1},
+    {"\xef\xbb\xbf", "UTF-8", 1, false},
+    {"\xff\xfe", "UTF-16LE", 2, false},
+    {"\xfe\xff", "UTF-16BE", 2, true},
+    {"", NULL, 1, false},
 };
 
 static bool has_mark(const char *bytes, size_t size, const char *mark) {
@@ -36,21 +36,15 @@ const char *lw_marked_encoding(const char *bytes, size_t size) {
     return encoding_of(bytes, size)->name;
 }
 
-static bool convert(const char *name, char *from, size_t left, lw_text *converted) {
-    size_t room = left / 2 * 3; /* a unit of UTF-16 takes at most three bytes of UTF-8 */
-    char *to = lw_text_extend(converted, room);
+static bool convert(const encoding *source, const char *from, size_t size, lw_text *converted) {
+    char *to = lw_text_extend(converted, size / 2 * 3);
     errno = ENOMEM;
-    if (!to)
+    ptrdiff_t length = to ? lw_decode_utf16(from, size, source->is_big_endian, to) : -1;
+    if (length < 0)
         return false;
-    iconv_t converter = iconv_open("UTF-8", name);
-    if ((intptr_t)converter == -1)
-        return false;
-    bool is_valid = iconv(converter, &from, &left, &to, &room) != (size_t)-1;
-    iconv_close(converter);
-    converted->size -= room;
-    *to = '\0';
-    errno = is_valid ? 0 : EILSEQ;
-    return is_valid;
+    converted->size = length;
+    to[length] = '\0';
+    return true;
 }
 
 bool lw_decode_text(lw_text *text) {
@@ -69,7 +63,7 @@ bool lw_decode_text(lw_text *text) {
         return true;
     }
     lw_text converted = {0};
-    if (!convert(found->name, body, body_size, &converted)) {
+    if (!convert(found, body, body_size, &converted)) {
         lw_text_free(&converted);
         return false;
     }

@@ -23,16 +23,21 @@ enum {
 /* `mode` holds the permissions of a file that is created, such as 0600. */
 int lw_open_file(const char *path, unsigned flags, unsigned mode);
 bool lw_close_file(int descriptor);
-/* An empty file that lies in memory and goes when it is closed. Until then, other processes too may open `path`. */
-int lw_make_memory_file(const char *name, char path[LW_PATH_SIZE]);
-/* A path by which this process can open the file anew. */
+/* An empty file that lies in memory and goes when it is closed. */
+int lw_make_memory_file(const char *name);
+/* The same among the temporary files, for what may not fit in memory. It has no name. */
+int lw_make_nameless_file(void);
+/* Paths by which to open the file anew while we hold it: one for this process, and one for others. */
 void lw_path_of_file(int descriptor, char path[LW_PATH_SIZE]);
+void lw_path_for_others(int descriptor, char path[LW_PATH_SIZE]);
 /* From now on, what is written to standard output goes to standard error. */
 void lw_send_output_to_errors(void);
 
 /* Returns how many bytes came, which is 0 at the end. Signals do not interrupt these. */
 ptrdiff_t lw_read_some(int descriptor, void *bytes, size_t size);
 bool lw_write_all(int descriptor, const void *bytes, size_t size);
+/* Reads just so many bytes from that offset. The position for other reads stays. */
+bool lw_read_range(int descriptor, uint64_t offset, void *bytes, size_t size);
 
 bool lw_resize_file(int descriptor, uint64_t size);
 bool lw_set_file_mode(int descriptor, unsigned mode);

@@ -10,7 +10,8 @@ enum {
 
 /* `name` is a path, or a file's name for the system to search for. NULL on failure. */
 void *lw_open_library(const char *name, unsigned flags);
-/* Why this thread's latest opening failed. Ask once; the text lasts until its next call to this file's functions. */
+/* Why this thread's latest opening or search failed. Ask once; the text lasts until its next call to this file's
+ * functions. */
 const char *lw_library_failure(void);
 void *lw_find_export(void *library, const char *name);
 

@@ -56,10 +56,11 @@ static void validate(const uint32_t *words, size_t count) {
 
 /* The translator reads named files only. This one lies in memory, and goes with this process. */
 static const char *as_file(lw_bytes bytes) {
-    char path[LW_PATH_SIZE];
-    int descriptor = lw_make_memory_file("spirv", path);
+    int descriptor = lw_make_memory_file("spirv");
     if (descriptor < 0 || !lw_write_all(descriptor, bytes.data, bytes.size))
         lw_fatal("cannot hand the SPIR-V module to the translator: %s", strerror(errno));
+    char path[LW_PATH_SIZE];
+    lw_path_for_others(descriptor, path);
     return lw_format("%s", path);
 }
 

@@ -31,15 +31,26 @@ bool lw_close_file(int descriptor) {
     return close(descriptor) == 0;
 }
 
-int lw_make_memory_file(const char *name, char path[LW_PATH_SIZE]) {
-    int descriptor = memfd_create(name, MFD_CLOEXEC);
-    if (descriptor >= 0)
-        snprintf(path, LW_PATH_SIZE, "/proc/%d/fd/%d", getpid(), descriptor);
+int lw_make_memory_file(const char *name) {
+    return memfd_create(name, MFD_CLOEXEC);
+}
+
+int lw_make_nameless_file(void) {
+    char folder[LW_PATH_SIZE], path[LW_PATH_SIZE + sizeof "/file"];
+    if (!lw_make_temporary_folder(folder))
+        return -1;
+    snprintf(path, sizeof path, "%s/file", folder);
+    int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    lw_remove_tree(folder);
     return descriptor;
 }
 
 void lw_path_of_file(int descriptor, char path[LW_PATH_SIZE]) {
     snprintf(path, LW_PATH_SIZE, "/proc/self/fd/%d", descriptor);
+}
+
+void lw_path_for_others(int descriptor, char path[LW_PATH_SIZE]) {
+    snprintf(path, LW_PATH_SIZE, "/proc/%d/fd/%d", getpid(), descriptor);
 }
 
 void lw_send_output_to_errors(void) {
@@ -63,6 +74,10 @@ bool lw_write_all(int descriptor, const void *bytes, size_t size) {
             return false;
     }
     return true;
+}
+
+bool lw_read_range(int descriptor, uint64_t offset, void *bytes, size_t size) {
+    return pread(descriptor, bytes, size, (off_t)offset) == (ssize_t)size;
 }
 
 bool lw_resize_file(int descriptor, uint64_t size) {

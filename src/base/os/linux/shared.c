@@ -19,9 +19,10 @@ static void *map_shared(int descriptor, size_t size) {
 }
 
 void *lw_offer_memory(const char *name, size_t size, char address[LW_PATH_SIZE]) {
-    int descriptor = lw_make_memory_file(name, address);
+    int descriptor = lw_make_memory_file(name);
     if (descriptor < 0)
         return NULL;
+    lw_path_for_others(descriptor, address);
     void *memory = lw_resize_file(descriptor, size) ? map_shared(descriptor, size) : NULL;
     if (!memory)
         close(descriptor);

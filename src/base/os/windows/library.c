@@ -28,5 +28,7 @@ const char *lw_library_failure(void) {
 }
 
 void *lw_find_export(void *library, const char *name) {
-    return (void *)GetProcAddress(library, name);
+    void *address = (void *)GetProcAddress(library, name);
+    latest_error = GetLastError();
+    return address;
 }

@@ -9,9 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 size_t lw_array_points(const lw_array *array) {
     size_t points = 1;
@@ -92,16 +89,16 @@ static bool read_recording(const char *path, lw_array *array, lw_text *why) {
 
 /* A pipe cannot be read twice, so libsndfile gets a copy of what came through it. */
 static bool parse_recording(const char *path, const lw_text *bytes, lw_array *array, lw_text *why) {
-    struct stat status;
-    if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
+    lw_file_facts facts;
+    if (lw_inspect_path(path, &facts) && facts.kind == LW_FILE_REGULAR)
         return read_recording(path, array, why);
-    int copy = memfd_create("recording", MFD_CLOEXEC);
-    char copy_path[32];
-    snprintf(copy_path, sizeof copy_path, "/proc/self/fd/%d", copy);
+    char copy_path[LW_PATH_SIZE];
+    int copy = lw_make_memory_file("recording");
+    lw_path_of_file(copy, copy_path);
     bool fine = copy >= 0 && lw_write_all(copy, bytes->data, bytes->size) ? read_recording(copy_path, array, why)
                                                                           : lw_refuse(why, "%s", strerror(errno));
     if (copy >= 0)
-        close(copy);
+        lw_close_file(copy);
     return fine;
 }
 

@@ -1,17 +1,10 @@
 /* Recordings, through libsndfile. */
 #include "libraries/fft/files/recording.h"
 
-#include "base/file.h"
-#include "base/scratch.h"
-
 #include <errno.h>
-#include <fcntl.h>
 #include <sndfile.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define CALL(name) LW_FUNCTION("libsndfile.so.1", name, why)
 
@@ -78,50 +71,38 @@ static bool open_recording(const lw_audio_bytes *bytes, lw_audio *audio, lw_text
 
 static bool copy_to_end(int from, int to, uint64_t *size) {
     char block[1 << 16];
-    ssize_t count;
-    for (*size = 0; (count = read(from, block, sizeof block)) > 0; *size += count)
+    ptrdiff_t count;
+    for (*size = 0; (count = lw_read_some(from, block, sizeof block)) > 0; *size += count)
         if (!lw_write_all(to, block, count))
             return false;
     return count == 0;
 }
 
-static int make_nameless_file(void) {
-    lw_text folder = {0}, path = {0};
-    if (!lw_make_scratch_folder(&folder))
-        return -1;
-    lw_text_format(&path, "%s/recording", folder.data);
-    int descriptor = open(lw_text_string(&path), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    lw_remove_tree(folder.data);
-    lw_text_free(&path);
-    lw_text_free(&folder);
-    return descriptor;
-}
-
 /* Only a file can be checked, and libsndfile reads some formats from nothing else. */
 static bool open_copy(int source, lw_audio *audio, lw_text *why) {
-    char path[32];
-    lw_audio_bytes bytes = {path, make_nameless_file(), 0};
-    snprintf(path, sizeof path, "/proc/self/fd/%d", bytes.descriptor);
+    char path[LW_PATH_SIZE];
+    lw_audio_bytes bytes = {path, lw_make_nameless_file(), 0};
+    lw_path_of_file(bytes.descriptor, path);
     bool fine = bytes.descriptor >= 0 && copy_to_end(source, bytes.descriptor, &bytes.size)
                     ? open_recording(&bytes, audio, why)
                     : lw_refuse(why, "cannot copy it to a temporary file: %s", strerror(errno));
     if (bytes.descriptor >= 0)
-        close(bytes.descriptor);
+        lw_close_file(bytes.descriptor);
     return fine;
 }
 
 bool lw_open_audio(const char *path, lw_audio *audio, lw_text *why) {
-    struct stat status;
-    int source = open(path, O_RDONLY | O_CLOEXEC);
+    lw_file_facts facts;
+    int source = lw_open_file(path, LW_OPEN_READ, 0);
     bool fine;
-    if (source < 0 || fstat(source, &status) != 0)
+    if (source < 0 || !lw_inspect_file(source, &facts))
         fine = lw_refuse(why, "%s", strerror(errno));
-    else if (S_ISFIFO(status.st_mode))
+    else if (facts.kind == LW_FILE_PIPE)
         fine = open_copy(source, audio, why);
     else
-        fine = open_recording(&(lw_audio_bytes){path, source, status.st_size}, audio, why);
+        fine = open_recording(&(lw_audio_bytes){path, source, facts.size}, audio, why);
     if (source >= 0)
-        close(source);
+        lw_close_file(source);
     return fine;
 }
 

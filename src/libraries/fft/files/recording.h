@@ -1,9 +1,8 @@
 /* The checks that a recording's file is whole, made on its bytes. They append the cause to `why`. */
 #pragma once
 
+#include "base/os/file.h"
 #include "libraries/fft/files/files.h"
-
-#include <unistd.h>
 
 typedef struct {
     const char *path;
@@ -23,5 +22,5 @@ bool lw_check_mpeg(const lw_audio_bytes *file, size_t *least_frames, lw_text *wh
 uint64_t lw_skip_tags(const lw_audio_bytes *file, uint64_t offset);
 
 static inline bool lw_read_at(const lw_audio_bytes *file, uint64_t offset, void *bytes, size_t size) {
-    return offset <= file->size && pread(file->descriptor, bytes, size, (off_t)offset) == (ssize_t)size;
+    return offset <= file->size && lw_read_range(file->descriptor, offset, bytes, size);
 }
