@@ -9,14 +9,19 @@ foreach(kernel IN LISTS kernels)
 endforeach()
 file(GENERATE OUTPUT kernels.c CONTENT "${strings}")
 
+# A problem is planned, the plan is emitted as OpenCL C, and the engine runs that.
+lw_add_layer(lw_fft_problem OBJECT FOLDERS problem USES lw_base m)
+lw_add_layer(lw_fft_plan OBJECT FOLDERS plan USES lw_fft_problem)
+lw_add_layer(lw_fft_emit OBJECT FOLDERS emit SOURCES ${CMAKE_CURRENT_BINARY_DIR}/kernels.c USES lw_fft_plan)
+lw_add_layer(lw_fft_engine OBJECT USES lw_fft_emit)
+set(parts lw_fft_engine lw_fft_emit lw_fft_plan lw_fft_problem)
+
 # Whoever links lw_fft also brings OpenCL: libOpenCL, or lw_client in the command, which starts without it.
-lw_add_layer(lw_fft_objects OBJECT FOLDERS . plan emit SOURCES ${CMAKE_CURRENT_BINARY_DIR}/kernels.c
-    USES lw_base m pthread)
 add_library(lw_fft STATIC)
-target_link_libraries(lw_fft PUBLIC lw_fft_objects)
+target_link_libraries(lw_fft PUBLIC ${parts})
 
 add_library(lanework-fft SHARED)
-target_link_libraries(lanework-fft PRIVATE lw_fft_objects PUBLIC OpenCL)
+target_link_libraries(lanework-fft PRIVATE ${parts} PUBLIC OpenCL)
 set_target_properties(lanework-fft PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 lw_add_layer(lw_fft_files STATIC FOLDERS files USES lw_fft lw_client)

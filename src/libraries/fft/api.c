@@ -1,7 +1,7 @@
 /* The entry points of lanework/fft.h that check what a caller gives them. */
 #include "libraries/fft/emit/emit.h"
-#include "libraries/fft/error.h"
 #include "libraries/fft/plan.h"
+#include "libraries/fft/problem/error.h"
 
 #include <stdlib.h>
 

@@ -5,8 +5,8 @@
 #include "base/os/mutex.h"
 #include "base/status.h"
 #include "libraries/fft/emit/emit.h"
-#include "libraries/fft/error.h"
 #include "libraries/fft/jobs.h"
+#include "libraries/fft/problem/error.h"
 #include "libraries/fft/workspace.h"
 
 #include <stdatomic.h>

@@ -3,7 +3,7 @@
 
 #include "base/os/limits.h"
 #include "base/os/thread.h"
-#include "libraries/fft/error.h"
+#include "libraries/fft/problem/error.h"
 
 #include <stdatomic.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* A plan is an engine and the offsets to run it at. A batch whose scratch would crowd the device runs in parts. */
 #include "libraries/fft/plan.h"
 
-#include "libraries/fft/error.h"
+#include "libraries/fft/problem/error.h"
 #include "libraries/fft/workspace.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
  * that only this run's result will set. */
 #include "libraries/fft/workspace.h"
 
-#include "libraries/fft/error.h"
+#include "libraries/fft/problem/error.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,6 @@
-lw_add_layer(lw_bench STATIC FOLDERS . report USES lw_client m)
-lw_offer_headers(lw_bench . report embedded)
+lw_add_layer(lw_bench STATIC USES lw_client m)
+lw_offer_headers(lw_bench . embedded)
+lw_add_layer(lw_bench_report STATIC FOLDERS report USES lw_bench)
 
 # The speed-up is over -O2, whatever the type of this build.
 set_source_files_properties(classic.c PROPERTIES COMPILE_OPTIONS -O2)

@@ -9,12 +9,13 @@ list(JOIN constants "" constants)
 file(CONFIGURE OUTPUT constants.inc CONTENT "${constants}")
 
 # What the command and the layer share.
-lw_add_layer(lw_trace STATIC FOLDERS . capture USES lw_client m)
+lw_add_layer(lw_trace STATIC USES lw_client m)
 target_include_directories(lw_trace PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_options(lw_trace PUBLIC -Wno-deprecated-declarations)
+lw_add_layer(lw_trace_capture STATIC FOLDERS capture USES lw_trace)
 
 # The layer, in the traced program. It stays loaded, for drivers may call it back at any time.
-lw_add_layer(lw_trace_layer MODULE FOLDERS layer USES lw_trace)
+lw_add_layer(lw_trace_layer MODULE FOLDERS layer USES lw_trace_capture)
 target_link_options(lw_trace_layer PRIVATE -Wl,-z,nodelete -Wl,-Bsymbolic-functions)
 set_target_properties(lw_trace_layer PROPERTIES
     OUTPUT_NAME lanework-trace LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/lanework)

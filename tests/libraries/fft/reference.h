@@ -1,7 +1,7 @@
 /* What a transform should give, according to FFTW. All arrays are packed, and complex ones interleaved. */
 #pragma once
 
-#include "libraries/fft/request.h"
+#include "libraries/fft/problem/request.h"
 
 typedef enum { REFERENCE_SINGLE, REFERENCE_DOUBLE, REFERENCE_EXTENDED } reference_precision;
 

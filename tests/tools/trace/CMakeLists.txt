@@ -5,5 +5,5 @@ foreach(name subject awkward failing)
     set_target_properties(trace_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/tools/trace)
 endforeach()
 
-lw_add_c_test(trace_parts SOURCES parts.c LIBRARIES lw_trace LABELS sanitize)
+lw_add_c_test(trace_parts SOURCES parts.c LIBRARIES lw_trace_capture LABELS sanitize)
 lw_add_pytest(trace .)

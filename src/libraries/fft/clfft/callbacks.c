@@ -1,7 +1,7 @@
 /* Callbacks run in kernels of their own. That costs a pass over the data, but each element meets its callback exactly
  * once, in groups of the size that callbacks with local memory are written for. */
 #include "libraries/fft/clfft/plan.h"
-#include "libraries/fft/error.h"
+#include "libraries/fft/problem/error.h"
 
 enum { GROUP_SIZE = 64 };
 

@@ -1,7 +1,7 @@
 /* Baking a plan and running it. */
 #include "base/settings.h"
 #include "libraries/fft/clfft/plan.h"
-#include "libraries/fft/error.h"
+#include "libraries/fft/problem/error.h"
 
 #include <stdio.h>
 

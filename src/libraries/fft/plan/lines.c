@@ -3,10 +3,10 @@
  * A length with a large prime factor becomes a convolution with a chirp (Bluestein). A long line is a matrix: one pass
  * transforms its columns and applies twiddles, and the next transforms its rows and stores them transposed (four-step,
  * with more passes for more factors). A convolution needs no transposing: it goes down to the rows and back up. */
-#include "libraries/fft/error.h"
 #include "libraries/fft/plan/cost.h"
 #include "libraries/fft/plan/recipe.h"
 #include "libraries/fft/plan/tables.h"
+#include "libraries/fft/problem/error.h"
 
 enum { SHORT_LINE = 16384 };
 

@@ -11,8 +11,8 @@
 #pragma once
 
 #include "base/text.h"
-#include "libraries/fft/machine.h"
-#include "libraries/fft/request.h"
+#include "libraries/fft/problem/machine.h"
+#include "libraries/fft/problem/request.h"
 
 enum {
     LW_FFT_MAX_RADIX = 32,

@@ -1,7 +1,7 @@
 /* Orders the axes of a transform, and decides where the data lies between them. */
-#include "libraries/fft/error.h"
 #include "libraries/fft/plan/cost.h"
 #include "libraries/fft/plan/recipe.h"
+#include "libraries/fft/problem/error.h"
 
 static lw_fft_side side_along(const lw_fft_array *array, int axis) {
     lw_fft_side side = {.buffer = array->buffer, .format = array->format, .offset = array->offset};

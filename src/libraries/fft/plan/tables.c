@@ -1,7 +1,7 @@
 /* Computes tables in extended precision, so that rounding to the plan's precision is their only error. */
 #include "libraries/fft/plan/tables.h"
 
-#include "libraries/fft/error.h"
+#include "libraries/fft/problem/error.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* The reason for the latest failure. */
-#include "libraries/fft/error.h"
+#include "libraries/fft/problem/error.h"
 
 #include "base/status.h"
 

@@ -1,7 +1,7 @@
 /* Checks a caller's description, so that the planner never sees a bad one. */
-#include "libraries/fft/request.h"
+#include "libraries/fft/problem/request.h"
 
-#include "libraries/fft/error.h"
+#include "libraries/fft/problem/error.h"
 
 #include <math.h>
 #include <stdint.h>

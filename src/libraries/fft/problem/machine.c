@@ -1,7 +1,7 @@
 /* Asks a device what it is like. */
-#include "libraries/fft/machine.h"
+#include "libraries/fft/problem/machine.h"
 
-#include "libraries/fft/error.h"
+#include "libraries/fft/problem/error.h"
 
 #include <stdint.h>
 
