@@ -25,7 +25,7 @@ static lw_cu_result find_function(lw_cuda_code *code, const char *kernel) {
         result = lw_cu.FuncGetAttribute(&static_size, LW_CU_FUNCTION_STATIC_SHARED, code->function);
     if (result)
         return result;
-    code->starts_early = code->card->sm >= LW_CUDA_FIRST_EARLY_SM && lw_cu.LaunchKernelEx;
+    code->starts_early = code->card->sm >= LW_CUDA_FIRST_EARLY_SM;
     code->max_group_size = threads;
     code->most_local_size = code->card->device.facts.local_memory_size - static_size;
     return lw_cu.FuncSetAttribute(code->function, LW_CU_FUNCTION_MAX_DYNAMIC_SHARED, (int)code->most_local_size);

@@ -31,11 +31,10 @@ bool lw_cu_open(void) {
     for (size_t i = 0; i < LW_COUNT(imports); i++) {
         *imports[i].slot = lw_find_export(library, imports[i].symbol);
         if (!*imports[i].slot) {
-            lw_log_info("no GPU: NVIDIA's driver is too old, and lacks %s", imports[i].symbol);
+            lw_log_info("no GPU: NVIDIA's driver is older than CUDA 11.8, since it lacks %s", imports[i].symbol);
             return false;
         }
     }
-    *(void **)&lw_cu.LaunchKernelEx = lw_find_export(library, "cuLaunchKernelEx");
     lw_watch_forks(NULL, NULL, note_fork);
     lw_cu_result result = lw_cu.Init(0);
     if (result)

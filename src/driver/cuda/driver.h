@@ -88,9 +88,6 @@ typedef struct {
 #define X(name, suffix, parameters) lw_cu_result(*name) parameters; /* NOLINT(bugprone-macro-parentheses) */
 #include "driver/cuda/driver.def"
 #undef X
-    /* NULL before CUDA 11.8. */
-    lw_cu_result (*LaunchKernelEx)(const lw_cu_launch *launch, lw_cu_function function, void **parameters,
-                                   void **extra);
 } lw_cu_functions;
 
 /* Constant once lw_cu_open has succeeded. */

@@ -16,3 +16,11 @@ lw_add_c_test(cuda_checked SOURCES fixture.c checked.c LIBRARIES lw_mock_cuda lw
 lw_add_c_test(cuda_gpu_endings SOURCES fixture.c endings.c LIBRARIES lw_api_fixture)
 add_dependencies(test_cuda_gpu_endings lw_mock_cuda)
 lw_add_test(cuda_mock_endings COMMAND env LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR} $<TARGET_FILE:test_cuda_gpu_endings>)
+
+# The same mock, without the function that CUDA 11.8 added.
+add_library(lw_mock_old_cuda SHARED mock.c)
+target_compile_definitions(lw_mock_old_cuda PRIVATE MOCK_IS_OLD)
+set_target_properties(lw_mock_old_cuda PROPERTIES
+    OUTPUT_NAME cuda SOVERSION 1 C_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/old)
+target_link_libraries(lw_mock_old_cuda PRIVATE pthread)
+lw_add_c_test(cuda_old_driver SOURCES old_driver.c LIBRARIES lw_mock_old_cuda lw_api_fixture)

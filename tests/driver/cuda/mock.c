@@ -337,10 +337,12 @@ lw_cu_result cuLaunchKernel(lw_cu_function function, unsigned grid_x, unsigned g
     return result;
 }
 
+#ifndef MOCK_IS_OLD
 lw_cu_result cuLaunchKernelEx(const lw_cu_launch *call, lw_cu_function function, void **parameters, void **extra) {
     return cuLaunchKernel(function, call->grid[0], call->grid[1], call->grid[2], call->block[0], call->block[1],
                           call->block[2], call->shared_size, call->stream, parameters, extra);
 }
+#endif
 
 /* A node is the number of its step, so it serves only for a grid of one row. */
 static lw_cu_result put_grid(lw_cu_stream steps, const lw_cu_grid *grid) {
