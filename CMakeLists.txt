@@ -22,6 +22,13 @@ if(LW_SANITIZERS)
     add_link_options(-fsanitize=${LW_SANITIZERS})
 endif()
 
+# The folders of this name hold all that knows the processor.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+    set(LW_PROCESSOR x86)
+else()
+    message(FATAL_ERROR "Lanework has no port to ${CMAKE_SYSTEM_PROCESSOR}")
+endif()
+
 enable_testing()
 add_subdirectory(src)
 add_subdirectory(packaging)

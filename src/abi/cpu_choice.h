@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi/cpu.h"
+#include "base/processor.h"
 
 /* The newest instruction set that the CPU has and LANEWORK_CPU_ISA allows. */
 lw_cpu_isa lw_cpu_usable_isa(void);

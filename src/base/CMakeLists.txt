@@ -1,2 +1,2 @@
 add_subdirectory(os)
-lw_add_layer(lw_base STATIC USES lw_os)
+lw_add_layer(lw_base STATIC FOLDERS . ${LW_PROCESSOR} USES lw_os)

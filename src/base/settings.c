@@ -2,6 +2,7 @@
 #include "base/settings.h"
 
 #include "base/os/process.h"
+#include "base/processor.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -16,10 +17,9 @@ const lw_setting lw_settings[LW_SETTING_COUNT] = {
     [LW_SETTING_THREADS] = {"LANEWORK_THREADS", LW_SETTING_IS_NUMBER, "0",
                             "Threads that run kernels; 0 follows the affinity mask and the cgroup's quota",
                             .maximum = 1024},
-    /* In the order of lw_cpu_isa. */
-    [LW_SETTING_CPU_ISA] = {"LANEWORK_CPU_ISA", LW_SETTING_IS_CHOICE, "avx512",
+    [LW_SETTING_CPU_ISA] = {"LANEWORK_CPU_ISA", LW_SETTING_IS_CHOICE, lw_last_instruction_set_name,
                             "The newest instruction set that kernels may use, if the CPU has it",
-                            .choices = "sse2|sse4.2|avx2|avx512"},
+                            .choices = lw_instruction_set_names},
     [LW_SETTING_WIDTH] = {"LANEWORK_WIDTH", LW_SETTING_IS_NUMBER, "0",
                           "Work-items that run in step, rounded down to a power of two; 0 lets the compiler choose",
                           .maximum = 64},

@@ -1,6 +1,6 @@
 /* Reading a cgroup's limits. */
-#include "base/machine.h"
 #include "base/file.h"
+#include "base/os/limits.h"
 #include "base/os/linux/limits.h"
 #include "support/check.h"
 
@@ -47,5 +47,5 @@ TEST(the_clock_is_the_first_processors) {
 TEST(no_cgroup_means_no_limit) {
     CHECK(lw_read_cgroup_limits("", lw_test_folder()).cores == UINT64_MAX);
     CHECK(lw_read_cgroup_limits("nonsense\n0::/absent", lw_test_folder()).memory_size == UINT64_MAX);
-    CHECK(lw_inspect_machine().thread_count >= 1);
+    CHECK(lw_find_resources().thread_count >= 1);
 }

@@ -1,5 +1,5 @@
 /* The loader of kernels' objects. Nothing that it loads is run.
- * sources: driver/cpu/elf.c driver/cpu/pages.c driver/runtime/lock.c */
+ * sources: driver/cpu/elf.c driver/cpu/pages.c driver/cpu/x86/relocations.c driver/runtime/lock.c */
 #include "driver/cpu/elf.h"
 #include "abi/cpu.h"
 #include "fuzz.h"

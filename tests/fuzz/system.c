@@ -1,10 +1,9 @@
 /* The small readers of what surrounds a process: ld.so.cache, os-release, scripts, a loader's strings, what a driver
  * prints on trial, /proc, cgroups, the settings and the command line.
- * sources: base/escape.c base/machine.c base/scratch.c libraries/client/device.c tools/command/options.c
+ * sources: base/escape.c base/scratch.c libraries/client/device.c tools/command/options.c
  * sources: tools/command/values.c tools/doctor/binary.c tools/doctor/linux/builds.c tools/doctor/linux/files.c
  * sources: tools/doctor/linux/linker.c tools/doctor/linux/loader.c tools/doctor/linux/packages.c
  * sources: tools/doctor/open_binary.c tools/doctor/pool.c tools/doctor/trial.c */
-#include "base/machine.h"
 #include "base/os/linux/limits.h"
 #include "base/scratch.h"
 #include "base/settings.h"

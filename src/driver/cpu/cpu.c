@@ -3,8 +3,8 @@
 
 #include "abi/cpu_choice.h"
 #include "base/hash.h"
-#include "base/machine.h"
 #include "base/os/limits.h"
+#include "base/processor.h"
 #include "base/settings.h"
 #include "driver/cpu/call.h"
 #include "driver/cpu/launch.h"
@@ -23,16 +23,6 @@ static const lw_device_operations operations = {
     .flush = lw_pool_flush,
     .wait = lw_pool_wait,
     .forget_commands = lw_forget_ready_jobs,
-};
-
-static const struct {
-    const char *name;
-    cl_uint vector_bytes;
-} instruction_sets[] = {
-    [LW_CPU_SSE2] = {"SSE2", 16},
-    [LW_CPU_SSE42] = {"SSE4.2", 16},
-    [LW_CPU_AVX2] = {"AVX2", 32},
-    [LW_CPU_AVX512] = {"AVX-512", 64},
 };
 
 /* What does not depend on the machine. */
@@ -57,31 +47,17 @@ static const lw_device_facts fixed_facts = {
     .sub_group_sizes = {4, 8, 16, 32, LW_CPU_WIDEST_SUB_GROUP},
 };
 
-static void name_vendor(lw_device_facts *facts, const char *signature) {
-    static const struct {
-        const char *signature;
-        cl_uint pci_id;
-    } vendors[] = {
-        {"GenuineIntel", 0x8086},
-        {"AuthenticAMD", 0x1022},
-        {"HygonGenuine", 0x1d94},
-    };
-    snprintf(facts->vendor, sizeof facts->vendor, "%s", signature);
-    for (size_t i = 0; i < LW_COUNT(vendors); i++)
-        if (!strcmp(signature, vendors[i].signature))
-            facts->vendor_id = vendors[i].pci_id;
-}
-
-static lw_device_facts describe(const lw_machine *machine, lw_cpu_isa isa) {
+static lw_device_facts describe(const lw_resources *machine, const lw_instruction_set *instructions) {
+    const lw_processor *processor = lw_host_processor();
     lw_device_facts facts = fixed_facts;
-    snprintf(facts.name, sizeof facts.name, "%s (%s)", *machine->name ? machine->name : "x86-64",
-             instruction_sets[isa].name);
-    name_vendor(&facts, machine->vendor);
+    snprintf(facts.name, sizeof facts.name, "%s (%s)", processor->name, instructions->title);
+    snprintf(facts.vendor, sizeof facts.vendor, "%s", processor->vendor);
+    facts.vendor_id = processor->vendor_id;
     lw_hash identity = lw_hash_of(facts.name, strlen(facts.name));
     memcpy(facts.uuid, &identity, sizeof facts.uuid);
     facts.compute_units = machine->thread_count;
     facts.clock_mhz = machine->clock_mhz;
-    facts.vector_bytes = instruction_sets[isa].vector_bytes;
+    facts.vector_bytes = instructions->vector_bytes;
     facts.memory_size = machine->memory_size;
     facts.max_allocation = machine->memory_size / 2 & -(cl_ulong)4096;
     facts.cache_size = machine->cache_size;
@@ -97,7 +73,7 @@ static uint64_t most_threads(void) {
 static void open_cpu(void) {
     static struct _cl_device_id device;
     static lw_cpu_state state;
-    lw_machine machine = lw_inspect_machine();
+    lw_resources machine = lw_find_resources();
     state = (lw_cpu_state){lw_cpu_usable_isa(), lw_cpu_wanted_width(), lw_setting_number(LW_SETTING_CHECK)};
     uint64_t threads = lw_setting_number(LW_SETTING_THREADS);
     machine.thread_count = threads ? threads : LW_MIN(machine.thread_count, most_threads());
@@ -106,7 +82,7 @@ static void open_cpu(void) {
     lw_object_init(&device.object, LW_DEVICE, NULL);
     device.operations = &operations;
     device.target = LW_TARGET_CPU;
-    device.facts = describe(&machine, state.isa);
+    device.facts = describe(&machine, &lw_instruction_sets[state.isa]);
     device.state = &state;
     lw_log_info("the CPU device is %s, with %u threads", device.facts.name, machine.thread_count);
     lw_cpu_kind.devices[lw_cpu_kind.device_count++] = &device;

@@ -6,8 +6,7 @@
 #include "base/os/limits.h"
 #include "base/os/thread.h"
 #include "base/os/wait.h"
-
-#include <xmmintrin.h>
+#include "base/processor.h"
 
 enum { LINGER_NS = 100 * 1000, PAUSES_PER_ROUND = 32, ROUNDS_PER_YIELD = 8 };
 enum { ROOM_FOR_A_WORKER = 256 << 20, RETRY_START_NS = 100 * 1000 * 1000 };
@@ -81,7 +80,7 @@ bool lw_spin_while(const atomic_int *first, int first_value, const atomic_int *s
         for (unsigned i = 0; i < PAUSES_PER_ROUND; i++) {
             if (*first != first_value || *second != second_value)
                 return true;
-            _mm_pause();
+            lw_pause();
         }
         if (lw_nanoseconds() >= deadline)
             return false;

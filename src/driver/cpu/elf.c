@@ -3,21 +3,22 @@
 #include "driver/cpu/elf.h"
 
 #include "base/os/memory.h"
+#include "driver/cpu/elf_format.h"
+#include "driver/cpu/machine_code.h"
 
-#include <elf.h>
 #include <errno.h>
 #include <string.h>
 
-enum { JUMP_SIZE = 8, MAX_ALIGNMENT = 1 << 24, FRAME_EXTRAS = 256 };
+enum { MAX_ALIGNMENT = 1 << 24 };
 #define MAX_SECTION_SIZE (UINT64_C(1) << 40)
 
 /* The file's tables, all within its bounds. */
 typedef struct {
     char *bytes;
     size_t size;
-    Elf64_Shdr *sections;
+    lw_object_section *sections;
     size_t section_count;
-    const Elf64_Sym *symbols;
+    const lw_object_symbol *symbols;
     size_t symbol_count;
     lw_bytes names;
 } tables;
@@ -33,37 +34,51 @@ static bool holds(const tables *file, uint64_t offset, uint64_t size, size_t ali
     return offset <= file->size && size <= file->size - offset && offset % alignment == 0;
 }
 
-static bool is_sound(const tables *file, const Elf64_Shdr *section) {
-    size_t alignment = section->sh_type == SHT_SYMTAB || section->sh_type == SHT_RELA ? 8 : 1;
-    bool is_present = section->sh_type == SHT_NOBITS || holds(file, section->sh_offset, section->sh_size, alignment);
-    bool is_apart = section->sh_type == SHT_NOBITS ||
-                    section->sh_offset + section->sh_size <= (size_t)((char *)file->sections - file->bytes);
-    return is_present && is_apart && section->sh_size < MAX_SECTION_SIZE && section->sh_addralign <= MAX_ALIGNMENT &&
-           !(section->sh_addralign & (section->sh_addralign - 1)) && section->sh_link < file->section_count &&
-           (section->sh_type != SHT_RELA || section->sh_info < file->section_count);
+static bool lies_before_table(const tables *file, const lw_object_section *section) {
+    bool has_words = section->type == LW_SECTION_SYMBOLS || section->type == LW_SECTION_RELOCATIONS;
+    size_t table_offset = (char *)file->sections - file->bytes;
+    return holds(file, section->offset, section->size, has_words ? 8 : 1) &&
+           section->offset + section->size <= table_offset;
+}
+
+static bool is_sound(const tables *file, const lw_object_section *section) {
+    if (section->type != LW_SECTION_ZEROS && !lies_before_table(file, section))
+        return false;
+    if (section->type == LW_SECTION_RELOCATIONS && section->patched >= file->section_count)
+        return false;
+    uint64_t alignment = section->alignment;
+    bool is_alignment_good = alignment <= MAX_ALIGNMENT && !(alignment & (alignment - 1));
+    return is_alignment_good && section->size < MAX_SECTION_SIZE && section->link < file->section_count;
+}
+
+static bool is_object_for_host(const lw_object_file_header *header) {
+    return memcmp(header->identity, LW_ELF_MAGIC, strlen(LW_ELF_MAGIC)) == 0 && header->type == LW_ELF_RELOCATABLE &&
+           header->machine == lw_host_code_format.elf_machine;
 }
 
 static bool open_tables(const lw_text *text, tables *file) {
     *file = (tables){.bytes = text->data, .size = text->size};
-    const Elf64_Ehdr *header = (const Elf64_Ehdr *)file->bytes;
-    if (file->size < sizeof *header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 || header->e_type != ET_REL ||
-        header->e_machine != EM_X86_64 || header->e_shoff < sizeof *header ||
-        !holds(file, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr), 8))
+    const lw_object_file_header *header = (const lw_object_file_header *)file->bytes;
+    if (file->size < sizeof *header || !is_object_for_host(header))
         return false;
-    file->sections = (Elf64_Shdr *)(file->bytes + header->e_shoff);
-    file->section_count = header->e_shnum;
-    const Elf64_Shdr *symbols = NULL;
+    size_t table_size = header->section_count * sizeof(lw_object_section);
+    if (header->sections_offset < sizeof *header || !holds(file, header->sections_offset, table_size, 8))
+        return false;
+    file->sections = (lw_object_section *)(file->bytes + header->sections_offset);
+    file->section_count = header->section_count;
+    const lw_object_section *symbols = NULL;
     for (size_t i = 0; i < file->section_count; i++) {
         if (!is_sound(file, &file->sections[i]))
             return false;
-        symbols = file->sections[i].sh_type == SHT_SYMTAB ? &file->sections[i] : symbols;
+        if (file->sections[i].type == LW_SECTION_SYMBOLS)
+            symbols = &file->sections[i];
     }
-    if (!symbols || file->sections[symbols->sh_link].sh_type != SHT_STRTAB)
+    if (!symbols || file->sections[symbols->link].type != LW_SECTION_STRINGS)
         return false;
-    const Elf64_Shdr *names = &file->sections[symbols->sh_link];
-    file->symbols = (const Elf64_Sym *)(file->bytes + symbols->sh_offset);
-    file->symbol_count = symbols->sh_size / sizeof(Elf64_Sym);
-    file->names = (lw_bytes){file->bytes + names->sh_offset, names->sh_size};
+    const lw_object_section *names = &file->sections[symbols->link];
+    file->symbols = (const lw_object_symbol *)(file->bytes + symbols->offset);
+    file->symbol_count = symbols->size / sizeof(lw_object_symbol);
+    file->names = (lw_bytes){file->bytes + names->offset, names->size};
     return file->names.size && file->names.data[file->names.size - 1] == '\0';
 }
 
@@ -72,40 +87,44 @@ static const char *name_at(const tables *file, size_t offset) {
     return offset < file->names.size ? file->names.data + offset : "";
 }
 
-static const char *name_of(const tables *file, const Elf64_Sym *symbol) {
-    return name_at(file, symbol->st_name);
+static const char *name_of(const tables *file, const lw_object_symbol *symbol) {
+    return name_at(file, symbol->name);
 }
 
-static bool is_loaded(const Elf64_Shdr *section) {
-    return section->sh_flags & SHF_ALLOC;
+static bool is_loaded(const lw_object_section *section) {
+    return section->flags & LW_SECTION_LOADED;
 }
 
-static lw_segment segment_of(const Elf64_Shdr *section) {
-    return section->sh_flags & SHF_EXECINSTR ? LW_CODE : section->sh_flags & SHF_WRITE ? LW_VARIABLES : LW_CONSTANTS;
+static lw_segment segment_of(const lw_object_section *section) {
+    if (section->flags & LW_SECTION_EXECUTABLE)
+        return LW_CODE;
+    return section->flags & LW_SECTION_WRITABLE ? LW_VARIABLES : LW_CONSTANTS;
 }
 
 /* 0 for what lies in no loaded section. */
-static uintptr_t address_of(const tables *file, const Elf64_Sym *symbol) {
-    const Elf64_Shdr *section = symbol->st_shndx < file->section_count ? &file->sections[symbol->st_shndx] : NULL;
-    if (!section || symbol->st_shndx == SHN_UNDEF || !is_loaded(section) || symbol->st_value > section->sh_size ||
-        symbol->st_size > section->sh_size - symbol->st_value)
+static uintptr_t address_of(const tables *file, const lw_object_symbol *symbol) {
+    if (symbol->section == LW_NO_SECTION || symbol->section >= file->section_count)
         return 0;
-    return section->sh_addr + symbol->st_value;
+    const lw_object_section *section = &file->sections[symbol->section];
+    bool is_within = symbol->offset <= section->size && symbol->size <= section->size - symbol->offset;
+    if (!is_loaded(section) || !is_within)
+        return 0;
+    return section->address + symbol->offset;
 }
 
 /* Gives each section an offset in its segment, and returns the alignment that the segments need. */
 static size_t lay_out(loader *loader) {
     size_t alignment = lw_page_size(), *sizes = loader->pages->sizes;
-    sizes[LW_CODE] = loader->file.symbol_count * JUMP_SIZE;
+    sizes[LW_CODE] = loader->file.symbol_count * lw_host_code_format.jump_size;
     sizes[LW_CONSTANTS] = loader->file.symbol_count * sizeof(uintptr_t);
     for (size_t i = 0; i < loader->file.section_count; i++) {
-        Elf64_Shdr *section = &loader->file.sections[i];
+        lw_object_section *section = &loader->file.sections[i];
         if (!is_loaded(section))
             continue;
         size_t *end = &sizes[segment_of(section)];
-        alignment = LW_MAX(alignment, section->sh_addralign);
-        section->sh_addr = LW_ROUND_UP(*end, LW_MAX(section->sh_addralign, 64));
-        *end = section->sh_addr + section->sh_size;
+        alignment = LW_MAX(alignment, section->alignment);
+        section->address = LW_ROUND_UP(*end, LW_MAX(section->alignment, 64));
+        *end = section->address + section->size;
     }
     for (lw_segment kind = 0; kind < LW_SEGMENT_COUNT; kind++)
         sizes[kind] = LW_ROUND_UP(sizes[kind], lw_page_size());
@@ -120,13 +139,13 @@ static bool map_sections(loader *loader) {
         return false;
     }
     for (size_t i = 0; i < loader->file.section_count; i++) {
-        Elf64_Shdr *section = &loader->file.sections[i];
+        lw_object_section *section = &loader->file.sections[i];
         if (!is_loaded(section))
             continue;
-        char *start = loader->pages->starts[segment_of(section)] + section->sh_addr;
-        if (section->sh_type != SHT_NOBITS)
-            memcpy(start, loader->file.bytes + section->sh_offset, section->sh_size);
-        section->sh_addr = (uintptr_t)start;
+        char *start = loader->pages->starts[segment_of(section)] + section->address;
+        if (section->type != LW_SECTION_ZEROS)
+            memcpy(start, loader->file.bytes + section->offset, section->size);
+        section->address = (uintptr_t)start;
     }
     return true;
 }
@@ -136,7 +155,7 @@ static uintptr_t *slot_of(const loader *loader, size_t symbol) {
 }
 
 static char *jump_of(const loader *loader, size_t symbol) {
-    return loader->pages->starts[LW_CODE] + symbol * JUMP_SIZE;
+    return loader->pages->starts[LW_CODE] + symbol * lw_host_code_format.jump_size;
 }
 
 static uintptr_t import(const loader *loader, const char *name) {
@@ -148,76 +167,50 @@ static uintptr_t import(const loader *loader, const char *name) {
 
 static bool bind_symbols(loader *loader) {
     for (size_t i = 1; i < loader->file.symbol_count; i++) {
-        const Elf64_Sym *symbol = &loader->file.symbols[i];
+        const lw_object_symbol *symbol = &loader->file.symbols[i];
         const char *name = name_of(&loader->file, symbol);
-        *slot_of(loader, i) = symbol->st_shndx == SHN_UNDEF ? import(loader, name) : address_of(&loader->file, symbol);
-        if (symbol->st_shndx == SHN_UNDEF && !*slot_of(loader, i)) {
+        *slot_of(loader, i) =
+            symbol->section == LW_NO_SECTION ? import(loader, name) : address_of(&loader->file, symbol);
+        if (symbol->section == LW_NO_SECTION && !*slot_of(loader, i)) {
             lw_text_format(loader->log, "the kernel's code needs '%s', which nothing defines", name);
             return false;
         }
-        char *jump = mempcpy(jump_of(loader, i), "\xff\x25", 2); /* jmp *slot(%rip) */
-        memcpy(jump, &(int32_t){(char *)slot_of(loader, i) - (jump + sizeof(int32_t))}, sizeof(int32_t));
+        lw_write_jump(jump_of(loader, i), slot_of(loader, i));
     }
     return true;
 }
 
-/* The value that the psABI gives for a relocation, and the size of its field; 0 for a type that we do not know. */
-static size_t evaluate(const loader *loader, const Elf64_Rela *relocation, uintptr_t place, uint64_t *value) {
-    size_t index = ELF64_R_SYM(relocation->r_info);
-    uint64_t addend = relocation->r_addend, symbol = *slot_of(loader, index), table = (uintptr_t)slot_of(loader, 0);
-    bool is_imported = loader->file.symbols[index].st_shndx == SHN_UNDEF;
-    switch (ELF64_R_TYPE(relocation->r_info)) {
-    case R_X86_64_64:
-        *value = symbol + addend;
-        return 8;
-    case R_X86_64_PC64:
-        *value = symbol + addend - place;
-        return 8;
-    case R_X86_64_PC32:
-        *value = symbol + addend - place;
-        return 4;
-    case R_X86_64_PLT32:
-        *value = (is_imported ? (uintptr_t)jump_of(loader, index) : symbol) + addend - place;
-        return 4;
-    case R_X86_64_GOTPCREL:
-    case R_X86_64_GOTPCRELX:
-    case R_X86_64_REX_GOTPCRELX:
-        *value = (uintptr_t)slot_of(loader, index) + addend - place;
-        return 4;
-    case R_X86_64_GOTPC32:
-        *value = table + addend - place;
-        return 4;
-    case R_X86_64_GOTOFF64:
-        *value = symbol + addend - table;
-        return 8;
-    default:
-        return 0;
-    }
-}
-
-static bool relocate(const loader *loader, const Elf64_Shdr *section, const Elf64_Rela *relocation) {
-    uint64_t value = 0, offset = relocation->r_offset;
-    bool has_symbol = ELF64_R_SYM(relocation->r_info) < loader->file.symbol_count;
-    size_t size = has_symbol ? evaluate(loader, relocation, section->sh_addr + offset, &value) : 0;
-    if (!size || offset > section->sh_size || size > section->sh_size - offset ||
-        (size == 4 && (int64_t)value != (int32_t)value)) {
-        lw_text_format(loader->log, "the kernel's code has a relocation of type %u that cannot be applied",
-                       (unsigned)ELF64_R_TYPE(relocation->r_info));
+static bool relocate(const loader *loader, const lw_object_section *section, const lw_object_relocation *entry) {
+    if (entry->symbol >= loader->file.symbol_count || entry->offset > section->size)
         return false;
-    }
-    memcpy((char *)section->sh_addr + offset, &value, size);
-    return true;
+    bool is_imported = loader->file.symbols[entry->symbol].section == LW_NO_SECTION;
+    const uintptr_t *slot = slot_of(loader, entry->symbol);
+    lw_relocation relocation = {
+        .type = entry->type,
+        .place = (char *)section->address + entry->offset,
+        .room = section->size - entry->offset,
+        .addend = entry->addend,
+        .symbol = *slot,
+        .callee = is_imported ? (uintptr_t)jump_of(loader, entry->symbol) : *slot,
+        .slot = (uintptr_t)slot,
+        .table = (uintptr_t)slot_of(loader, 0),
+    };
+    return lw_apply_relocation(&relocation);
 }
 
 static bool relocate_all(const loader *loader) {
     const tables *file = &loader->file;
-    for (const Elf64_Shdr *table = file->sections; table < file->sections + file->section_count; table++) {
-        if (table->sh_type != SHT_RELA || !is_loaded(&file->sections[table->sh_info]))
+    for (const lw_object_section *table = file->sections; table < file->sections + file->section_count; table++) {
+        if (table->type != LW_SECTION_RELOCATIONS || !is_loaded(&file->sections[table->patched]))
             continue;
-        const Elf64_Rela *relocations = (const Elf64_Rela *)(file->bytes + table->sh_offset);
-        for (size_t i = 0; i < table->sh_size / sizeof *relocations; i++)
-            if (!relocate(loader, &file->sections[table->sh_info], &relocations[i]))
-                return false;
+        const lw_object_relocation *relocations = (const lw_object_relocation *)(file->bytes + table->offset);
+        for (size_t i = 0; i < table->size / sizeof *relocations; i++) {
+            if (relocate(loader, &file->sections[table->patched], &relocations[i]))
+                continue;
+            lw_text_format(loader->log, "the kernel's code has a relocation of type %u that cannot be applied",
+                           relocations[i].type);
+            return false;
+        }
     }
     return true;
 }
@@ -233,11 +226,17 @@ bool lw_elf_load(lw_bytes object, const lw_elf *other, lw_elf *loaded, lw_text *
     loader loader = {.other = other, .log = log, .pages = &loaded->pages};
     lw_text_append(&loaded->file, object.data, object.size);
     if (!open_tables(&loaded->file, &loader.file)) {
-        lw_text_add(log, loaded->file.failed ? "out of memory" : "the compiler's output is no x86-64 object");
+        if (loaded->file.failed)
+            lw_text_add(log, "out of memory");
+        else
+            lw_text_format(log, "the compiler's output is no %s object", lw_host_code_format.name);
         return false;
     }
-    return map_sections(&loader) && bind_symbols(&loader) && relocate_all(&loader) &&
-           protect(&loader, LW_CONSTANTS, LW_PAGES_READABLE) && protect(&loader, LW_CODE, LW_PAGES_EXECUTABLE);
+    if (!map_sections(&loader) || !bind_symbols(&loader) || !relocate_all(&loader))
+        return false;
+    char *code = loaded->pages.starts[LW_CODE];
+    __builtin___clear_cache(code, code + loaded->pages.sizes[LW_CODE]);
+    return protect(&loader, LW_CONSTANTS, LW_PAGES_READABLE) && protect(&loader, LW_CODE, LW_PAGES_EXECUTABLE);
 }
 
 void lw_elf_unload(lw_elf *loaded) {
@@ -248,10 +247,14 @@ void lw_elf_unload(lw_elf *loaded) {
 
 void *lw_elf_symbol(const lw_elf *loaded, const char *name, size_t *size) {
     tables file;
-    for (size_t count = open_tables(&loaded->file, &file) ? file.symbol_count : 0, i = 1; i < count; i++) {
-        uintptr_t address = strcmp(name_of(&file, &file.symbols[i]), name) ? 0 : address_of(&file, &file.symbols[i]);
+    if (!open_tables(&loaded->file, &file))
+        return NULL;
+    for (size_t i = 1; i < file.symbol_count; i++) {
+        if (strcmp(name_of(&file, &file.symbols[i]), name) != 0)
+            continue;
+        uintptr_t address = address_of(&file, &file.symbols[i]);
         if (address && size)
-            *size = file.symbols[i].st_size;
+            *size = file.symbols[i].size;
         if (address)
             return (void *)address;
     }
@@ -259,20 +262,24 @@ void *lw_elf_symbol(const lw_elf *loaded, const char *name, size_t *size) {
 }
 
 /* A record is a function's address and its frame's size in LEB128. Returns how many there are. */
-static size_t add_frames(const tables *file, const Elf64_Shdr *section, size_t *total) {
-    const unsigned char *bytes = (const unsigned char *)file->bytes + section->sh_offset;
+static size_t add_frames(const tables *file, const lw_object_section *section, size_t *total) {
+    const unsigned char *bytes = (const unsigned char *)file->bytes + section->offset;
     size_t count = 0;
-    for (size_t at = sizeof(uint64_t); at < section->sh_size; at += sizeof(uint64_t), count++) {
+    for (size_t at = sizeof(uint64_t); at < section->size; at += sizeof(uint64_t), count++) {
         uint64_t frame = 0;
         bool has_more = true;
-        for (unsigned shift = 0; has_more && at < section->sh_size && shift < 40; shift += 7, at++) {
+        for (unsigned shift = 0; has_more && at < section->size && shift < 40; shift += 7, at++) {
             frame |= (uint64_t)(bytes[at] & 0x7f) << shift;
             has_more = bytes[at] & 0x80;
         }
-        /* Aligning a frame may take as much again. The extras are the return address and the red zone. */
-        *total += 2 * frame + FRAME_EXTRAS;
+        /* Aligning a frame may take as much again. */
+        *total += 2 * frame + lw_host_code_format.frame_extras;
     }
     return count;
+}
+
+static bool is_defined_function(const lw_object_symbol *symbol) {
+    return (symbol->type_and_binding & LW_SYMBOL_TYPE_BITS) == LW_SYMBOL_FUNCTION && symbol->section != LW_NO_SECTION;
 }
 
 size_t lw_elf_stack_size(const lw_elf *loaded) {
@@ -280,10 +287,10 @@ size_t lw_elf_stack_size(const lw_elf *loaded) {
     if (!open_tables(&loaded->file, &file))
         return 0;
     size_t total = 0, frame_count = 0, function_count = 0;
-    for (const Elf64_Shdr *section = file.sections; section < file.sections + file.section_count; section++)
-        if (section->sh_type == SHT_PROGBITS && strcmp(name_at(&file, section->sh_name), ".stack_sizes") == 0)
+    for (const lw_object_section *section = file.sections; section < file.sections + file.section_count; section++)
+        if (section->type == LW_SECTION_BYTES && strcmp(name_at(&file, section->name), ".stack_sizes") == 0)
             frame_count += add_frames(&file, section, &total);
-    for (const Elf64_Sym *symbol = file.symbols; symbol < file.symbols + file.symbol_count; symbol++)
-        function_count += ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_shndx != SHN_UNDEF;
+    for (const lw_object_symbol *symbol = file.symbols; symbol < file.symbols + file.symbol_count; symbol++)
+        function_count += is_defined_function(symbol);
     return frame_count >= function_count ? total : 0;
 }

@@ -1,4 +1,4 @@
-/* Loads the compiler's x86-64 relocatable objects into memory. No page is ever both writable and executable. */
+/* Loads the compiler's relocatable objects into memory. No page is ever both writable and executable. */
 #pragma once
 
 #include "base/wire.h"

@@ -86,6 +86,22 @@ static void run_launch(const lw_task *task, lw_workbench *workbench, uint64_t un
     }
 }
 
+typedef struct {
+    const lw_task *task;
+    lw_workbench *workbench;
+} checked_run;
+
+static void run_checked_box(void *state, const lw_cpu_box *box) {
+    const checked_run *run = state;
+    const lw_work *work = run->task->work;
+    lw_call_kernel(run->workbench, work->launch.code, work->payload, &run->task->launch, box);
+}
+
+static cl_int run_checked(const lw_task *task, lw_workbench *workbench) {
+    checked_run run = {task, workbench};
+    return lw_run_checked(task->work, &task->launch, &(lw_box_runner){run_checked_box, &run, workbench->scratch.data});
+}
+
 static void init_transfer(lw_task *task) {
     const size_t *size = task->work->transfer.size;
     size_t rows = size[1] * size[2];
@@ -156,7 +172,7 @@ cl_int lw_task_begin(lw_task *task, cl_context context) {
 cl_int lw_task_run(const lw_task *task, lw_workbench *workbench, uint64_t first_unit, uint64_t end_unit) {
     const lw_work *work = task->work;
     if (work->kind == LW_LAUNCH && work->launch.program)
-        return lw_run_checked(work, &task->launch, workbench);
+        return run_checked(task, workbench);
     if (work->kind == LW_LAUNCH)
         run_launch(task, workbench, first_unit, end_unit);
     if (work->kind == LW_COPY || work->kind == LW_FILL)

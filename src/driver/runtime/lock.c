@@ -4,8 +4,7 @@
 #include "base/os/clock.h"
 #include "base/os/mutex.h"
 #include "base/os/process.h"
-
-#include <xmmintrin.h>
+#include "base/processor.h"
 
 /* A lock is held only for moments, but every core may want it at once. To sleep in that queue would cost more. */
 enum { SPIN_NS = 40 * 1000, PAUSES_PER_TRY = 4, TRIES_PER_ROUND = 16 };
@@ -21,7 +20,7 @@ void lw_lock_contend(lw_lock *lock) {
             if (state == LW_LOCK_FREE && atomic_compare_exchange_strong(&lock->state, &state, LW_LOCK_HELD))
                 return;
             for (unsigned i = 0; i < PAUSES_PER_TRY; i++)
-                _mm_pause();
+                lw_pause();
         }
     }
     while (atomic_exchange(&lock->state, LW_LOCK_HAS_SLEEPERS) != LW_LOCK_FREE)

@@ -1,5 +1,5 @@
 /* Sets up the experiment, and times the host. */
-#include "base/machine.h"
+#include "base/os/limits.h"
 #include "tools/bench/internal.h"
 
 #include <math.h>
@@ -41,7 +41,7 @@ static bool check_range(lw_bench *bench) {
 /* Linux would grant the arrays and then kill some process, so we look first. */
 static bool check_size(lw_bench *bench) {
     const uint64_t for_drivers = 128 << 20;
-    uint64_t memory = lw_inspect_machine().memory_size, room = memory - LW_MIN(memory / 2, for_drivers);
+    uint64_t memory = lw_find_resources().memory_size, room = memory - LW_MIN(memory / 2, for_drivers);
     size_t arrays = 3 * (bench->functions[0].arity + 1) + bench->function_count;
     long long most = (long long)(room / arrays / lw_bench_element_size(bench));
     return bench->options.size <= most ||

@@ -73,7 +73,7 @@ static int choose_machine(job *job) {
     bool wants_ptx = given.emit && strcmp(given.emit, "ptx") == 0;
     if (!given.isa)
         given.isa = wants_ptx ? "sm_90" : lw_cpu_isa_name(lw_cpu_usable_isa());
-    for (job->variant.isa = LW_CPU_SSE2; !wants_ptx && job->variant.isa <= LW_CPU_AVX512; job->variant.isa++)
+    for (job->variant.isa = 0; !wants_ptx && job->variant.isa < lw_instruction_set_count; job->variant.isa++)
         if (strcmp(given.isa, lw_cpu_isa_name(job->variant.isa)) == 0)
             return LW_EXIT_FINE;
     const char *rest = lw_starts_with(given.isa, "sm_") ? given.isa + strlen("sm_") : "";

@@ -3,7 +3,6 @@
 
 #include "base/os/mutex.h"
 #include "base/os/process.h"
-#include "driver/cpu/call.h"
 #include "driver/cpu/check/checker.h"
 
 #include <stdalign.h>
@@ -154,24 +153,26 @@ bool lw_prepare_checks(cl_kernel kernel, lw_launch *launch, lw_cpu_variant *vari
     return launch->argument_sizes;
 }
 
-static void run_group(lw_workbench *workbench, uint64_t number) {
+static void run_group(const lw_box_runner *runner, uint64_t number) {
     const lw_checker *checker = &lw_the_checker;
     const lw_cpu_launch *launch = checker->launch;
     lw_cpu_box box;
     uint64_t size = 1, rest = number;
-    for (int d = 0; d < 3; rest /= launch->group_count[d++]) {
-        uint64_t group = rest % launch->group_count[d], left = launch->global_size[d] - group * launch->local_size[d];
+    for (int d = 0; d < 3; d++) {
+        uint64_t group = rest % launch->group_count[d];
+        uint64_t left = launch->global_size[d] - group * launch->local_size[d];
+        rest /= launch->group_count[d];
         box.begin[d] = checker->has_groups ? group : 0;
         box.end[d] = checker->has_groups ? group + 1 : launch->global_size[d];
         size *= checker->has_groups ? LW_MIN(launch->local_size[d], left) : launch->global_size[d];
     }
     lw_clear_local_objects();
     lw_begin_group(number, size);
-    lw_call_kernel(workbench, checker->work->launch.code, checker->work->payload, launch, &box);
+    runner->run_box(runner->state, &box);
     lw_end_group();
 }
 
-cl_int lw_run_checked(const lw_work *work, const lw_cpu_launch *launch, lw_workbench *workbench) {
+cl_int lw_run_checked(const lw_work *work, const lw_cpu_launch *launch, const lw_box_runner *runner) {
     lw_mutex_lock(&turn);
     lw_checker *checker = &lw_the_checker;
     checker->work = work;
@@ -181,9 +182,9 @@ cl_int lw_run_checked(const lw_work *work, const lw_cpu_launch *launch, lw_workb
     checker->group_stride = extent[0] * extent[1] * extent[2];
     uint64_t groups =
         checker->has_groups ? launch->group_count[0] * launch->group_count[1] * launch->group_count[2] : 1;
-    bool opened = lw_open_objects(workbench->scratch.data);
+    bool opened = lw_open_objects(runner->scratch);
     for (uint64_t number = 0; opened && number < groups; number++)
-        run_group(workbench, number);
+        run_group(runner, number);
     lw_close_findings();
     lw_close_objects();
     lw_mutex_unlock(&turn);

@@ -2,11 +2,17 @@
 #pragma once
 
 #include "abi/cpu.h"
-#include "driver/cpu/workbench.h"
 #include "driver/runtime/kernel.h"
 
 /* Asks for checked code, and notes in the launch what the checker will need. False if memory ran out. */
 bool lw_prepare_checks(cl_kernel kernel, lw_launch *launch, lw_cpu_variant *variant);
 
+/* How the device runs a part of the launch. */
+typedef struct {
+    void (*run_box)(void *state, const lw_cpu_box *box);
+    void *state;
+    char *scratch; /* the scratch memory that it gives the code */
+} lw_box_runner;
+
 /* The whole launch, on the calling thread. Checked launches take turns. */
-cl_int lw_run_checked(const lw_work *work, const lw_cpu_launch *launch, lw_workbench *workbench);
+cl_int lw_run_checked(const lw_work *work, const lw_cpu_launch *launch, const lw_box_runner *runner);
