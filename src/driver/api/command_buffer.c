@@ -40,7 +40,7 @@ static lw_recording *create(cl_uint num_queues, const cl_command_queue *queues, 
         return lw_result(NULL, error, errcode_ret);
     lw_recording *recording = lw_recording_create(*queues);
     if (!recording)
-        return lw_result(NULL, lw_out_of_memory((*queues)->context), errcode_ret);
+        return lw_result(NULL, lw_no_host_memory((*queues)->context), errcode_ret);
     recording->properties_size = size;
     if (properties)
         memcpy(recording->properties, properties, size);

@@ -55,6 +55,6 @@ cl_int lw_check_order(const lw_order *order) {
 
 cl_int lw_submit(const lw_order *order, cl_command_type type, lw_work *work) {
     if (order->recording)
-        return lw_record(order->recording, work, order->sync_point);
+        return lw_recording_add(order->recording, work, order->sync_point);
     return lw_enqueue(order->queue, type, work, order->waits, order->blocking, order->event);
 }

@@ -36,13 +36,13 @@ static cl_int create_context(const cl_context_properties *properties, cl_uint co
     }
     cl_context context = lw_context_create(devices, count);
     if (!context)
-        return lw_out_of_memory(NULL);
+        return lw_no_host_memory(NULL);
     context->notify = notify;
     context->user_data = user_data;
     context->properties_size = size;
     if (size && !(context->properties = lw_copy_properties(properties, size))) {
         lw_release(context);
-        return lw_out_of_memory(NULL);
+        return lw_no_host_memory(NULL);
     }
     *made = context;
     return CL_SUCCESS;

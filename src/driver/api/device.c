@@ -76,7 +76,7 @@ cl_int clCreateSubDevices(cl_device_id in_device, const cl_device_partition_prop
             continue;
         while (i--)
             lw_release(out_devices[i]);
-        return lw_out_of_memory(NULL);
+        return lw_no_host_memory(NULL);
     }
     if (num_devices_ret)
         *num_devices_ret = plan.count;

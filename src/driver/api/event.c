@@ -7,7 +7,7 @@ cl_event clCreateUserEvent(cl_context context, cl_int *errcode_ret) {
     if (!lw_is(context, LW_CONTEXT))
         return lw_result(NULL, lw_bad_handle(context, CL_INVALID_CONTEXT), errcode_ret);
     cl_event event = lw_user_event_create(context);
-    return lw_result(event, event ? CL_SUCCESS : lw_out_of_memory(context), errcode_ret);
+    return lw_result(event, event ? CL_SUCCESS : lw_no_host_memory(context), errcode_ret);
 }
 
 cl_int clSetUserEventStatus(cl_event event, cl_int execution_status) {

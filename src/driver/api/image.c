@@ -113,7 +113,7 @@ static cl_channel_order linear_order(cl_channel_order order) {
 }
 
 static cl_int check_parent(cl_mem parent, cl_image_format format, const size_t extent[3], const lw_place *place) {
-    const lw_image *image = &parent->image;
+    const lw_image_facts *image = &parent->image;
     if (lw_is_buffer(parent) && place->slice_pitch > parent->size)
         return lw_fail(parent->context, CL_INVALID_IMAGE_DESCRIPTOR,
                        "the image takes %zu bytes, and its buffer has %zu", place->slice_pitch, parent->size);
@@ -130,7 +130,7 @@ static cl_int check_parent(cl_mem parent, cl_image_format format, const size_t e
 
 static void describe(cl_mem image, cl_image_format format, const size_t extent[3], lw_place place) {
     uint32_t code = lw_image_format_code(format);
-    image->image = (lw_image){
+    image->image = (lw_image_facts){
         .format = format,
         .texel_size = lw_image_texel_size(code),
         .layout = {code | (image->size > INT32_MAX ? LW_IMAGE_LARGE : 0), (int32_t)extent[0], (int32_t)extent[1],

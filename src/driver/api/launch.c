@@ -191,7 +191,7 @@ cl_int clEnqueueNativeKernel(cl_command_queue command_queue, lw_host_function us
         return lw_fail(command_queue->context, CL_INVALID_OPERATION, "the device cannot run native kernels");
     lw_work *work = lw_work_new(LW_CALL, num_mem_objects, cb_args);
     if (!work)
-        return lw_out_of_memory(command_queue->context);
+        return lw_no_host_memory(command_queue->context);
     work->call = user_func;
     if (args)
         memcpy(work->payload, args, cb_args);

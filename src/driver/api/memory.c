@@ -151,7 +151,7 @@ cl_int lw_enqueue_map(const lw_order *order, cl_command_type type, cl_mem memory
     use.discards = flags == CL_MAP_WRITE_INVALIDATE_REGION && lw_is_buffer(memory);
     lw_mapping *mapping = malloc(sizeof *mapping);
     if (!mapping)
-        return lw_out_of_memory(memory->context);
+        return lw_no_host_memory(memory->context);
     *mapping = (lw_mapping){.pointer = pointer, .use = use};
     lw_memory_add_mapping(mapping);
     if ((error = lw_submit(order, type, map_work(use, true))))

@@ -82,7 +82,7 @@ static bool is_listed(const lw_feature *feature, unsigned targets, bool extensio
 }
 
 static cl_int answer_text(const lw_query *query, lw_text *text, size_t terminator_size) {
-    cl_int error = text->failed ? lw_out_of_memory(NULL)
+    cl_int error = text->failed ? lw_no_host_memory(NULL)
                                 : lw_answer_bytes(query, lw_text_string(text), text->size + terminator_size);
     lw_text_free(text);
     return error;

@@ -27,7 +27,7 @@ static cl_program create_with_text(cl_context context, lw_program_origin origin,
         text.failed ? NULL : lw_program_create(context, origin, context->devices, context->device_count);
     if (!program) {
         lw_text_free(&text);
-        return refuse(lw_out_of_memory(context), errcode_ret);
+        return refuse(lw_no_host_memory(context), errcode_ret);
     }
     program->source = text;
     return lw_result(program, CL_SUCCESS, errcode_ret);
@@ -68,14 +68,14 @@ cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t leng
 static cl_int load_binary(cl_program program, cl_uint index, const unsigned char *bytes, size_t size) {
     if (!bytes || !size)
         return lw_fail(program->context, CL_INVALID_VALUE, "binary %u is null or empty", index);
-    lw_build *build = &program->builds[index];
+    lw_device_build *build = &program->builds[index];
     const char *flaw;
     build->module = lw_module_create((lw_bytes){(const char *)bytes, size}, &flaw);
     if (build->module && build->module->binary.target != build->device->target)
         flaw = "it was made for another kind of device";
     if (flaw)
         return lw_fail(program->context, CL_INVALID_BINARY, "binary %u cannot be used: %s", index, flaw);
-    return build->module ? CL_SUCCESS : lw_out_of_memory(program->context);
+    return build->module ? CL_SUCCESS : lw_no_host_memory(program->context);
 }
 
 cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_devices, const cl_device_id *device_list,
@@ -90,7 +90,7 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_devices, co
         return refuse(code, errcode_ret);
     cl_program program = lw_program_create(context, LW_FROM_BINARY, device_list, num_devices);
     if (!program)
-        return refuse(lw_out_of_memory(context), errcode_ret);
+        return refuse(lw_no_host_memory(context), errcode_ret);
     for (cl_uint i = 0; i < num_devices; i++) {
         cl_int status = load_binary(program, i, binaries[i], lengths[i]);
         code = code ? code : status;
@@ -164,5 +164,5 @@ cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint spec_id, s
         return lw_fail(program->context, code, "the module has no specialization constant %u", spec_id);
     if (code == CL_INVALID_VALUE)
         return lw_fail(program->context, code, "constant %u takes %zu bytes, not %zu", spec_id, true_size, spec_size);
-    return code ? lw_out_of_memory(program->context) : CL_SUCCESS;
+    return code ? lw_no_host_memory(program->context) : CL_SUCCESS;
 }

@@ -156,7 +156,7 @@ cl_program clLinkProgram(cl_context context, cl_uint num_devices, const cl_devic
     cl_program program = code ? NULL : lw_program_create(context, LW_FROM_LINK, devices, count);
     if (!program) {
         free(ending);
-        return lw_result(NULL, code ? code : lw_out_of_memory(context), errcode_ret);
+        return lw_result(NULL, code ? code : lw_no_host_memory(context), errcode_ret);
     }
 
     bool began;

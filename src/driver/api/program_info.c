@@ -37,7 +37,7 @@ static cl_int describe_executable(cl_program program, cl_program_info name, lw_t
 }
 
 static cl_int describe_program(cl_program program, cl_program_info name, lw_text *answer) {
-    const lw_build *first = program->builds, *end = first + program->device_count;
+    const lw_device_build *first = program->builds, *end = first + program->device_count;
     switch (name) {
     case CL_PROGRAM_REFERENCE_COUNT:
         add_value(answer, cl_uint, lw_reference_count(program));
@@ -49,7 +49,7 @@ static cl_int describe_program(cl_program program, cl_program_info name, lw_text
         add_value(answer, cl_uint, program->device_count);
         return CL_SUCCESS;
     case CL_PROGRAM_DEVICES:
-        for (const lw_build *build = first; build < end; build++)
+        for (const lw_device_build *build = first; build < end; build++)
             add_value(answer, cl_device_id, build->device);
         return CL_SUCCESS;
     case CL_PROGRAM_SOURCE:
@@ -59,7 +59,7 @@ static cl_int describe_program(cl_program program, cl_program_info name, lw_text
         lw_text_append(answer, program->source.data, program->origin == LW_FROM_IL ? program->source.size : 0);
         return CL_SUCCESS;
     case CL_PROGRAM_BINARY_SIZES:
-        for (const lw_build *build = first; build < end; build++)
+        for (const lw_device_build *build = first; build < end; build++)
             add_value(answer, size_t, build->module ? build->module->bytes.size : 0);
         return CL_SUCCESS;
     case CL_PROGRAM_NUM_KERNELS:
@@ -72,7 +72,7 @@ static cl_int describe_program(cl_program program, cl_program_info name, lw_text
     }
 }
 
-static cl_int describe_build(const lw_build *build, cl_program_build_info name, lw_text *answer) {
+static cl_int describe_build(const lw_device_build *build, cl_program_build_info name, lw_text *answer) {
     switch (name) {
     case CL_PROGRAM_BUILD_STATUS:
         add_value(answer, cl_build_status, build->status);
@@ -100,7 +100,7 @@ static cl_int give(const lw_query *query, cl_int code, lw_text *answer) {
     else if (code)
         code = lw_fail(query->context, code, "the program has not been built for any device");
     else if (answer->failed)
-        code = lw_out_of_memory(query->context);
+        code = lw_no_host_memory(query->context);
     else
         code = lw_answer_bytes(query, lw_text_string(answer), answer->size);
     lw_text_free(answer);

@@ -38,7 +38,7 @@ static cl_int create_queue(cl_context context, cl_device_id device, cl_command_q
     if (!size || ((*made)->properties = lw_copy_properties(properties, size)))
         return CL_SUCCESS;
     lw_release(*made);
-    return lw_out_of_memory(context);
+    return lw_no_host_memory(context);
 }
 
 cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,

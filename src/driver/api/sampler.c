@@ -36,9 +36,9 @@ static cl_int create_sampler(cl_context context, const cl_sampler_properties *pr
         error = check_property(context, pair[0], pair[1]);
     if (error)
         return error;
-    cl_sampler sampler = *made = lw_new(LW_SAMPLER, sizeof *sampler, finalize);
+    cl_sampler sampler = *made = lw_object_new(LW_SAMPLER, sizeof *sampler, finalize);
     if (!sampler)
-        return lw_out_of_memory(context);
+        return lw_no_host_memory(context);
     sampler->context = lw_hold(context);
     sampler->normalized = property(properties, CL_SAMPLER_NORMALIZED_COORDS, CL_TRUE);
     sampler->addressing = property(properties, CL_SAMPLER_ADDRESSING_MODE, CL_ADDRESS_CLAMP);

@@ -35,7 +35,7 @@ void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uin
             wanted.sharer = context->devices[i];
     void *address = lw_allocations_add(&context->allocations, wanted, alignment);
     if (!address)
-        lw_out_of_memory(context);
+        lw_no_host_memory(context);
     return address;
 }
 
@@ -86,7 +86,7 @@ cl_int clEnqueueSVMFree(cl_command_queue command_queue, cl_uint num_svm_pointers
     size_t size = sizeof(free_request) + num_svm_pointers * sizeof(void *);
     lw_work *work = pfn_free_func ? lw_work_new(LW_NOTHING, 0, 0) : lw_work_new(LW_CALL, 0, size);
     if (!work)
-        return lw_out_of_memory(command_queue->context);
+        return lw_no_host_memory(command_queue->context);
     if (pfn_free_func && !(work->notice = lw_notice_new(command_queue->context, size, &error))) {
         lw_work_free(work);
         return error;

@@ -39,7 +39,7 @@ static void *allocate(cl_context context, const cl_mem_properties_intel *propert
                       lw_allocation wanted, cl_int *errcode_ret) {
     cl_int error = check_allocation(context, properties, alignment, &wanted);
     void *address = error ? NULL : lw_allocations_add(&context->allocations, wanted, alignment);
-    return lw_result(address, error || address ? error : lw_out_of_memory(context), errcode_ret);
+    return lw_result(address, error || address ? error : lw_no_host_memory(context), errcode_ret);
 }
 
 void *clHostMemAllocINTEL(cl_context context, const cl_mem_properties_intel *properties, size_t size, cl_uint alignment,

@@ -16,7 +16,7 @@ lw_job *lw_job_new(cl_event command, size_t step) {
     uint64_t units = task.unit_count;
     unsigned seats = LW_MIN(command->queue->device->facts.compute_units, units);
     unsigned slice_count = LW_MAX(LW_MIN(seats, task.nanoseconds / SHORTEST_SHARE_NS), 1);
-    lw_job *job = malloc(sizeof *job + slice_count * sizeof(lw_slice));
+    lw_job *job = malloc(sizeof *job + slice_count * sizeof(lw_job_slice));
     if (!job)
         return NULL;
     /* Field by field, since to clear it all first would be a twentieth of a short command's cost. */
@@ -49,7 +49,7 @@ bool lw_job_has_units(const lw_job *job) {
     return false;
 }
 
-static uint64_t claim(const lw_job *job, lw_slice *slice, uint64_t *first) {
+static uint64_t claim(const lw_job *job, lw_job_slice *slice, uint64_t *first) {
     unsigned pieces = job->slice_count == job->seats ? PIECES_OF_REST : LW_MAX(job->seats, PIECES_OF_REST);
     uint64_t count;
     *first = atomic_load_explicit(&slice->next, memory_order_relaxed);

@@ -9,7 +9,7 @@ typedef struct {
     _Atomic uint64_t next;
     uint64_t end;
     char padding[112]; /* keeps slices out of each other's pairs of cache lines */
-} lw_slice;
+} lw_job_slice;
 
 typedef struct lw_job {
     cl_event command;
@@ -31,7 +31,7 @@ typedef struct lw_job {
 
     atomic_uint members; /* threads that are at work on it, and passes not yet taken; once 0, it stays so */
     char padding[128];
-    lw_slice slices[];
+    lw_job_slice slices[];
 } lw_job;
 
 /* NULL if memory ran out; the caller frees it. */

@@ -92,7 +92,7 @@ cl_int lw_cpu_prepare_launch(cl_device_id device, cl_kernel kernel, lw_work *wor
     bool observes_group = launch->kernel->flags & LW_KERNEL_OBSERVES_GROUP;
     lw_cpu_variant variant = {.isa = state->isa, .width = state->width, .facts = facts_of_objects(kernel, launch)};
     if (state->checks && !lw_prepare_checks(kernel, launch, &variant))
-        return lw_out_of_memory(kernel->context);
+        return lw_no_host_memory(kernel->context);
     variant.facts |= hints_of(device, kernel, launch);
     describe_range(&variant, &launch->range, observes_group);
     variant.known_count = lw_kernel_known_arguments(kernel, launch->kernel, variant.known);

@@ -368,7 +368,7 @@ cl_int lw_stream_open(cl_command_queue queue) {
     lw_card *card = queue->device->state;
     stream *self = new_stream(card);
     if (!self)
-        return lw_out_of_memory(queue->context);
+        return lw_no_host_memory(queue->context);
     lw_cu_result result = lw_card_enter(card);
     if (!result) {
         result = lw_cu.StreamCreate(&self->handle, LW_CU_STREAM_NON_BLOCKING);

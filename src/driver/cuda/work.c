@@ -37,14 +37,14 @@ static lw_cu_result put_on_stream(lw_card *card, const lw_work *work, lw_cu_stre
     return is_transfer(work) ? lw_cuda_transfer(card, work, stream) : 0;
 }
 
-static lw_cu_result put_steps_on_stream(lw_card *card, const lw_replay *replay, lw_cu_stream stream) {
+static lw_cu_result put_steps_on_stream(lw_card *card, const lw_recorded_steps *replay, lw_cu_stream stream) {
     lw_cu_result result = 0;
     for (size_t i = 0; i < replay->count && !result; i++)
         result = put_on_stream(card, replay->steps[i], stream);
     return result;
 }
 
-static lw_cu_executable make_graph(lw_card *card, const lw_replay *replay) {
+static lw_cu_executable make_graph(lw_card *card, const lw_recorded_steps *replay) {
     lw_cu_stream stream;
     lw_cu_graph graph = NULL;
     lw_cu_executable executable = NULL;
@@ -75,7 +75,7 @@ static void free_plan(void *state) {
     free(plan);
 }
 
-static lw_cu_result make_plan(lw_card *card, const lw_replay *replay, lw_recording *recording) {
+static lw_cu_result make_plan(lw_card *card, const lw_recorded_steps *replay, lw_recording *recording) {
     replay_plan *plan = calloc(1, sizeof *plan);
     lw_cu_result result = plan ? lw_card_enter(card) : LW_CU_OUT_OF_MEMORY;
     if (result) {

@@ -84,7 +84,7 @@ cl_int lw_event_add_callback(cl_event event, cl_int status, lw_event_callback fu
     lw_context_check_fork(event->context);
     struct lw_callbacks *callbacks = obtain_callbacks(event);
     if (!callbacks)
-        return lw_out_of_memory(event->context);
+        return lw_no_host_memory(event->context);
     cl_int error;
     callback *added = lw_notice_new(event->context, sizeof *added, &error);
     if (!added)

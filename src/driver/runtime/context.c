@@ -27,7 +27,7 @@ static bool has_device(cl_context context, cl_device_id device) {
 }
 
 cl_context lw_context_create(const cl_device_id *devices, cl_uint count) {
-    cl_context context = lw_new(LW_CONTEXT, sizeof *context, finalize);
+    cl_context context = lw_object_new(LW_CONTEXT, sizeof *context, finalize);
     if (!context)
         return NULL;
     context->fork_count = lw_fork_count;

@@ -134,7 +134,7 @@ static cl_int report(cl_context context, lw_move_error error, const char *action
     if (!error.code)
         return CL_SUCCESS;
     if (!error.store)
-        return lw_out_of_memory(context);
+        return lw_no_host_memory(context);
     return error.store->operations->report(error.store->device, context, error.code, action);
 }
 
@@ -157,7 +157,7 @@ static cl_int adopt_for_map(lw_store *store, cl_mem memory) {
     lw_mutex_lock(&memory->root->lock);
     lw_move_error error = adopt(store, memory);
     lw_mutex_unlock(&memory->root->lock);
-    return error.code ? lw_out_of_memory(memory->context) : CL_SUCCESS;
+    return error.code ? lw_no_host_memory(memory->context) : CL_SUCCESS;
 }
 
 cl_int lw_work_reserve(lw_store *store, const lw_work *work) {

@@ -14,7 +14,7 @@ static void finalize(void *object) {
 
 cl_device_id lw_sub_device_create(cl_device_id parent, cl_uint compute_units,
                                   const cl_device_partition_property *partition, size_t partition_size) {
-    cl_device_id device = lw_new(LW_DEVICE, sizeof *device, finalize);
+    cl_device_id device = lw_object_new(LW_DEVICE, sizeof *device, finalize);
     if (!device)
         return NULL;
     device->operations = parent->operations;

@@ -92,7 +92,7 @@ cl_int lw_bad_handle(const void *handle, cl_int code) {
     return lw_bad_argument(NULL, handle, code);
 }
 
-cl_int lw_out_of_memory(cl_context context) {
+cl_int lw_no_host_memory(cl_context context) {
     return lw_fail(context, CL_OUT_OF_HOST_MEMORY, "the driver could not allocate memory");
 }
 

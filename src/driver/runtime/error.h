@@ -16,7 +16,7 @@ cl_int lw_bad_handle(const void *handle, cl_int code);
 /* The same, where another argument names a context that can hear of it. */
 cl_int lw_bad_argument(cl_context context, const void *handle, cl_int code);
 
-cl_int lw_out_of_memory(cl_context context);
+cl_int lw_no_host_memory(cl_context context);
 
 /* Ends an entry point that makes an object: stores `code`, and returns `object` only on success. */
 static inline void *lw_result(void *object, cl_int code, cl_int *errcode_ret) {

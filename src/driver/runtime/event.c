@@ -295,13 +295,13 @@ cl_int lw_enqueue(cl_command_queue queue, cl_command_type type, lw_work *work, l
                   cl_event *event) {
     lw_context_check_fork(queue->context);
     if (!work)
-        return lw_out_of_memory(queue->context);
+        return lw_no_host_memory(queue->context);
     cl_int error = admit(queue, work);
     size_t most_edges = (size_t)waits.count + 1; /* one more for the queue's barrier */
     cl_event command = error ? NULL : new_command(queue, type, work, most_edges, event);
     if (!command) {
         lw_work_free(work);
-        return error ? error : lw_out_of_memory(queue->context);
+        return error ? error : lw_no_host_memory(queue->context);
     }
     command->is_blocking = blocking;
     if (blocking)
@@ -363,7 +363,7 @@ void lw_queue_finish(cl_command_queue queue) {
 }
 
 cl_event lw_user_event_create(cl_context context) {
-    cl_event event = lw_new(LW_EVENT, sizeof *event, finalize);
+    cl_event event = lw_object_new(LW_EVENT, sizeof *event, finalize);
     if (!event)
         return NULL;
     event->context = lw_hold(context);

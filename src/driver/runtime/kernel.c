@@ -65,9 +65,10 @@ static cl_int find_builds(cl_kernel kernel, const char *name) {
 }
 
 cl_int lw_kernel_create(cl_program program, const char *name, cl_kernel *made) {
-    cl_kernel kernel = lw_new(LW_KERNEL, sizeof *kernel + program->device_count * sizeof(lw_kernel_build), finalize);
+    cl_kernel kernel =
+        lw_object_new(LW_KERNEL, sizeof *kernel + program->device_count * sizeof(lw_kernel_build), finalize);
     if (!kernel)
-        return lw_out_of_memory(program->context);
+        return lw_no_host_memory(program->context);
     kernel->context = program->context;
     kernel->program = lw_hold(program);
     lw_program_attach_kernel(program);
@@ -76,7 +77,7 @@ cl_int lw_kernel_create(cl_program program, const char *name, cl_kernel *made) {
         kernel->values = calloc((size_t)kernel->info->arguments_size + 1, 1);
         kernel->arguments = calloc((size_t)kernel->info->argument_count + 1, sizeof *kernel->arguments);
         if (!kernel->values || !kernel->arguments)
-            error = lw_out_of_memory(program->context);
+            error = lw_no_host_memory(program->context);
     }
     if (error)
         lw_release(kernel);
@@ -154,7 +155,7 @@ cl_int lw_kernel_launch_work(cl_kernel kernel, cl_command_queue queue, const lw_
     const lw_kernel_info *info = build->info;
     lw_work *work = lw_work_new(LW_LAUNCH, info->argument_count, info->arguments_size);
     if (!work)
-        return lw_out_of_memory(kernel->context);
+        return lw_no_host_memory(kernel->context);
     work->launch =
         (lw_launch){.queue = queue, .module = lw_module_retain(build->module), .kernel = info, .range = *range};
     if (info->arguments_size)

@@ -19,7 +19,7 @@ static void finalize(void *object) {
 }
 
 static cl_mem new_memory(cl_context context, cl_mem_object_type type, cl_mem_flags flags, size_t size) {
-    cl_mem memory = lw_new(LW_MEMORY, sizeof *memory, finalize);
+    cl_mem memory = lw_object_new(LW_MEMORY, sizeof *memory, finalize);
     if (!memory)
         return NULL;
     memory->context = lw_hold(context);
@@ -35,7 +35,7 @@ cl_int lw_memory_create(cl_context context, cl_mem_object_type type, cl_mem_flag
                         void *host_pointer, cl_mem *made) {
     cl_mem memory = new_memory(context, type, flags, size);
     if (!memory)
-        return lw_out_of_memory(context);
+        return lw_no_host_memory(context);
     if (flags & CL_MEM_USE_HOST_PTR) {
         memory->data = memory->host_pointer = host_pointer;
     } else if (lw_block_allocate(&memory->block, size, 0)) {
@@ -53,7 +53,7 @@ cl_int lw_memory_create_view(cl_mem parent, cl_mem_object_type type, cl_mem_flag
                              cl_mem *made) {
     cl_mem view = new_memory(parent->context, type, flags, size);
     if (!view)
-        return lw_out_of_memory(parent->context);
+        return lw_no_host_memory(parent->context);
     view->parent = lw_hold(parent);
     view->root = parent->root;
     view->data = parent->data + offset;

@@ -14,7 +14,7 @@ typedef struct {
     cl_image_format format;
     size_t texel_size;
     lw_image_description layout; /* what a kernel on the CPU is given; its depth counts slices or layers */
-} lw_image;
+} lw_image_facts;
 
 struct _cl_mem {
     lw_object object;
@@ -28,7 +28,7 @@ struct _cl_mem {
     cl_mem root;         /* itself, unless it is a view */
     bool has_properties; /* it was made with a list of properties, which can only have been empty */
     lw_block block;
-    lw_image image;
+    lw_image_facts image;
     char *written; /* see written.h */
 
     lw_mutex lock; /* guards the mappings and, in a root, the copies */

@@ -202,7 +202,7 @@ void *lw_notice_new(cl_context context, size_t size, cl_int *error) {
         return NULL;
     }
     void *notice = malloc(size);
-    *error = notice ? CL_SUCCESS : lw_out_of_memory(context);
+    *error = notice ? CL_SUCCESS : lw_no_host_memory(context);
     return notice;
 }
 

@@ -42,7 +42,7 @@ void lw_object_hide(lw_object *object) {
     atomic_init(&object->counts, ONE_HOLD);
 }
 
-void *lw_new(lw_type type, size_t size, lw_finalizer *finalize) {
+void *lw_object_new(lw_type type, size_t size, lw_finalizer *finalize) {
     lw_object *object = calloc(1, size);
     if (object)
         lw_object_init(object, type, finalize);

@@ -40,7 +40,7 @@ typedef struct {
 extern const void *lw_dispatch;
 
 /* A zeroed block that starts with an lw_object, with one reference for the application. NULL if memory ran out. */
-void *lw_new(lw_type type, size_t size, lw_finalizer *finalize);
+void *lw_object_new(lw_type type, size_t size, lw_finalizer *finalize);
 
 /* For an object that is never destroyed, or one in a block from malloc that the caller fills itself. */
 void lw_object_init(lw_object *object, lw_type type, lw_finalizer *finalize);

@@ -14,7 +14,7 @@ typedef struct {
     cl_build_status status;
     lw_text options, log;
     lw_module *module; /* or NULL; devices of one target share it */
-} lw_build;
+} lw_device_build;
 
 struct _cl_program {
     lw_object object;
@@ -26,7 +26,7 @@ struct _cl_program {
     unsigned kernel_count; /* while it has kernels, a program cannot be built again */
     lw_text specialized;   /* the IL with its specialization constants set; empty until one is */
     cl_uint device_count;
-    lw_build builds[];
+    lw_device_build builds[];
 };
 
 /* Each kernel object calls these once. While one is attached, no executable is replaced, though a build that
@@ -44,11 +44,11 @@ lw_module *lw_program_executable(cl_program program, cl_device_id device);
 cl_program lw_program_create(cl_context context, lw_program_origin origin, const cl_device_id *devices, cl_uint count);
 
 /* The state for the device or for an ancestor of it, or NULL. */
-lw_build *lw_program_build_for(cl_program program, cl_device_id device);
+lw_device_build *lw_program_build_for(cl_program program, cl_device_id device);
 /* The same, but an ancestor's if the device's own was never built. Call it with the lock held. */
-lw_build *lw_program_build_in_effect(cl_program program, cl_device_id device);
+lw_device_build *lw_program_build_in_effect(cl_program program, cl_device_id device);
 /* NULL where there is no build, or it made no executable. Call it with the lock held. */
-lw_module *lw_build_executable(const lw_build *build);
+lw_module *lw_build_executable(const lw_device_build *build);
 /* The device's own or else an ancestor's, retained, of any type; or NULL. */
 lw_module *lw_program_module(cl_program program, cl_device_id device);
 

@@ -23,7 +23,7 @@ typedef struct {
     lw_text log;
 } result;
 
-static bool is_ordered(cl_program program, const lw_build_order *order, const lw_build *build) {
+static bool is_ordered(cl_program program, const lw_build_order *order, const lw_device_build *build) {
     for (cl_uint i = 0; i < order->device_count; i++)
         if (lw_program_build_for(program, order->devices[i]) == build)
             return true;
@@ -34,12 +34,12 @@ static bool is_ordered(cl_program program, const lw_build_order *order, const lw
 static const char *begin(cl_program program, const lw_build_order *order, lw_text *il) {
     lw_mutex_lock(&program->lock);
     const char *obstacle = program->kernel_count ? "the program still has kernels; release them first" : NULL;
-    for (lw_build *build = program->builds; build < program->builds + program->device_count; build++)
+    for (lw_device_build *build = program->builds; build < program->builds + program->device_count; build++)
         if (build->status == CL_BUILD_IN_PROGRESS && is_ordered(program, order, build))
             obstacle = "another build of the program for the same device is under way";
     if (!obstacle) {
         lw_text_append(il, program->specialized.data, program->specialized.size);
-        for (lw_build *build = program->builds; build < program->builds + program->device_count; build++)
+        for (lw_device_build *build = program->builds; build < program->builds + program->device_count; build++)
             if (is_ordered(program, order, build))
                 build->status = CL_BUILD_IN_PROGRESS;
     }
@@ -127,7 +127,7 @@ static void from_twin(const result *twin, result *result) {
         result->module = lw_module_retain(twin->module);
 }
 
-static void publish(cl_program program, lw_build *build, const lw_build_order *order, const result *result) {
+static void publish(cl_program program, lw_device_build *build, const lw_build_order *order, const result *result) {
     lw_mutex_lock(&program->lock);
     lw_module *old = NULL;
     if (result->module || program->origin != LW_FROM_BINARY) {
@@ -155,7 +155,7 @@ static void free_result(result *result) {
 static cl_int build_each(cl_program program, const lw_build_order *order, const lw_text *source, lw_text *log) {
     cl_int code = CL_SUCCESS;
     result previous = {0};
-    for (lw_build *build = program->builds; build < program->builds + program->device_count; build++) {
+    for (lw_device_build *build = program->builds; build < program->builds + program->device_count; build++) {
         if (!is_ordered(program, order, build))
             continue;
         result current = {.device = build->device, .code = CL_OUT_OF_HOST_MEMORY};
@@ -187,7 +187,7 @@ cl_int lw_program_build(cl_program program, const lw_build_order *order, bool *b
         return lw_fail(program->context, CL_INVALID_OPERATION, "%s", obstacle);
     cl_int code = build_each(program, order, il.size || il.failed ? &il : &program->source, &log);
     if (code == CL_OUT_OF_HOST_MEMORY)
-        lw_out_of_memory(program->context);
+        lw_no_host_memory(program->context);
     else if (code)
         lw_fail(program->context, code, "the program does not %s:\n%s", kinds[order->kind].verb, lw_text_string(&log));
     lw_text_free(&log);

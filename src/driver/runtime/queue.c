@@ -19,9 +19,9 @@ static void finalize(void *object) {
 
 cl_int lw_queue_create(cl_context context, cl_device_id device, cl_command_queue_properties flags,
                        cl_command_queue *made) {
-    cl_command_queue queue = lw_new(LW_QUEUE, sizeof *queue, finalize);
+    cl_command_queue queue = lw_object_new(LW_QUEUE, sizeof *queue, finalize);
     if (!queue)
-        return lw_out_of_memory(context);
+        return lw_no_host_memory(context);
     queue->context = lw_hold(context);
     queue->device = lw_hold(device);
     queue->flags = flags;

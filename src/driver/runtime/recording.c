@@ -17,7 +17,7 @@ static void finalize(void *object) {
 }
 
 lw_recording *lw_recording_create(cl_command_queue queue) {
-    lw_recording *recording = lw_new(LW_COMMAND_BUFFER, sizeof *recording, finalize);
+    lw_recording *recording = lw_object_new(LW_COMMAND_BUFFER, sizeof *recording, finalize);
     if (!recording)
         return NULL;
     recording->queue = lw_hold(queue);
@@ -38,7 +38,7 @@ static bool append(lw_recording *recording, lw_work *work) {
     return true;
 }
 
-cl_int lw_record(lw_recording *recording, lw_work *work, cl_uint *position) {
+cl_int lw_recording_add(lw_recording *recording, lw_work *work, cl_uint *position) {
     lw_mutex_lock(&recording->lock);
     bool is_closed = recording->is_closed;
     bool recorded = work && !is_closed && append(recording, work);
@@ -50,7 +50,7 @@ cl_int lw_record(lw_recording *recording, lw_work *work, cl_uint *position) {
     lw_work_free(work);
     cl_context context = recording->queue->context;
     return is_closed ? lw_fail(context, CL_INVALID_OPERATION, "the command buffer has been finalized")
-                     : lw_out_of_memory(context);
+                     : lw_no_host_memory(context);
 }
 
 bool lw_recording_close(lw_recording *recording) {
@@ -70,6 +70,6 @@ size_t lw_recording_count(lw_recording *recording) {
 lw_work *lw_replay_work(lw_recording *recording) {
     lw_work *work = lw_work_new(recording->count ? LW_REPLAY : LW_NOTHING, 0, 0);
     if (work && recording->count)
-        work->replay = (lw_replay){lw_hold(recording), recording->steps, recording->count};
+        work->replay = (lw_recorded_steps){lw_hold(recording), recording->steps, recording->count};
     return work;
 }

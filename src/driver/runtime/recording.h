@@ -26,7 +26,7 @@ lw_work *lw_replay_work(lw_recording *recording);
 
 /* Takes `work`, where NULL means that memory ran out. Reports its own errors. `position` counts from 1, and may be
  * NULL. */
-cl_int lw_record(lw_recording *recording, lw_work *work, cl_uint *position);
+cl_int lw_recording_add(lw_recording *recording, lw_work *work, cl_uint *position);
 /* False if it was closed before. */
 bool lw_recording_close(lw_recording *recording);
 size_t lw_recording_count(lw_recording *recording);

@@ -73,7 +73,7 @@ cl_int lw_await_users(cl_context context, const lw_allocation *allocation) {
         lw_event_wait(users[i]);
         lw_drop(users[i]);
     }
-    cl_int error = list.failed ? lw_out_of_memory(context) : CL_SUCCESS;
+    cl_int error = list.failed ? lw_no_host_memory(context) : CL_SUCCESS;
     lw_text_free(&list);
     return error;
 }

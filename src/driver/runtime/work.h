@@ -62,7 +62,7 @@ typedef struct {
     void *owner; /* a held object, which keeps the steps alive */
     struct lw_work *const *steps;
     size_t count; /* at least 1; they run in turn */
-} lw_replay;
+} lw_recorded_steps;
 
 typedef struct lw_work {
     lw_work_kind kind;
@@ -75,7 +75,7 @@ typedef struct lw_work {
         lw_transfer transfer;
         lw_launch launch;
         lw_host_function call;
-        lw_replay replay;
+        lw_recorded_steps replay;
     };
 } lw_work;
 

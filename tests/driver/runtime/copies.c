@@ -142,7 +142,8 @@ TEST(the_device_that_cannot_hand_over_its_bytes_gets_the_blame) {
 
 TEST(only_the_kind_that_gave_shared_memory_uses_it_in_place) {
     cl_context context = open_boards();
-    char *shared = lw_allocations_add(&context->allocations, (lw_allocation){.size = SIZE, .sharer = &first->device}, 0);
+    char *shared =
+        lw_allocations_add(&context->allocations, (lw_allocation){.size = SIZE, .sharer = &first->device}, 0);
     cl_mem buffer = make_buffer(context, shared);
     char *copy = use(&second->store, buffer, 0, SIZE, true);
     CHECK(copy != shared);

@@ -20,7 +20,7 @@ static bool is_inside(const lw_checked_object *object, const char *address, size
 }
 
 /* Alignment counts from the object's start, so that a finding does not depend on where the object happens to lie. */
-static bool is_allowed(const lw_access *access) {
+static bool is_allowed(const lw_checked_access *access) {
     const lw_checked_object *object = access->object;
     cl_mem_flags forbidden = (access->flags & LW_SITE_WRITES ? CL_MEM_READ_ONLY : 0) |
                              (access->flags & LW_SITE_READS ? CL_MEM_WRITE_ONLY : 0);
@@ -33,12 +33,12 @@ static bool is_allowed(const lw_access *access) {
         fault = LW_FORBIDDEN;
     else
         return true;
-    lw_report(fault, access, NULL, NULL);
+    lw_report_finding(fault, access, NULL, NULL);
     return false;
 }
 
 /* Returns whether the access may go ahead. */
-static bool admit(const lw_access *access) {
+static bool admit(const lw_checked_access *access) {
     if (!access->object)
         return true;
     if (!is_allowed(access))
@@ -48,12 +48,12 @@ static bool admit(const lw_access *access) {
     return true;
 }
 
-static char *flags_of(const lw_access *access) {
+static char *flags_of(const lw_checked_access *access) {
     const lw_checked_object *object = access->object;
     return object && object->written ? object->written + (access->address - object->start) : NULL;
 }
 
-static bool reads_unwritten(const lw_access *access, const char *flags) {
+static bool reads_unwritten(const lw_checked_access *access, const char *flags) {
     if (access->size == sizeof(uint32_t) && memcmp(flags, "\1\1\1\1", sizeof(uint32_t)) == 0)
         return false;
     return access->flags & LW_SITE_AGGREGATE ? !memchr(flags, 1, access->size) : memchr(flags, 0, access->size) != NULL;
@@ -67,12 +67,13 @@ static void *nowhere(size_t size) {
 void *lw_check_access(const lw_check_site *site, uint64_t item, const lw_check_origin *origin, char *base,
                       char *address) {
     lw_checked_object spare;
-    lw_access access = {site, item, site->flags, lw_find_object(origin, base, address, &spare), address, site->size};
+    lw_checked_access access = {site,    item,      site->flags, lw_find_object(origin, base, address, &spare),
+                                address, site->size};
     if (!admit(&access))
         return nowhere(access.size);
     char *flags = flags_of(&access);
     if (flags && site->flags & LW_SITE_READS && reads_unwritten(&access, flags)) {
-        lw_report(LW_UNINITIALIZED, &access, NULL, NULL);
+        lw_report_finding(LW_UNINITIALIZED, &access, NULL, NULL);
         /* An atomic must still take effect, or a loop around it would never end. */
         if (!(site->flags & LW_SITE_WRITES))
             return nowhere(access.size);
@@ -86,8 +87,8 @@ void *lw_check_access(const lw_check_site *site, uint64_t item, const lw_check_o
 void lw_check_fill(const lw_check_site *site, uint64_t item, const lw_check_origin *origin, char *base, char *address,
                    uint64_t value, uint64_t size) {
     lw_checked_object spare;
-    lw_access to = {site,    item, site->flags | LW_SITE_WRITES, lw_find_object(origin, base, address, &spare),
-                    address, size};
+    lw_checked_access to = {site,    item, site->flags | LW_SITE_WRITES, lw_find_object(origin, base, address, &spare),
+                            address, size};
     if (!size || !admit(&to))
         return;
     memset(address, (int)value, size);
@@ -100,19 +101,19 @@ void lw_check_copy(const lw_check_site *site, uint64_t item, const lw_check_orig
                    const lw_check_origin *source_origin, char *source_base, char *source, uint64_t size) {
     lw_checked_object spare, source_spare;
     const lw_checked_object *source_object = lw_find_object(source_origin, source_base, source, &source_spare);
-    lw_access from = {site, item, site->flags | LW_SITE_READS, source_object, source, size};
+    lw_checked_access from = {site, item, site->flags | LW_SITE_READS, source_object, source, size};
     if (!size || !admit(&from)) {
         lw_check_fill(site, item, origin, base, address, 0, size);
         return;
     }
-    lw_access to = {site,    item, site->flags | LW_SITE_WRITES, lw_find_object(origin, base, address, &spare),
-                    address, size};
+    lw_checked_access to = {site,    item, site->flags | LW_SITE_WRITES, lw_find_object(origin, base, address, &spare),
+                            address, size};
     if (!admit(&to))
         return;
     const char *source_flags = flags_of(&from);
     bool is_global = to.object && !to.object->is_local && to.object->origin.kind == LW_ORIGIN_ARGUMENT;
     if (is_global && source_flags && !memchr(source_flags, 1, size))
-        lw_report(LW_UNINITIALIZED, &from, NULL, NULL);
+        lw_report_finding(LW_UNINITIALIZED, &from, NULL, NULL);
     memmove(address, source, size);
     if (flags_of(&to) && source_flags)
         memmove(flags_of(&to), source_flags, size);
@@ -122,7 +123,8 @@ void lw_check_copy(const lw_check_site *site, uint64_t item, const lw_check_orig
 
 void lw_check_assigned(const lw_check_site *site, uint64_t item, uint64_t is_assigned) {
     if (!is_assigned)
-        lw_report(LW_UNINITIALIZED, &(lw_access){.site = site, .item = item, .flags = LW_SITE_READS}, NULL, NULL);
+        lw_report_finding(LW_UNINITIALIZED, &(lw_checked_access){.site = site, .item = item, .flags = LW_SITE_READS},
+                          NULL, NULL);
 }
 
 /* A launch may last for ever, so a fork cannot wait for its turn. The child abandons the launch instead. */

@@ -18,14 +18,14 @@ typedef struct {
 
 typedef struct {
     lw_footprint write, read;
-} lw_cell;
+} lw_history_cell;
 
 /* The accesses to one allocation. A cell covers four bytes, until something smaller is accessed. */
 typedef struct {
     char *start;
     size_t size;
     unsigned shift;
-    lw_cell *cells; /* made when first needed */
+    lw_history_cell *cells; /* made when first needed */
 } lw_history;
 
 typedef struct lw_checked_object {
@@ -47,7 +47,7 @@ typedef struct {
     const lw_checked_object *object;
     char *address;
     size_t size;
-} lw_access;
+} lw_checked_access;
 
 typedef enum {
     LW_OUT_OF_BOUNDS,
@@ -91,10 +91,10 @@ bool lw_is_mapped(const char *address, size_t size);
 /* races.c */
 void lw_begin_group(uint64_t number, uint64_t size);
 void lw_end_group(void);
-void lw_look_for_race(const lw_access *access);
+void lw_look_for_race(const lw_checked_access *access);
 
 /* findings.c. `other` is the earlier access of a race; `detail` may be NULL. */
-void lw_report(lw_fault fault, const lw_access *access, const lw_footprint *other, const char *detail);
+void lw_report_finding(lw_fault fault, const lw_checked_access *access, const lw_footprint *other, const char *detail);
 void lw_close_findings(void);
 /* Forgets the repeats that the launch has counted. In a child of fork they are the parent's to tally. */
 void lw_drop_untallied(void);

@@ -44,7 +44,7 @@ static const char *verb_of(uint32_t flags) {
     return flags & LW_SITE_ATOMIC ? "atomic access" : flags & LW_SITE_WRITES ? "write" : "read";
 }
 
-static void add_title(lw_text *text, lw_fault fault, const lw_access *access) {
+static void add_title(lw_text *text, lw_fault fault, const lw_checked_access *access) {
     const char *verb = verb_of(access->flags);
     if (access->site->line) /* SPIR-V often has none */
         lw_text_format(text, "%s:%" PRIu32 ": ", access->site->file, access->site->line);
@@ -124,7 +124,7 @@ static void add_object(lw_text *text, const lw_checked_object *object) {
     lw_text_format(text, object->start ? ", which has %zu bytes" : ", which is NULL", object->size);
 }
 
-static void add_access(lw_text *text, lw_fault fault, const lw_access *access) {
+static void add_access(lw_text *text, lw_fault fault, const lw_checked_access *access) {
     const lw_checked_object *object = access->object;
     if (!object) {
         lw_text_add(text, "reads a variable that has no value yet");
@@ -143,7 +143,7 @@ static void add_access(lw_text *text, lw_fault fault, const lw_access *access) {
         lw_text_format(text, "; that must be a multiple of %" PRIu32, access->site->alignment);
 }
 
-static void print(const finding *finding, lw_fault fault, const lw_access *access, const lw_footprint *other,
+static void print(const finding *finding, lw_fault fault, const lw_checked_access *access, const lw_footprint *other,
                   const char *detail) {
     lw_text text = {0};
     lw_text_format(&text, "lanework check: %s\n", lw_text_string(&finding->title));
@@ -181,7 +181,7 @@ static finding *finding_titled(lw_text title, bool *is_new) {
     return found;
 }
 
-void lw_report(lw_fault fault, const lw_access *access, const lw_footprint *other, const char *detail) {
+void lw_report_finding(lw_fault fault, const lw_checked_access *access, const lw_footprint *other, const char *detail) {
     unsigned kind = 2 * fault + !(access->flags & LW_SITE_WRITES);
     shortcut *known = &shortcuts[(access->site->number * 3 + kind) % LW_COUNT(shortcuts)];
     bool is_new = false;

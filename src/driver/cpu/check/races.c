@@ -15,7 +15,7 @@ enum { LOCAL_FENCE = 1, GLOBAL_FENCE = 2, LARGEST_COMPARED = 128 };
 static lw_checker *const checker = &lw_the_checker;
 
 static struct {
-    lw_access first_arrival;
+    lw_checked_access first_arrival;
     uint64_t arrived, to_depart;
     unsigned next_fences, fences;
     bool has_diverged;
@@ -23,7 +23,7 @@ static struct {
 
 /* Work-items that all write one value are harmless. Whether they do shows only once the write has been made. */
 typedef struct {
-    lw_access access;
+    lw_checked_access access;
     lw_footprint other;
     char before[LARGEST_COMPARED];
 } overwrite;
@@ -34,17 +34,17 @@ static unsigned overwrite_count;
 static void judge_overwrites(void) {
     for (const overwrite *each = overwrites; each < overwrites + overwrite_count; each++)
         if (memcmp(each->before, each->access.address, each->access.size) != 0)
-            lw_report(LW_RACE, &each->access, &each->other, "written");
+            lw_report_finding(LW_RACE, &each->access, &each->other, "written");
     overwrite_count = 0;
 }
 
 /* The first of the work-items that run in step with this one. */
-static uint64_t leader_of(uint64_t item, const lw_access *access) {
+static uint64_t leader_of(uint64_t item, const lw_checked_access *access) {
     return access->flags & LW_SITE_SUB_GROUPS ? item - item % access->site->sub_group_size : item;
 }
 
 /* Every lane of a store is checked before any of them writes. */
-static bool is_later_lane(const lw_access *access, const lw_access *earlier) {
+static bool is_later_lane(const lw_checked_access *access, const lw_checked_access *earlier) {
     return access->site == earlier->site && access->item > earlier->item &&
            leader_of(access->item, access) <= earlier->item;
 }
@@ -66,9 +66,9 @@ void lw_end_group(void) {
 }
 
 /* What follows in this group would only be the consequences. */
-static void diverge(const lw_access *arrival, const char *detail) {
+static void diverge(const lw_checked_access *arrival, const char *detail) {
     if (!barrier.has_diverged)
-        lw_report(LW_DIVERGENCE, arrival, NULL, detail);
+        lw_report_finding(LW_DIVERGENCE, arrival, NULL, detail);
     barrier.has_diverged = true;
     checker->sees_races = false;
 }
@@ -78,7 +78,7 @@ void lw_check_fences(uint64_t flags) {
 }
 
 void lw_check_arrival(const lw_check_site *site, uint64_t item) {
-    lw_access arrival = {.site = site, .item = item};
+    lw_checked_access arrival = {.site = site, .item = item};
     if (barrier.arrived++ == 0) {
         barrier.first_arrival = arrival;
         barrier.fences = barrier.next_fences;
@@ -132,7 +132,7 @@ void lw_check_departure(void) {
     barrier.to_depart--;
 }
 
-static bool is_unordered(lw_footprint earlier, lw_footprint now, const lw_access *access) {
+static bool is_unordered(lw_footprint earlier, lw_footprint now, const lw_checked_access *access) {
     if (!earlier.actor || earlier.actor == now.actor)
         return false;
     uint64_t item = earlier.actor - checker->group_first;
@@ -146,9 +146,9 @@ static bool prepare_cells(lw_history *history, size_t offset, size_t size) {
     if (history->cells && !is_finer)
         return true;
     unsigned shift = is_finer ? 0 : history->shift;
-    lw_cell *cells = calloc((history->size >> shift) + 1, sizeof *cells);
+    lw_history_cell *cells = calloc((history->size >> shift) + 1, sizeof *cells);
     for (size_t i = 0; cells && history->cells && i < history->size; i++) {
-        const lw_cell *coarse = &history->cells[i >> history->shift];
+        const lw_history_cell *coarse = &history->cells[i >> history->shift];
         if (coarse->write.actor || coarse->read.actor)
             cells[i] = *coarse;
     }
@@ -158,13 +158,13 @@ static bool prepare_cells(lw_history *history, size_t offset, size_t size) {
     return cells;
 }
 
-static void report_race(const lw_access *access, const lw_footprint *other, bool other_wrote) {
+static void report_race(const lw_checked_access *access, const lw_footprint *other, bool other_wrote) {
     /* A work-item that has taken a lock, or has seen a flag, may have been ordered by that. */
     if (checker->group_acquired || checker->acquirer == lw_actor_of(leader_of(access->item, access)))
         return;
     bool both_plain_writes = other_wrote && access->flags & LW_SITE_WRITES && !(access->flags & LW_SITE_ATOMIC);
     if (!both_plain_writes || access->size > LARGEST_COMPARED) {
-        lw_report(LW_RACE, access, other, other_wrote ? "written" : "read");
+        lw_report_finding(LW_RACE, access, other, other_wrote ? "written" : "read");
         return;
     }
     overwrite *added = &overwrites[overwrite_count++];
@@ -173,7 +173,7 @@ static void report_race(const lw_access *access, const lw_footprint *other, bool
     memcpy(added->before, access->address, access->size);
 }
 
-void lw_look_for_race(const lw_access *access) {
+void lw_look_for_race(const lw_checked_access *access) {
     lw_history *history = access->object->history;
     size_t offset = access->address - history->start;
     if (overwrite_count && !is_later_lane(access, &overwrites[overwrite_count - 1].access))
@@ -184,7 +184,7 @@ void lw_look_for_race(const lw_access *access) {
     lw_footprint now = {lw_actor_of(access->item), checker->epochs[access->object->is_local],
                         access->site->number % LW_SITE_LIMIT, (access->flags & LW_SITE_ATOMIC) != 0};
     checker->sites[now.site] = access->site;
-    lw_cell *cell = history->cells + (offset >> history->shift), *end = cell + (access->size >> history->shift);
+    lw_history_cell *cell = history->cells + (offset >> history->shift), *end = cell + (access->size >> history->shift);
     for (; cell < end; cell++) {
         bool after_write = is_unordered(cell->write, now, access), after_read = is_unordered(cell->read, now, access);
         bool hits_read = writes && after_read && !(now.is_atomic && cell->read.is_atomic);
