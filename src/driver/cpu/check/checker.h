@@ -4,6 +4,7 @@
 
 #include "abi/check.h"
 #include "abi/cpu.h"
+#include "base/map.h"
 #include "driver/runtime/memory.h"
 #include "driver/runtime/work.h"
 
@@ -56,6 +57,7 @@ typedef enum {
     LW_UNINITIALIZED,
     LW_RACE,
     LW_DIVERGENCE,
+    LW_FAULT_COUNT,
 } lw_fault;
 
 typedef struct {
@@ -64,6 +66,7 @@ typedef struct {
     bool has_groups; /* otherwise the whole launch counts as one */
     lw_checked_object *objects, *found_objects;
     size_t object_count;
+    lw_map mapped_pages; /* the foreign pages that are known to exist */
 
     uint64_t group_stride, group_first; /* in actors */
     uint64_t group_size;

@@ -1,5 +1,6 @@
 /* Puts findings into words. Each is printed once for a process, when it first happens, and then only counted. */
 #include "abi/check_tally.h"
+#include "base/map.h"
 #include "base/os/file.h"
 #include "base/os/process.h"
 #include "driver/cpu/check/checker.h"
@@ -17,16 +18,9 @@ typedef struct finding {
     struct finding *next;
 } finding;
 
-/* Spares the repeats within a launch from being put into words. */
-typedef struct {
-    const lw_check_site *site;
-    unsigned kind;
-    finding *finding;
-} shortcut;
-
 static lw_checker *const checker = &lw_the_checker;
 static finding *findings;
-static shortcut shortcuts[64];
+static lw_map shortcuts; /* the launch's findings by site and kind, so that a repeat is not put into words */
 
 static void tally(uint64_t count, const char *title) {
     const char *path = lw_trusted_variable(LW_CHECK_TALLY_VARIABLE);
@@ -41,7 +35,9 @@ static void tally(uint64_t count, const char *title) {
 }
 
 static const char *verb_of(uint32_t flags) {
-    return flags & LW_SITE_ATOMIC ? "atomic access" : flags & LW_SITE_WRITES ? "write" : "read";
+    if (flags & LW_SITE_ATOMIC)
+        return "atomic access";
+    return flags & LW_SITE_WRITES ? "write" : "read";
 }
 
 static void add_title(lw_text *text, lw_fault fault, const lw_checked_access *access) {
@@ -130,7 +126,9 @@ static void add_access(lw_text *text, lw_fault fault, const lw_checked_access *a
         lw_text_add(text, "reads a variable that has no value yet");
         return;
     }
-    const char *verb = access->flags & LW_SITE_WRITES ? access->flags & LW_SITE_READS ? "updates" : "writes" : "reads";
+    const char *verb = "reads";
+    if (access->flags & LW_SITE_WRITES)
+        verb = access->flags & LW_SITE_READS ? "updates" : "writes";
     lw_text_format(text, "%s %zu byte%s at ", verb, access->size, access->size == 1 ? "" : "s");
     if (object->is_foreign) {
         lw_text_format(text, "address %#" PRIxPTR ", in no object of the kernel's", (uintptr_t)access->address);
@@ -171,30 +169,42 @@ static finding *finding_titled(lw_text title, bool *is_new) {
     finding *found = findings;
     while (found && strcmp(lw_text_string(&found->title), lw_text_string(&title)) != 0)
         found = found->next;
-    *is_new = !found && (found = calloc(1, sizeof *found));
-    if (*is_new) {
-        *found = (finding){.title = title, .next = findings};
-        findings = found;
-    } else {
+    if (found) {
         lw_text_free(&title);
+        return found;
     }
-    return found;
+    finding *added = malloc(sizeof *added);
+    if (!added) {
+        lw_text_free(&title);
+        return NULL;
+    }
+    *added = (finding){.title = title, .next = findings};
+    findings = added;
+    *is_new = true;
+    return added;
+}
+
+static uint64_t shortcut_key(lw_fault fault, const lw_checked_access *access) {
+    uint64_t site_and_fault = (uintptr_t)access->site * LW_FAULT_COUNT + fault;
+    bool writes = access->flags & LW_SITE_WRITES;
+    return 2 * site_and_fault + writes;
 }
 
 void lw_report_finding(lw_fault fault, const lw_checked_access *access, const lw_footprint *other, const char *detail) {
-    unsigned kind = 2 * fault + !(access->flags & LW_SITE_WRITES);
-    shortcut *known = &shortcuts[(access->site->number * 3 + kind) % LW_COUNT(shortcuts)];
+    uint64_t key = shortcut_key(fault, access);
+    finding *found = lw_map_get(&shortcuts, key);
     bool is_new = false;
-    if (known->site != access->site || known->kind != kind) {
+    if (!found) {
         lw_text title = {0};
         add_title(&title, fault, access);
-        *known = (shortcut){access->site, kind, finding_titled(title, &is_new)};
+        found = finding_titled(title, &is_new);
+        lw_map_put(&shortcuts, key, found);
     }
     if (is_new) {
-        print(known->finding, fault, access, other, detail);
-        tally(1, lw_text_string(&known->finding->title));
-    } else if (known->finding) {
-        known->finding->untallied++;
+        print(found, fault, access, other, detail);
+        tally(1, lw_text_string(&found->title));
+    } else if (found) {
+        found->untallied++;
     }
 }
 
@@ -206,11 +216,12 @@ void lw_close_findings(void) {
     for (finding *each = findings; each; each = each->next)
         if (each->untallied)
             tally(each->untallied, lw_text_string(&each->title));
+    lw_map_free(&shortcuts);
     lw_drop_untallied();
 }
 
 void lw_drop_untallied(void) {
     for (finding *each = findings; each; each = each->next)
         each->untallied = 0;
-    memset(shortcuts, 0, sizeof shortcuts);
+    shortcuts = (lw_map){0}; /* not freed, since a fork may have caught it growing */
 }

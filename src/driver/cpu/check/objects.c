@@ -7,10 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { KNOWN_PAGES = 1024, MAX_LOCAL_VARIABLES = 256 };
+enum { MAX_LOCAL_VARIABLES = 256 };
 
 static lw_checker *const checker = &lw_the_checker;
-static uintptr_t mapped_pages[KNOWN_PAGES]; /* each plus 1 */
 
 static uint64_t word_of(uint32_t argument) {
     uint64_t word;
@@ -80,7 +79,8 @@ static void open_arguments(char *scratch) {
     for (uint32_t i = 0; i < launch->kernel->argument_count; i++) {
         const lw_argument_info *argument = &launch->kernel->arguments[i];
         bool is_local = argument->kind == LW_ARGUMENT_LOCAL, is_global = argument->kind == LW_ARGUMENT_BUFFER;
-        lw_use use = !is_local && launch->argument_sizes[i] ? *next_use++ : (lw_use){0};
+        bool is_memory_object = !is_local && launch->argument_sizes[i];
+        lw_use use = is_memory_object ? *next_use++ : (lw_use){0};
         lw_checked_object *object = &checker->objects[i];
         object->origin.kind = is_local || is_global ? LW_ORIGIN_ARGUMENT : LW_ORIGIN_TRUSTED;
         object->origin.index = i;
@@ -95,7 +95,7 @@ static void open_arguments(char *scratch) {
 
 bool lw_open_objects(char *scratch) {
     uint32_t count = checker->work->launch.kernel->argument_count;
-    memset(mapped_pages, 0, sizeof mapped_pages);
+    checker->mapped_pages = (lw_map){0};
     checker->objects = calloc(count + MAX_LOCAL_VARIABLES, sizeof *checker->objects);
     checker->object_count = checker->objects ? count : 0;
     if (checker->objects)
@@ -110,6 +110,7 @@ void lw_close_objects(void) {
             free(object->written);
     }
     free(checker->objects);
+    lw_map_free(&checker->mapped_pages);
     while (checker->found_objects) {
         lw_checked_object *object = checker->found_objects;
         checker->found_objects = object->next;
@@ -208,10 +209,12 @@ bool lw_is_mapped(const char *address, size_t size) {
     size_t page_size = lw_page_size();
     uintptr_t first = (uintptr_t)address / page_size, last = ((uintptr_t)address + size - 1) / page_size;
     for (uintptr_t page = first; page <= last; page++) {
-        uintptr_t *known = &mapped_pages[page % KNOWN_PAGES];
-        if (*known != page + 1 && !lw_is_page_mapped((void *)(page * page_size)))
+        if (lw_map_get(&checker->mapped_pages, page))
+            continue;
+        void *start = (void *)(page * page_size);
+        if (!lw_is_page_mapped(start))
             return false;
-        *known = page + 1;
+        lw_map_put(&checker->mapped_pages, page, start);
     }
     return first <= last;
 }
