@@ -37,7 +37,8 @@ lw_job *lw_job_new(cl_event command, size_t step) {
         job->grain = LW_MAX(units / (task.nanoseconds / SHORTEST_PIECE_NS), 1);
     for (uint64_t i = 0, start = 0; i < slice_count; i++) {
         atomic_init(&job->slices[i].next, start);
-        job->slices[i].end = start += (units - start) / (slice_count - i);
+        start += (units - start) / (slice_count - i);
+        job->slices[i].end = start;
     }
     return job;
 }
@@ -51,14 +52,15 @@ bool lw_job_has_units(const lw_job *job) {
 
 static uint64_t claim(const lw_job *job, lw_job_slice *slice, uint64_t *first) {
     unsigned pieces = job->slice_count == job->seats ? PIECES_OF_REST : LW_MAX(job->seats, PIECES_OF_REST);
-    uint64_t count;
     *first = atomic_load_explicit(&slice->next, memory_order_relaxed);
-    do {
+    for (;;) {
         uint64_t rest = slice->end - *first;
-        count = job->seats == 1 ? rest : LW_MIN(LW_MAX(rest / pieces, job->grain), rest);
-    } while (count && !atomic_compare_exchange_weak_explicit(&slice->next, first, *first + count, memory_order_relaxed,
-                                                             memory_order_relaxed));
-    return count;
+        uint64_t piece = LW_MAX(rest / pieces, job->grain);
+        uint64_t count = job->seats == 1 ? rest : LW_MIN(piece, rest);
+        if (!count || atomic_compare_exchange_weak_explicit(&slice->next, first, *first + count, memory_order_relaxed,
+                                                            memory_order_relaxed))
+            return count;
+    }
 }
 
 uint64_t lw_job_run_piece(lw_job *job, lw_workbench *workbench, unsigned *slice) {

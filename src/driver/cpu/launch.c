@@ -83,7 +83,8 @@ static uint32_t hints_of(cl_device_id device, cl_kernel kernel, const lw_launch 
         return items < VERY_FEW_PER_THREAD * threads ? LW_CPU_VERY_FEW_ITEMS : LW_CPU_FEW_ITEMS;
     for (uint32_t i = 0; i < launch->kernel->argument_count; i++)
         bytes += LW_MIN(lw_argument_reach(&kernel->arguments[i]), items * BYTES_PER_ITEM);
-    return 4 * bytes > 3 * device->facts.cache_size ? LW_CPU_OUTGROWS_CACHE : 0;
+    bool fills_three_quarters = 4 * bytes > 3 * device->facts.cache_size;
+    return fills_three_quarters ? LW_CPU_OUTGROWS_CACHE : 0;
 }
 
 cl_int lw_cpu_prepare_launch(cl_device_id device, cl_kernel kernel, lw_work *work) {

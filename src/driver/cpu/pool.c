@@ -94,7 +94,8 @@ static void share(lw_job *job, unsigned seats, bool wakes, lw_bells *bells) {
     lw_pool_announce();
     unsigned members = job->members, idlers = lw_crew_idlers(&lw_pool.crew), cores = lw_pool_free_cores();
     unsigned vacancies = seats - LW_MIN(members, seats);
-    unsigned passes = lw_pool.crew.offer ? 0 : LW_MIN(LW_MIN(vacancies, idlers), cores);
+    unsigned available = LW_MIN(idlers, cores);
+    unsigned passes = lw_pool.crew.offer ? 0 : LW_MIN(vacancies, available);
     if (wakes && vacancies > passes)
         call_for_help(vacancies, bells);
     else

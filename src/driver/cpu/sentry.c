@@ -10,7 +10,8 @@ static unsigned count_vacancies(void) {
     unsigned count = lw_pool.ready.first && !lw_pool.returning;
     uint64_t now = lw_nanoseconds();
     for (lw_job *job = lw_pool.running.first; job; job = job->next) {
-        if ((!job->is_shared && now < job->start + LW_WORTH_WAKING_NS) || !lw_job_has_units(job))
+        bool is_long = job->is_shared || now >= job->start + LW_WORTH_WAKING_NS;
+        if (!is_long || !lw_job_has_units(job))
             continue;
         job->is_shared = true;
         count += job->seats - job->members;
@@ -20,7 +21,9 @@ static unsigned count_vacancies(void) {
 
 /* The sentry works only when no worker is left, since nobody watches meanwhile. */
 static bool sentry_is_needed(void) {
-    unsigned cores = lw_pool_free_cores(), wanted = cores ? count_vacancies() : 0, vacancies = LW_MIN(wanted, cores);
+    unsigned cores = lw_pool_free_cores();
+    unsigned wanted = cores ? count_vacancies() : 0;
+    unsigned vacancies = LW_MIN(wanted, cores);
     if (!vacancies)
         return false;
     lw_bells bells = {0};
@@ -45,7 +48,8 @@ _Noreturn void lw_run_sentry(void) {
     uint64_t enqueued = 0;
     for (unsigned quiet_ticks = 0, flooded_ticks = 0;;) {
         flooded_ticks = is_flooded(&enqueued) ? flooded_ticks + 1 : 0;
-        if ((!flooded_ticks || flooded_ticks > PATIENT_TICKS) && sentry_is_needed()) {
+        bool holds_back = flooded_ticks > 0 && flooded_ticks <= PATIENT_TICKS;
+        if (!holds_back && sentry_is_needed()) {
             lw_pool.crew.sentry = LW_SENTRY_WORKING;
             do {
                 for (lw_job *job; (job = lw_pool_find_job(NULL));)
@@ -55,6 +59,7 @@ _Noreturn void lw_run_sentry(void) {
         }
         int seen = lw_pool.news;
         lw_crew_park_sentry(&lw_pool.crew, quiet_ticks < QUIET_TICKS ? TICK_NS : 0);
-        quiet_ticks = lw_pool.news == seen && !lw_pool.ready.first ? quiet_ticks + 1 : 0;
+        bool was_quiet = lw_pool.news == seen && !lw_pool.ready.first;
+        quiet_ticks = was_quiet ? quiet_ticks + 1 : 0;
     }
 }

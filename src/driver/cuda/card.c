@@ -98,9 +98,11 @@ uint64_t lw_card_pause(uint64_t start) {
 
 /* CUDA has a stream for each thread, but once a thread has used that, a child that it forks crashes in exit. */
 lw_cu_result lw_card_borrow_stream(lw_card *card, lw_cu_stream *stream) {
-    for (size_t i = 0; i < LW_CARD_IDLE_STREAMS; i++)
-        if ((*stream = atomic_exchange(&card->idle_streams[i], NULL)))
+    for (size_t i = 0; i < LW_CARD_IDLE_STREAMS; i++) {
+        *stream = atomic_exchange(&card->idle_streams[i], NULL);
+        if (*stream)
             return 0;
+    }
     return lw_cu.StreamCreate(stream, LW_CU_STREAM_NON_BLOCKING);
 }
 

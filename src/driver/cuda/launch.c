@@ -23,7 +23,8 @@ void lw_cuda_choose_group_size(cl_device_id device, cl_kernel kernel, lw_range *
     const size_t *global = range->global, *limits = device->facts.max_group_sizes;
     size_t *local = range->local, items = 1;
     for (unsigned d = 0; d < 3; d++) {
-        local[d] = lw_best_divisor(global[d], LW_MIN(CHOSEN_GROUP / items, limits[d]), d ? 1 : LW_CUDA_WARP_SIZE);
+        size_t most = LW_MIN(CHOSEN_GROUP / items, limits[d]);
+        local[d] = lw_best_divisor(global[d], most, d == 0 ? LW_CUDA_WARP_SIZE : 1);
         items *= local[d];
     }
     uint32_t flags = lw_kernel_build_for(kernel, device)->info->flags;

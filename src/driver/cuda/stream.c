@@ -205,7 +205,8 @@ static bool advance(stream *self) {
     lw_mutex_unlock(&self->lock);
     if (!goal)
         return false;
-    if (!(self->outcome = lw_card_enter(self->card))) {
+    self->outcome = lw_card_enter(self->card);
+    if (!self->outcome) {
         if (!goal->mark)
             lw_burst_release(&self->burst);
         self->outcome = goal->mark ? lw_cu.EventQuery(goal->mark) : lw_cu.StreamQuery(self->handle);
@@ -231,8 +232,9 @@ static void take_times(stream *self, const ticket *own, cl_ulong earliest) {
 }
 
 static lw_cu_result perform(stream *self, cl_event command, cl_ulong earliest, lw_move_error *move) {
-    cl_ulong started = LW_MAX(earliest, self->latest_end), now = lw_nanoseconds();
-    command->times[LW_TIME_STARTED] = started = LW_MAX(started, now);
+    cl_ulong now = lw_nanoseconds();
+    cl_ulong started = LW_MAX(now, LW_MAX(earliest, self->latest_end));
+    command->times[LW_TIME_STARTED] = started;
     lw_command_start(command);
     lw_cu_result result = lw_card_enter(self->card);
     if (result)

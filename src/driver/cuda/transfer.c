@@ -63,9 +63,11 @@ static lw_cu_result copy_box(lw_place to, lw_place from, const size_t size[3], l
 static lw_cu_result set_units(lw_cu_address to, const char *value, size_t unit, size_t count, lw_cu_stream stream) {
     uint32_t bits = 0;
     memcpy(&bits, value, unit);
-    return unit == 4   ? lw_cu.MemsetD32Async(to, bits, count, stream)
-           : unit == 2 ? lw_cu.MemsetD16Async(to, bits, count, stream)
-                       : lw_cu.MemsetD8Async(to, bits, count, stream);
+    if (unit == 4)
+        return lw_cu.MemsetD32Async(to, bits, count, stream);
+    if (unit == 2)
+        return lw_cu.MemsetD16Async(to, bits, count, stream);
+    return lw_cu.MemsetD8Async(to, bits, count, stream);
 }
 
 /* Fills the start of the first row, and says how much of it. */

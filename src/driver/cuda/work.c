@@ -28,7 +28,9 @@ bool lw_cuda_needs_host(const lw_work *work) {
         return plan_of(work)->needs_host;
     if (work->kind == LW_LAUNCH)
         return work->launch.kernel->flags & LW_KERNEL_USES_PRINTF;
-    return is_transfer(work) ? lw_cuda_transfer_blocks(work) : work->kind == LW_TO_HOST || work->kind == LW_CALL;
+    if (is_transfer(work))
+        return lw_cuda_transfer_blocks(work);
+    return work->kind == LW_TO_HOST || work->kind == LW_CALL;
 }
 
 static lw_cu_result put_on_stream(lw_card *card, const lw_work *work, lw_cu_stream stream) {
@@ -151,8 +153,10 @@ static lw_cu_result launch_with_printf(lw_card *card, const lw_work *work, lw_cu
     lw_room buffer = {0};
     lw_printf_buffer *text = malloc(LW_CUDA_PRINTF_SIZE);
     lw_cu_result result = text ? lw_store_allocate(&card->store, LW_CUDA_PRINTF_SIZE, &buffer) : LW_CU_OUT_OF_MEMORY;
-    if (!result && (result = launch_and_print(work, text, buffer.address, stream)))
-        lw_card_drain(stream);
+    if (!result)
+        result = launch_and_print(work, text, buffer.address, stream);
+    if (result)
+        lw_card_drain(stream); /* so that nothing uses the buffer */
     lw_store_free(&card->store, &buffer);
     free(text);
     return result;
@@ -168,7 +172,8 @@ lw_cu_result lw_cuda_perform(lw_card *card, const lw_work *work) {
     if (work->kind == LW_CALL)
         work->call(work->payload);
     lw_cu_stream stream;
-    if ((result = lw_card_borrow_stream(card, &stream)))
+    result = lw_card_borrow_stream(card, &stream);
+    if (result)
         return result;
     bool prints = work->kind == LW_LAUNCH && lw_cuda_needs_host(work);
     result = prints ? launch_with_printf(card, work, stream) : put_on_stream(card, work, stream);

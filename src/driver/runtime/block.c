@@ -68,7 +68,8 @@ static size_t room_for_spares(void) {
 }
 
 static bool allocate_small(lw_block *block, size_t size, size_t alignment) {
-    if (!(block->data = aligned_alloc(alignment, LW_ROUND_UP(size, alignment))))
+    block->data = aligned_alloc(alignment, LW_ROUND_UP(size, alignment));
+    if (!block->data)
         return false;
     block->small_size = size;
     lw_lock_acquire(&lock);

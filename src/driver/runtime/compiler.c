@@ -80,7 +80,8 @@ static bool recall_simplified(const lw_request *request, lw_hash key, lw_outcome
 bool lw_compile(const lw_request *request, lw_outcome *outcome) {
     lw_hash key;
     bool has_key = make_key(request, &key);
-    if (!has_key || !(recall(key, outcome) || recall_simplified(request, key, outcome))) {
+    bool is_recalled = has_key && (recall(key, outcome) || recall_simplified(request, key, outcome));
+    if (!is_recalled) {
         lw_outcome_free(outcome);
         lw_ask_compiler(request, outcome);
         if (has_key && outcome->reply.status == LW_REPLY_DONE && !outcome->reply.is_fleeting)

@@ -25,6 +25,7 @@ struct lw_copies {
     lw_spans spans;
     cl_device_id sharer; /* NULL, or the device that gave the shared virtual memory in which the root lies */
     lw_store *pinned_by;
+    bool has_tried_pinning;
     store_copy in_store[]; /* by index, up to the context's `store_end` */
 };
 
@@ -81,8 +82,9 @@ static bool make_copies(cl_mem memory) {
 static void pin(lw_store *store, cl_mem root) {
     struct lw_copies *copies = root->copies;
     bool is_wanted = root->flags & CL_MEM_ALLOC_HOST_PTR && root->block.mapping;
-    if (!is_wanted || copies->pinned_by || !store->operations->pin)
+    if (!is_wanted || copies->has_tried_pinning || !store->operations->pin)
         return;
+    copies->has_tried_pinning = true;
     if (store->operations->pin(store->device, root->block.mapping, root->block.mapping_size))
         copies->pinned_by = store;
 }

@@ -25,7 +25,8 @@ cl_device_id lw_sub_device_create(cl_device_id parent, cl_uint compute_units,
     device->store = parent->store;
     device->state = parent->state;
     device->partition_size = partition_size;
-    if ((device->partition = malloc(partition_size))) {
+    device->partition = malloc(partition_size);
+    if (device->partition) {
         memcpy(device->partition, partition, partition_size);
         return device;
     }
@@ -33,9 +34,7 @@ cl_device_id lw_sub_device_create(cl_device_id parent, cl_uint compute_units,
     return NULL;
 }
 
-cl_int lw_device_check(cl_device_id device, cl_context context) {
-    if (!device->is_lost)
-        return CL_SUCCESS;
+cl_int lw_report_lost_device(cl_device_id device, cl_context context) {
     return lw_fail(context, CL_OUT_OF_RESOURCES, "%s has faulted, and this process cannot use it again",
                    device->facts.name);
 }

@@ -1,4 +1,4 @@
-/* A device, and the interface that each kind of device implements.
+/* A device, and the interface that each kind of device implements. One with memory of its own also fills in store.h.
  *
  * The runtime validates commands and orders them. A device sees a command twice: `prepare_launch` at enqueue if it
  * runs a kernel, and `submit` once it may start. It answers with lw_command_start and lw_command_finish. */
@@ -108,8 +108,12 @@ struct _cl_device_id {
 cl_device_id lw_sub_device_create(cl_device_id parent, cl_uint compute_units,
                                   const cl_device_partition_property *partition, size_t partition_size);
 
+cl_int lw_report_lost_device(cl_device_id device, cl_context context);
+
 /* An error, with its reason, if the device is lost. */
-cl_int lw_device_check(cl_device_id device, cl_context context);
+static inline cl_int lw_device_check(cl_device_id device, cl_context context) {
+    return device->is_lost ? lw_report_lost_device(device, context) : CL_SUCCESS;
+}
 
 static inline bool lw_device_has(cl_device_id device, const char *feature) {
     return lw_has_feature(device->target, feature);

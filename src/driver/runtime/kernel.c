@@ -43,9 +43,11 @@ static cl_int find_builds(cl_kernel kernel, const char *name) {
     bool is_missing = false;
     for (cl_uint i = 0; i < program->device_count; i++) {
         lw_kernel_build build = {.device = program->builds[i].device};
-        if (!(build.module = lw_program_executable(program, build.device)))
+        build.module = lw_program_executable(program, build.device);
+        if (!build.module)
             continue;
-        if (!(build.info = lw_binary_find_kernel(&build.module->binary, name))) {
+        build.info = lw_binary_find_kernel(&build.module->binary, name);
+        if (!build.info) {
             is_missing = true;
             continue;
         }

@@ -30,7 +30,7 @@ static bool is_for_device(const variant *each, const lw_launch *launch) {
     return each->device_state == launch->queue->device->state;
 }
 
-static variant *find_variant(const lw_launch *launch, const void *key) {
+static inline variant *find_variant(const lw_launch *launch, const void *key) {
     for (variant *each = *list_of(launch); each; each = each->older)
         if (is_for_device(each, launch) && memcmp(each->key, key, each->maker->key_size) == 0)
             return each;
