@@ -3,6 +3,7 @@ find_package(Threads REQUIRED)
 string(TOLOWER ${CMAKE_SYSTEM_NAME} system)
 file(GLOB sources CONFIGURE_DEPENDS ${system}/*.c)
 lw_add_layer(lw_os STATIC SOURCES ${sources} USES Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_definitions(lw_os PUBLIC LW_SYSTEM_ASSEMBLY="${CMAKE_CURRENT_SOURCE_DIR}/${system}/assembly.h")
 
 # That folder's own headers. Portable layers do not see them.
 add_library(lw_os_native INTERFACE)

@@ -1,4 +1,5 @@
 /* The files that Clang sees. Each path on disk is looked at once, and recorded for the cache. */
+#include "base/os/assembly.h"
 #include "base/os/file.h"
 #include "compiler/front/front.h"
 #include "compiler/reply.h"
@@ -7,12 +8,10 @@
 #include <string.h>
 
 extern const char lw_base_header[], lw_base_header_end[];
-__asm__(".pushsection .rodata\n"
-        "lw_base_header: .incbin \"" LW_BASE_HEADER_PATH "\"\n"
-        ".globl lw_declarations\n"
-        "lw_declarations: .incbin \"" LW_DECLARATIONS_PATH "\"\n"
-        "lw_base_header_end: .byte 0\n"
-        ".popsection");
+/* The two files are one string, and our declarations are its end. */
+#define BASE_HEADER LW_LABEL("lw_base_header") ".incbin \"" LW_BASE_HEADER_PATH "\"\n"
+#define DECLARATIONS LW_LABEL("lw_declarations") ".incbin \"" LW_DECLARATIONS_PATH "\"\n"
+LW_ASSEMBLE_CONSTANTS(BASE_HEADER DECLARATIONS LW_LABEL("lw_base_header_end") ".byte 0");
 
 typedef struct {
     const char *path;

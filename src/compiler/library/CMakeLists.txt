@@ -34,3 +34,4 @@ add_custom_command(
     VERBATIM)
 add_library(lw_builtins STATIC library.c)
 lw_offer_headers(lw_builtins .)
+target_link_libraries(lw_builtins PRIVATE lw_os)

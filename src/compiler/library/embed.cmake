@@ -24,10 +24,11 @@ list(SORT symbol_rows)
 list(LENGTH symbol_rows symbol_count)
 list(JOIN symbol_rows "" symbol_rows)
 file(WRITE ${OUTPUT} "/* Made by embed.cmake. */
+#include \"base/os/assembly.h\"
 #include \"compiler/library/library.h\"
 
 #define EMBED(name, path, hash) \\
-    __asm__(\".pushsection .rodata\\n.balign 8\\n\" #name \": .incbin \\\"\" path \"\\\"\\n.popsection # \" hash); \\
+    LW_ASSEMBLE_CONSTANTS(\".balign 8\\n\" #name \": .incbin \\\"\" path \"\\\" /* \" hash \" */\"); \\
     extern const char name[] __attribute__((visibility(\"hidden\")))
 
 ${data}

@@ -1,6 +1,7 @@
 /* Defines every function of CL/cl.h as a jump through a pointer, which lw_loader_open aims at the system's loader. */
 #include "libraries/client/loader.h"
 
+#include "base/os/assembly.h"
 #include "base/os/library.h"
 #include "base/os/mutex.h"
 #include "base/os/names.h"
@@ -20,11 +21,9 @@ static void report_missing_function(void) {
 #define JUMP(pointer) "adrp x16, " pointer "\nldr x16, [x16, :lo12:" pointer "]\nbr x16\n"
 #endif
 
-#define LABEL(name) ".globl " name "\n.hidden " name "\n.balign 4\n" name ":\n"
-
 #define LW_CORE_ENTRY(result, name, parameters, arguments)                              \
     __attribute__((used)) static void *name##_target = (void *)report_missing_function; \
-    __asm__(".pushsection .text\n" LABEL(#name) JUMP(#name "_target") ".popsection");
+    LW_ASSEMBLE_FUNCTION(#name, JUMP(#name "_target"));
 #define LW_SHARING_ENTRY(...)
 #include "base/entry_points.def"
 

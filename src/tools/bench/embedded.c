@@ -1,9 +1,9 @@
 /* The files in embedded/, as strings. */
 #include "tools/bench/embedded.h"
 
-#define EMBED(name, file)                                                             \
-    __asm__(".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n" #name ":\n" \
-            ".incbin \"" LW_EMBEDDED_FOLDER file "\"\n.byte 0\n.popsection")
+#include "base/os/assembly.h"
+
+#define EMBED(name, file) LW_EMBED_TEXT(name, LW_EMBEDDED_FOLDER file)
 
 EMBED(lw_bench_classic_text, "classic.h");
 EMBED(lw_bench_kernels_text, "kernels.cl");

@@ -1,4 +1,5 @@
 /* Calling a kernel on x86-64: the floating-point mode is MXCSR, and the arguments go as System V has them. */
+#include "base/os/assembly.h"
 #include "driver/cpu/machine_code.h"
 
 #include <xmmintrin.h>
@@ -13,25 +14,18 @@ enum {
 /* Calls entry(arguments, launch, box, scratch) with the stack pointer at `top`. A debugger can unwind through it. */
 void lw_call_on_stack(const void *arguments, const lw_cpu_launch *launch, const lw_cpu_box *box, void *scratch,
                       lw_cpu_entry *entry, char *top) __attribute__((visibility("hidden")));
-__asm__(".pushsection .text\n"
-        ".globl lw_call_on_stack\n"
-        ".hidden lw_call_on_stack\n"
-        ".type lw_call_on_stack, @function\n"
-        "lw_call_on_stack:\n"
-        "    .cfi_startproc\n"
-        "    push %rbp\n"
-        "    .cfi_def_cfa_offset 16\n"
-        "    .cfi_offset %rbp, -16\n"
-        "    mov %rsp, %rbp\n"
-        "    .cfi_def_cfa_register %rbp\n"
-        "    mov %r9, %rsp\n"
-        "    call *%r8\n"
-        "    leave\n"
-        "    .cfi_def_cfa %rsp, 8\n"
-        "    ret\n"
-        "    .cfi_endproc\n"
-        ".size lw_call_on_stack, . - lw_call_on_stack\n"
-        ".popsection");
+LW_ASSEMBLE_FUNCTION("lw_call_on_stack", "    .cfi_startproc\n"
+                                         "    push %rbp\n"
+                                         "    .cfi_def_cfa_offset 16\n"
+                                         "    .cfi_offset %rbp, -16\n"
+                                         "    mov %rsp, %rbp\n"
+                                         "    .cfi_def_cfa_register %rbp\n"
+                                         "    mov %r9, %rsp\n"
+                                         "    call *%r8\n"
+                                         "    leave\n"
+                                         "    .cfi_def_cfa %rsp, 8\n"
+                                         "    ret\n"
+                                         "    .cfi_endproc");
 
 void lw_call_entry(const lw_entry_call *call) {
     unsigned host_mode = _mm_getcsr();

@@ -4,6 +4,7 @@
 
 #include "base/escape.h"
 #include "base/file.h"
+#include "base/os/assembly.h"
 #include "base/os/clock.h"
 #include "base/status.h"
 #include "base/why.h"
@@ -14,7 +15,7 @@
 
 enum { FORMAT_VERSION = 1, LONGEST_EVENT = 1024, BATCH_SIZE = 1 << 18, MAX_PAGE_SIZE = 32 << 20 };
 
-__asm__(".pushsection .rodata\nlw_page:\n.incbin \"" LW_PAGE "\"\n.byte 0\n.popsection");
+LW_EMBED_TEXT(lw_page, LW_PAGE);
 extern const char lw_page[] __attribute__((visibility("hidden")));
 static const char page_gap[] = "/* the trace goes here */";
 
