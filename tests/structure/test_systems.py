@@ -14,7 +14,8 @@ PORTABLE_HEADER = re.compile(rf"({'|'.join(STANDARD)}|{FROM_THE_C_COMPILER}|{LIB
 
 # What glibc's standard headers declare beside C's own, and that reaches the system.
 SYSTEM_NAME = re.compile(
-    r"\b(?:(?:setenv|unsetenv|putenv|secure_getenv|realpath|mkdtemp|mkstemp|popen|fileno|fdopen|strsignal|\w+_np)(?=\()"
+    r"\b(?:(?:setenv|unsetenv|putenv|secure_getenv|realpath|mkdtemp|mkstemp|popen|fileno|fdopen|strsignal"
+    r"|aligned_alloc|posix_memalign|\w+_np)(?=\()"
     r"|(?:PATH_MAX|ssize_t|pid_t|off_t|mode_t|pthread_\w+|program_invocation\w+)\b)"
 )
 SYSTEM_MACRO = re.compile(r"\b(?:_WIN32|_WIN64|__MINGW\w+|_MSC_VER|__linux__|__linux|__unix__|__APPLE__|__GLIBC__)\b")

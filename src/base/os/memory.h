@@ -27,5 +27,9 @@ void lw_discard_pages(void *pages, size_t size);
 /* Whether anybody in this process has mapped the page that starts there. */
 bool lw_is_page_mapped(const void *page);
 
+/* From malloc's heap, or NULL. The size is a multiple of the alignment. Not every system's `free` takes it back. */
+void *lw_allocate_aligned(size_t size, size_t alignment);
+void lw_free_aligned(void *memory);
+
 /* Gives the free pages within malloc's heap back to the system. */
 void lw_trim_heap(void);

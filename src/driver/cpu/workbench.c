@@ -39,7 +39,7 @@ static lw_workbench *take_any(void) {
     for (lw_workbench *each = workbenches; each; each = each->next)
         if (try_to_take(each))
             return each;
-    lw_workbench *made = aligned_alloc(_Alignof(lw_workbench), sizeof *made);
+    lw_workbench *made = lw_allocate_aligned(sizeof *made, _Alignof(lw_workbench));
     if (!made)
         return NULL;
     memset(made, 0, sizeof *made);

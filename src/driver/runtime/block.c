@@ -68,7 +68,7 @@ static size_t room_for_spares(void) {
 }
 
 static bool allocate_small(lw_block *block, size_t size, size_t alignment) {
-    block->data = aligned_alloc(alignment, LW_ROUND_UP(size, alignment));
+    block->data = lw_allocate_aligned(LW_ROUND_UP(size, alignment), alignment);
     if (!block->data)
         return false;
     block->small_size = size;
@@ -80,7 +80,7 @@ static bool allocate_small(lw_block *block, size_t size, size_t alignment) {
 }
 
 static void free_small(const lw_block *block) {
-    free(block->data);
+    lw_free_aligned(block->data);
     lw_lock_acquire(&lock);
     small_bytes -= block->small_size;
     bool is_worth_trimming = heap_has_shrunk();

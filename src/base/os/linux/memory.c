@@ -3,6 +3,7 @@
 
 #include <malloc.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -59,6 +60,14 @@ void lw_discard_pages(void *pages, size_t size) {
 bool lw_is_page_mapped(const void *page) {
     unsigned char is_resident;
     return mincore((void *)page, 1, &is_resident) == 0;
+}
+
+void *lw_allocate_aligned(size_t size, size_t alignment) {
+    return aligned_alloc(alignment, size);
+}
+
+void lw_free_aligned(void *memory) {
+    free(memory);
 }
 
 void lw_trim_heap(void) {
