@@ -29,7 +29,7 @@ static void read_journal(const char *contents) {
         require(!lw_write_journal(steps) && !lw_read_journal(&again) && again.count == steps.count);
 }
 
-static void use(const lw_binary *binary) {
+static void use(const lw_binary_file *binary) {
     require(binary->damage || binary->architecture);
     lw_join(binary->needed, ",");
     lw_join(binary->exports, ",");

@@ -14,7 +14,7 @@
 #include "tools/doctor/linux/packages.h"
 #include "tools/doctor/linux/survey.h"
 
-static void read_binary(const lw_binary *file) {
+static void read_binary(const lw_binary_file *file) {
     lw_list libraries = lw_parse_linker_cache(file);
     lw_each_item (const lw_cached_library, library, libraries)
         require(strlen(library->name) < file->size && strlen(library->path) < file->size);
@@ -139,7 +139,7 @@ static void read_values(const char *string, int rank) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    read_binary(&(lw_binary){.data = data, .size = size});
+    read_binary(&(lw_binary_file){.data = data, .size = size});
     hear_trial((const char *)data, size);
     if (size <= LONGEST_TEXT) {
         char *string = string_of(data, size);

@@ -6,11 +6,11 @@
 
 enum { LONGEST_STRING = 1 << 16 };
 
-bool lw_binary_holds(const lw_binary *binary, uint64_t offset, uint64_t size) {
+bool lw_binary_holds(const lw_binary_file *binary, uint64_t offset, uint64_t size) {
     return offset <= binary->size && size <= binary->size - offset;
 }
 
-bool lw_binary_require(lw_binary *binary, uint64_t offset, uint64_t size) {
+bool lw_binary_require(lw_binary_file *binary, uint64_t offset, uint64_t size) {
     if (lw_binary_holds(binary, offset, size))
         return true;
     binary->damage =
@@ -18,7 +18,7 @@ bool lw_binary_require(lw_binary *binary, uint64_t offset, uint64_t size) {
     return false;
 }
 
-uint64_t lw_binary_number(const lw_binary *binary, uint64_t offset, unsigned width) {
+uint64_t lw_binary_number(const lw_binary_file *binary, uint64_t offset, unsigned width) {
     uint64_t number = 0;
     if (lw_binary_holds(binary, offset, width))
         for (unsigned i = 0; i < width; i++)
@@ -26,17 +26,17 @@ uint64_t lw_binary_number(const lw_binary *binary, uint64_t offset, unsigned wid
     return number;
 }
 
-const char *lw_binary_string(const lw_binary *binary, uint64_t offset) {
+const char *lw_binary_string(const lw_binary_file *binary, uint64_t offset) {
     if (offset >= binary->size || !memchr(binary->data + offset, 0, LW_MIN(binary->size - offset, LONGEST_STRING)))
         return NULL;
     return (const char *)binary->data + offset;
 }
 
-bool lw_binary_begins(const lw_binary *binary, const char *magic) {
+bool lw_binary_begins(const lw_binary_file *binary, const char *magic) {
     return binary->size >= strlen(magic) && memcmp(binary->data, magic, strlen(magic)) == 0;
 }
 
-const char *lw_binary_foreign_kind(const lw_binary *binary) {
+const char *lw_binary_foreign_kind(const lw_binary_file *binary) {
     static const struct {
         const char *magic, *damage;
     } kinds[] = {
@@ -50,7 +50,7 @@ const char *lw_binary_foreign_kind(const lw_binary *binary) {
     return binary->size ? "is not a binary: it lacks the header of one" : "is empty";
 }
 
-const char *lw_binary_find_string(const lw_binary *binary, const char *ending) {
+const char *lw_binary_find_string(const lw_binary_file *binary, const char *ending) {
     size_t size = strlen(ending) + 1;
     for (size_t at = 0; lw_binary_holds(binary, at, size); at++) {
         const unsigned char *found = memchr(binary->data + at, ending[0], binary->size - size - at + 1);
@@ -66,7 +66,7 @@ const char *lw_binary_find_string(const lw_binary *binary, const char *ending) {
     return NULL;
 }
 
-bool lw_binary_suits(const lw_binary *binary, const char *architecture) {
+bool lw_binary_suits(const lw_binary_file *binary, const char *architecture) {
     return binary->architecture && strcmp(binary->architecture, architecture) == 0;
 }
 

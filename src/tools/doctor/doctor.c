@@ -30,7 +30,8 @@ static lw_list collect_repairs(const lw_report *report) {
     return repairs;
 }
 
-static lw_exam *examine_and_repair(const lw_doctor_options *options, const lw_binary *program, lw_dialogue *dialogue) {
+static lw_exam *examine_and_repair(const lw_doctor_options *options, const lw_binary_file *program,
+                                   lw_dialogue *dialogue) {
     lw_exam *exam = lw_examine(program, options->seconds);
     for (int round = 0; options->fix && round < MOST_ROUNDS_OF_REPAIR; round++) {
         lw_list repairs = collect_repairs(exam->report);
@@ -45,7 +46,8 @@ static lw_exam *examine_and_repair(const lw_doctor_options *options, const lw_bi
 
 int lw_doctor(const lw_doctor_options *options) {
     const char *complaint = find_conflict(options);
-    const lw_binary *program = options->program && !complaint ? lw_find_program(options->program, &complaint) : NULL;
+    const lw_binary_file *program =
+        options->program && !complaint ? lw_find_program(options->program, &complaint) : NULL;
     if (complaint)
         return refuse(complaint);
 

@@ -67,7 +67,7 @@ static void report_architecture(lw_exam *exam, lw_driver *driver) {
 }
 
 static bool check_file(lw_exam *exam, lw_driver *driver) {
-    const lw_binary *binary = driver->binary;
+    const lw_binary_file *binary = driver->binary;
     if (!binary) {
         lw_report_missing_library(exam, driver);
     } else if (binary->damage) {
@@ -93,7 +93,7 @@ static void report_not_a_driver(lw_exam *exam, lw_driver *driver, const char *re
 }
 
 /* What is wrong with a library as a driver that shows without loading it. */
-static const char *find_missing_entry(const lw_exam *exam, const lw_binary *binary) {
+static const char *find_missing_entry(const lw_exam *exam, const lw_binary_file *binary) {
     if (lw_is_loader_name(lw_file_name(binary->soname ? binary->soname : binary->path)) &&
         lw_binary_find_string(binary, "OCL_ICD_VENDORS"))
         return "is a loader, not a driver";
@@ -238,7 +238,7 @@ void lw_judge_trial(lw_exam *exam, lw_driver *driver) {
     }
 }
 
-lw_trial *lw_try_driver(const lw_exam *exam, const lw_binary *library) {
+lw_trial *lw_try_driver(const lw_exam *exam, const lw_binary_file *library) {
     lw_probe_request request = {.library = library->path, .runs_kernels = true};
     if (lw_insights.imitate_program)
         lw_insights.imitate_program(exam, library, &request);

@@ -15,7 +15,7 @@ bool lw_anything_works(const lw_exam *exam) {
     return false;
 }
 
-bool lw_check_loader_file(lw_exam *exam, const lw_binary *loader) {
+bool lw_check_loader_file(lw_exam *exam, const lw_binary_file *loader) {
     lw_finding *finding;
     if (loader->damage)
         finding = lw_add_finding(exam->report, LW_CAUSE_CORRUPT_LIBRARY, "%s %s.", loader->path, loader->damage);
@@ -32,12 +32,12 @@ bool lw_check_loader_file(lw_exam *exam, const lw_binary *loader) {
     return false;
 }
 
-static bool comes_from(const lw_import *import, const lw_binary *loader) {
+static bool comes_from(const lw_import *import, const lw_binary_file *loader) {
     const char *name = loader->soname ? loader->soname : lw_file_name(loader->path);
     return !import->library || strcasecmp(import->library, name) == 0;
 }
 
-lw_list lw_loader_lacks(const lw_binary *loader, const lw_binary *importer) {
+lw_list lw_loader_lacks(const lw_binary_file *loader, const lw_binary_file *importer) {
     lw_list lacking = {0};
     /* The dynamic linker accepts a library with no versions at all. */
     lw_each_item (const lw_import, version, importer->needed_versions)
@@ -52,14 +52,14 @@ lw_list lw_loader_lacks(const lw_binary *loader, const lw_binary *importer) {
 
 /* An ELF symbol names no library, and one such as clFFT's may look like OpenCL's. */
 static bool is_provided(const char *name, lw_list binaries) {
-    lw_each_item (const lw_binary, binary, binaries)
+    lw_each_item (const lw_binary_file, binary, binaries)
         if (lw_list_has_string(binary->exports, name))
             return true;
     return false;
 }
 
 void lw_check_loader_age(lw_exam *exam, lw_list importers) {
-    lw_each_item (const lw_binary, importer, importers) {
+    lw_each_item (const lw_binary_file, importer, importers) {
         lw_list lacking = {0}, candidates = lw_loader_lacks(exam->loader, importer);
         lw_each_item (const char, name, candidates)
             if (!is_provided(name, importers))
@@ -84,7 +84,7 @@ void lw_follow_chain(lw_exam *exam) {
             lw_examine_driver(exam, driver);
 }
 
-lw_exam *lw_examine(const lw_binary *program, unsigned seconds) {
+lw_exam *lw_examine(const lw_binary_file *program, unsigned seconds) {
     lw_exam *exam = LW_NEW(lw_exam, .report = LW_NEW(lw_report, .notes = {0}), .seconds = seconds, .program = program,
                            .architecture = program ? program->architecture : lw_own_architecture());
     lw_follow_chain(exam);

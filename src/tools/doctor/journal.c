@@ -29,8 +29,8 @@ static const char *read_field(const char *field) {
     return lw_pool_text(&text);
 }
 
-static lw_place read_place(const char *key, const char *name) {
-    return (lw_place){*key ? read_field(key) : NULL, read_field(name)};
+static lw_icd_place read_place(const char *key, const char *name) {
+    return (lw_icd_place){*key ? read_field(key) : NULL, read_field(name)};
 }
 
 static lw_step *read_step(const char *line) {

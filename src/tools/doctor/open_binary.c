@@ -7,19 +7,20 @@
 
 typedef struct {
     lw_file_facts facts;
-    const lw_binary *binary;
+    const lw_binary_file *binary;
 } opened_file;
 
-static lw_binary *map_binary(const char *path, const lw_file_facts *facts) {
+static lw_binary_file *map_binary(const char *path, const lw_file_facts *facts) {
     if (facts->kind != LW_FILE_REGULAR)
-        return LW_NEW(lw_binary, .damage = facts->kind == LW_FILE_FOLDER ? "is a folder" : "is not a regular file");
+        return LW_NEW(lw_binary_file,
+                      .damage = facts->kind == LW_FILE_FOLDER ? "is a folder" : "is not a regular file");
     const void *data = facts->size ? lw_map_file(path, facts->size) : "";
     if (!data)
-        return LW_NEW(lw_binary, .damage = lw_phrase("cannot be read: %s", strerror(errno)));
+        return LW_NEW(lw_binary_file, .damage = lw_phrase("cannot be read: %s", strerror(errno)));
     return lw_read_native_binary(data, facts->size);
 }
 
-const lw_binary *lw_open_binary(const char *path) {
+const lw_binary_file *lw_open_binary(const char *path) {
     static lw_list opened;
     lw_file_facts facts;
     if (!lw_inspect_path(path, &facts))
@@ -27,7 +28,7 @@ const lw_binary *lw_open_binary(const char *path) {
     lw_each_item (const opened_file, file, opened)
         if (lw_is_same_file(&file->facts, &facts))
             return file->binary;
-    lw_binary *binary = map_binary(path, &facts);
+    lw_binary_file *binary = map_binary(path, &facts);
     binary->path = path;
     lw_list_add(&opened, LW_NEW(opened_file, facts, binary));
     return binary;

@@ -38,7 +38,7 @@ enum {
 };
 
 typedef struct {
-    lw_binary *binary;
+    lw_binary_file *binary;
     bool wide;
     uint64_t directories, directory_count;
     uint64_t sections, section_count;
@@ -123,7 +123,7 @@ static void read_imports(const reader *pe) {
 }
 
 static bool read_headers(reader *pe) {
-    lw_binary *binary = pe->binary;
+    lw_binary_file *binary = pe->binary;
     uint64_t header = read_dword(pe, DOS_NEW_HEADER);
     uint64_t optional = header + HEADER_SIZE;
     if (!lw_binary_require(binary, DOS_NEW_HEADER, 4) || !lw_binary_require(binary, optional, DIRECTORIES_64))
@@ -153,8 +153,8 @@ static bool holds_sections(const reader *pe) {
     return true;
 }
 
-lw_binary *lw_read_pe(const void *data, size_t size) {
-    lw_binary *binary = LW_NEW(lw_binary, .data = data, .size = size);
+lw_binary_file *lw_read_pe(const void *data, size_t size) {
+    lw_binary_file *binary = LW_NEW(lw_binary_file, .data = data, .size = size);
     reader pe = {.binary = binary};
     if (!lw_binary_begins(binary, "MZ")) {
         binary->damage = lw_binary_foreign_kind(binary);

@@ -12,7 +12,7 @@ static lw_list plan(const lw_repair *repair) {
     if (!repair->create)
         return steps;
     lw_list folders = lw_missing_folders(repair->create);
-    lw_each_item (const lw_place, folder, folders)
+    lw_each_item (const lw_icd_place, folder, folders)
         lw_list_add(&steps, LW_NEW(lw_step, LW_STEP_CREATE, *folder, {.name = ""}));
     lw_list_add(&steps, LW_NEW(lw_step, LW_STEP_CREATE, *repair->create, {.name = repair->library}));
     return steps;

@@ -10,12 +10,12 @@
 typedef struct {
     const char *key; /* NULL for a file */
     const char *name;
-} lw_place;
+} lw_icd_place;
 
 /* Either half may be absent. With both, it mends a registration. */
 typedef struct {
-    const lw_place *set_aside;
-    const lw_place *create;
+    const lw_icd_place *set_aside;
+    const lw_icd_place *create;
     const char *library; /* that the new registration names */
 } lw_repair;
 

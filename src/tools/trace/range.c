@@ -1,8 +1,8 @@
 /* The shape of a launch. */
 #include "tools/trace/range.h"
 
-lw_range lw_make_range(size_t dimensions, const size_t *global, const size_t *local) {
-    lw_range range = {.dimensions = LW_MIN(dimensions, 3)};
+lw_traced_range lw_make_range(size_t dimensions, const size_t *global, const size_t *local) {
+    lw_traced_range range = {.dimensions = LW_MIN(dimensions, 3)};
     for (size_t i = 0; i < range.dimensions; i++) {
         range.global[i] = global ? global[i] : 0;
         range.local[i] = local ? local[i] : 0;

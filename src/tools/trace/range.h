@@ -8,10 +8,10 @@
 typedef struct {
     size_t dimensions;
     size_t global[3], local[3]; /* `local` is zeros where the driver chooses */
-} lw_range;
+} lw_traced_range;
 
 /* Either array may be NULL. */
-lw_range lw_make_range(size_t dimensions, const size_t *global, const size_t *local);
+lw_traced_range lw_make_range(size_t dimensions, const size_t *global, const size_t *local);
 
 /* Appends "16x16", or "auto" for zeros. */
 void lw_format_extent(lw_text *text, size_t dimensions, const size_t *extent);

@@ -4,7 +4,7 @@
 #include "tools/trace/range.h"
 
 typedef enum {
-    LW_RECORD_CALL,     /* a launch is followed by lw_range and the kernel's name */
+    LW_RECORD_CALL,     /* a launch is followed by lw_traced_range and the kernel's name */
     LW_RECORD_COMMAND,  /* a command has ended; its times are by the device's clock, and 0 where unknown */
     LW_RECORD_BUILD,    /* followed by the program's name, the options and the log; `subject` hashes what was built */
     LW_RECORD_CREATED,  /* an object that a call returned in an array */

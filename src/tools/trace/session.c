@@ -85,7 +85,7 @@ void lw_session_write(lw_session *session, const lw_record *record, const void *
 }
 
 void lw_session_drain(lw_session *session, lw_record_handler *handle, void *context) {
-    static alignas(lw_range) char extra[LW_MAX_EXTRA_SIZE];
+    static alignas(lw_traced_range) char extra[LW_MAX_EXTRA_SIZE];
     uint64_t position = session->read, end = session->written;
     while (position < end) {
         lw_record record;

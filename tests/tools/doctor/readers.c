@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef lw_binary *reader(const void *data, size_t size);
+typedef lw_binary_file *reader(const void *data, size_t size);
 
 typedef struct {
     unsigned char bytes[1024];
@@ -116,7 +116,7 @@ static const char *describe_imports(lw_list imports) {
 }
 
 /* Reads every string, as the doctor might. */
-static const char *describe(const lw_binary *binary) {
+static const char *describe(const lw_binary_file *binary) {
     const char *const strings[] = {binary->damage, binary->architecture, binary->soname,
                                    binary->rpath,  binary->runpath,      lw_binary_find_string(binary, "Finish")};
     lw_list parts = {0};
@@ -145,7 +145,7 @@ TEST(sound_files_are_read) {
 TEST(a_linkers_output_is_read) {
     lw_text file = {0};
     REQUIRE(lw_file_read("/proc/self/exe", SIZE_MAX, &file));
-    const lw_binary *self = lw_read_elf(file.data, file.size);
+    const lw_binary_file *self = lw_read_elf(file.data, file.size);
     CHECK(!self->damage && !self->is_library && self->has_symbols);
     CHECK(lw_list_has_string(self->needed, "libc.so.6"));
     CHECK_CONTAINS(describe_imports(self->needed_versions), "libc.so.6:GLIBC_2.");
@@ -163,7 +163,7 @@ static uint64_t next_random(void) {
 static bool is_refused(reader *read, const sample *file, size_t size) {
     void *exact = malloc(LW_MAX(size, 1));
     REQUIRE(exact);
-    const lw_binary *binary = read(memcpy(exact, file->bytes, size), size);
+    const lw_binary_file *binary = read(memcpy(exact, file->bytes, size), size);
     CHECK(*describe(binary) && (binary->damage || binary->architecture));
     bool refused = binary->damage;
     lw_pool_release();

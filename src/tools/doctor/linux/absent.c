@@ -84,7 +84,7 @@ static bool is_known(const search *search, const lw_family *family) {
 
 /* The name that survives an update of the driver: the soname, if the linker finds the file by it. */
 static const char *lasting_name(const lw_exam *exam, const char *path) {
-    const lw_binary *library = lw_open_binary(path);
+    const lw_binary_file *library = lw_open_binary(path);
     if (!library->soname || lw_open_binary(lw_path_in(lw_folder_of(path), library->soname)) != library)
         return path;
     bool is_on_path = lw_is_system_library(path) && lw_find_driver_library(exam, library->soname) == library;
@@ -98,7 +98,7 @@ static void advise_registering(const lw_exam *exam, lw_finding *finding, const c
                        exam->survey->sources.variable);
         return;
     }
-    const lw_place *place = lw_new_icd_place(folder, lw_family_of(path)->stem);
+    const lw_icd_place *place = lw_new_icd_place(folder, lw_family_of(path)->stem);
     lw_advise_repair(finding, sentence,
                      (lw_repair){.create = place, .library = lasting_name(exam, lw_real_path(path))});
 }

@@ -9,36 +9,36 @@ typedef struct {
     lw_list modules; /* the library and all that it needs */
 } loading;
 
-static loading load_into(const lw_image *image, const lw_binary *library, const lw_module *requester) {
+static loading load_into(const lw_image *image, const lw_binary_file *library, const lw_linked_file *requester) {
     loading loading = {.image = lw_clone_image(image)};
     loading.modules = lw_load_library(&loading.image, library->path, requester);
     return loading;
 }
 
-static loading load_in_program(const lw_exam *exam, const lw_binary *library) {
+static loading load_in_program(const lw_exam *exam, const lw_binary_file *library) {
     return load_into(&exam->survey->image, library, exam->survey->loader);
 }
 
-lw_list lw_modules_needed_by(const lw_exam *exam, const lw_binary *library) {
+lw_list lw_modules_needed_by(const lw_exam *exam, const lw_binary_file *library) {
     return load_in_program(exam, library).modules;
 }
 
-static loading load_alone(const lw_exam *exam, const lw_binary *library) {
+static loading load_alone(const lw_exam *exam, const lw_binary_file *library) {
     lw_image empty = lw_start_image(NULL, exam->architecture);
     return load_into(&empty, library, NULL);
 }
 
 /* Preloads what the program would give the library in place of what it finds by itself, dependencies first. */
-static void add_preloads(const lw_exam *exam, const lw_binary *library, lw_list *preloads) {
+static void add_preloads(const lw_exam *exam, const lw_binary_file *library, lw_list *preloads) {
     loading within = load_in_program(exam, library), alone = load_alone(exam, library);
     for (size_t i = within.modules.count; i-- > 1;) {
-        const lw_module *module = within.modules.items[i], *own = lw_find_loaded(&alone.image, module->name);
+        const lw_linked_file *module = within.modules.items[i], *own = lw_find_loaded(&alone.image, module->name);
         if (module->binary && (!own || own->binary != module->binary))
             lw_list_add(preloads, module->path);
     }
 }
 
-void lw_imitate_program(const lw_exam *exam, const lw_binary *library, lw_probe_request *request) {
+void lw_imitate_program(const lw_exam *exam, const lw_binary_file *library, lw_probe_request *request) {
     request->as_khronos = exam->survey->rules.is_khronos && !request->is_loader;
     add_preloads(exam, library, &request->preloads);
     if (!request->is_loader)
@@ -54,18 +54,18 @@ void lw_imitate_program(const lw_exam *exam, const lw_binary *library, lw_probe_
 }
 
 typedef struct {
-    const lw_module *provider; /* NULL when nothing is lacking */
-    const lw_module *user;
+    const lw_linked_file *provider; /* NULL when nothing is lacking */
+    const lw_linked_file *user;
     const char *version; /* NULL when the provider is absent or damaged */
 } lack;
 
 static lack find_lack(const loading *loading) {
-    lw_each_item (const lw_module, module, loading->modules)
+    lw_each_item (const lw_linked_file, module, loading->modules)
         if (!module->binary || module->binary->damage)
             return (lack){.provider = module, .user = module->requester};
-    lw_each_item (const lw_module, user, loading->modules) {
+    lw_each_item (const lw_linked_file, user, loading->modules) {
         lw_each_item (const lw_import, version, user->binary->needed_versions) {
-            const lw_module *provider = lw_find_loaded(&loading->image, version->library);
+            const lw_linked_file *provider = lw_find_loaded(&loading->image, version->library);
             if (provider && provider->binary && provider->binary->versions.count &&
                 !lw_list_has_string(provider->binary->versions, version->name))
                 return (lack){provider, user, version->name};
@@ -74,7 +74,7 @@ static lack find_lack(const loading *loading) {
     return (lack){0};
 }
 
-static void report_absent(lw_exam *exam, const lw_binary *library, lack lack) {
+static void report_absent(lw_exam *exam, const lw_binary_file *library, lack lack) {
     const char *name = lack.provider->name;
     const char *through = lack.user->binary == library ? "" : lw_phrase(", through %s,", lack.user->path);
     lw_finding *finding =
@@ -90,20 +90,20 @@ static void report_absent(lw_exam *exam, const lw_binary *library, lack lack) {
 }
 
 /* A copy of the provider that has the version. The first choice is the one that the library would find by itself. */
-static const char *find_newer(const lw_exam *exam, const lw_binary *library, lack lack) {
+static const char *find_newer(const lw_exam *exam, const lw_binary_file *library, lack lack) {
     loading alone = load_alone(exam, library);
     const char *name = lack.provider->binary->soname ? lack.provider->binary->soname : lack.provider->name;
     lw_list candidates = alone.modules;
     lw_list_extend(&candidates, lw_search_library(name, lack.user));
-    lw_each_item (const lw_module, module, candidates)
+    lw_each_item (const lw_linked_file, module, candidates)
         if (strcmp(module->name, name) == 0 && lw_is_sound_library(module->binary, exam->architecture) &&
             lw_list_has_string(module->binary->versions, lack.version))
             return lw_starts_with(name, "libc.so") ? NULL : module->path;
     return NULL;
 }
 
-static void report_too_old(lw_exam *exam, const lw_binary *library, lack lack, const char *source) {
-    const lw_module *provider = lack.provider;
+static void report_too_old(lw_exam *exam, const lw_binary_file *library, lack lack, const char *source) {
+    const lw_linked_file *provider = lack.provider;
     lw_finding *finding = lw_add_finding(exam->report, LW_CAUSE_MISSING_DEPENDENCY,
                                          "%s needs version %s of %s, which %s lacks. That copy %s.", lack.user->path,
                                          lack.version, lw_file_name(provider->name), provider->path, source);
@@ -117,7 +117,7 @@ static void report_too_old(lw_exam *exam, const lw_binary *library, lack lack, c
     }
 }
 
-bool lw_report_unloadable(lw_exam *exam, const lw_binary *library, const char *symptom) {
+bool lw_report_unloadable(lw_exam *exam, const lw_binary_file *library, const char *symptom) {
     loading within = load_in_program(exam, library);
     lack lack = find_lack(&within);
     if (lack.version) {

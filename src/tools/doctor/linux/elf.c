@@ -5,7 +5,7 @@
 #include <elf.h>
 
 typedef struct {
-    lw_binary *binary;
+    lw_binary_file *binary;
     bool wide;
     uint64_t segments, segment_count;
     uint64_t dynamic, dynamic_count;
@@ -157,7 +157,7 @@ static void read_symbols(const reader *elf) {
 }
 
 static void read_dynamic(reader *elf) {
-    lw_binary *binary = elf->binary;
+    lw_binary_file *binary = elf->binary;
     elf->strings = offset_of(elf, dynamic_value(elf, DT_STRTAB));
     binary->is_library = FIELD(elf, 0, Ehdr, e_type) == ET_DYN && !(dynamic_value(elf, DT_FLAGS_1) & DF_1_PIE);
     if (binary->is_library && elf->strings == binary->size) {
@@ -173,8 +173,8 @@ static void read_dynamic(reader *elf) {
     read_symbols(elf);
 }
 
-lw_binary *lw_read_elf(const void *data, size_t size) {
-    lw_binary *binary = LW_NEW(lw_binary, .data = data, .size = size);
+lw_binary_file *lw_read_elf(const void *data, size_t size) {
+    lw_binary_file *binary = LW_NEW(lw_binary_file, .data = data, .size = size);
     if (!lw_binary_begins(binary, ELFMAG)) {
         binary->damage = lw_binary_foreign_kind(binary);
         return binary;

@@ -10,11 +10,11 @@
 #include <string.h>
 #include <unistd.h>
 
-lw_binary *lw_read_native_binary(const void *data, size_t size) {
+lw_binary_file *lw_read_native_binary(const void *data, size_t size) {
     return lw_read_elf(data, size);
 }
 
-bool lw_is_sound_library(const lw_binary *binary, const char *architecture) {
+bool lw_is_sound_library(const lw_binary_file *binary, const char *architecture) {
     return binary && !binary->damage && binary->is_library && lw_binary_suits(binary, architecture);
 }
 

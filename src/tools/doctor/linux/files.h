@@ -3,7 +3,7 @@
 
 #include "tools/doctor/binary.h"
 
-bool lw_is_sound_library(const lw_binary *binary, const char *architecture);
+bool lw_is_sound_library(const lw_binary_file *binary, const char *architecture);
 
 /* The path itself when it cannot be resolved. */
 const char *lw_real_path(const char *path);

@@ -118,7 +118,7 @@ lw_driver *lw_read_icd_file(lw_exam *exam, const lw_loader_rules *rules, const c
     return driver;
 }
 
-const lw_place *lw_new_icd_place(const char *folder, const char *stem) {
+const lw_icd_place *lw_new_icd_place(const char *folder, const char *stem) {
     const char *path = lw_path_in(folder, lw_phrase("%s.icd", stem));
     for (int number = 2; lw_path_exists(path); number++)
         path = lw_path_in(folder, lw_phrase("%s-%d.icd", stem, number));
@@ -135,7 +135,7 @@ static bool looks_switched_off(const char *name) {
     return *name == '.';
 }
 
-bool lw_is_registered(const lw_exam *exam, lw_list drivers, const lw_binary *library) {
+bool lw_is_registered(const lw_exam *exam, lw_list drivers, const lw_binary_file *library) {
     lw_each_item (const lw_driver, driver, drivers)
         if (lw_find_driver_library(exam, driver->name) == library)
             return true;
@@ -144,7 +144,7 @@ bool lw_is_registered(const lw_exam *exam, lw_list drivers, const lw_binary *lib
 
 static void check_stray_file(lw_exam *exam, lw_list *drivers, const char *path) {
     const char *name = lw_intended_library(path), *file_name = lw_file_name(path);
-    const lw_binary *library = lw_find_driver_library(exam, name);
+    const lw_binary_file *library = lw_find_driver_library(exam, name);
     if (!lw_is_sound_library(library, exam->architecture) || lw_is_registered(exam, *drivers, library))
         return;
     if (looks_switched_off(file_name)) {
@@ -155,7 +155,7 @@ static void check_stray_file(lw_exam *exam, lw_list *drivers, const char *path) 
     lw_finding *finding =
         lw_add_finding(exam->report, LW_CAUSE_BAD_ICD_FILE,
                        "%s names %s, but loaders read only files whose name ends in .icd.", path, name);
-    const lw_place *proper = lw_new_icd_place(lw_folder_of(path), lw_split(file_name, ".").items[0]);
+    const lw_icd_place *proper = lw_new_icd_place(lw_folder_of(path), lw_split(file_name, ".").items[0]);
     lw_advise_repair(lw_blame(driver, finding),
                      "Register it under such a name:", (lw_repair){driver->place, proper, name});
     lw_list_add(drivers, driver);

@@ -51,12 +51,12 @@ const char *lw_find_elsewhere(const lw_exam *exam, const char *name, const char 
     return NULL;
 }
 
-const lw_binary *lw_find_driver_library(const lw_exam *exam, const char *name) {
+const lw_binary_file *lw_find_driver_library(const lw_exam *exam, const char *name) {
     if (!*name)
         return NULL;
-    const lw_module *chosen = lw_choose_library(&exam->survey->image, name, exam->survey->loader);
+    const lw_linked_file *chosen = lw_choose_library(&exam->survey->image, name, exam->survey->loader);
     lw_list unfit = lw_search_library(name, exam->survey->loader);
-    return chosen->binary || !unfit.count ? chosen->binary : ((const lw_module *)unfit.items[0])->binary;
+    return chosen->binary || !unfit.count ? chosen->binary : ((const lw_linked_file *)unfit.items[0])->binary;
 }
 
 bool lw_serves_other_programs(const lw_driver *driver) {

@@ -9,12 +9,12 @@
 static const char cache_magic[] = "glibc-ld.so.cache1.1";
 enum { CACHE_COUNT = 20, CACHE_ENTRIES = 48, ENTRY_NAME = 4, ENTRY_PATH = 8, ENTRY_HWCAP = 16, ENTRY_SIZE = 24 };
 
-lw_list lw_parse_linker_cache(const lw_binary *file) {
+lw_list lw_parse_linker_cache(const lw_binary_file *file) {
     lw_list entries = {0};
     const unsigned char *start = file && file->size ? memmem(file->data, file->size, cache_magic, CACHE_COUNT) : NULL;
     if (!start)
         return entries;
-    const lw_binary cache = {.data = start, .size = file->size - (start - file->data)};
+    const lw_binary_file cache = {.data = start, .size = file->size - (start - file->data)};
     uint64_t count = LW_MIN(lw_binary_number(&cache, CACHE_COUNT, 4), cache.size / ENTRY_SIZE);
     for (uint64_t entry = CACHE_ENTRIES; count; count--, entry += ENTRY_SIZE) {
         const char *name = lw_binary_string(&cache, lw_binary_number(&cache, entry + ENTRY_NAME, 4));
@@ -46,7 +46,7 @@ bool lw_is_system_library(const char *path) {
     return lw_list_has_string(*system_folders(), lw_folder_of(path));
 }
 
-static const char *expand_origin(const char *folder, const lw_module *owner) {
+static const char *expand_origin(const char *folder, const lw_linked_file *owner) {
     static const char *const spellings[] = {"${ORIGIN}", "$ORIGIN"};
     for (size_t i = 0; owner && i < LW_COUNT(spellings); i++)
         if (lw_starts_with(folder, spellings[i]))
@@ -56,26 +56,26 @@ static const char *expand_origin(const char *folder, const lw_module *owner) {
 
 typedef struct {
     const char *name;
-    const lw_module *requester;
+    const lw_linked_file *requester;
     lw_list found;
 } search;
 
 static void try_path(search *search, const char *path, const char *way) {
-    const lw_binary *binary = lw_open_binary(path);
-    lw_each_item (const lw_module, earlier, search->found)
+    const lw_binary_file *binary = lw_open_binary(path);
+    lw_each_item (const lw_linked_file, earlier, search->found)
         if (earlier->binary == binary)
             return;
     if (binary)
-        lw_list_add(&search->found, LW_NEW(lw_module, search->name, path, binary, search->requester, way));
+        lw_list_add(&search->found, LW_NEW(lw_linked_file, search->name, path, binary, search->requester, way));
 }
 
-static void try_folders(search *search, lw_list folders, const lw_module *owner, const char *way) {
+static void try_folders(search *search, lw_list folders, const lw_linked_file *owner, const char *way) {
     lw_each_item (const char, folder, folders)
         try_path(search, lw_path_in(expand_origin(folder, owner), search->name), way);
 }
 
 static void try_rpaths(search *search) {
-    for (const lw_module *owner = search->requester; owner; owner = owner->requester)
+    for (const lw_linked_file *owner = search->requester; owner; owner = owner->requester)
         if (owner->binary->rpath && !owner->binary->runpath)
             try_folders(search, lw_split(owner->binary->rpath, ":"), owner, lw_phrase("the RPATH of %s", owner->path));
 }
@@ -84,7 +84,7 @@ static lw_list library_path(void) {
     return lw_split(lw_variable("LD_LIBRARY_PATH"), ":;");
 }
 
-lw_list lw_search_library(const char *name, const lw_module *requester) {
+lw_list lw_search_library(const char *name, const lw_linked_file *requester) {
     search search = {.name = name, .requester = requester};
     if (strchr(name, '/')) {
         try_path(&search, name, "its path");
@@ -104,16 +104,16 @@ lw_list lw_search_library(const char *name, const lw_module *requester) {
 }
 
 /* The linker passes over a file of another architecture, but stops at a damaged one. */
-const lw_module *lw_choose_library(const lw_image *image, const char *name, const lw_module *requester) {
+const lw_linked_file *lw_choose_library(const lw_image *image, const char *name, const lw_linked_file *requester) {
     lw_list found = lw_search_library(name, requester);
-    lw_each_item (const lw_module, module, found)
+    lw_each_item (const lw_linked_file, module, found)
         if (!module->binary->architecture || lw_binary_suits(module->binary, image->architecture))
             return module;
-    return LW_NEW(lw_module, .name = name, .requester = requester);
+    return LW_NEW(lw_linked_file, .name = name, .requester = requester);
 }
 
-const lw_module *lw_find_loaded(const lw_image *image, const char *name) {
-    lw_each_item (const lw_module, module, image->modules) {
+const lw_linked_file *lw_find_loaded(const lw_image *image, const char *name) {
+    lw_each_item (const lw_linked_file, module, image->modules) {
         const char *soname = module->binary ? module->binary->soname : NULL;
         if (strcmp(module->name, name) == 0 || (soname && strcmp(soname, name) == 0))
             return module;
@@ -121,8 +121,8 @@ const lw_module *lw_find_loaded(const lw_image *image, const char *name) {
     return NULL;
 }
 
-static void require(lw_image *image, lw_list *closure, const char *name, const lw_module *requester) {
-    const lw_module *module = lw_find_loaded(image, name);
+static void require(lw_image *image, lw_list *closure, const char *name, const lw_linked_file *requester) {
+    const lw_linked_file *module = lw_find_loaded(image, name);
     if (!module) {
         module = lw_choose_library(image, name, requester);
         lw_list_add(&image->modules, module);
@@ -132,26 +132,26 @@ static void require(lw_image *image, lw_list *closure, const char *name, const l
 
 static void complete(lw_image *image, lw_list *closure) {
     for (size_t i = 0; i < closure->count; i++) {
-        const lw_module *module = closure->items[i];
+        const lw_linked_file *module = closure->items[i];
         if (module->binary)
             lw_each_item (const char, name, module->binary->needed)
                 require(image, closure, name, module);
     }
 }
 
-lw_list lw_load_library(lw_image *image, const char *name, const lw_module *requester) {
+lw_list lw_load_library(lw_image *image, const char *name, const lw_linked_file *requester) {
     lw_list closure = {0};
     require(image, &closure, name, requester);
     complete(image, &closure);
     return closure;
 }
 
-lw_image lw_start_image(const lw_binary *program, const char *architecture) {
+lw_image lw_start_image(const lw_binary_file *program, const char *architecture) {
     lw_image image = {.architecture = architecture};
     lw_list closure = {0}, preloads = lw_split(lw_variable("LD_PRELOAD"), ": ");
-    const lw_module *root = NULL;
+    const lw_linked_file *root = NULL;
     if (program) {
-        root = LW_NEW(lw_module, .name = program->path, .path = lw_real_path(program->path), .binary = program);
+        root = LW_NEW(lw_linked_file, .name = program->path, .path = lw_real_path(program->path), .binary = program);
         lw_list_add(&image.modules, root);
         lw_list_add(&closure, root);
     }

@@ -6,11 +6,11 @@
 
 typedef struct {
     const lw_driver *driver; /* NULL for the program */
-    const lw_binary *binary, *llvm;
+    const lw_binary_file *binary, *llvm;
 } llvm_user;
 
-static const lw_binary *find_llvm(lw_list modules) {
-    lw_each_item (const lw_module, module, modules)
+static const lw_binary_file *find_llvm(lw_list modules) {
+    lw_each_item (const lw_linked_file, module, modules)
         if (module->binary && lw_starts_with(lw_file_name(module->name), "libLLVM") && !strstr(module->name, "SPIRV"))
             return module->binary;
     return NULL;
@@ -19,7 +19,7 @@ static const lw_binary *find_llvm(lw_list modules) {
 /* Those that load an LLVM, unless all load the same. */
 static lw_list find_rivals(const lw_exam *exam) {
     lw_list users = {0};
-    const lw_binary *llvm = exam->program ? find_llvm(exam->survey->image.modules) : NULL;
+    const lw_binary_file *llvm = exam->program ? find_llvm(exam->survey->image.modules) : NULL;
     if (llvm)
         lw_list_add(&users, LW_NEW(llvm_user, NULL, exam->program, llvm));
     lw_each_item (const lw_driver, driver, exam->drivers)

@@ -20,7 +20,7 @@ static const char *search_commands(const char *name) {
     return name;
 }
 
-const char *lw_interpreter_of(const lw_binary *script) {
+const char *lw_interpreter_of(const lw_binary_file *script) {
     lw_list words = lw_split(lw_pool_copy(script->data + 2, LW_MIN(script->size - 2, 256)), "\r\n");
     words = lw_split(words.items[0], " \t");
     lw_each_item (const char, word, words)
@@ -29,9 +29,9 @@ const char *lw_interpreter_of(const lw_binary *script) {
     return "/bin/sh";
 }
 
-const lw_binary *lw_find_program(const char *name, const char **complaint) {
+const lw_binary_file *lw_find_program(const char *name, const char **complaint) {
     for (int depth = 0;; depth++) {
-        const lw_binary *program = lw_open_binary(search_commands(name));
+        const lw_binary_file *program = lw_open_binary(search_commands(name));
         if (!program) {
             *complaint = lw_phrase("cannot find the program '%s': %s", lw_visible(name), strerror(errno));
             return NULL;
@@ -57,7 +57,7 @@ bool lw_is_loader_name(const char *file_name) {
 
 /* A build's folder and variables are fixed when it is compiled, so its strings tell them. Khronos's loader lost the
  * slash at the end of its folder in the same change that made it add one; CUDA's copy is from before. */
-lw_loader_rules lw_learn_loader_rules(const lw_binary *loader) {
+lw_loader_rules lw_learn_loader_rules(const lw_binary_file *loader) {
     lw_loader_rules rules = {.folder = "/etc/OpenCL/vendors", .reads_vendors = true, .reads_vendor_path = true};
     if (!loader)
         return rules;
@@ -76,20 +76,20 @@ lw_loader_rules lw_learn_loader_rules(const lw_binary *loader) {
     return rules;
 }
 
-static const lw_module *find_linked_loader(const lw_image *image) {
-    lw_each_item (const lw_module, module, image->modules)
+static const lw_linked_file *find_linked_loader(const lw_image *image) {
+    lw_each_item (const lw_linked_file, module, image->modules)
         if (lw_is_loader_name(lw_file_name(module->name)))
             return module;
     return NULL;
 }
 
 /* A program that opens the loader by itself has the name among its strings. */
-static const lw_module *choose_loader(lw_exam *exam) {
+static const lw_linked_file *choose_loader(lw_exam *exam) {
     const lw_image *image = &exam->survey->image;
-    const lw_module *linked = find_linked_loader(image);
+    const lw_linked_file *linked = find_linked_loader(image);
     if (linked)
         return linked;
-    lw_each_item (const lw_module, module, image->modules) {
+    lw_each_item (const lw_linked_file, module, image->modules) {
         if (!exam->program || !module->binary)
             continue;
         if (lw_binary_find_string(module->binary, usual_name))
@@ -104,7 +104,7 @@ static const lw_module *choose_loader(lw_exam *exam) {
     return lw_choose_library(image, usual_name, exam->program ? image->modules.items[0] : NULL);
 }
 
-static void report_missing_link(lw_exam *exam, const lw_module *wanted, const lw_module *present) {
+static void report_missing_link(lw_exam *exam, const lw_linked_file *wanted, const lw_linked_file *present) {
     lw_finding *finding = lw_add_finding(exam->report, LW_CAUSE_NO_LOADER, "%s asks for %s, but there is only %s.",
                                          wanted->requester->path, wanted->name, present->path);
     const char *folder = lw_folder_of(present->path);
@@ -117,14 +117,14 @@ static void report_missing_link(lw_exam *exam, const lw_module *wanted, const lw
                       lw_quote(lw_path_in(folder, wanted->name)));
 }
 
-static void report_missing_loader(lw_exam *exam, const lw_module *wanted) {
-    const lw_module *usual = lw_choose_library(&exam->survey->image, usual_name, wanted->requester);
+static void report_missing_loader(lw_exam *exam, const lw_linked_file *wanted) {
+    const lw_linked_file *usual = lw_choose_library(&exam->survey->image, usual_name, wanted->requester);
     if (usual->binary && wanted->requester) {
         report_missing_link(exam, wanted, usual);
         return;
     }
     lw_list others = lw_search_library(wanted->name, wanted->requester);
-    const lw_module *other = others.count ? others.items[0] : NULL;
+    const lw_linked_file *other = others.count ? others.items[0] : NULL;
     lw_finding *finding = lw_add_finding(
         exam->report, LW_CAUSE_NO_LOADER,
         "There is no %s for %s programs in LD_LIBRARY_PATH, /etc/ld.so.cache or the system's folders.%s", wanted->name,
@@ -135,13 +135,13 @@ static void report_missing_loader(lw_exam *exam, const lw_module *wanted) {
 
 static lw_list binaries_of(const lw_image *image) {
     lw_list binaries = {0};
-    lw_each_item (const lw_module, module, image->modules)
+    lw_each_item (const lw_linked_file, module, image->modules)
         if (module->binary)
             lw_list_add(&binaries, module->binary);
     return binaries;
 }
 
-static void accept_loader(lw_exam *exam, const lw_module *loader) {
+static void accept_loader(lw_exam *exam, const lw_linked_file *loader) {
     struct lw_survey *survey = exam->survey;
     exam->loader_is_usable = true;
     survey->loader = lw_load_library(&survey->image, loader->name, loader->requester).items[0];
@@ -157,7 +157,7 @@ static void accept_loader(lw_exam *exam, const lw_module *loader) {
 void lw_find_loader(lw_exam *exam) {
     exam->survey = LW_NEW(struct lw_survey, .image = lw_start_image(exam->program, exam->architecture),
                           .rules = lw_learn_loader_rules(NULL));
-    const lw_module *loader = choose_loader(exam);
+    const lw_linked_file *loader = choose_loader(exam);
     if (!loader->binary) {
         report_missing_loader(exam, loader);
         return;
@@ -165,28 +165,28 @@ void lw_find_loader(lw_exam *exam) {
     exam->loader = loader->binary;
     exam->survey->loader = loader;
     lw_list copies = lw_search_library(usual_name, loader->requester);
-    lw_each_item (const lw_module, copy, copies)
+    lw_each_item (const lw_linked_file, copy, copies)
         if (copy->binary != loader->binary && lw_is_sound_library(copy->binary, exam->architecture))
             lw_list_add(&exam->survey->other_loaders, copy);
     if (lw_check_loader_file(exam, loader->binary))
         accept_loader(exam, loader);
 }
 
-static const lw_module *find_shadowed_loader(const lw_exam *exam) {
-    lw_each_item (const lw_module, other, exam->survey->other_loaders)
+static const lw_linked_file *find_shadowed_loader(const lw_exam *exam) {
+    lw_each_item (const lw_linked_file, other, exam->survey->other_loaders)
         if (lw_is_system_library(other->path) && !lw_is_system_library(exam->survey->loader->path))
             return other;
     return NULL;
 }
 
 /* LD_PRELOAD wins however the copy is found, and leaves the other libraries of its folder in use. */
-static void advise_preloading(lw_finding *finding, const lw_module *loader) {
+static void advise_preloading(lw_finding *finding, const lw_linked_file *loader) {
     lw_advise_text(finding, "Make programs use the system's loader:");
     lw_advise_command(finding, "%s", lw_command_to_list("LD_PRELOAD", loader->path));
 }
 
-void lw_advise_replacing_loader(const lw_exam *exam, const lw_binary *loader, lw_finding *finding) {
-    const lw_module *shadowed = find_shadowed_loader(exam);
+void lw_advise_replacing_loader(const lw_exam *exam, const lw_binary_file *loader, lw_finding *finding) {
+    const lw_linked_file *shadowed = find_shadowed_loader(exam);
     bool is_too_old = finding->cause == LW_CAUSE_OLD_LOADER;
     if (shadowed && !(is_too_old && exam->program && lw_loader_lacks(shadowed->binary, exam->program).count)) {
         lw_advise_text(finding, "This copy is found through %s, before %s.", exam->survey->loader->way, shadowed->path);
@@ -213,7 +213,7 @@ static bool has_equivalents(const lw_exam *exam, lw_list missed) {
 }
 
 void lw_check_shadowing(lw_exam *exam) {
-    const lw_module *shadowed = exam->loader_is_usable ? find_shadowed_loader(exam) : NULL;
+    const lw_linked_file *shadowed = exam->loader_is_usable ? find_shadowed_loader(exam) : NULL;
     if (!shadowed || lw_has_finding(exam->report, LW_CAUSE_OLD_LOADER))
         return;
     lw_loader_rules rules = lw_learn_loader_rules(shadowed->binary);

@@ -14,34 +14,34 @@ static const char *outcome(bool succeeded) {
     return lw_phrase("%s%s", strerror(errno), errno == EACCES && geteuid() ? "; run this with sudo" : "");
 }
 
-const char *lw_describe_place(const lw_place *place) {
+const char *lw_describe_place(const lw_icd_place *place) {
     return place->name;
 }
 
 /* The journal must still be right in another working directory. */
-const lw_place *lw_file_place(const char *path) {
-    return LW_NEW(lw_place, .name = *path == '/' ? path : lw_path_in(lw_real_path("."), path));
+const lw_icd_place *lw_file_place(const char *path) {
+    return LW_NEW(lw_icd_place, .name = *path == '/' ? path : lw_path_in(lw_real_path("."), path));
 }
 
-bool lw_place_exists(const lw_place *place) {
+bool lw_place_exists(const lw_icd_place *place) {
     return lw_path_exists(place->name);
 }
 
-lw_place lw_place_aside(const lw_place *place) {
-    lw_place aside = {.name = lw_phrase("%s" LW_ASIDE_SUFFIX, place->name)};
+lw_icd_place lw_place_aside(const lw_icd_place *place) {
+    lw_icd_place aside = {.name = lw_phrase("%s" LW_ASIDE_SUFFIX, place->name)};
     for (int number = 2; lw_place_exists(&aside); number++)
         aside.name = lw_phrase("%s.%d" LW_ASIDE_SUFFIX, place->name, number);
     return aside;
 }
 
-const char *lw_move_place(const lw_place *from, const lw_place *to) {
+const char *lw_move_place(const lw_icd_place *from, const lw_icd_place *to) {
     if (lw_place_exists(to))
         return strerror(EEXIST);
     return outcome(rename(from->name, to->name) == 0);
 }
 
 /* Every user's programs must be able to read a registration, whatever the umask. */
-const char *lw_create_place(const lw_place *place, const char *library) {
+const char *lw_create_place(const lw_icd_place *place, const char *library) {
     if (!*library)
         return outcome(mkdir(place->name, 0755) == 0 && chmod(place->name, 0755) == 0);
     int file = open(place->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
@@ -55,8 +55,8 @@ const char *lw_create_place(const lw_place *place, const char *library) {
     return failure;
 }
 
-lw_list lw_missing_folders(const lw_place *place) {
-    const lw_place *folder = LW_NEW(lw_place, .name = lw_folder_of(place->name));
+lw_list lw_missing_folders(const lw_icd_place *place) {
+    const lw_icd_place *folder = LW_NEW(lw_icd_place, .name = lw_folder_of(place->name));
     if (lw_place_exists(folder))
         return (lw_list){0};
     lw_list folders = lw_missing_folders(folder);
@@ -64,7 +64,7 @@ lw_list lw_missing_folders(const lw_place *place) {
     return folders;
 }
 
-bool lw_place_is_as_created(const lw_place *place, const char *library) {
+bool lw_place_is_as_created(const lw_icd_place *place, const char *library) {
     if (!*library)
         return lw_is_folder(place->name) && !lw_list_folder(place->name).count;
     struct stat status;
@@ -72,7 +72,7 @@ bool lw_place_is_as_created(const lw_place *place, const char *library) {
            (size_t)status.st_size == strlen(library) + 1 && strcmp(lw_read_line(place->name), library) == 0;
 }
 
-const char *lw_remove_place(const lw_place *place) {
+const char *lw_remove_place(const lw_icd_place *place) {
     return outcome(remove(place->name) == 0);
 }
 

@@ -22,18 +22,18 @@ typedef struct {
 } lw_sources;
 
 struct lw_survey {
-    lw_image image;          /* the program with its loader, before any driver */
-    const lw_module *loader; /* NULL when there is none */
-    lw_list other_loaders;   /* modules that come later in the search */
+    lw_image image;               /* the program with its loader, before any driver */
+    const lw_linked_file *loader; /* NULL when there is none */
+    lw_list other_loaders;        /* modules that come later in the search */
     lw_loader_rules rules;
     lw_sources sources;
     lw_list recovered; /* paths of libraries that a mended registration will name */
 };
 
 /* The program that runs a file which begins with "#!". */
-const char *lw_interpreter_of(const lw_binary *script);
+const char *lw_interpreter_of(const lw_binary_file *script);
 /* NULL gives the rules of the usual loader. */
-lw_loader_rules lw_learn_loader_rules(const lw_binary *loader);
+lw_loader_rules lw_learn_loader_rules(const lw_binary_file *loader);
 void lw_check_shadowing(lw_exam *exam);
 
 /* For asking "what if": its findings go nowhere. */
@@ -42,7 +42,7 @@ lw_exam *lw_silent_copy(const lw_exam *exam);
 lw_sources lw_preview_sources(const lw_exam *exam, const lw_loader_rules *rules);
 /* The registrations among `drivers` whose library exists and is not on the exam's chain. */
 lw_list lw_drivers_missed(const lw_exam *exam, lw_list drivers);
-bool lw_is_registered(const lw_exam *exam, lw_list drivers, const lw_binary *library);
+bool lw_is_registered(const lw_exam *exam, lw_list drivers, const lw_binary_file *library);
 const char *lw_list_origins(lw_list drivers);
 
 /* These report what is malformed. */
@@ -50,9 +50,9 @@ lw_driver *lw_read_icd_file(lw_exam *exam, const lw_loader_rules *rules, const c
 lw_list lw_read_icd_folder(lw_exam *exam, const lw_loader_rules *rules, const char *folder);
 /* The library that a file's author meant, or "". */
 const char *lw_intended_library(const char *path);
-const lw_place *lw_file_place(const char *path);
+const lw_icd_place *lw_file_place(const char *path);
 /* A name in the folder for a new registration, as near to STEM.icd as is free. */
-const lw_place *lw_new_icd_place(const char *folder, const char *stem);
+const lw_icd_place *lw_new_icd_place(const char *folder, const char *stem);
 
 /* Paths of sound libraries whose name starts so: in `folders`, on the search path, and in vendors' usual folders. */
 lw_list lw_find_on_disk(const lw_exam *exam, const char *prefix, lw_list folders);
@@ -63,10 +63,10 @@ const char *lw_find_elsewhere(const lw_exam *exam, const char *name, const char 
 /* The name in the dynamic linker's "NAME: cannot open shared object file", or NULL. */
 const char *lw_find_unopened_library(const char *symptom);
 /* The library's own module and all that it needs, within the exam's program. */
-lw_list lw_modules_needed_by(const lw_exam *exam, const lw_binary *library);
+lw_list lw_modules_needed_by(const lw_exam *exam, const lw_binary_file *library);
 /* If the process would hold different LLVMs, makes the request load them all and build with them. */
 void lw_provoke_llvm_clash(const lw_exam *exam, lw_probe_request *request);
 
 /* The members of lw_insights. */
-void lw_imitate_program(const lw_exam *exam, const lw_binary *library, lw_probe_request *request);
+void lw_imitate_program(const lw_exam *exam, const lw_binary_file *library, lw_probe_request *request);
 lw_explanation lw_explain_unreachable_device, lw_explain_build_failure, lw_explain_lost_driver, lw_explain_llvm_clash;

@@ -111,7 +111,7 @@ lw_sources lw_preview_sources(const lw_exam *exam, const lw_loader_rules *rules)
 lw_list lw_drivers_missed(const lw_exam *exam, lw_list drivers) {
     lw_list missed = {0};
     lw_each_item (const lw_driver, driver, drivers) {
-        const lw_binary *library = lw_find_driver_library(exam, driver->name);
+        const lw_binary_file *library = lw_find_driver_library(exam, driver->name);
         if (!driver->is_faulty && lw_is_sound_library(library, exam->architecture) &&
             !lw_is_registered(exam, exam->drivers, library))
             lw_list_add(&missed, driver);

@@ -59,7 +59,7 @@ const char *lw_system_folder(const lw_exam *exam) {
     return lw_path_in(windows_folder(), lw_is_wow(exam) ? "SysWOW64" : "System32");
 }
 
-lw_binary *lw_read_native_binary(const void *data, size_t size) {
+lw_binary_file *lw_read_native_binary(const void *data, size_t size) {
     return lw_read_pe(data, size);
 }
 
@@ -72,7 +72,7 @@ static const char *redirect(const lw_exam *exam, const char *path) {
 }
 
 static void try_path(const lw_exam *exam, lw_list *found, const char *path) {
-    const lw_binary *binary = lw_open_binary(redirect(exam, path));
+    const lw_binary_file *binary = lw_open_binary(redirect(exam, path));
     if (binary)
         lw_list_add_once(found, binary);
 }

@@ -6,10 +6,10 @@
 static const char usual_name[] = "OpenCL.dll";
 static const char other_name[] = "opencl64.dll";
 
-const lw_binary *lw_find_program(const char *name, const char **complaint) {
+const lw_binary_file *lw_find_program(const char *name, const char **complaint) {
     wchar_t path[4096];
     DWORD length = SearchPathW(NULL, lw_widen(name), L".exe", LW_COUNT(path), path, NULL);
-    const lw_binary *program = lw_open_binary(length && length < LW_COUNT(path) ? lw_narrow(path) : name);
+    const lw_binary_file *program = lw_open_binary(length && length < LW_COUNT(path) ? lw_narrow(path) : name);
     if (!program)
         *complaint = lw_phrase("cannot find the program '%s'", lw_visible(name));
     else if (program->damage)
@@ -25,7 +25,7 @@ static const char *program_folder(const lw_exam *exam) {
     return lw_folder_of(exam->program ? exam->program->path : lw_own_file());
 }
 
-static const lw_binary *system_loader(const lw_exam *exam) {
+static const lw_binary_file *system_loader(const lw_exam *exam) {
     return lw_open_binary(lw_path_in(lw_system_folder(exam), usual_name));
 }
 
@@ -35,8 +35,8 @@ static lw_list find_importers(const lw_exam *exam) {
     if (exam->program)
         lw_list_add(&importers, exam->program);
     for (size_t i = 0; i < importers.count; i++) {
-        lw_each_item (const char, name, ((const lw_binary *)importers.items[i])->needed) {
-            const lw_binary *library = lw_open_binary(lw_path_in(program_folder(exam), name));
+        lw_each_item (const char, name, ((const lw_binary_file *)importers.items[i])->needed) {
+            const lw_binary_file *library = lw_open_binary(lw_path_in(program_folder(exam), name));
             if (library && !lw_is_loader_name(name))
                 lw_list_add_once(&importers, library);
         }
@@ -46,12 +46,12 @@ static lw_list find_importers(const lw_exam *exam) {
 
 static const char *find_wanted_name(lw_exam *exam, lw_list importers) {
     static const char *const spellings[] = {"OpenCL.dll", "opencl.dll", "OpenCL64.dll", "opencl64.dll"};
-    lw_each_item (const lw_binary, importer, importers)
+    lw_each_item (const lw_binary_file, importer, importers)
         lw_each_item (const char, name, importer->needed)
             if (lw_is_loader_name(name))
                 return name;
     for (size_t i = 0; i < LW_COUNT(spellings); i++)
-        lw_each_item (const lw_binary, importer, importers)
+        lw_each_item (const lw_binary_file, importer, importers)
             if (lw_binary_find_string(importer, spellings[i]))
                 return spellings[i];
     if (exam->program)
@@ -60,13 +60,13 @@ static const char *find_wanted_name(lw_exam *exam, lw_list importers) {
     return usual_name;
 }
 
-static void advise_renaming(lw_finding *finding, const lw_binary *stray) {
+static void advise_renaming(lw_finding *finding, const lw_binary_file *stray) {
     lw_advise_text(finding,
                    "The loader belongs in Windows's own folder, where the graphics driver puts it. Rename this copy:");
     lw_advise_command(finding, "ren \"%s\" \"%s.set-aside\"", stray->path, lw_file_name(stray->path));
 }
 
-void lw_advise_replacing_loader(const lw_exam *exam, const lw_binary *loader, lw_finding *finding) {
+void lw_advise_replacing_loader(const lw_exam *exam, const lw_binary_file *loader, lw_finding *finding) {
     if (loader != system_loader(exam))
         advise_renaming(finding, loader);
     if (loader == system_loader(exam) || !system_loader(exam))
@@ -89,11 +89,11 @@ static void report_missing(lw_exam *exam, const char *name) {
                       system_loader(exam)->path);
 }
 
-static bool is_beside_program(const lw_exam *exam, const lw_binary *loader) {
+static bool is_beside_program(const lw_exam *exam, const lw_binary_file *loader) {
     return loader == lw_open_binary(lw_path_in(program_folder(exam), lw_file_name(loader->path)));
 }
 
-static void report_stray(lw_exam *exam, const lw_binary *stray) {
+static void report_stray(lw_exam *exam, const lw_binary_file *stray) {
     const char *where = !is_beside_program(exam, stray) ? "on PATH"
                         : exam->program                 ? "beside the program"
                                                         : "beside the doctor";
@@ -107,7 +107,7 @@ static void report_stray(lw_exam *exam, const lw_binary *stray) {
 }
 
 /* A program may bring the only loader that there is, and one that asks for opencl64.dll has to bring it. */
-static bool is_stray(const lw_exam *exam, const lw_binary *loader) {
+static bool is_stray(const lw_exam *exam, const lw_binary_file *loader) {
     bool is_brought = exam->program && is_beside_program(exam, loader) &&
                       (!system_loader(exam) || strcasecmp(lw_file_name(loader->path), other_name) == 0);
     return loader != system_loader(exam) && !is_brought;
@@ -115,7 +115,7 @@ static bool is_stray(const lw_exam *exam, const lw_binary *loader) {
 
 static void check_other_name(lw_exam *exam) {
     lw_list copies = lw_search_library(exam, other_name, program_folder(exam));
-    const lw_binary *copy = copies.count ? copies.items[0] : NULL;
+    const lw_binary_file *copy = copies.count ? copies.items[0] : NULL;
     if (!copy || copy == system_loader(exam) || strcmp(exam->architecture, "x86-64") != 0)
         return;
     if (lw_check_loader_file(exam, copy) && copy != lw_open_binary(lw_path_in(lw_system_folder(exam), other_name)))
@@ -142,5 +142,5 @@ void lw_find_loader(lw_exam *exam) {
     for (size_t i = 1; i < copies.count && !exam->survey->is_other_view; i++)
         if (copies.items[i] != system_loader(exam))
             lw_add_note(exam->report, "%s is a further copy of the loader, which only programs in its own folder get.",
-                        ((const lw_binary *)copies.items[i])->path);
+                        ((const lw_binary_file *)copies.items[i])->path);
 }

@@ -45,7 +45,7 @@ static void read_variables(lw_exam *exam) {
             lw_list_add(&exam->drivers, LW_NEW(lw_driver, .origin = filenames_variable, .name = name));
 }
 
-static lw_driver *add_driver(lw_exam *exam, lw_place place, const char *origin, const char *name) {
+static lw_driver *add_driver(lw_exam *exam, lw_icd_place place, const char *origin, const char *name) {
     lw_driver *driver = LW_NEW(lw_driver, .origin = origin, .place = lw_pool_copy(&place, sizeof place), .name = name);
     lw_list_add(&exam->drivers, driver);
     return driver;
@@ -55,7 +55,7 @@ static lw_driver *add_driver(lw_exam *exam, lw_place place, const char *origin, 
 static void read_adapters(lw_exam *exam) {
     lw_list keys = lw_find_adapter_keys();
     lw_each_item (const char, key, keys) {
-        lw_place place = {key, lw_is_wow(exam) ? "OpenCLDriverNameWow" : "OpenCLDriverName"};
+        lw_icd_place place = {key, lw_is_wow(exam) ? "OpenCLDriverNameWow" : "OpenCLDriverName"};
         const lw_value *value = lw_read_value(&place);
         const char *name = value && (value->type == REG_SZ || value->type == REG_MULTI_SZ)
                                ? lw_narrow((const wchar_t *)value->data)
@@ -83,10 +83,10 @@ static void read_vendors(lw_exam *exam) {
     const char *key = lw_phrase("SOFTWARE\\%sKhronos\\OpenCL\\Vendors", lw_is_wow(exam) ? "WOW6432Node\\" : "");
     lw_list names = lw_list_values(key);
     lw_each_item (const char, name, names) {
-        const lw_value *value = lw_read_value(&(lw_place){key, name});
+        const lw_value *value = lw_read_value(&(lw_icd_place){key, name});
         if (!*name || !value) /* a key's default value has no name */
             continue;
-        lw_driver *driver = add_driver(exam, (lw_place){key, name}, lw_phrase("HKLM\\%s", key), name);
+        lw_driver *driver = add_driver(exam, (lw_icd_place){key, name}, lw_phrase("HKLM\\%s", key), name);
         if (!lw_value_is_zero(value) && lw_find_driver_library(exam, name))
             report_disabled(exam, driver, value);
     }
@@ -99,7 +99,7 @@ void lw_find_registrations(lw_exam *exam) {
     read_vendors(exam);
 }
 
-const lw_binary *lw_find_driver_library(const lw_exam *exam, const char *name) {
+const lw_binary_file *lw_find_driver_library(const lw_exam *exam, const char *name) {
     lw_list found = lw_search_library(exam, name, exam->program ? lw_folder_of(exam->program->path) : NULL);
     return found.count ? found.items[0] : NULL;
 }

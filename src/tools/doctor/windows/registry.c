@@ -5,7 +5,7 @@
 
 enum { LONGEST_NAME = 16384, LARGEST_VALUE = 1 << 20 };
 
-static const lw_place journal = {"SOFTWARE\\Lanework\\Doctor", "Undo"};
+static const lw_icd_place journal = {"SOFTWARE\\Lanework\\Doctor", "Undo"};
 static const char aside_key[] = "SetAside";
 
 static const char *outcome(LSTATUS status) {
@@ -44,7 +44,7 @@ lw_list lw_list_subkeys(const char *key) {
     return list_names(key, true);
 }
 
-const lw_value *lw_read_value(const lw_place *place) {
+const lw_value *lw_read_value(const lw_icd_place *place) {
     static BYTE data[LARGEST_VALUE + 2];
     lw_value value = {.size = LARGEST_VALUE};
     HKEY handle;
@@ -64,7 +64,7 @@ bool lw_value_is_zero(const lw_value *value) {
            !memcmp(value->data, &(DWORD){0}, value->size);
 }
 
-static const char *write_value(const lw_place *place, const lw_value *value) {
+static const char *write_value(const lw_icd_place *place, const lw_value *value) {
     HKEY handle;
     LSTATUS status = RegCreateKeyExW(HKEY_LOCAL_MACHINE, lw_widen(place->key), 0, NULL, 0,
                                      KEY_SET_VALUE | KEY_WOW64_64KEY, NULL, &handle, NULL);
@@ -75,22 +75,22 @@ static const char *write_value(const lw_place *place, const lw_value *value) {
     return outcome(status);
 }
 
-const char *lw_describe_place(const lw_place *place) {
+const char *lw_describe_place(const lw_icd_place *place) {
     return lw_phrase("the value \"%s\" of HKLM\\%s", place->name, place->key);
 }
 
-bool lw_place_exists(const lw_place *place) {
+bool lw_place_exists(const lw_icd_place *place) {
     return lw_read_value(place);
 }
 
-lw_place lw_place_aside(const lw_place *place) {
-    lw_place aside = {lw_path_in(place->key, aside_key), place->name};
+lw_icd_place lw_place_aside(const lw_icd_place *place) {
+    lw_icd_place aside = {lw_path_in(place->key, aside_key), place->name};
     for (int number = 2; lw_place_exists(&aside); number++)
         aside.key = lw_phrase("%s\\%s%d", place->key, aside_key, number);
     return aside;
 }
 
-const char *lw_remove_place(const lw_place *place) {
+const char *lw_remove_place(const lw_icd_place *place) {
     HKEY handle;
     LSTATUS status = open_key(place->key, KEY_SET_VALUE, &handle);
     if (status == ERROR_SUCCESS) {
@@ -102,7 +102,7 @@ const char *lw_remove_place(const lw_place *place) {
     return outcome(status);
 }
 
-const char *lw_move_place(const lw_place *from, const lw_place *to) {
+const char *lw_move_place(const lw_icd_place *from, const lw_icd_place *to) {
     const lw_value *value = lw_read_value(from);
     if (!value || lw_place_exists(to))
         return outcome(value ? ERROR_ALREADY_EXISTS : ERROR_FILE_NOT_FOUND);
@@ -113,7 +113,7 @@ const char *lw_move_place(const lw_place *from, const lw_place *to) {
 }
 
 /* Under Vendors, the value's name is the library. */
-const char *lw_create_place(const lw_place *place, const char *library) {
+const char *lw_create_place(const lw_icd_place *place, const char *library) {
     (void)library;
     if (lw_place_exists(place))
         return outcome(ERROR_ALREADY_EXISTS);
@@ -121,12 +121,12 @@ const char *lw_create_place(const lw_place *place, const char *library) {
 }
 
 /* Writing a value makes its key. */
-lw_list lw_missing_folders(const lw_place *place) {
+lw_list lw_missing_folders(const lw_icd_place *place) {
     (void)place;
     return (lw_list){0};
 }
 
-bool lw_place_is_as_created(const lw_place *place, const char *library) {
+bool lw_place_is_as_created(const lw_icd_place *place, const char *library) {
     (void)library;
     return lw_value_is_zero(lw_read_value(place));
 }

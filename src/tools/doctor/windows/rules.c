@@ -46,15 +46,15 @@ static bool is_api_set(const char *name) {
     return _strnicmp(name, "api-ms-", strlen("api-ms-")) == 0 || _strnicmp(name, "ext-ms-", strlen("ext-ms-")) == 0;
 }
 
-static const lw_binary *choose_library(const lw_exam *exam, const char *name, const char *folder) {
+static const lw_binary_file *choose_library(const lw_exam *exam, const char *name, const char *folder) {
     lw_list found = lw_search_library(exam, name, folder);
-    lw_each_item (const lw_binary, library, found)
+    lw_each_item (const lw_binary_file, library, found)
         if (!library->damage && lw_binary_suits(library, exam->architecture))
             return library;
     return NULL;
 }
 
-static void report_dependency(lw_exam *exam, const lw_binary *user, const char *name) {
+static void report_dependency(lw_exam *exam, const lw_binary_file *user, const char *name) {
     lw_finding *finding = lw_add_finding(exam->report, LW_CAUSE_MISSING_DEPENDENCY,
                                          "%s needs %s, and there is no sound one for %s beside it, in %s or on PATH.",
                                          user->path, name, exam->architecture, lw_system_folder(exam));
@@ -64,13 +64,13 @@ static void report_dependency(lw_exam *exam, const lw_binary *user, const char *
         lw_advise_reinstalling(finding, user->path);
 }
 
-bool lw_report_unloadable(lw_exam *exam, const lw_binary *library, const char *symptom) {
+bool lw_report_unloadable(lw_exam *exam, const lw_binary_file *library, const char *symptom) {
     lw_list users = {0};
     lw_list_add(&users, library);
     for (size_t i = 0; i < users.count; i++) {
-        const lw_binary *user = users.items[i];
+        const lw_binary_file *user = users.items[i];
         lw_each_item (const char, name, user->needed) {
-            const lw_binary *needed = choose_library(exam, name, lw_folder_of(library->path));
+            const lw_binary_file *needed = choose_library(exam, name, lw_folder_of(library->path));
             if (!needed && !is_api_set(name)) {
                 report_dependency(exam, user, name);
                 return true;

@@ -32,7 +32,7 @@ typedef struct {
 lw_list lw_list_values(const char *key);
 lw_list lw_list_subkeys(const char *key);
 /* NULL when there is none. */
-const lw_value *lw_read_value(const lw_place *place);
+const lw_value *lw_read_value(const lw_icd_place *place);
 bool lw_value_is_zero(const lw_value *value);
 
 typedef struct {

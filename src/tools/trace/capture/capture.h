@@ -48,7 +48,7 @@ typedef struct {
 
 typedef struct {
     lw_text kernel, platform, device, link_options;
-    lw_range range;
+    lw_traced_range range;
     size_t offset[3];
     bool has_results; /* false if the launch never ended */
     uint32_t unit_count, memory_count, argument_count;
@@ -67,7 +67,7 @@ bool lw_capture_load(lw_capture *capture, const char *path, lw_text *why);
 void lw_write_unit(lw_text *out, const lw_saved_unit *unit);
 bool lw_read_units(lw_capture *capture, const lw_text *encoded);
 
-bool lw_is_image(const lw_saved_memory *memory);
+bool lw_is_saved_image(const lw_saved_memory *memory);
 
 /* Copies a memory's contents from the device, and waits. `handle` is a cl_mem or an SVM pointer, and `contents` gets
  * `size` bytes. */

@@ -108,7 +108,7 @@ static void format_place(lw_text *text, const lw_saved_memory *memory, lw_elemen
     size_t index = number / element.stride, lane = number % element.stride;
     ptrdiff_t from_pointer = (ptrdiff_t)(index - lead);
     const size_t *region = memory->region;
-    if (lw_is_image(memory))
+    if (lw_is_saved_image(memory))
         lw_text_format(text, "texel (%zu, %zu, %zu) channel %zu", index % region[0], index / region[0] % region[1],
                        index / region[0] / region[1], lane);
     else if (element.kind == LW_OPAQUE)

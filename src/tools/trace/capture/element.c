@@ -113,7 +113,7 @@ static lw_element texel_of(const lw_saved_memory *image) {
 
 lw_element lw_element_of(const lw_replay *replay, uint32_t argument) {
     const lw_saved_memory *memory = &replay->capture->memories[replay->capture->arguments[argument].memory];
-    if (lw_is_image(memory))
+    if (lw_is_saved_image(memory))
         return texel_of(memory);
     unsigned type = type_of_pointer(replay, argument);
     if (type >= TYPE_COUNT)

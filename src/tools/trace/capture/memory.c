@@ -6,7 +6,7 @@
 
 static const size_t origin[3];
 
-bool lw_is_image(const lw_saved_memory *memory) {
+bool lw_is_saved_image(const lw_saved_memory *memory) {
     return memory->type != LW_SVM_TYPE && memory->type != CL_MEM_OBJECT_BUFFER;
 }
 
@@ -19,7 +19,7 @@ static cl_int read_through_copy(cl_command_queue queue, const lw_saved_memory *m
     cl_mem copy = clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &status);
     if (!copy)
         return status;
-    status = lw_is_image(memory)
+    status = lw_is_saved_image(memory)
                  ? clEnqueueCopyImageToBuffer(queue, source, copy, origin, memory->region, 0, 0, NULL, NULL)
                  : clEnqueueCopyBuffer(queue, source, copy, 0, 0, size, 0, NULL, NULL);
     if (status == CL_SUCCESS)
@@ -38,7 +38,7 @@ static cl_int read_bytes(cl_command_queue queue, const lw_saved_memory *memory, 
     clGetMemObjectInfo(handle, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
     if (flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY))
         return read_through_copy(queue, memory, handle, size, bytes);
-    if (lw_is_image(memory))
+    if (lw_is_saved_image(memory))
         return clEnqueueReadImage(queue, handle, CL_TRUE, origin, memory->region, 0, 0, bytes, 0, NULL, NULL);
     return clEnqueueReadBuffer(queue, handle, CL_TRUE, 0, size, bytes, 0, NULL, NULL);
 }

@@ -33,7 +33,7 @@ static cl_mem create_backing(const lw_replay *replay, const lw_saved_memory *mem
                    ? clCreateBuffer(replay->player->context, CL_MEM_READ_WRITE, memory->before.size, NULL, status)
                    : NULL;
     cl_mem whole = replay->memories[memory->owner];
-    *row_pitch = memory->type == CL_MEM_OBJECT_IMAGE2D && !lw_is_image(owner) ? memory->row_pitch : 0;
+    *row_pitch = memory->type == CL_MEM_OBJECT_IMAGE2D && !lw_is_saved_image(owner) ? memory->row_pitch : 0;
     cl_buffer_region rest = {memory->offset, owner->before.size - memory->offset};
     if (memory->offset)
         return clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &rest, status);
@@ -59,7 +59,7 @@ static bool create_image(const lw_replay *replay, const lw_saved_memory *memory,
 
 static bool create_memory(const lw_replay *replay, const lw_saved_memory *memory, void **handle, lw_text *why) {
     const lw_player *player = replay->player;
-    if (lw_is_image(memory))
+    if (lw_is_saved_image(memory))
         return create_image(replay, memory, handle, why);
     if (memory->type == LW_SVM_TYPE) {
         if (!lw_device_number(player->device.id, CL_DEVICE_SVM_CAPABILITIES))
@@ -183,7 +183,7 @@ static cl_int restore(cl_command_queue queue, const lw_saved_memory *memory, voi
     const lw_text *bytes = &memory->before;
     if (memory->type == LW_SVM_TYPE)
         return clEnqueueSVMMemcpy(queue, CL_TRUE, handle, bytes->data, bytes->size, 0, NULL, NULL);
-    if (lw_is_image(memory))
+    if (lw_is_saved_image(memory))
         return clEnqueueWriteImage(queue, handle, CL_TRUE, (size_t[3]){0}, memory->region, 0, 0, bytes->data, 0, NULL,
                                    NULL);
     return clEnqueueWriteBuffer(queue, handle, CL_TRUE, 0, bytes->size, bytes->data, 0, NULL, NULL);
@@ -191,7 +191,7 @@ static cl_int restore(cl_command_queue queue, const lw_saved_memory *memory, voi
 
 /* Local memory is usually sized by the group, so a larger group than the captured one gets more of it. */
 static void scale_local_memory(const lw_replay *replay, const size_t local[3]) {
-    const lw_range *range = &replay->capture->range;
+    const lw_traced_range *range = &replay->capture->range;
     size_t items = 1, captured_items = 1;
     for (size_t i = 0; local[0] && range->local[0] && i < range->dimensions; i++) {
         items *= local[i];

@@ -33,7 +33,7 @@ static void list_extents(size_t global, size_t most, size_t extents[MAX_EXTENTS]
 }
 
 static void list_trials(const lw_replay *replay, lw_tuning *tuning) {
-    const lw_range *range = &replay->capture->range;
+    const lw_traced_range *range = &replay->capture->range;
     cl_device_id device = replay->player->device.id;
     size_t most = 1, required[3] = {0}, extents[3][MAX_EXTENTS], items = 1;
     clGetKernelWorkGroupInfo(replay->kernel, device, CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most, NULL);

@@ -76,10 +76,10 @@ static uint64_t bytes_of(const lw_call *call, const lw_function *function) {
 
 static void send_launch(const lw_call *call, lw_record *record) {
     struct {
-        lw_range range;
+        lw_traced_range range;
         char name[LW_NAME_SIZE];
     } launch;
-    launch.range = (lw_range){1, {1}, {1}};
+    launch.range = (lw_traced_range){1, {1}, {1}};
     lw_kernel_name(LW_ARGUMENT(call, 1, cl_kernel), launch.name);
     if (call->id == LW_clEnqueueNDRangeKernel) {
         const lw_group_change *change = lw_group_change_for(launch.name);

@@ -50,11 +50,11 @@ static cl_int release_event(cl_event event) {
     cl_command_queue handle = NULL;
     if (uses_lanework && !LW_ASK(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, status) && status < 0) {
         LW_ASK(clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE, handle);
-        lw_lock();
+        lw_lock_layer();
         const queue_state *queue = handle ? lw_map_get(&queues, (uintptr_t)handle) : NULL;
         for (pending *command = queue ? queue->first : NULL; command; command = command->next)
             command->failed_in_sight |= command->event == event;
-        lw_unlock();
+        lw_unlock_layer();
     }
     return next.clReleaseEvent(event);
 }
@@ -84,11 +84,11 @@ static void mark_busy(queue_state *queue) {
 
 /* Takes the queue's commands away, so that the driver is called without the lock, and puts back those that run on. */
 static void collect_from(queue_state *queue, bool releases) {
-    lw_lock();
+    lw_lock_layer();
     pending *first = queue->first, *last = queue->last;
     queue->first = NULL;
     bool timed = queue->timed;
-    lw_unlock();
+    lw_unlock_layer();
     while (first && report_if_ended(queue, first, timed)) {
         pending *ended = first;
         first = first->next;
@@ -96,7 +96,7 @@ static void collect_from(queue_state *queue, bool releases) {
             clReleaseEvent(ended->event);
         free(ended);
     }
-    lw_lock();
+    lw_lock_layer();
     if (first) {
         last->next = queue->first;
         queue->last = queue->first ? queue->last : last;
@@ -105,15 +105,15 @@ static void collect_from(queue_state *queue, bool releases) {
     queue->busy = false;
     if (queue->first)
         mark_busy(queue);
-    lw_unlock();
+    lw_unlock_layer();
 }
 
 static void collect(bool releases) {
     if (!busy_queues)
         return;
-    lw_lock();
+    lw_lock_layer();
     queue_state *queue = atomic_exchange(&busy_queues, NULL);
-    lw_unlock();
+    lw_unlock_layer();
     while (queue) {
         queue_state *following = queue->next_busy;
         collect_from(queue, releases);
@@ -149,10 +149,10 @@ void lw_follow_command(cl_command_queue handle, cl_event event, uint64_t command
     static lw_once once;
     lw_run_once(&once, register_exit_handler);
     pending *added = malloc(sizeof *added);
-    lw_lock();
+    lw_lock_layer();
     queue_state *queue = added ? lw_map_obtain(&queues, (uintptr_t)handle, sizeof *queue) : NULL;
     if (!queue) {
-        lw_unlock();
+        lw_unlock_layer();
         free(added);
         clReleaseEvent(event);
         return;
@@ -163,7 +163,7 @@ void lw_follow_command(cl_command_queue handle, cl_event event, uint64_t command
     if (!queue->busy)
         mark_busy(queue);
     bool is_due = ++queue->followed % COLLECT_EVERY == 0;
-    lw_unlock();
+    lw_unlock_layer();
     if (is_due)
         lw_collect_commands();
 }
@@ -183,7 +183,7 @@ static cl_command_queue adopt(cl_command_queue handle, cl_device_id device, cl_b
     bool is_on_lanework = is_laneworks(device);
     if (is_on_lanework)
         uses_lanework = true;
-    lw_lock();
+    lw_lock_layer();
     queue_state *queue = lw_map_obtain(&queues, (uintptr_t)handle, sizeof *queue);
     if (queue) {
         queue->handle = handle;
@@ -194,7 +194,7 @@ static cl_command_queue adopt(cl_command_queue handle, cl_device_id device, cl_b
         if (count)
             memcpy(queue->properties, properties, queue->properties_size);
     }
-    lw_unlock();
+    lw_unlock_layer();
     lw_text name = {0};
     lw_device_string(device, CL_DEVICE_NAME, &name);
     bool in_order = !(asked & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
@@ -230,9 +230,9 @@ static cl_command_queue create_queue_with_properties(cl_context context, cl_devi
 
 /* NULL if there is nothing to hide. */
 static const queue_state *disguised(cl_command_queue handle) {
-    lw_lock();
+    lw_lock_layer();
     const queue_state *queue = lw_map_get(&queues, (uintptr_t)handle);
-    lw_unlock();
+    lw_unlock_layer();
     return queue && queue->hides_profiling ? queue : NULL;
 }
 

@@ -7,12 +7,12 @@ static lw_map owed; /* a status for each queue */
 static atomic_bool has_owed;
 
 void lw_owe_failure(cl_command_queue queue, cl_int status) {
-    lw_lock();
+    lw_lock_layer();
     cl_int *kept = lw_map_obtain(&owed, (uintptr_t)queue, sizeof *kept);
     if (kept)
         *kept = status;
     has_owed = true;
-    lw_unlock();
+    lw_unlock_layer();
 }
 
 cl_int lw_finish_unasked(cl_command_queue queue) {
@@ -25,11 +25,11 @@ cl_int lw_finish_unasked(cl_command_queue queue) {
 static cl_int take_failure(uintptr_t queue) {
     if (!has_owed)
         return CL_SUCCESS;
-    lw_lock();
+    lw_lock_layer();
     const cl_int *kept = lw_map_get(&owed, queue);
     cl_int status = kept ? *kept : CL_SUCCESS;
     lw_map_delete(&owed, queue);
-    lw_unlock();
+    lw_unlock_layer();
     return status;
 }
 

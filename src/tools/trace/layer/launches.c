@@ -62,9 +62,9 @@ static bool compare(lw_snapshot *snapshot, compared_kernel *kernel, unsigned lon
         return false;
     lw_layer_plan->diff.compared++;
     if (verdict == LW_DIFFERENT) {
-        lw_lock();
+        lw_lock_layer();
         kernel->differs = true;
-        lw_unlock();
+        lw_unlock_layer();
         lw_note("%s: kernel %s, launch %lu\n  %s",
                 lw_layer_plan->diff.differing++ ? "also differs" : "first difference",
                 lw_text_string(&snapshot->capture.kernel), ordinal, lw_text_string(why));
@@ -77,10 +77,10 @@ static compared_kernel *count_for_comparison(const char *name, unsigned long *or
     const char *wanted = lw_layer_plan->diff.kernel;
     if (!lw_layer_plan->diff.enabled || (*wanted && strcmp(wanted, name) != 0))
         return NULL;
-    lw_lock();
+    lw_lock_layer();
     compared_kernel *kernel = lw_map_obtain(&compared_kernels, lw_key_of_string(name), sizeof *kernel);
     *ordinal = kernel && !kernel->differs ? ++kernel->launches : 0;
-    lw_unlock();
+    lw_unlock_layer();
     return *ordinal ? kernel : NULL;
 }
 

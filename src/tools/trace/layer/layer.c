@@ -21,11 +21,11 @@ static lw_mutex lock;
 static _Thread_local lw_caller caller;
 static atomic_bool announced;
 
-void lw_lock(void) {
+void lw_lock_layer(void) {
     lw_mutex_lock(&lock);
 }
 
-void lw_unlock(void) {
+void lw_unlock_layer(void) {
     lw_mutex_unlock(&lock);
 }
 
@@ -64,11 +64,11 @@ void lw_note(const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    lw_lock();
+    lw_lock_layer();
     size_t count_before = told.count;
     lw_map_obtain(&told, lw_key_of_string(message), 1);
     bool is_new = told.count > count_before;
-    lw_unlock();
+    lw_unlock_layer();
     if (is_new)
         lw_send(&(lw_record){.kind = LW_RECORD_NOTE}, message, strlen(message) + 1);
 }
@@ -93,7 +93,7 @@ void lw_kernel_name(cl_kernel kernel, char name[LW_NAME_SIZE]) {
 }
 
 static void after_fork_in_child(void) {
-    lw_unlock();
+    lw_unlock_layer();
     caller.seat = NULL;
     announced = false;
     lw_forget_commands();
@@ -127,7 +127,7 @@ static void install(lw_icd_table *table) {
     lw_layer_plan = &lw_layer_session->plan;
     lw_describe_functions();
     lw_loader_redirect(find_in_table, &table->named);
-    lw_watch_forks(lw_lock, lw_unlock, after_fork_in_child);
+    lw_watch_forks(lw_lock_layer, lw_unlock_layer, after_fork_in_child);
     lw_install_launches(&table->named);
     lw_install_sources(&table->named);
     lw_install_changes(&table->named);

@@ -47,8 +47,8 @@ void lw_send(lw_record *record, const void *extra, size_t extra_size);
 /* Tells the user, but never the same thing twice. */
 void lw_note(const char *format, ...) LW_PRINTF(1, 2);
 /* Guards every table of the layer. */
-void lw_lock(void);
-void lw_unlock(void);
+void lw_lock_layer(void);
+void lw_unlock_layer(void);
 /* Answers a query with these bytes. */
 cl_int lw_give_answer(const void *answer, size_t answer_size, size_t capacity, void *value, size_t *size);
 void lw_kernel_name(cl_kernel kernel, char name[LW_NAME_SIZE]);

@@ -10,9 +10,9 @@ typedef struct {
     size_t size;       /* for SVM, of the whole allocation */
     uintptr_t address; /* in the host's memory, or 0 */
     bool is_svm;
-} lw_place;
+} lw_argument_place;
 
-lw_place lw_place_of_argument(cl_kernel kernel, cl_uint index);
+lw_argument_place lw_place_of_argument(cl_kernel kernel, cl_uint index);
 
 /* Whether two different objects share a byte. */
-bool lw_places_overlap(const lw_place *a, const lw_place *b);
+bool lw_places_overlap(const lw_argument_place *a, const lw_argument_place *b);

@@ -19,23 +19,23 @@ static uint64_t key_of(cl_kernel kernel, cl_uint index) {
 }
 
 static void remember(cl_kernel kernel, cl_uint index, lw_shadow_argument argument) {
-    lw_lock();
+    lw_lock_layer();
     lw_shadow_argument *kept = lw_map_obtain(&arguments, key_of(kernel, index), sizeof *kept);
     lw_text_free(kept ? &kept->value : &argument.value);
     if (kept)
         *kept = argument;
-    lw_unlock();
+    lw_unlock_layer();
 }
 
 lw_shadow_argument lw_recall_argument(cl_kernel kernel, cl_uint index) {
     lw_shadow_argument copy = {0};
-    lw_lock();
+    lw_lock_layer();
     const lw_shadow_argument *kept = lw_map_get(&arguments, key_of(kernel, index));
     if (kept) {
         copy = (lw_shadow_argument){kept->way, kept->size, kept->handle, kept->offset, {0}};
         lw_text_append(&copy.value, kept->value.data, kept->value.size);
     }
-    lw_unlock();
+    lw_unlock_layer();
     return copy;
 }
 
@@ -50,10 +50,10 @@ static void set_argument(cl_kernel kernel, cl_uint index, size_t size, const voi
     lw_shadow_argument argument = {.way = value ? LW_SET_VALUE : LW_SET_SIZE, .size = size};
     if (value && size == sizeof argument.handle) {
         memcpy(&argument.handle, value, size);
-        lw_lock();
+        lw_lock_layer();
         const lw_setting_way *way = lw_map_get(&objects, (uintptr_t)argument.handle);
         argument.way = way ? *way : LW_SET_VALUE;
-        lw_unlock();
+        lw_unlock_layer();
     }
     if (argument.way == LW_SET_VALUE)
         lw_text_append(&argument.value, value, size);
@@ -67,11 +67,11 @@ static void set_svm_argument(cl_kernel kernel, cl_uint index, const char *pointe
     }
     lw_shadow_argument argument = {.way = LW_SET_SVM};
     size_t position = 0;
-    lw_lock();
+    lw_lock_layer();
     for (const allocation *each; (each = lw_map_next(&allocations, &position));)
         if ((uintptr_t)pointer - (uintptr_t)each->start < each->size)
             argument = (lw_shadow_argument){LW_SET_SVM, each->size, each->start, pointer - each->start, {0}};
-    lw_unlock();
+    lw_unlock_layer();
     remember(kernel, index, argument);
 }
 
@@ -86,34 +86,34 @@ static void start_kernel(cl_kernel kernel, cl_kernel original) {
 
 static void forget_memory(cl_mem memory, void *unused) {
     (void)unused;
-    lw_lock();
+    lw_lock_layer();
     lw_map_delete(&objects, (uintptr_t)memory);
-    lw_unlock();
+    lw_unlock_layer();
 }
 
 static void add_object(uintptr_t handle, lw_setting_way way) {
-    lw_lock();
+    lw_lock_layer();
     lw_setting_way *kept = lw_map_obtain(&objects, handle, sizeof *kept);
     if (kept)
         *kept = way;
-    lw_unlock();
+    lw_unlock_layer();
     if (way == LW_SET_MEMORY)
         clSetMemObjectDestructorCallback((cl_mem)handle, forget_memory, NULL);
 }
 
 static void add_allocation(char *start, size_t size) {
-    lw_lock();
+    lw_lock_layer();
     allocation *kept = lw_map_obtain(&allocations, (uintptr_t)start, sizeof *kept);
     if (kept)
         *kept = (allocation){start, size};
-    lw_unlock();
+    lw_unlock_layer();
 }
 
 static void forget_allocations(const uintptr_t *starts, size_t count) {
-    lw_lock();
+    lw_lock_layer();
     for (size_t i = 0; i < count; i++)
         lw_map_delete(&allocations, starts[i]);
-    lw_unlock();
+    lw_unlock_layer();
 }
 
 void lw_shadow_call(const lw_call *call) {

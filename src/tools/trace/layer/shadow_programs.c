@@ -53,10 +53,10 @@ static recipe copy_recipe(const recipe *original) {
 /* A sub-device that has no build of its own runs its parent's. */
 static recipe recall(cl_program program, cl_device_id device) {
     uint64_t key = key_of(program, device);
-    lw_lock();
+    lw_lock_layer();
     const recipe *kept = lw_map_get(&recipes, key);
     recipe copy = kept ? copy_recipe(kept) : (recipe){0};
-    lw_unlock();
+    lw_unlock_layer();
     cl_device_id parent = device && !copy.units.size ? parent_of(device) : NULL;
     if (!parent)
         return copy;
@@ -66,12 +66,12 @@ static recipe recall(cl_program program, cl_device_id device) {
 
 static void remember(cl_program program, cl_device_id device, recipe new_recipe) {
     uint64_t key = key_of(program, device);
-    lw_lock();
+    lw_lock_layer();
     recipe *kept = lw_map_obtain(&recipes, key, sizeof *kept);
     free_recipe(kept ? kept : &new_recipe);
     if (kept)
         *kept = new_recipe;
-    lw_unlock();
+    lw_unlock_layer();
 }
 
 static void remember_for_each(const lw_call *build, cl_program program, const recipe *each) {

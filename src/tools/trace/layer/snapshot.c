@@ -27,7 +27,7 @@ static size_t describe_object(cl_mem object, lw_saved_memory *memory) {
     LW_ASK(clGetMemObjectInfo, object, CL_MEM_FLAGS, flags);
     LW_ASK(clGetMemObjectInfo, object, CL_MEM_SIZE, size);
     memory->flags = flags & (CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY);
-    return lw_is_image(memory) && memory->type != CL_MEM_OBJECT_PIPE ? describe_image(object, memory) : size;
+    return lw_is_saved_image(memory) && memory->type != CL_MEM_OBJECT_PIPE ? describe_image(object, memory) : size;
 }
 
 static bool save_memory(lw_snapshot *snapshot, lw_saved_memory memory, void *handle, size_t size, uint32_t *index,
@@ -42,20 +42,22 @@ static bool save_memory(lw_snapshot *snapshot, lw_saved_memory memory, void *han
     return lw_succeeded(lw_fetch_memory(snapshot->queue, saved, handle, size, &saved->before), "read an argument", why);
 }
 
-static bool save_svm(lw_snapshot *snapshot, const lw_place *place, lw_saved_argument *argument, lw_text *why) {
+static bool save_svm(lw_snapshot *snapshot, const lw_argument_place *place, lw_saved_argument *argument, lw_text *why) {
     return save_memory(snapshot, (lw_saved_memory){.type = LW_SVM_TYPE}, place->handle, place->size, &argument->memory,
                        why);
 }
 
-static bool save_owner(lw_snapshot *snapshot, const lw_place *place, uint32_t *index, lw_text *why) {
+static bool save_owner(lw_snapshot *snapshot, const lw_argument_place *place, uint32_t *index, lw_text *why) {
     lw_saved_memory memory = {0};
     size_t size = describe_object(place->owner, &memory);
     return save_memory(snapshot, memory, place->owner, size, index, why);
 }
 
 /* A buffer is saved as a part of what owns its bytes, so that arguments which overlap still do. */
-static bool save_buffer(lw_snapshot *snapshot, const lw_place *place, lw_saved_argument *argument, lw_text *why) {
-    for (const lw_place *svm = snapshot->places; svm < snapshot->places + snapshot->capture.argument_count; svm++) {
+static bool save_buffer(lw_snapshot *snapshot, const lw_argument_place *place, lw_saved_argument *argument,
+                        lw_text *why) {
+    for (const lw_argument_place *svm = snapshot->places; svm < snapshot->places + snapshot->capture.argument_count;
+         svm++) {
         argument->offset = place->address - svm->address;
         if (svm->is_svm && argument->offset < svm->size && argument->size <= svm->size - argument->offset)
             return save_svm(snapshot, svm, argument, why);
@@ -64,12 +66,13 @@ static bool save_buffer(lw_snapshot *snapshot, const lw_place *place, lw_saved_a
     return save_owner(snapshot, place, &argument->memory, why);
 }
 
-static bool save_object(lw_snapshot *snapshot, const lw_place *place, lw_saved_argument *argument, lw_text *why) {
+static bool save_object(lw_snapshot *snapshot, const lw_argument_place *place, lw_saved_argument *argument,
+                        lw_text *why) {
     lw_saved_memory memory = {0};
     argument->size = describe_object(place->handle, &memory);
     if (memory.type == CL_MEM_OBJECT_PIPE)
         return lw_refuse(why, "the contents of a pipe cannot be read");
-    if (!lw_is_image(&memory))
+    if (!lw_is_saved_image(&memory))
         return save_buffer(snapshot, place, argument, why);
     for (uint32_t i = 0; place->owner != place->handle && i < snapshot->capture.argument_count; i++)
         memory.is_view |= lw_places_overlap(place, &snapshot->places[i]);
@@ -160,7 +163,7 @@ static const lw_saved_memory *home_of(const lw_capture *capture, uint32_t argume
 }
 
 /* A low address cannot be told from an ordinary number. */
-static bool points_into(const lw_text *bytes, const lw_place *place) {
+static bool points_into(const lw_text *bytes, const lw_argument_place *place) {
     for (size_t i = 0; place->address > UINT32_MAX && i < bytes->size / sizeof(uintptr_t); i++)
         if (((const uintptr_t *)bytes->data)[i] - place->address < place->size)
             return true;
@@ -170,7 +173,7 @@ static bool points_into(const lw_text *bytes, const lw_place *place) {
 /* Pointers are looked for in the results, since an output may have held anything before. */
 bool lw_is_faithful(const lw_snapshot *snapshot, lw_text *why) {
     const lw_capture *capture = &snapshot->capture;
-    const lw_place *places = snapshot->places;
+    const lw_argument_place *places = snapshot->places;
     for (uint32_t i = 0; i < capture->argument_count; i++) {
         for (uint32_t j = 0; places[i].handle && j < capture->argument_count; j++) {
             const lw_saved_memory *own = home_of(capture, i), *other = home_of(capture, j);

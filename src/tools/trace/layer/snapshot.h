@@ -5,8 +5,8 @@
 
 typedef struct {
     lw_capture capture;
-    void **handles;   /* the program's own object for each saved memory */
-    lw_place *places; /* one for each argument */
+    void **handles;            /* the program's own object for each saved memory */
+    lw_argument_place *places; /* one for each argument */
     cl_command_queue queue;
     cl_device_id device;
     size_t variables_size; /* of those at program scope, which no call can read */

@@ -44,7 +44,7 @@ static lw_activity *kernel_named(lw_tally *tally, const char *name) {
     return kernel && kernel->name ? kernel : NULL;
 }
 
-static bool has_lone_items(const lw_range *range) {
+static bool has_lone_items(const lw_traced_range *range) {
     size_t items = 1, groups = 1;
     for (size_t i = 0; i < range->dimensions; i++) {
         items *= range->local[i];
@@ -53,7 +53,7 @@ static bool has_lone_items(const lw_range *range) {
     return items == 1 && groups >= MANY_GROUPS;
 }
 
-static void begin_command(lw_tally *tally, const lw_record *call, const lw_range *range) {
+static void begin_command(lw_tally *tally, const lw_record *call, const lw_traced_range *range) {
     lw_activity *activity = &tally->transfers[call->function];
     if (range)
         activity = kernel_named(tally, (const char *)(range + 1));
@@ -62,7 +62,7 @@ static void begin_command(lw_tally *tally, const lw_record *call, const lw_range
     lw_pending_command *command = activity ? lw_map_obtain(&tally->pending, call->command, sizeof *command) : NULL;
     if (!command)
         return;
-    *command = (lw_pending_command){*call, activity, range ? *range : (lw_range){0}};
+    *command = (lw_pending_command){*call, activity, range ? *range : (lw_traced_range){0}};
     activity->sum.count++;
     activity->sum.bytes += call->amount;
     activity->lone_launches += range && has_lone_items(range);
@@ -75,7 +75,7 @@ static void end_command(lw_tally *tally, lw_traced_process *process, const lw_re
     if (record->status)
         add_failure(tally, command->activity->name, record->status);
     if (record->end && record->end >= record->begin) {
-        const lw_range *range = command->range.dimensions ? &command->range : NULL;
+        const lw_traced_range *range = command->range.dimensions ? &command->range : NULL;
         add_time(&command->activity->sum, record);
         lw_slice slice = {command->activity->name,
                           range ? "kernel" : "transfer",

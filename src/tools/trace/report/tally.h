@@ -40,7 +40,7 @@ typedef struct {
 typedef struct {
     lw_record call;
     lw_activity *activity;
-    lw_range range;
+    lw_traced_range range;
 } lw_pending_command;
 
 typedef struct {

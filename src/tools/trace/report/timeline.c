@@ -20,7 +20,7 @@ extern const char lw_page[] __attribute__((visibility("hidden")));
 static const char page_gap[] = "/* the trace goes here */";
 
 /* A file is opened late, so that an earlier trace survives a mistyped program. */
-static void put(lw_output *output, const char *bytes, size_t size) {
+static void put(lw_timeline_output *output, const char *bytes, size_t size) {
     if (!output->path || output->error)
         return;
     if (!output->is_open)
@@ -68,7 +68,7 @@ static char *put_extent(char *at, const char *prefix, size_t dimensions, const s
 }
 
 static char *put_details(char *at, const lw_slice *slice) {
-    const lw_range *range = slice->range;
+    const lw_traced_range *range = slice->range;
     if (slice->status)
         return stpcpy(stpcpy(stpcpy(at, ",\"args\":{\"error\":\""), lw_status_name((int)slice->status)), "\"}");
     if (slice->bytes)
@@ -119,7 +119,7 @@ void lw_timeline_name(lw_timeline *timeline, uint32_t process, uint32_t track, c
     lw_text_add(text, "}}");
 }
 
-static bool close_output(lw_output *output, lw_text *why) {
+static bool close_output(lw_timeline_output *output, lw_text *why) {
     if (output->is_open && !lw_close_file(output->descriptor) && !output->error)
         output->error = errno;
     return !output->error || lw_refuse(why, "cannot write %s: %s", output->path, strerror(output->error));

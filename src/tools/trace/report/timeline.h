@@ -7,10 +7,10 @@ typedef struct {
     const char *path; /* NULL where this output is not wanted */
     int descriptor, error;
     bool is_open;
-} lw_output;
+} lw_timeline_output;
 
 typedef struct {
-    lw_output trace, page;
+    lw_timeline_output trace, page;
     uint64_t start; /* time 0 */
     lw_text events; /* not yet written */
     uint64_t event_count, page_size;
@@ -23,8 +23,8 @@ typedef struct {
     uint32_t process, track;
     uint64_t begin, end;
     int64_t status;
-    uint64_t bytes, command; /* or 0 */
-    const lw_range *range;   /* or NULL */
+    uint64_t bytes, command;      /* or 0 */
+    const lw_traced_range *range; /* or NULL */
     bool on_device;
 } lw_slice;
 
