@@ -17,6 +17,7 @@ void lw_request_write(const lw_request *request, lw_text *out) {
     lw_text_append(out, &request->variant, sizeof request->variant);
     lw_text_append(out, &request->cuda_variant, sizeof request->cuda_variant);
     lw_write_u32(out, request->verify);
+    lw_write_u32(out, request->prints_costs);
     lw_write_string(out, request->print_after);
     lw_write_u32(out, request->input_count);
     for (uint32_t i = 0; i < request->input_count; i++) {
@@ -37,6 +38,7 @@ bool lw_request_read(lw_bytes bytes, lw_request *request) {
     lw_read_raw(&reader, &request->variant, sizeof request->variant);
     lw_read_raw(&reader, &request->cuda_variant, sizeof request->cuda_variant);
     request->verify = lw_read_u32(&reader);
+    request->prints_costs = lw_read_u32(&reader);
     request->print_after = lw_read_string(&reader);
     request->inputs = lw_read_array(&reader, &request->input_count, sizeof *request->inputs);
     for (uint32_t i = 0; i < request->input_count; i++) {

@@ -48,6 +48,7 @@ typedef struct {
     lw_cpu_variant variant;
     lw_cuda_variant cuda_variant;
     bool verify;             /* check the IR after each pass */
+    bool prints_costs;       /* of the tiles that the CPU's cost model weighs */
     const char *print_after; /* the name of a pass, or "all" */
 } lw_request;
 
@@ -62,7 +63,7 @@ typedef struct {
 typedef struct {
     uint32_t status; /* lw_reply_status */
     lw_bytes output;
-    const char *printed; /* the IR after `print_after` */
+    const char *printed; /* the IR after `print_after`, and the costs */
     uint32_t width;
     uint64_t local_size; /* the dynamic shared memory that PTX takes for itself */
     uint32_t remark_count;

@@ -16,16 +16,41 @@ list(TRANSFORM clang_libraries PREPEND -lclang)
 add_subdirectory(library)
 
 file(GLOB shims CONFIGURE_DEPENDS shims/*.cpp)
-add_library(lw_shims OBJECT ${shims})
-target_include_directories(lw_shims SYSTEM PRIVATE ${llvm_headers})
+lw_add_layer(lw_shims OBJECT FOLDERS shims SOURCES ${shims})
+target_include_directories(lw_shims SYSTEM PUBLIC ${llvm_headers})
 # The shims are glue, and debugging information for Clang's headers doubles the time that they take to compile.
 target_compile_options(lw_shims PRIVATE -O1 -g0 -fno-rtti -fno-exceptions -fno-sanitize=all)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-add_executable(lanework-compile ${sources})
+# compiler_layer(FOLDER USED_FOLDER...)
+function(compiler_layer folder)
+    set(names ${folder} ${ARGN})
+    list(TRANSFORM names REPLACE / _)
+    list(TRANSFORM names PREPEND lw_compiler_)
+    list(POP_FRONT names own)
+    lw_add_layer(${own} OBJECT FOLDERS ${folder} USES ${names})
+    set(layers ${layers} ${own} PARENT_SCOPE)
+endfunction()
+
+set(processor cpu/x86)
+compiler_layer(ir)
+compiler_layer(front ir)
+compiler_layer(builtins ir)
+compiler_layer(spirv front builtins)
+compiler_layer(program spirv)
+compiler_layer(analysis ir)
+compiler_layer(passes analysis)
+compiler_layer(cpu/state passes builtins)
+compiler_layer(${processor} cpu/state)
+compiler_layer(cpu/check cpu/state)
+compiler_layer(cpu/vectorize cpu/state)
+compiler_layer(cpu/passes cpu/vectorize)
+compiler_layer(cpu cpu/passes cpu/check)
+compiler_layer(ptx passes builtins)
+target_link_libraries(lw_compiler_ir PUBLIC lw_shims lw_abi)
+target_link_libraries(lw_compiler_builtins PUBLIC lw_builtins)
+
+lw_add_layer(lanework-compile EXECUTABLE USES lw_shims ${layers})
 set_target_properties(lanework-compile PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/lanework)
-target_include_directories(lanework-compile SYSTEM PRIVATE ${llvm_headers})
-target_include_directories(lanework-compile PRIVATE ..)
 set(base_header ${llvm_folder}/clang/22/include/opencl-c-base.h)
 set(declarations ${PROJECT_SOURCE_DIR}/src/compiler/library/declarations.h)
 set_source_files_properties(front/files.c PROPERTIES
@@ -34,7 +59,7 @@ set_source_files_properties(front/files.c PROPERTIES
 
 # Static and at a fixed address, it starts in 3 ms; on the shared libraries, in 21.
 target_link_directories(lanework-compile PRIVATE ${llvm_folder})
-target_link_libraries(lanework-compile PRIVATE lw_shims lw_abi $<TARGET_NAME_IF_EXISTS:lw_builtins> ${clang_libraries}
-                      ${llvm_libraries} -lSPIRV-Tools -lPolly -lPollyISL -l:libz.a -l:libzstd.a m)
+target_link_libraries(lanework-compile PRIVATE ${clang_libraries} ${llvm_libraries}
+                      -lSPIRV-Tools -lPolly -lPollyISL -l:libz.a -l:libzstd.a m)
 target_link_options(lanework-compile PRIVATE -no-pie -static-libstdc++ -static-libgcc -B${llvm_programs} -fuse-ld=lld
                     -Wl,--gc-sections -Wl,--as-needed)

@@ -2,8 +2,9 @@
 #include "base/file.h"
 #include "base/os/confine.h"
 #include "base/settings.h"
+#include "compiler/code.h"
+#include "compiler/ir/reply.h"
 #include "compiler/program/program.h"
-#include "compiler/reply.h"
 
 #include <stdio.h>
 

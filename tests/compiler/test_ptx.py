@@ -266,3 +266,11 @@ def test_addresses_are_neither_merged_nor_folded_wrongly(ptx_of):
     source = (ROOT / "tests/compiler/gpu_faults.cl").read_text()
     assert len(re.findall(r"ld\.global\S*8\s", ptx_of(source, "--kernel", "two_sizes"))) == 2
     assert "+912]" not in ptx_of(source, "--kernel", "wrapping_char")
+
+
+@pytest.mark.parametrize(
+    "line", ["@p st.global.b32 [a], b;", "st.global.b32 [a],\\nb;", ".reg .f32 \\t%%f<3>;", " mul.hi.u32 %%r1, a, b;"]
+)
+def test_text_of_an_unexpected_form_is_an_error(ptx_of, line):
+    source = f'kernel void k() {{ asm volatile("// end inline asm\\n\\t{line}"); }}'
+    assert "PTX of an unexpected form" in ptx_of(source, status=1)

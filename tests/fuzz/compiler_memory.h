@@ -1,7 +1,7 @@
 /* The compiler frees nothing. This stands in for its memory, which here must last for only one input. */
 #pragma once
 
-#include "compiler/reply.h"
+#include "compiler/ir/reply.h"
 #include "fuzz.h"
 
 enum { MAX_BLOCKS = 1 << 16 };

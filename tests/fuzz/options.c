@@ -1,11 +1,11 @@
 /* Build options, mangled names, and our own scans of source text and of PTX, where a kernel's inline assembly ends
  * up. The compiler leaves by exiting, so this file stands in for that.
  * sources: compiler/front/options.c compiler/front/encoding.c compiler/front/marks.c compiler/front/inline_ptx.c
- * sources: compiler/builtins/signature.c compiler/targets/ptx_text.c base/text_file.c tools/bench/find_function.c */
+ * sources: compiler/builtins/signature.c compiler/ptx/text.c base/text_file.c tools/bench/find_function.c */
 #include "compiler/builtins/signature.h"
 #include "compiler/front/front.h"
-#include "compiler/reply.h"
-#include "compiler/targets/ptx.h"
+#include "compiler/ir/reply.h"
+#include "compiler/ptx/text.h"
 #include "compiler_memory.h"
 #include "tools/bench/internal.h"
 
@@ -31,6 +31,7 @@ static void scan_source(lw_bytes source) {
     lw_bytes clean = lw_clean_source("source", source);
     require(clean.data[clean.size] == '\0');
     require(lw_allow_ptx_registers(clean).size >= clean.size);
+    lw_find_unexpected_ptx(clean.data);
     require(lw_guard_ptx_text(clean).size >= strlen(clean.data));
 }
 

@@ -179,3 +179,22 @@ bool lw_is_counter(LLVMValueRef phi) {
     }
     return false;
 }
+
+bool lw_may_hold(LLVMValueRef value, int64_t unwanted) {
+    LLVMTypeRef type = LLVMTypeOf(value);
+    for (unsigned i = 0; i < lw_element_count(type); i++) {
+        int64_t element;
+        bool is_vector = lw_is_vector(type);
+        LLVMValueRef constant = is_vector && LLVMIsAConstant(value) ? LLVMGetAggregateElement(value, i) : value;
+        if (!constant || !lw_is_constant(constant, &element) || element == unwanted)
+            return true;
+    }
+    return false;
+}
+
+size_t lw_instruction_count(LLVMValueRef function) {
+    size_t count = 0;
+    lw_each_in_function (instruction, function)
+        count++;
+    return count;
+}

@@ -31,9 +31,12 @@ bool lw_has_effect(LLVMValueRef instruction);
 bool lw_involves_sub_group(LLVMValueRef instruction);
 /* Whether the function has such an instruction. */
 bool lw_exchanges_in_sub_groups(LLVMValueRef function);
+size_t lw_instruction_count(LLVMValueRef function);
 bool lw_is_division(LLVMValueRef instruction);
 /* Whether `value` calls the intrinsic or primitive `name`, with any suffix of overloaded types. */
 bool lw_calls(LLVMValueRef value, const char *name);
+/* Whether an integer, or an element of a vector of them, may have that value. */
+bool lw_may_hold(LLVMValueRef value, int64_t unwanted);
 bool lw_is_min_or_max(LLVMValueRef value);
 /* Whether the phi steps by an addition to itself. */
 bool lw_is_counter(LLVMValueRef phi);

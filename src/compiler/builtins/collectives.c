@@ -104,16 +104,12 @@ static LLVMValueRef broadcast(const lw_site *site) {
     return call_on_words(site, "work_group_broadcast", arguments, LW_COUNT(arguments));
 }
 
-static unsigned most_sub_groups(const lw_unit *unit) {
-    unsigned largest_group = unit->cuda_variant.sm ? LW_CUDA_MAX_GROUP_SIZE : LW_CPU_MAX_GROUP_SIZE;
-    return largest_group / lw_sub_group_size(unit);
-}
-
 /* OpenCL C lets only kernels declare local variables, so the library cannot declare this one. */
 static LLVMValueRef group_slots(const lw_site *site) {
     LLVMValueRef slots = LLVMGetNamedGlobal(site->unit->module, LW_GROUP_SLOTS);
     if (!slots) {
-        LLVMTypeRef type = LLVMArrayType2(lw_int_type(64), LW_SUB_GROUP_SLOTS + most_sub_groups(site->unit));
+        unsigned most_sub_groups = site->unit->largest_group / site->unit->sub_group_size;
+        LLVMTypeRef type = LLVMArrayType2(lw_int_type(64), LW_SUB_GROUP_SLOTS + most_sub_groups);
         slots = LLVMAddGlobalInAddressSpace(site->unit->module, type, LW_GROUP_SLOTS, LW_LOCAL);
         LLVMSetInitializer(slots, LLVMGetUndef(type));
         LLVMSetLinkage(slots, LLVMInternalLinkage);

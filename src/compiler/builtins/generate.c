@@ -1,6 +1,6 @@
 /* Matches calls with the generators' rules, and holds what the generators share. */
 #include "compiler/builtins/generate.h"
-#include "compiler/reply.h"
+#include "compiler/ir/reply.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 
 #include "compiler/builtins/signature.h"
 #include "compiler/ir/rewrite.h"
-#include "compiler/unit.h"
+#include "compiler/ir/unit.h"
 
 /* A call that is being replaced. */
 typedef struct {

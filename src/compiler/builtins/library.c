@@ -2,7 +2,7 @@
 #include "compiler/builtins/library.h"
 
 #include "compiler/ir/ir.h"
-#include "compiler/reply.h"
+#include "compiler/ir/reply.h"
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Linker.h>

@@ -1,7 +1,7 @@
 /* Gives OpenCL C's built-in functions their bodies. */
 #pragma once
 
-#include "compiler/unit.h"
+#include "compiler/ir/unit.h"
 
 /* The local variable through which the work-group functions pass values. */
 #define LW_GROUP_SLOTS "lw.group_slots"

@@ -2,7 +2,7 @@
  * comments in any 8-bit encoding. */
 #include "base/text_file.h"
 #include "compiler/front/front.h"
-#include "compiler/reply.h"
+#include "compiler/ir/reply.h"
 
 #include <string.h>
 

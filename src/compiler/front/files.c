@@ -2,7 +2,7 @@
 #include "base/os/assembly.h"
 #include "base/os/file.h"
 #include "compiler/front/front.h"
-#include "compiler/reply.h"
+#include "compiler/ir/reply.h"
 
 #include <errno.h>
 #include <string.h>

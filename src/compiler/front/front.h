@@ -15,9 +15,6 @@
 /* A kernel's metadata that says how many sub-groups its work-groups must have. */
 #define LW_SUB_GROUP_COUNT "lw.sub_group_count"
 
-/* Metadata on a source's own access through a pointer that it computed in bytes, as in *(int *)(bytes + 1). */
-#define LW_CAST_FROM_BYTES "lw.cast_from_bytes"
-
 typedef struct {
     lw_list clang;           /* the arguments that go on to Clang */
     const char *standard;    /* -cl-std's value */

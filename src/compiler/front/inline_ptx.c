@@ -5,7 +5,7 @@
  *
  * Nowhere else in a valid program does a parenthesis follow a string. */
 #include "compiler/front/front.h"
-#include "compiler/reply.h"
+#include "compiler/ir/reply.h"
 
 #include <string.h>
 

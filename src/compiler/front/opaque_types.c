@@ -7,7 +7,7 @@
  */
 #include "compiler/front/front.h"
 #include "compiler/ir/retype.h"
-#include "compiler/unit.h"
+#include "compiler/ir/unit.h"
 
 #include <string.h>
 

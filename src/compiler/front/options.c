@@ -1,6 +1,6 @@
 /* The options of clBuildProgram, clCompileProgram and clLinkProgram. */
 #include "compiler/front/front.h"
-#include "compiler/reply.h"
+#include "compiler/ir/reply.h"
 
 #include <ctype.h>
 #include <string.h>

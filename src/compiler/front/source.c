@@ -1,7 +1,8 @@
 /* OpenCL C and C++ for OpenCL, through Clang. */
 #include "compiler/front/front.h"
+#include "compiler/ir/portable.h"
+#include "compiler/ir/reply.h"
 #include "compiler/ir/rewrite.h"
-#include "compiler/reply.h"
 
 #include <stdio.h>
 #include <string.h>

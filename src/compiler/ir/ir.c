@@ -1,7 +1,7 @@
 /* Conveniences over LLVM's C API. */
 #include "compiler/ir/ir.h"
 
-#include "compiler/reply.h"
+#include "compiler/ir/reply.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>

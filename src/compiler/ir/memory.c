@@ -2,7 +2,7 @@
 #include "compiler/ir/memory.h"
 
 #include "base/text.h"
-#include "compiler/reply.h"
+#include "compiler/ir/reply.h"
 
 #include <stdint.h>
 #include <stdlib.h>

@@ -184,7 +184,7 @@ static void hold_votes(lw_unit *unit, bool barriers_hold) {
         lw_add_way_never_taken(way->before, LLVMGetInstructionParent(way->target));
 }
 
-/* A loop with a barrier is cut into regions, each of which runs within one round. */
+/* Each piece of a loop that is cut at its barriers runs within one round anyway. */
 void lw_hold_votes_in_regions(lw_unit *unit) {
     hold_votes(unit, true);
 }

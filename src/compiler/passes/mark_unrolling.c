@@ -50,15 +50,24 @@ static void ask_for_unrolling(const lw_node *header) {
     }
 }
 
-void lw_mark_unrolling(lw_unit *unit) {
-    lw_cfg *cfg = lw_build_cfg(unit->work->function);
-    lw_each_in_function (instruction, unit->work->function) {
-        LLVMValueRef address = lw_address_of(instruction), array = address ? lw_object_of(address) : NULL;
+static bool is_small_private_array(LLVMValueRef object) {
+    return object && LLVMIsAAllocaInst(object) && lw_alloca_size(object) <= LARGEST_ARRAY;
+}
+
+static void mark_loops_in(LLVMValueRef function) {
+    lw_cfg *cfg = lw_build_cfg(function);
+    lw_each_in_function (instruction, function) {
+        LLVMValueRef address = lw_address_of(instruction);
         lw_list loops = {0};
-        if (array && LLVMIsAAllocaInst(array) &&
-            lw_size_of(unit->module, LLVMGetAllocatedType(array)) <= LARGEST_ARRAY &&
-            find_counters(cfg, address, 0, &loops))
+        if (address && is_small_private_array(lw_object_of(address)) && find_counters(cfg, address, 0, &loops))
             lw_each (lw_node *, header, &loops)
                 ask_for_unrolling(header);
     }
+}
+
+/* Only the function that the kernel was inlined into is visible from outside. */
+void lw_mark_unrolling(lw_unit *unit) {
+    lw_each_function (function, unit->module)
+        if (!LLVMIsDeclaration(function) && LLVMGetLinkage(function) == LLVMExternalLinkage)
+            mark_loops_in(function);
 }

@@ -12,9 +12,9 @@
  * A sub-group function in `b` then has the lanes that got through in one round. The others stand back only once some
  * lane has got through, so a lock that one lane takes for its whole sub-group keeps that together. */
 #include "compiler/analysis/waits.h"
+#include "compiler/ir/reply.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/passes/passes.h"
-#include "compiler/reply.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* Building, compiling and linking: each ends in a program binary. */
 #include "abi/spirv.h"
 #include "compiler/ir/ir.h"
+#include "compiler/ir/reply.h"
 #include "compiler/program/program.h"
-#include "compiler/reply.h"
 #include "compiler/spirv/spirv.h"
 
 #include <inttypes.h>

@@ -2,8 +2,8 @@
 #include "abi/features.h"
 #include "compiler/builtins/link.h"
 #include "compiler/ir/ir.h"
+#include "compiler/ir/reply.h"
 #include "compiler/program/program.h"
-#include "compiler/reply.h"
 
 #include <string.h>
 

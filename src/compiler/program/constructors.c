@@ -1,7 +1,7 @@
 /* C++'s constructors of program-scope variables become one hidden kernel, which the device runs before any other. */
 #include "compiler/ir/ir.h"
+#include "compiler/ir/reply.h"
 #include "compiler/program/program.h"
-#include "compiler/reply.h"
 
 static LLVMValueRef add_kernel(LLVMModuleRef module) {
     LLVMValueRef kernel =

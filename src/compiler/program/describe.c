@@ -4,8 +4,8 @@
 #include "abi/features.h"
 #include "compiler/front/front.h"
 #include "compiler/ir/ir.h"
+#include "compiler/ir/reply.h"
 #include "compiler/program/program.h"
-#include "compiler/reply.h"
 
 #include <CL/cl.h>
 #include <string.h>

@@ -1,13 +1,11 @@
-/* The two halves of the compiler's work: making a program of portable IR, and making machine code from one.
- * What fails here ends the process with a log. */
+/* Makes a program of portable IR, and opens one. What fails here ends the process with a log. */
 #pragma once
 
 #include "abi/binary.h"
 #include "abi/request.h"
-#include "compiler/unit.h"
+#include "compiler/ir/portable.h"
 
 void lw_make_program(const lw_request *request, lw_reply *reply);
-void lw_make_code(const lw_request *request, lw_reply *reply);
 
 /* Reads a program binary. Its IR is loaded as far as a link into another module needs it. */
 LLVMModuleRef lw_open_binary(const lw_input *input, lw_binary *binary);
@@ -19,17 +17,6 @@ void lw_drop_broken_promises(LLVMModuleRef module);
 
 /* Returns the kernel that runs them, or NULL where there are none. */
 LLVMValueRef lw_gather_constructors(LLVMModuleRef module);
-
-bool lw_is_kernel(LLVMValueRef function);
-/* A variable in global memory that a kernel can change. */
-bool lw_is_program_variable(LLVMValueRef global);
-/* The name as the source spells it. */
-const char *lw_source_name(LLVMValueRef value);
-
-/* The private variable that the address names as a whole, or NULL. */
-LLVMValueRef lw_variable_at(LLVMValueRef address);
-/* Adds its loads and stores to the list. Fails if its address gets anywhere else. */
-bool lw_list_accesses(LLVMValueRef variable, lw_list *accesses);
 
 /* What a function uses itself, or through what it calls. */
 typedef struct {

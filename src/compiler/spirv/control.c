@@ -1,5 +1,5 @@
 /* Functions, branches and the clock. */
-#include "compiler/reply.h"
+#include "compiler/ir/reply.h"
 #include "compiler/spirv/rewriter.h"
 
 /* How many edges lead from the block to the target. */

@@ -1,8 +1,8 @@
 /* In SPIR-V a variable in local memory may have an initializer, which no device knows of. So in each kernel that can
  * reach the variable, the group's first work-item sets it, and the others wait. */
 #include "compiler/ir/rewrite.h"
+#include "compiler/ir/unit.h"
 #include "compiler/spirv/spirv.h"
-#include "compiler/unit.h"
 
 enum { LOCAL_FENCE = 1 };
 

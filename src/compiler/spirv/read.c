@@ -3,9 +3,9 @@
 #include "abi/spirv.h"
 #include "base/file.h"
 #include "compiler/ir/ir.h"
-#include "compiler/reply.h"
+#include "compiler/ir/reply.h"
+#include "compiler/ir/unit.h"
 #include "compiler/spirv/spirv.h"
-#include "compiler/unit.h"
 
 #include <errno.h>
 #include <llvm-c/Analysis.h>

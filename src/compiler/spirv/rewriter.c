@@ -1,7 +1,7 @@
 /* Looking things up in a SPIR-V module, and adding types, constants and instructions to it. */
 #include "compiler/spirv/rewriter.h"
 
-#include "compiler/reply.h"
+#include "compiler/ir/reply.h"
 
 #include <string.h>
 

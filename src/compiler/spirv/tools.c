@@ -1,9 +1,9 @@
 /* The programs that SPIR-V depends on. */
 #include "abi/spirv.h"
 #include "base/process.h"
-#include "compiler/reply.h"
+#include "compiler/ir/reply.h"
+#include "compiler/ir/unit.h"
 #include "compiler/spirv/spirv.h"
-#include "compiler/unit.h"
 
 #include <string.h>
 

@@ -5,10 +5,10 @@
  */
 #include "abi/spirv.h"
 #include "compiler/builtins/signature.h"
+#include "compiler/ir/reply.h"
 #include "compiler/ir/rewrite.h"
-#include "compiler/reply.h"
+#include "compiler/ir/unit.h"
 #include "compiler/spirv/spirv.h"
-#include "compiler/unit.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,10 +4,10 @@
 #include "compiler/builtins/link.h"
 #include "compiler/builtins/signature.h"
 #include "compiler/ir/ir.h"
-#include "compiler/program/program.h"
-#include "compiler/reply.h"
+#include "compiler/ir/portable.h"
+#include "compiler/ir/reply.h"
+#include "compiler/ir/unit.h"
 #include "compiler/spirv/spirv.h"
-#include "compiler/unit.h"
 
 #include <string.h>
 

@@ -37,7 +37,7 @@ static struct {
     const char *options, *kernel, *group_size, *isa, *emit, *print_after, *output;
     lw_option_list definitions, folders;
     long long width;
-    bool json, may_alias;
+    bool json, may_alias, costs;
 } given;
 
 typedef struct {
@@ -49,6 +49,11 @@ typedef struct {
     lw_binary binary;
     lw_build_report report;
 } job;
+
+/* In place of the report. */
+static bool prints_insides(void) {
+    return given.emit || given.print_after || given.costs;
+}
 
 static uint32_t largest_group(const job *job) {
     return job->sm ? LW_CUDA_MAX_GROUP_SIZE : LW_CPU_MAX_GROUP_SIZE;
@@ -63,6 +68,8 @@ static int choose_variant(job *job) {
         return lw_cli_usage_error("--width takes a power of two, not %lld", given.width);
     if (given.width && job->sm)
         return lw_cli_usage_error("--width is for the CPU; a GPU runs %d work-items in step", LW_CUDA_WARP_SIZE);
+    if (given.costs && job->sm)
+        return lw_cli_usage_error("--costs is for the CPU; a GPU has no tiles");
     if (given.group_size && !(variant->work_dim = lw_parse_extent(given.group_size, largest_group(job), variant->size)))
         return lw_cli_usage_error("--group-size takes up to three numbers, as in 16x16, with a product up to %u",
                                   largest_group(job));
@@ -100,8 +107,10 @@ static int choose_product(job *job) {
         return lw_cli_usage_error("--print-after does not go with --emit %s", given.emit);
     if (job->product && given.kernel && !job->product->is_of_kernels)
         return lw_cli_usage_error("--emit %s is of the whole program, and takes no --kernel", given.emit);
-    if (given.output && !given.emit && !given.print_after)
-        return lw_cli_usage_error("--output needs --emit or --print-after");
+    if (given.costs && (given.emit || given.print_after))
+        return lw_cli_usage_error("--costs goes with neither --emit nor --print-after");
+    if (given.output && !prints_insides())
+        return lw_cli_usage_error("--output needs --emit or --print-after, or else --costs");
     return LW_EXIT_FINE;
 }
 
@@ -180,6 +189,7 @@ static bool compile_kernel(job *job, const lw_kernel_info *kernel) {
         .variant = variant_for(job, kernel),
         .cuda_variant = for_gpu(job, variant_for(job, kernel)),
         .verify = lw_setting_number(LW_SETTING_VERIFY_IR),
+        .prints_costs = given.costs,
         .print_after = given.print_after,
     };
     lw_outcome outcome = {0};
@@ -208,7 +218,7 @@ static bool compile_kernels(job *job) {
     if (!flaw && job->product && !job->product->is_text && !given.kernel && job->binary.kernel_count != 1)
         flaw = job->binary.kernel_count ? "an object holds one kernel: name it with --kernel"
                                         : "the file has no kernel to make an object of";
-    if (!flaw && (given.emit || given.print_after) && job->binary.kernel_count == 0)
+    if (!flaw && prints_insides() && job->binary.kernel_count == 0)
         lw_text_add(&job->report.log, "warning: the file has no kernel; --emit portable-ir shows its functions\n");
     if (flaw)
         lw_text_format(&job->report.log, "error: %s\n", flaw);
@@ -248,7 +258,7 @@ static bool compile(job *job, const char *path) {
 }
 
 static int deliver(job *job, bool built) {
-    bool emits = given.emit || given.print_after;
+    bool emits = prints_insides();
     if (built && given.output && !lw_file_write(given.output, job->emitted.data, job->emitted.size, 0666))
         return lw_cli_fail("cannot write %s: %s", given.output, strerror(errno));
     const char *emitted = built && emits && !given.output ? lw_text_string(&job->emitted) : NULL;
@@ -310,6 +320,7 @@ const lw_subcommand lw_build_subcommand = {
             {"emit", 0, "WHAT", "ir, asm, ptx or object of each kernel; portable-ir, spirv or binary of the program",
              .string = &given.emit},
             {"print-after", 0, "PASS", "print the IR after this pass, or after all", .string = &given.print_after},
+            {"costs", .help = "print the tiles that the compiler weighed, with their costs", .flag = &given.costs},
             {"output", 'o', "FILE", "write what is emitted there", .string = &given.output,
              .writes = LW_WRITES_FILE_OR_STREAM},
             {"json", .help = "report as JSON", .flag = &given.json},

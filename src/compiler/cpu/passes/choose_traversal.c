@@ -1,0 +1,63 @@
+/* Settles what the ids of the work-item's function mean (lw_traversal), and tells LLVM their bounds. */
+#include "compiler/analysis/instructions.h"
+#include "compiler/cpu/passes/passes.h"
+#include "compiler/cpu/vectorize/region.h"
+
+/* How many neighbours the kernel relies on to run together. */
+static unsigned items_in_step(const lw_unit *unit) {
+    unsigned talking = lw_items_talking(unit, lw_cpu(unit)->function);
+    bool has_lanes = talking || lw_exchanges_in_sub_groups(lw_cpu(unit)->function);
+    return has_lanes ? LW_MAX(talking, unit->sub_group_size) : 1;
+}
+
+static lw_traversal choose_traversal(const lw_unit *unit) {
+    const uint32_t *size = lw_cpu(unit)->variant.size;
+    bool shares_memory = lw_cpu(unit)->local_variables.count > 0;
+    for (unsigned i = 0; i < lw_cpu(unit)->argument_count; i++)
+        shares_memory |= lw_points_to(LLVMGetParam(lw_cpu(unit)->function, LW_INPUT_ARGUMENTS + i), LW_LOCAL);
+    unsigned in_step = items_in_step(unit);
+    bool has_rows = size[0] ? size[1] * size[2] > 1 : lw_cpu(unit)->variant.work_dim > 1;
+    uint32_t total = size[0] * size[1] * size[2];
+    if (!lw_observes_group(unit))
+        return LW_ITEMS;
+    if (total && !(total & (total - 1)) && !shares_memory && in_step == 1 && !lw_cpu(unit)->has_barriers)
+        return LW_MERGED_GROUPS;
+    /* What runs in step goes on from one row into the next, and frames for rows of any length take too much room. */
+    bool crosses_rows = size[0] ? size[0] % in_step != 0 : in_step > 1;
+    bool has_long_frames = !size[0] && lw_cpu(unit)->has_barriers;
+    return has_rows && (crosses_rows || has_long_frames) ? LW_FLAT_GROUPS : LW_GROUPS;
+}
+
+static void find_extents(lw_unit *unit) {
+    lw_cpu_state *cpu = lw_cpu(unit);
+    const uint32_t *size = lw_cpu(unit)->variant.size;
+    for (unsigned d = 0; d < 3; d++) {
+        if (d >= lw_cpu(unit)->variant.work_dim)
+            cpu->extent[d] = 1;
+        else if (cpu->traversal == LW_GROUPS)
+            cpu->extent[d] = size[d];
+        else if (cpu->traversal == LW_FLAT_GROUPS)
+            cpu->extent[d] = d == 0 ? size[0] * size[1] * size[2] : 1;
+    }
+}
+
+static void promise_below(LLVMValueRef function, unsigned position, uint64_t bound) {
+    uint64_t zero = 0;
+    unsigned kind = LLVMGetEnumAttributeKindForName("range", 5);
+    if (bound)
+        LLVMAddAttributeAtIndex(function, position + 1,
+                                LLVMCreateConstantRangeAttribute(lw_context(), kind, 64, &zero, &bound));
+}
+
+void lw_choose_traversal(lw_unit *unit) {
+    lw_cpu_state *cpu = lw_cpu(unit);
+    LLVMValueRef function = cpu->function;
+    cpu->traversal = choose_traversal(unit);
+    find_extents(unit);
+    for (unsigned d = 0; d < 3; d++) {
+        uint64_t bound = lw_walks_groups(cpu) ? LW_CPU_MAX_GROUP_SIZE : lw_range_limit(unit);
+        promise_below(function, LW_INPUT_ID + d, cpu->extent[d] ? cpu->extent[d] : bound);
+        promise_below(function, LW_INPUT_GROUP + d, lw_range_limit(unit) / LW_MAX(lw_cpu(unit)->variant.size[d], 1));
+        promise_below(function, LW_INPUT_LOCAL_SIZE + d, LW_CPU_MAX_GROUP_SIZE + 1);
+    }
+}

@@ -1,0 +1,36 @@
+/* Marks the buffers that the kernel only writes, and withdraws what the source's vector types claim about
+ * alignment: a buffer in the host's own memory is often aligned only as malloc left it, and programs cast byte
+ * pointers freely. Only vectors have instructions that insist on alignment. */
+#include "compiler/analysis/address.h"
+#include "compiler/analysis/instructions.h"
+#include "compiler/cpu/passes/passes.h"
+
+enum { TRUSTED_ALIGNMENT = 8 };
+
+static void forget_alignment_of_copy(LLVMValueRef call) {
+    for (unsigned position = 0; position < 2; position++)
+        LLVMRemoveCallSiteEnumAttribute(call, position + 1, LLVMGetEnumAttributeKindForName("align", 5));
+}
+
+void lw_describe_buffers(lw_unit *unit) {
+    LLVMValueRef function = lw_cpu(unit)->function;
+    lw_map read = {0};
+    bool may_read_anything = false;
+    lw_each_in_function (instruction, function) {
+        LLVMValueRef address = lw_address_of(instruction), object = address ? lw_object_of(address) : NULL;
+        lw_role role = lw_role_of(instruction);
+        /* Atomics and fences may publish a store, which must then take the ordinary way. */
+        may_read_anything |=
+            role == LW_ONCE || (role == LW_SERIAL && lw_has_effect(instruction)) || (role == LW_LOAD && !object);
+        if (role == LW_LOAD && object)
+            lw_put(&read, object, object);
+        if (role == LW_LOAD || role == LW_STORE)
+            LLVMSetAlignment(instruction, LW_MIN(LLVMGetAlignment(instruction), TRUSTED_ALIGNMENT));
+        if (LLVMIsAMemIntrinsic(instruction))
+            forget_alignment_of_copy(instruction);
+    }
+    for (unsigned i = LW_INPUT_ARGUMENTS; i < LLVMCountParams(function) && !may_read_anything; i++)
+        if (LLVMTypeOf(LLVMGetParam(function, i)) == lw_pointer_type(LW_GLOBAL) &&
+            !lw_get(&read, LLVMGetParam(function, i)))
+            lw_add_attribute(function, i + 1, "writeonly");
+}

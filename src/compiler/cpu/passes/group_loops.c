@@ -1,0 +1,277 @@
+/* Builds the entry point: the loops over the box's groups, the steps from region to region, and within each region
+ * the loops over its tiles.
+ *
+ *     for each tile:
+ *         if (the tile is whole && full(tile)) continue;
+ *         for each vector of the tile: general(vector);
+ */
+#include "compiler/analysis/instructions.h"
+#include "compiler/cpu/passes/passes.h"
+#include "compiler/ir/rewrite.h"
+
+#include <stddef.h>
+
+enum { MOST_INLINED_REGIONS = 100 };
+
+typedef struct {
+    lw_unit *unit;
+    const lw_cpu_state *cpu;
+    LLVMValueRef function;
+    LLVMBuilderRef builder;
+    LLVMValueRef *inputs; /* of the work-item function, with room for a region's own and the three ends */
+    unsigned input_count;
+    LLVMValueRef begin[3], end[3]; /* of the ids */
+} entry;
+
+static LLVMValueRef pick(const entry *e, const char *intrinsic, LLVMValueRef a, LLVMValueRef b) {
+    return lw_call_intrinsic(e->builder, intrinsic, LW_TYPES(LLVMTypeOf(a)), LW_VALUES(a, b));
+}
+
+static LLVMValueRef read_field(const entry *e, unsigned parameter, size_t offset, unsigned d) {
+    return lw_read_launch(e->builder, LLVMGetParam(e->function, parameter), offset + d * sizeof(uint64_t));
+}
+
+static LLVMValueRef local_pointer(const entry *e, LLVMValueRef offset) {
+    LLVMValueRef address = lw_byte_offset(e->builder, LLVMGetParam(e->function, LW_ENTRY_SCRATCH), offset);
+    return LLVMBuildPointerCast(e->builder, address, lw_pointer_type(LW_LOCAL), "");
+}
+
+static LLVMValueRef read_argument(const entry *e, unsigned index) {
+    LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(e->cpu->function, LW_INPUT_ARGUMENTS + index));
+    LLVMValueRef address = lw_byte_offset(e->builder, LLVMGetParam(e->function, LW_ENTRY_ARGUMENTS),
+                                          lw_int64(e->unit->info->arguments[index].offset));
+    if (e->cpu->copied_types[index])
+        return address;
+    if (type == lw_pointer_type(LW_LOCAL))
+        return local_pointer(e, LLVMBuildLoad2(e->builder, lw_int_type(64), address, ""));
+    return LLVMBuildLoad2(e->builder, type, address, "");
+}
+
+static void gather_inputs(entry *e) {
+    const lw_cpu_state *cpu = e->cpu;
+    size_t most_own = 0;
+    lw_each (lw_region *, region, &cpu->regions)
+        most_own = LW_MAX(most_own, region->inputs.count);
+    e->input_count = LLVMCountParams(cpu->function);
+    e->inputs = lw_new(LLVMValueRef, e->input_count + most_own + 3);
+    for (unsigned i = 0; i < LW_INPUT_LAUNCH; i++)
+        e->inputs[i] = lw_int64(0);
+    e->inputs[LW_INPUT_LAUNCH] = LLVMGetParam(e->function, LW_ENTRY_LAUNCH);
+    e->inputs[LW_INPUT_SCRATCH] = LLVMGetParam(e->function, LW_ENTRY_SCRATCH);
+    e->inputs[LW_INPUT_CARRIED] = lw_variable(e->function, LLVMArrayType2(lw_int_type(8), cpu->carried_size));
+    LLVMSetAlignment(e->inputs[LW_INPUT_CARRIED], LW_CPU_SCRATCH_ALIGNMENT);
+    for (unsigned i = 0; i < cpu->argument_count; i++)
+        e->inputs[LW_INPUT_ARGUMENTS + i] = read_argument(e, i);
+    for (size_t i = 0; i < cpu->local_variables.count; i++)
+        e->inputs[LW_INPUT_ARGUMENTS + cpu->argument_count + i] =
+            local_pointer(e, lw_int64(cpu->local_start + cpu->local_offsets[i]));
+}
+
+static LLVMValueRef call(entry *e, LLVMValueRef function, const lw_loop ids[3]) {
+    e->inputs[LW_INPUT_SLOT] = lw_int64(0);
+    for (unsigned d = 0; d < 3; d++) {
+        e->inputs[LW_INPUT_ID + d] = ids[d].counter;
+        LLVMValueRef slots = LLVMBuildNUWMul(e->builder, ids[d].counter, lw_int64(e->cpu->slot_stride[d]), "");
+        e->inputs[LW_INPUT_SLOT] = LLVMBuildNUWAdd(e->builder, e->inputs[LW_INPUT_SLOT], slots, "");
+    }
+    return lw_call(e->builder, function, e->inputs, LLVMCountParams(function));
+}
+
+/* A NULL end, or a single step, needs no loop. */
+static void begin_loops(const entry *e, lw_loop loops[3], const LLVMValueRef *begin, const LLVMValueRef *end,
+                        const uint64_t *step) {
+    for (unsigned d = 3; d-- > 0;) {
+        int64_t last;
+        bool runs_once = !end[d] || (lw_is_constant(end[d], &last) && (uint64_t)last <= step[d]);
+        loops[d] = runs_once ? (lw_loop){.counter = begin[d]} : lw_begin_loop(e->builder, begin[d], end[d], step[d]);
+    }
+}
+
+static void end_loops(const entry *e, const lw_loop loops[3]) {
+    for (unsigned d = 0; d < 3; d++)
+        if (loops[d].header)
+            lw_end_loop(e->builder, &loops[d]);
+}
+
+static uint64_t tile_size(const lw_region *region, unsigned d) {
+    return UINT64_C(1) << (region->lanes.vector[d] + region->lanes.parts[d]);
+}
+
+static void run_tile(entry *e, const lw_region *region, const lw_loop tile[3], const LLVMValueRef *end) {
+    LLVMBuilderRef builder = e->builder;
+    if (!region->general) {
+        call(e, region->full ? region->full : region->function, tile);
+        return;
+    }
+    LLVMValueRef is_whole = lw_integer(lw_int_type(1), 1), first[3], past[3], last[3];
+    lw_lanes piece = lw_general_lanes(region);
+    uint64_t step[3];
+    for (unsigned d = 0; d < 3; d++) {
+        past[d] = LLVMBuildNUWAdd(builder, tile[d].counter, lw_int64(tile_size(region, d)), "");
+        if (!region->extent[d] || region->extent[d] % tile_size(region, d))
+            is_whole = LLVMBuildAnd(builder, LLVMBuildICmp(builder, LLVMIntULE, past[d], end[d], ""), is_whole, "");
+        first[d] = tile[d].counter;
+        step[d] = UINT64_C(1) << (piece.vector[d] + piece.parts[d]);
+    }
+    LLVMBasicBlockRef general = lw_next_block(builder, "general"), done = lw_next_block(builder, "");
+    if (region->full) {
+        lw_continue_if(builder, is_whole, general, true);
+        lw_continue_if(builder, call(e, region->full, tile), general, true);
+    }
+    LLVMBuildBr(builder, region->full ? done : general);
+    LLVMPositionBuilderAtEnd(builder, general);
+    for (unsigned d = 0; d < 3; d++)
+        last[d] = step[d] < tile_size(region, d) ? pick(e, "llvm.umin", past[d], end[d]) : NULL;
+    lw_loop vectors[3];
+    begin_loops(e, vectors, first, last, step);
+    call(e, region->general, vectors);
+    end_loops(e, vectors);
+    lw_continue_in(builder, done);
+}
+
+static LLVMValueRef carried_address(const entry *e, uint64_t offset) {
+    return lw_byte_offset(e->builder, e->inputs[LW_INPUT_CARRIED], lw_int64(offset));
+}
+
+/* The first tile always runs, limit or not, as it works out the values that the group shares. */
+static void run_region(entry *e, const lw_region *region) {
+    unsigned count = e->input_count;
+    lw_each (lw_carried *, input, &region->inputs)
+        e->inputs[count++] = LLVMBuildLoad2(e->builder, input->type, carried_address(e, input->offset), "");
+    LLVMValueRef *end = &e->inputs[count], stop[3];
+    uint64_t step[3];
+    for (unsigned d = 0; d < 3; d++) {
+        end[d] = region->extent[d] ? lw_int64(region->extent[d]) : e->end[d];
+        stop[d] = region->runs_once ? NULL : end[d];
+        step[d] = tile_size(region, d);
+    }
+    lw_loop tile[3] = {{.counter = e->begin[0]}, {.counter = e->begin[1]}, {.counter = e->begin[2]}};
+    if (region->limit)
+        stop[0] = pick(e, "llvm.umin", pick(e, "llvm.smax", call(e, region->limit, tile), lw_int64(0)), end[0]);
+    begin_loops(e, tile, e->begin, stop, step);
+    run_tile(e, region, tile, end);
+    end_loops(e, tile);
+}
+
+static void go_if_flagged(const entry *e, const lw_region *region, const LLVMBasicBlockRef *starts) {
+    LLVMValueRef flag = LLVMBuildLoad2(e->builder, lw_int_type(8), carried_address(e, region->index), "");
+    lw_continue_if(e->builder, LLVMBuildIsNull(e->builder, flag, ""), starts[region->index], false);
+}
+
+static void run_regions(entry *e) {
+    const lw_list *regions = &e->cpu->regions;
+    LLVMBasicBlockRef *starts = lw_new(LLVMBasicBlockRef, regions->count),
+                      done = lw_next_block(e->builder, "group_done");
+    LLVMBasicBlockRef dispatch = lw_next_block(e->builder, "dispatch");
+    LLVMValueRef lowered = lw_integer(lw_int_type(8), 0);
+    for (size_t i = 0; i < regions->count; i++) {
+        starts[i] = lw_next_block(e->builder, "region");
+        if (i > 0)
+            LLVMBuildStore(e->builder, lowered, carried_address(e, i));
+    }
+    LLVMBuildBr(e->builder, starts[0]);
+    lw_each (lw_region *, region, regions) {
+        LLVMPositionBuilderAtEnd(e->builder, starts[region->index]);
+        if (region->index > 0)
+            LLVMBuildStore(e->builder, lowered, carried_address(e, region->index));
+        run_region(e, region);
+        if (e->cpu->barriers_diverge) {
+            LLVMBuildBr(e->builder, dispatch);
+            continue;
+        }
+        /* The last choice needs no test. */
+        size_t tested = region->successors.count - (!region->may_return && region->successors.count);
+        for (size_t i = 0; i < tested; i++)
+            go_if_flagged(e, region->successors.items[i], starts);
+        LLVMBuildBr(e->builder, tested < region->successors.count
+                                    ? starts[((lw_region *)region->successors.items[tested])->index]
+                                    : done);
+    }
+    LLVMPositionBuilderAtEnd(e->builder, dispatch);
+    for (size_t i = 1; e->cpu->barriers_diverge && i < regions->count; i++)
+        go_if_flagged(e, regions->items[i], starts);
+    lw_continue_in(e->builder, done);
+}
+
+static void run_groups(entry *e, const LLVMValueRef *begin, const LLVMValueRef *end) {
+    LLVMBuilderRef builder = e->builder;
+    lw_loop groups[3];
+    begin_loops(e, groups, begin, end, (uint64_t[]){1, 1, 1});
+    LLVMValueRef total = lw_int64(1);
+    for (unsigned d = 0; d < 3; d++) {
+        LLVMValueRef size = read_field(e, LW_ENTRY_LAUNCH, offsetof(lw_cpu_launch, local_size), d);
+        LLVMValueRef left =
+            LLVMBuildSub(builder, read_field(e, LW_ENTRY_LAUNCH, offsetof(lw_cpu_launch, global_size), d),
+                         LLVMBuildMul(builder, groups[d].counter, size, ""), "");
+        e->inputs[LW_INPUT_GROUP + d] = groups[d].counter;
+        e->inputs[LW_INPUT_LOCAL_SIZE + d] = e->end[d] = pick(e, "llvm.umin", size, left);
+        e->begin[d] = lw_int64(0);
+        total = LLVMBuildMul(builder, total, e->end[d], "");
+    }
+    if (e->cpu->traversal == LW_FLAT_GROUPS)
+        e->end[0] = total;
+    run_regions(e);
+    end_loops(e, groups);
+}
+
+/* The work-items in each of the box's units. */
+static uint64_t box_unit(const entry *e, unsigned d) {
+    return e->cpu->traversal == LW_MERGED_GROUPS ? lw_cpu(e->unit)->variant.size[d] : 1;
+}
+
+static void run_box(entry *e) {
+    for (unsigned d = 0; d < 3; d++) {
+        bool is_used = d < lw_cpu(e->unit)->variant.work_dim;
+        LLVMValueRef unit = lw_int64(box_unit(e, d));
+        e->begin[d] =
+            is_used ? LLVMBuildMul(e->builder, read_field(e, LW_ENTRY_BOX, offsetof(lw_cpu_box, begin), d), unit, "")
+                    : lw_int64(0);
+        e->end[d] = is_used
+                        ? LLVMBuildMul(e->builder, read_field(e, LW_ENTRY_BOX, offsetof(lw_cpu_box, end), d), unit, "")
+                        : lw_int64(1);
+    }
+    if (lw_walks_groups(e->cpu))
+        run_groups(e, (LLVMValueRef[]){e->begin[0], e->begin[1], e->begin[2]},
+                   (LLVMValueRef[]){e->end[0], e->end[1], e->end[2]});
+    else
+        run_region(e, e->cpu->regions.items[0]);
+}
+
+static void publish_layout(const entry *e) {
+    const lw_cpu_state *cpu = e->cpu;
+    LLVMValueRef fields[4] = {lw_int64(LW_ROUND_UP(cpu->local_start + cpu->local_size, LW_CPU_SCRATCH_ALIGNMENT))};
+    for (unsigned d = 0; d < 3; d++)
+        fields[1 + d] =
+            lw_int64(lw_walks_groups(cpu) ? 1 : LW_MAX(tile_size(cpu->regions.items[0], d) / box_unit(e, d), 1));
+    LLVMValueRef contents = LLVMConstArray2(lw_int_type(64), fields, LW_COUNT(fields));
+    LLVMValueRef layout = LLVMAddGlobal(e->unit->module, LLVMTypeOf(contents), LW_CPU_LAYOUT_SYMBOL);
+    LLVMSetInitializer(layout, contents);
+    LLVMSetGlobalConstant(layout, true);
+}
+
+void lw_add_group_loops(lw_unit *unit) {
+    const lw_cpu_state *cpu = lw_cpu(unit);
+    LLVMTypeRef pointer = lw_pointer_type(LW_PRIVATE);
+    entry e = {.unit = unit, .cpu = cpu};
+    e.function =
+        lw_sibling_function(cpu->function, LW_CPU_ENTRY_SYMBOL,
+                            LLVMFunctionType(lw_void_type(), LW_TYPES(pointer, pointer, pointer, pointer), false));
+    LLVMSetLinkage(e.function, LLVMExternalLinkage);
+    e.builder = lw_builder_at_end(lw_new_block(e.function, ""));
+    gather_inputs(&e);
+    run_box(&e);
+    /* Stores that bypass the caches are ordered by nothing else. */
+    if (lw_cpu(unit)->variant.facts & LW_CPU_OUTGROWS_CACHE)
+        lw_build_streaming_fence(e.builder);
+    LLVMBuildRetVoid(e.builder);
+    publish_layout(&e);
+    LLVMSetLinkage(cpu->function, LLVMInternalLinkage);
+    /* The time to compile one function grows faster than the number of its loops. */
+    lw_each (lw_region *, region, &cpu->regions)
+        if (cpu->regions.count > MOST_INLINED_REGIONS && region->full)
+            lw_add_attribute(region->full, LLVMAttributeFunctionIndex, "noinline");
+    lw_each_function (function, unit->module)
+        if (function != e.function && !LLVMIsDeclaration(function) &&
+            !lw_find_attribute(function, LLVMAttributeFunctionIndex, "noinline"))
+            lw_add_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
+}

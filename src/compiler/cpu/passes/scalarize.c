@@ -1,0 +1,176 @@
+/* Splits the source's vector types into scalars, each of which then gets a vector of lanes. Small elements move
+ * through memory as whole words, so that a pixel is one access and not four:
+ *
+ *     load <4 x i8>   =>   w = load i32;  w & 255, w >> 8 & 255, ...
+ *
+ * A kernel whose own vectors already fill the registers is left as it is. */
+#include "compiler/analysis/instructions.h"
+#include "compiler/cpu/passes/passes.h"
+#include "compiler/cpu/vectorize/region.h"
+#include "compiler/ir/rewrite.h"
+#include "compiler/passes/aggregates.h"
+
+static unsigned bits_in(const lw_unit *unit, LLVMTypeRef type) {
+    return LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(unit->module), type);
+}
+
+static bool only_rearranges(LLVMValueRef instruction) {
+    LLVMOpcode opcode = lw_opcode(instruction);
+    return opcode == LLVMShuffleVector || opcode == LLVMInsertElement || opcode == LLVMExtractElement ||
+           opcode == LLVMBitCast;
+}
+
+/* Compares the arithmetic as written with what the same would cost in lanes, where wide accesses need transposing. */
+static bool is_already_wide(lw_unit *unit) {
+    unsigned register_bits = 8 * lw_cpu(unit)->isa->vector_bytes;
+    /* Most CPUs run fewer 512-bit instructions at once than shorter ones. */
+    double shorter_vector = register_bits > 256 ? 0.6 : 1, as_written = 0, in_lanes = 0;
+    lw_canonicalize(unit, lw_cpu(unit)->function);
+    const lw_divergence *analysis = lw_analyze_group(unit);
+    lw_each_node (node, analysis->cfg) {
+        double frequency = 1U << 3 * LW_MIN(node->depth, 8);
+        lw_each_instruction (instruction, node->block) {
+            lw_role role = lw_role_of(instruction);
+            bool is_access = role == LW_LOAD || role == LW_STORE;
+            LLVMTypeRef type = is_access ? lw_accessed_type(instruction) : LLVMTypeOf(instruction);
+            if ((!is_access && role != LW_PURE) || lw_is_kind(type, LLVMPointerTypeKind) ||
+                lw_is_uniform(analysis, is_access ? lw_address_of(instruction) : instruction))
+                continue;
+            double registers = (double)bits_in(unit, type) / register_bits;
+            as_written += frequency * LW_MAX(registers, lw_is_kind(type, LLVMIntegerTypeKind) ? 0.25 : shorter_vector);
+            if (!only_rearranges(instruction))
+                in_lanes += frequency * registers *
+                            (is_access && lw_is_vector(type) ? 2 + __builtin_ctz(lw_element_count(type)) : 1);
+        }
+    }
+    /* Lanes keep more work in flight, but the widest types would not find the registers for that. */
+    return as_written <= in_lanes * 1.05;
+}
+
+/* Built-in functions arrive element by element, so the vectors must first be put together again. */
+static bool keeps_vectors(lw_unit *unit) {
+    LLVMValueRef function = lw_cpu(unit)->function;
+    bool has_wide_type = false;
+    lw_each_in_function (instruction, function)
+        has_wide_type |= lw_is_vector(LLVMTypeOf(instruction)) &&
+                         2 * bits_in(unit, LLVMTypeOf(instruction)) >= 8 * lw_cpu(unit)->isa->vector_bytes;
+    if (!has_wide_type || lw_cpu(unit)->variant.width || !unit->optimize || lw_relies_on_lanes(unit))
+        return false;
+    lw_run_llvm_on(unit, function, "slp-vectorizer,instcombine<no-verify-fixpoint>");
+    return is_already_wide(unit);
+}
+
+static void move_as_words(const lw_unit *unit, LLVMValueRef access) {
+    LLVMTypeRef type = lw_accessed_type(access);
+    unsigned element_bits = bits_in(unit, lw_element_type(type)), bits = bits_in(unit, type);
+    if (!lw_is_vector(type) || (element_bits != 8 && element_bits != 16) || bits & (bits - 1))
+        return;
+    LLVMTypeRef words = bits <= 32 ? lw_int_type(bits) : LLVMVectorType(lw_int_type(32), bits / 32);
+    LLVMBuilderRef builder = lw_builder_before(access);
+    if (lw_opcode(access) == LLVMStore) {
+        LLVMSetOperand(access, 0, LLVMBuildBitCast(builder, LLVMGetOperand(access, 0), words, ""));
+        return;
+    }
+    LLVMValueRef load = LLVMBuildLoad2(builder, words, lw_address_of(access), "");
+    LLVMSetAlignment(load, LLVMGetAlignment(access));
+    lw_replace(access, LLVMBuildBitCast(builder, load, type, ""));
+}
+
+/* LLVM's scalarizer leaves volatile accesses whole, though nothing promises that a vector moves in one piece. */
+static void expand_volatile(const lw_unit *unit, LLVMValueRef access) {
+    LLVMTypeRef type = lw_accessed_type(access), element = lw_element_type(type);
+    uint64_t size = lw_size_of(unit->module, element);
+    bool is_store = lw_opcode(access) == LLVMStore;
+    LLVMBuilderRef builder = lw_builder_before(access);
+    LLVMValueRef vector = is_store ? LLVMGetOperand(access, 0) : LLVMGetPoison(type);
+    for (unsigned i = 0; i < lw_element_count(type); i++) {
+        LLVMValueRef pointer = lw_byte_offset(builder, lw_address_of(access), lw_int64(i * size)), piece;
+        if (is_store) {
+            piece = LLVMBuildStore(builder, LLVMBuildExtractElement(builder, vector, lw_int32(i), ""), pointer);
+        } else {
+            piece = LLVMBuildLoad2(builder, element, pointer, "");
+            vector = LLVMBuildInsertElement(builder, vector, piece, lw_int32(i), "");
+        }
+        LLVMSetVolatile(piece, true);
+        LLVMSetAlignment(piece, LW_MIN(LLVMGetAlignment(access), size));
+    }
+    if (!is_store)
+        LLVMReplaceAllUsesWith(access, vector);
+    LLVMInstructionEraseFromParent(access);
+}
+
+/* LLVM's scalarizer leaves casts between a vector and a scalar. */
+static void expand_bitcast(const lw_unit *unit, LLVMValueRef cast) {
+    LLVMValueRef source = LLVMGetOperand(cast, 0);
+    bool unpacks = lw_is_vector(LLVMTypeOf(cast));
+    LLVMTypeRef vector = LLVMTypeOf(unpacks ? cast : source), element = lw_element_type(vector);
+    LLVMTypeRef whole = lw_int_type(bits_in(unit, vector)), piece = lw_int_type(bits_in(unit, element));
+    LLVMBuilderRef builder = lw_builder_before(cast);
+    LLVMValueRef packed = unpacks ? LLVMBuildBitCast(builder, source, whole, "") : LLVMConstNull(whole);
+    LLVMValueRef unpacked = LLVMGetPoison(vector);
+    for (unsigned i = 0; i < lw_element_count(vector); i++) {
+        LLVMValueRef shift = lw_integer(whole, i * bits_in(unit, element)), part;
+        if (unpacks) {
+            part = LLVMBuildTruncOrBitCast(builder, LLVMBuildLShr(builder, packed, shift, ""), piece, "");
+            unpacked = LLVMBuildInsertElement(builder, unpacked, LLVMBuildBitCast(builder, part, element, ""),
+                                              lw_int32(i), "");
+        } else {
+            /* An element that was never set, such as the fourth of three, must not poison the others. */
+            part = LLVMBuildFreeze(builder, LLVMBuildExtractElement(builder, source, lw_int32(i), ""), "");
+            part = LLVMBuildZExtOrBitCast(builder, LLVMBuildBitCast(builder, part, piece, ""), whole, "");
+            packed = LLVMBuildOr(builder, packed, LLVMBuildShl(builder, part, shift, ""), "");
+        }
+    }
+    lw_replace(cast, unpacks ? unpacked : LLVMBuildBitCast(builder, packed, LLVMTypeOf(cast), ""));
+}
+
+/* It also makes new casts between two vectors, where one cast followed another. */
+static void expand_through_integer(const lw_unit *unit, LLVMValueRef cast) {
+    LLVMBuilderRef builder = lw_builder_before(cast);
+    LLVMTypeRef whole = lw_int_type(bits_in(unit, LLVMTypeOf(cast)));
+    LLVMValueRef packing = LLVMBuildBitCast(builder, LLVMGetOperand(cast, 0), whole, "");
+    LLVMSetOperand(cast, 0, packing);
+    expand_bitcast(unit, cast);
+    if (lw_opcode(packing))
+        expand_bitcast(unit, packing);
+}
+
+/* LLVM's scalarizer leaves these too. */
+static void expand_freeze(LLVMValueRef freeze) {
+    LLVMBuilderRef builder = lw_builder_before(freeze);
+    LLVMValueRef result = LLVMGetPoison(LLVMTypeOf(freeze));
+    for (unsigned i = 0; i < lw_element_count(LLVMTypeOf(freeze)); i++) {
+        LLVMValueRef element = LLVMBuildExtractElement(builder, LLVMGetOperand(freeze, 0), lw_int32(i), "");
+        result = LLVMBuildInsertElement(builder, result, LLVMBuildFreeze(builder, element, ""), lw_int32(i), "");
+    }
+    lw_replace(freeze, result);
+}
+
+void lw_scalarize(lw_unit *unit) {
+    LLVMValueRef function = lw_cpu(unit)->function;
+    /* A struct's fields may be vectors. */
+    lw_run_llvm_on(unit, function, "unreachableblockelim");
+    lw_unpack_aggregates(unit, function);
+    lw_cpu(unit)->keeps_vectors = keeps_vectors(unit);
+    if (lw_cpu(unit)->keeps_vectors)
+        return;
+    lw_each_in_function (instruction, function) {
+        bool is_access = lw_role_of(instruction) == LW_LOAD || lw_role_of(instruction) == LW_STORE;
+        if (is_access && LLVMGetVolatile(instruction) && lw_is_vector(lw_accessed_type(instruction)))
+            expand_volatile(unit, instruction);
+        else if (is_access)
+            move_as_words(unit, instruction);
+        else if (lw_opcode(instruction) == LLVMFreeze && lw_is_vector(LLVMTypeOf(instruction)))
+            expand_freeze(instruction);
+    }
+    lw_run_llvm_on(unit, function, "expand-reductions,scalarizer<load-store>");
+    lw_each_in_function (instruction, function) {
+        if (lw_opcode(instruction) != LLVMBitCast)
+            continue;
+        int vectors = lw_is_vector(LLVMTypeOf(instruction)) + lw_is_vector(LLVMTypeOf(LLVMGetOperand(instruction, 0)));
+        if (vectors == 2)
+            expand_through_integer(unit, instruction);
+        else if (vectors == 1)
+            expand_bitcast(unit, instruction);
+    }
+}

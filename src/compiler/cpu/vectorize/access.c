@@ -1,0 +1,295 @@
+/* Groups interleaved accesses, and chooses a method for each group. */
+#include "compiler/cpu/vectorize/access.h"
+
+#include "compiler/analysis/address.h"
+#include "compiler/analysis/instructions.h"
+#include "compiler/cpu/state/state.h"
+
+#include <stdlib.h>
+
+enum {
+    SPARSEST = 4,         /* a window is worth it if one element in this many is wanted, */
+    NEAR_BYTES = 32,      /* or if a load's lanes are this close */
+    LONGEST_STRIDE = 256, /* in bytes */
+    MOST_MASKED_WINDOWS = 4,
+    MOST_OPEN = 32,
+    CROWDED = 128, /* accesses in a function */
+};
+
+lw_extent lw_window_extent(const lw_access *access, const lw_shape *shape, unsigned window_bits) {
+    int low = 0, high = 0, size = access->size;
+    for (unsigned i = 0; i < access->count; i++) {
+        low = LW_MIN(low, access->members[i].offset);
+        high = LW_MAX(high, access->members[i].offset);
+    }
+    low += lw_lane_offset(shape, lw_lowest_lane(shape) & window_bits) / size;
+    high += lw_lane_offset(shape, lw_highest_lane(shape) & window_bits) / size;
+    return (lw_extent){low, high - low + 1};
+}
+
+static uint64_t distance(int64_t stride) {
+    return stride < 0 ? -(uint64_t)stride : (uint64_t)stride;
+}
+
+/* Whether a vector of the type lies in memory as an array does. */
+static bool is_regular(const lw_access *access) {
+    bool has_padding =
+        lw_is_kind(access->type, LLVMIntegerTypeKind) && lw_shape_width(access->type) != 8 * access->size;
+    return !has_padding && access->size <= 8;
+}
+
+/* Whether another thread may be waiting on this memory, or waited for. Masked moves and gathers cannot be volatile. */
+static bool is_shared_volatile(const lw_access *access) {
+    return LLVMGetVolatile(access->leader) &&
+           (lw_points_to(access->address, LW_GLOBAL) || lw_points_to(access->address, LW_GENERIC));
+}
+
+static bool can_mask(const lw_isa *isa, const lw_access *access) {
+    return access->blends ||
+           (isa->smallest_masked && access->size >= isa->smallest_masked && !is_shared_volatile(access));
+}
+
+/* Whether the window may grow by one more lane bit. */
+static bool fits(const lw_access *access, const lw_shape *shape, unsigned bit, bool masked, const lw_isa *isa) {
+    uint64_t stride = distance(shape->stride[bit]);
+    if (shape->unknown >> bit & 1 || stride % access->size || stride > LONGEST_STRIDE)
+        return false;
+    unsigned bits = access->window_bits | 1U << bit;
+    unsigned wanted = access->count << __builtin_popcount(bits & lw_strided_bits(shape));
+    unsigned length = lw_window_extent(access, shape, bits).length;
+    /* Under a mask, each element must belong to one lane. */
+    if (masked && stride / access->size < (unsigned)lw_window_extent(access, shape, access->window_bits).length)
+        return false;
+    if (access->is_store)
+        return length <= wanted || (can_mask(isa, access) && length <= SPARSEST * wanted);
+    return length <= SPARSEST * wanted || stride <= NEAR_BYTES;
+}
+
+/* Short strides first, so that each step at most doubles the window. */
+static void grow_window(lw_access *access, const lw_shape *shape, unsigned within, bool masked, const lw_isa *isa) {
+    for (unsigned left = within; left;) {
+        unsigned nearest = __builtin_ctz(left);
+        for (unsigned bit = nearest; left >> bit; bit++)
+            if (left >> bit & 1 && distance(shape->stride[bit]) < distance(shape->stride[nearest]))
+                nearest = bit;
+        if (fits(access, shape, nearest, masked, isa))
+            access->window_bits |= 1U << nearest;
+        left &= ~(1U << nearest);
+    }
+}
+
+/* Plain moves beat the instructions on most CPUs, but they are much more code, and a mask costs them more. */
+static lw_method scattered_method(const lw_access *access, const lw_isa *isa, bool masked, bool is_crowded) {
+    bool is_native = access->size >= 4 && (access->is_store ? isa->has_scatter : isa->has_gather);
+    bool is_preferred = is_crowded || (!access->is_store && (masked || access->check_addresses));
+    return is_native && is_preferred && access->count == 1 && !is_shared_volatile(access) ? LW_GATHER : LW_EACH_LANE;
+}
+
+/* An inactive leader's address may be off by a multiple of 2^32, which only an exact, near root lets us mend. So may
+ * strides that reach further than a small object does. */
+static bool needs_check(const lw_divergence *analysis, const lw_access *access, const lw_shape *shape, bool masked) {
+    if (shape->trust != LW_LOW_32_BITS)
+        return shape->trust == LW_LIKELY;
+    LLVMValueRef root = lw_split_address(access->address, true).root;
+    bool can_mend = lw_shape_of(analysis, root).trust == LW_EXACT && lw_is_near_root(analysis, access->address);
+    return !analysis->small_objects || (masked ? !can_mend : lw_lane_span(shape) > INT32_MAX);
+}
+
+/* There must be one short window, so that any active lane vouches for all of it. */
+static bool can_blend(const lw_access *access, const lw_shape *shape, unsigned within) {
+    LLVMValueRef root = lw_split_address(access->address, false).root;
+    bool is_own = LLVMTypeOf(root) == lw_pointer_type(LW_LOCAL) ||
+                  root == LLVMGetParam(lw_function_of(access->leader), LW_INPUT_SCRATCH);
+    uint64_t span = LW_MAX_MEMBERS * access->size;
+    for (unsigned bit = 0; within >> bit; bit++)
+        span += LW_MIN(distance(shape->stride[bit]), LW_CPU_SCRATCH_SLACK);
+    return is_own && !(shape->unknown & within) && span + 64 <= LW_CPU_SCRATCH_SLACK / 2;
+}
+
+/* From the address's terms, as its own shape may have lost the strides between parts. */
+static unsigned find_part_run(const lw_divergence *analysis, const lw_access *access) {
+    lw_address address = lw_split_address(access->address, true);
+    lw_shape shape = lw_shape_of(analysis, address.root);
+    for (const lw_term *term = address.terms; term < address.terms + address.count; term++) {
+        lw_shape own = lw_shape_of(analysis, term->value);
+        own = lw_resize_shape(own, true, lw_shape_width(LLVMTypeOf(term->value)), 32);
+        shape = lw_add_shapes(shape, lw_scale_shape(own, term->scale, 32), 32);
+    }
+    unsigned run = 0, bit = lw_vector_bits(&analysis->lanes);
+    while (bit < LW_MAX_LANE_BITS && shape.stride[bit] != access->size)
+        bit++;
+    for (unsigned length = 1;
+         bit < LW_MAX_LANE_BITS && shape.stride[bit] == length * access->size && length < LW_MAX_MEMBERS; length *= 2)
+        run |= 1U << bit++;
+    return analysis->small_objects && shape.trust != LW_LIKELY ? run : 0;
+}
+
+static void choose_method(const lw_divergence *analysis, const lw_isa *isa, lw_access *access, bool masked,
+                          bool is_crowded) {
+    lw_shape shape = lw_shape_of(analysis, access->address);
+    unsigned within = lw_within_vector(&analysis->lanes);
+    if (!(shape.varies & within)) {
+        access->method = LW_ONE_ADDRESS;
+        return;
+    }
+    if (!is_regular(access)) {
+        access->method = LW_IRREGULAR;
+        return;
+    }
+
+    access->check_addresses = needs_check(analysis, access, &shape, masked);
+    access->blends = !isa->has_mask_registers && can_blend(access, &shape, within);
+    access->check_all_active = masked && !can_mask(isa, access);
+    grow_window(access, &shape, within, masked && !access->check_all_active, isa);
+    unsigned windows = 1U << __builtin_popcount(within & ~access->window_bits);
+    unsigned unknown = shape.unknown & within;
+    bool has_addresses = unknown != within && __builtin_popcount(unknown) <= 2;
+    bool is_cheap = !masked && !access->check_addresses;
+    bool has_gaps = lw_window_extent(access, &shape, 0).length != (int)access->count;
+    if (!has_addresses || (windows > MOST_MASKED_WINDOWS && !is_cheap) ||
+        (access->is_store && has_gaps && !can_mask(isa, access))) {
+        access->check_addresses = access->check_all_active = false;
+        access->window_bits = 0;
+        access->method = scattered_method(access, isa, masked, is_crowded);
+    } else {
+        access->method = LW_WINDOWS;
+        access->fallback = scattered_method(access, isa, masked, is_crowded);
+        /* The check passes over inactive lanes, so a window that has no others may lie anywhere. */
+        access->blends &= !masked || !access->check_addresses || access->window_bits == within;
+    }
+    if (is_cheap && access->count == 1 && !access->window_bits && (access->part_run = find_part_run(analysis, access)))
+        access->method = access->method == LW_GATHER ? LW_EACH_LANE : access->method;
+}
+
+/* A group that may still take members. */
+typedef struct {
+    lw_access *access;
+    lw_address address;
+    LLVMValueRef object;
+    int64_t low, high; /* the least and the greatest constant among its members' addresses */
+    int64_t constants[LW_MAX_MEMBERS];
+    uint64_t reach; /* members must fit this many bytes, or they would meet the next lane's */
+} open_group;
+
+static uint64_t reach_of(const lw_divergence *analysis, const lw_access *access) {
+    lw_shape shape = lw_shape_of(analysis, access->address);
+    unsigned within = lw_within_vector(&analysis->lanes);
+    uint64_t reach = shape.varies & within ? LW_MAX_MEMBERS * access->size : 0;
+    for (unsigned bit = 0; within >> bit; bit++)
+        if (shape.stride[bit])
+            reach = LW_MIN(reach, distance(shape.stride[bit]));
+    return (shape.unknown | lw_strided_bits(&shape)) & within ? reach : 0;
+}
+
+static bool try_to_join(open_group *group, const open_group *single) {
+    lw_access *access = group->access;
+    int64_t constant = single->low, low = LW_MIN(group->low, constant), high = LW_MAX(group->high, constant);
+    if (access->is_store != single->access->is_store || access->type != single->access->type ||
+        !lw_same_but_for_constant(&group->address, &single->address) ||
+        (uint64_t)high - low >= LW_MIN(group->reach, single->reach) || (constant - group->low) % access->size)
+        return false;
+    for (unsigned i = 0; i < access->count; i++)
+        if (group->constants[i] == constant)
+            return false;
+    group->low = low;
+    group->high = high;
+    group->constants[access->count] = constant;
+    int offset = (constant - group->constants[0]) / (int)access->size;
+    access->members[access->count++] = (lw_member){single->access->leader, offset};
+    if (access->is_store)
+        access->leader = single->access->leader;
+    return true;
+}
+
+/* Whether the group's members may no longer move past `other`, which is NULL for a call or a fence. */
+static bool is_blocked_by(const open_group *group, const open_group *other) {
+    if (!other)
+        return true;
+    if (group->access == other->access || !(group->access->is_store || other->access->is_store))
+        return false;
+    if (!lw_same_but_for_constant(&group->address, &other->address))
+        return lw_may_overlap(group->object, other->object);
+    uint64_t apart = distance(other->low - group->low);
+    if (apart < LW_ROUND_UP(group->reach, group->access->size) + other->access->size)
+        return true;
+    /* Later loads may move up to this one, and must find the stores before it done. */
+    if (other->access->is_store)
+        return false;
+    return other->low < group->low ? apart < other->reach + other->access->size
+                                   : apart < group->high - group->low + group->access->size + other->reach;
+}
+
+static void close_groups(lw_list *open, const open_group *other) {
+    size_t kept = 0;
+    for (size_t i = open->count > MOST_OPEN; i < open->count; i++)
+        if (!is_blocked_by(open->items[i], other))
+            open->items[kept++] = open->items[i];
+    open->count = kept;
+}
+
+static open_group *describe(const lw_divergence *analysis, LLVMValueRef instruction) {
+    lw_access *access = lw_new(lw_access, 1);
+    *access = (lw_access){
+        .leader = instruction,
+        .address = lw_address_of(instruction),
+        .type = lw_accessed_type(instruction),
+        .size = lw_size_of(LLVMGetGlobalParent(lw_function_of(instruction)), lw_accessed_type(instruction)),
+        .is_store = lw_opcode(instruction) == LLVMStore,
+        .members = {{instruction, 0}},
+        .count = 1,
+    };
+    open_group *group = lw_new(open_group, 1);
+    group->access = access;
+    group->address = lw_split_address(access->address, analysis->small_objects);
+    if (analysis->small_objects)
+        group->address.constant = (int32_t)group->address.constant;
+    group->object = lw_object_of(group->address.root);
+    group->low = group->high = group->constants[0] = group->address.constant;
+    group->reach = is_regular(access) && !LLVMGetVolatile(instruction) ? reach_of(analysis, access) : 0;
+    return group;
+}
+
+static void group_in_block(const lw_divergence *analysis, LLVMBasicBlockRef block, lw_map *plans) {
+    lw_list open = {0};
+    lw_each_instruction (instruction, block) {
+        lw_role role = lw_role_of(instruction);
+        if (role != LW_LOAD && role != LW_STORE) {
+            if (role == LW_SERIAL || role == LW_ONCE)
+                close_groups(&open, NULL);
+            continue;
+        }
+        open_group *single = describe(analysis, instruction);
+        lw_access *own = single->access;
+        lw_each (open_group *, group, &open) {
+            if (try_to_join(group, single)) {
+                single->access = group->access;
+                break;
+            }
+        }
+        close_groups(&open, single);
+        if (single->access == own && single->reach > own->size)
+            lw_push(&open, single);
+        lw_put(plans, instruction, single->access);
+    }
+}
+
+lw_map *lw_plan_accesses(const lw_divergence *analysis, const lw_isa *isa) {
+    lw_map *plans = lw_new(lw_map, 1);
+    lw_each_node (node, analysis->cfg) {
+        group_in_block(analysis, node->block, plans);
+        lw_each_instruction (instruction, node->block) {
+            lw_access *access = lw_get(plans, instruction);
+            if (access && access->leader == instruction)
+                choose_method(analysis, isa, access, lw_is_masked(analysis, node), plans->count > CROWDED);
+        }
+    }
+    return plans;
+}
+
+unsigned lw_access_varies(const lw_divergence *analysis, const lw_access *access, bool masked) {
+    unsigned varies = lw_shape_of(analysis, access->address).varies;
+    for (const lw_member *member = access->members; member < access->members + access->count; member++)
+        varies |= lw_shape_of(analysis, access->is_store ? LLVMGetOperand(member->instruction, 0) : member->instruction)
+                      .varies;
+    return varies && masked ? lw_whole_tile(&analysis->lanes) : varies;
+}

@@ -1,0 +1,338 @@
+/* Emits the blocks along their routes, with masks for divergent branches and blends for the phis behind them.
+ *
+ *     if (x > 0)            m = x > 0
+ *         y = f(x);         y1 = any(m) ? f(x) : poison
+ *     else           =>     y2 = 0
+ *         y = 0;            y = m ? y1 : y2
+ *
+ * Masks and phis are variables here, assigned on each edge; LLVM's mem2reg turns them into SSA form. */
+#include "compiler/cpu/vectorize/control.h"
+
+#include "compiler/analysis/poison.h"
+#include "compiler/cpu/state/state.h"
+#include "compiler/cpu/vectorize/emitter.h"
+
+#include <llvm-c/DebugInfo.h>
+
+/* Testing a mask and branching costs about as much as this many operations, given mispredictions. */
+enum { WORTH_SKIPPING = 16, MEMORY_WEIGHT = 3 };
+
+typedef struct {
+    LLVMBasicBlockRef start;
+    LLVMValueRef *mask_variables; /* for each part, in a node that owns its mask */
+    LLVMValueRef *masks;          /* as read from them */
+    bool may_be_empty;            /* it may run with no active lane */
+    unsigned weight_before;       /* of all earlier nodes */
+    unsigned unmasked_before;     /* how many of them must not run without an active lane */
+    lw_list children;
+} block_state;
+
+typedef struct {
+    lw_emitter e;
+    const lw_route *routes;
+    block_state *blocks;  /* by a node's index, and one more */
+    lw_map phi_variables; /* lw_forms that hold allocas */
+} builder_state;
+
+static LLVMValueRef load(const lw_emitter *e, LLVMValueRef variable) {
+    return LLVMBuildLoad2(e->builder, LLVMGetAllocatedType(variable), variable, "");
+}
+
+static unsigned weigh(const lw_emitter *e, const lw_node *node) {
+    unsigned weight = lw_is_header(node) ? WORTH_SKIPPING : 0;
+    lw_each_instruction (instruction, node->block) {
+        const lw_access *access = lw_get(e->accesses, instruction);
+        lw_role role = lw_role_of(instruction);
+        if (access)
+            weight += access->method == LW_WINDOWS ? MEMORY_WEIGHT : WORTH_SKIPPING;
+        else if (role == LW_PURE)
+            weight += lw_is_division(instruction) ? WORTH_SKIPPING : 1;
+        else if (role == LW_SERIAL)
+            weight += WORTH_SKIPPING;
+    }
+    return weight;
+}
+
+/* Whether the node does something that no mask covers: it goes round a loop, or does once what all lanes share. */
+static bool needs_active_lane(const lw_emitter *e, const lw_node *node) {
+    lw_each_instruction (instruction, node->block) {
+        const lw_access *access = lw_get(e->accesses, instruction);
+        if (access ? access->method == LW_ONE_ADDRESS : lw_role_of(instruction) == LW_SERIAL)
+            return true;
+    }
+    return lw_is_header(node);
+}
+
+static void prepare_node(builder_state *s, lw_node *node) {
+    lw_emitter *e = &s->e;
+    block_state *block = &s->blocks[node->index];
+    block->start = lw_new_block(e->function, "");
+    block[1].weight_before = block->weight_before + weigh(e, node);
+    block[1].unmasked_before = block->unmasked_before + needs_active_lane(e, node);
+    if (node->parent)
+        lw_push(&s->blocks[node->parent->index].children, node);
+    if (node->parent && s->routes[node->index].mask_owner == node) {
+        block->mask_variables = lw_new(LLVMValueRef, e->part_count);
+        lw_each_part (part, e)
+            block->mask_variables[part] = lw_variable(e->function, lw_widen(e, lw_int_type(1)));
+    }
+    lw_each_phi (phi, node->block) {
+        lw_forms *variables = lw_define(e, phi);
+        for (unsigned i = 0; i < variables->scalar_count; i++)
+            variables->scalars[i] = lw_variable(e->function, LLVMTypeOf(phi));
+        for (unsigned i = 0; i < variables->vector_count; i++)
+            variables->vectors[i] = lw_variable(e->function, lw_widen(e, LLVMTypeOf(phi)));
+        lw_put(&s->phi_variables, phi, variables);
+    }
+}
+
+/* No lane has reached the node yet in this pass through its dominator. */
+static void reset(builder_state *s, const lw_node *node) {
+    LLVMValueRef *masks = s->blocks[node->index].mask_variables;
+    for (unsigned part = 0; masks && part < s->e.part_count; part++)
+        LLVMBuildStore(s->e.builder, LLVMConstNull(LLVMGetAllocatedType(masks[part])), masks[part]);
+    lw_each_phi (phi, node->block) {
+        const lw_forms *variables = lw_get(&s->phi_variables, phi);
+        for (unsigned i = 0; i < variables->scalar_count + variables->vector_count; i++) {
+            LLVMValueRef variable =
+                i < variables->scalar_count ? variables->scalars[i] : variables->vectors[i - variables->scalar_count];
+            LLVMBuildStore(s->e.builder, LLVMGetPoison(LLVMGetAllocatedType(variable)), variable);
+        }
+    }
+}
+
+/* The blocks after a loop collect lanes over all its rounds, so they are reset before it and not in its header. */
+static void reset_children(builder_state *s, const lw_node *node) {
+    lw_each (lw_node *, child, &s->blocks[node->index].children) {
+        if (!lw_is_header(node) || lw_in_loop(child, node))
+            reset(s, child);
+        if (!lw_is_header(child))
+            continue;
+        lw_each (lw_node *, follower, &s->blocks[child->index].children)
+            if (!lw_in_loop(follower, child))
+                reset(s, follower);
+    }
+}
+
+static void assign_phi(builder_state *s, LLVMValueRef phi, const lw_node *from, const LLVMValueRef *blend_masks) {
+    lw_emitter *e = &s->e;
+    const lw_forms *variables = lw_get(&s->phi_variables, phi);
+    LLVMValueRef value = lw_incoming_from(phi, from->block);
+    for (unsigned i = 0; i < variables->scalar_count; i++) {
+        unsigned lane = lw_leader_lane(variables, i);
+        LLVMValueRef scalar = lw_scalar_of(e, value, lane);
+        /* Only where each part is a single lane. */
+        if (blend_masks)
+            scalar = LLVMBuildSelect(e->builder, lw_mask_bits(e->builder, blend_masks[lane]), scalar,
+                                     load(e, variables->scalars[i]), "");
+        LLVMBuildStore(e->builder, scalar, variables->scalars[i]);
+    }
+    for (unsigned i = 0; i < variables->vector_count; i++) {
+        unsigned part = lw_distinct_part(e, variables, i);
+        LLVMValueRef vector = lw_vector_of(e, value, part);
+        if (blend_masks)
+            vector = LLVMBuildSelect(e->builder, blend_masks[part], vector, load(e, variables->vectors[i]), "");
+        LLVMBuildStore(e->builder, vector, variables->vectors[i]);
+    }
+}
+
+/* Sends the active lanes for which `condition` is `wanted`, or all of them if it is NULL, along one edge. */
+static void take_edge(builder_state *s, const lw_node *from, const lw_node *to, LLVMValueRef condition, bool wanted) {
+    lw_emitter *e = &s->e;
+    bool merges = s->routes[to->index].merges;
+    LLVMValueRef *masks = lw_new(LLVMValueRef, e->part_count), *variables = s->blocks[to->index].mask_variables;
+    lw_each_part (part, e) {
+        LLVMValueRef mask = lw_mask_of(e, part);
+        if (condition) {
+            LLVMValueRef taken = lw_vector_of(e, condition, part);
+            taken = wanted ? taken : LLVMBuildNot(e->builder, taken, "");
+            /* Unlike `and`, this lets no poison through from an inactive lane. */
+            mask = e->masks ? LLVMBuildSelect(e->builder, mask, taken, LLVMConstNull(LLVMTypeOf(mask)), "") : taken;
+        }
+        masks[part] = mask;
+        if (variables)
+            LLVMBuildStore(e->builder, merges ? LLVMBuildOr(e->builder, load(e, variables[part]), mask, "") : mask,
+                           variables[part]);
+    }
+    lw_each_phi (phi, to->block)
+        assign_phi(s, phi, from, merges ? masks : NULL);
+}
+
+static void emit_terminator(builder_state *s, const lw_node *node) {
+    LLVMBuilderRef builder = s->e.builder;
+    const lw_route *route = &s->routes[node->index];
+    LLVMValueRef condition = lw_condition_of(node->block);
+    if (!node->successors.count) {
+        LLVMBuildRet(builder, lw_integer(lw_int_type(1), 1));
+    } else if (!condition || route->diverges) {
+        for (size_t i = 0; i < node->successors.count; i++)
+            take_edge(s, node, node->successors.items[i], condition, i == 0);
+        LLVMBuildBr(builder, s->blocks[route->next[0]->index].start);
+    } else {
+        LLVMBasicBlockRef edges[] = {lw_next_block(builder, ""), lw_next_block(builder, "")};
+        condition = lw_scalar_of(&s->e, condition, 0);
+        if (s->blocks[node->index].may_be_empty)
+            condition = LLVMBuildFreeze(builder, condition, "");
+        LLVMBuildCondBr(builder, condition, edges[0], edges[1]);
+        for (size_t i = 0; i < LW_COUNT(edges); i++) {
+            LLVMPositionBuilderAtEnd(builder, edges[i]);
+            take_edge(s, node, node->successors.items[i], NULL, true);
+            LLVMBuildBr(builder, s->blocks[route->next[i]->index].start);
+        }
+    }
+}
+
+/* These two are about the node with its descendants. */
+static bool must_skip(const builder_state *s, const lw_node *node) {
+    bool is_latch = node->successors.count && lw_is_back_edge(node, node->successors.items[0]);
+    return is_latch || s->blocks[node->subtree_end].unmasked_before > s->blocks[node->index].unmasked_before;
+}
+
+static bool is_worth_skipping(const builder_state *s, const lw_node *node) {
+    unsigned weight = s->blocks[node->subtree_end].weight_before - s->blocks[node->index].weight_before;
+    return weight >= WORTH_SKIPPING || lw_is_rare_block(node->block);
+}
+
+/* Skips the node and its descendants when no lane wants them. */
+static void skip_if_empty(builder_state *s, const lw_node *node) {
+    lw_emitter *e = &s->e;
+    block_state *block = &s->blocks[node->index];
+    const lw_route *route = &s->routes[node->index];
+    bool is_innermost_work = node->loop && node->subtree_end >= node->loop->loop_end;
+    if (!block->may_be_empty || !(must_skip(s, node) || is_innermost_work || is_worth_skipping(s, node)))
+        return;
+    LLVMValueRef anywhere = e->masks[0];
+    for (unsigned part = 1; part < e->part_count; part++)
+        anywhere = LLVMBuildOr(e->builder, anywhere, e->masks[part], "");
+    LLVMBasicBlockRef skip = s->blocks[route->skip->index].start;
+    if (lw_is_rare_block(node->block)) {
+        LLVMBasicBlockRef rare = lw_next_block(e->builder, "rare");
+        lw_continue_if(e->builder, LLVMBuildNot(e->builder, lw_any(e->builder, anywhere), ""), rare, true);
+        LLVMBuildBr(e->builder, skip);
+        LLVMPositionBuilderAtEnd(e->builder, rare);
+    } else {
+        lw_continue_if(e->builder, lw_any(e->builder, anywhere), skip, is_innermost_work);
+    }
+    block->may_be_empty = false;
+}
+
+static void enter(builder_state *s, const lw_node *node) {
+    lw_emitter *e = &s->e;
+    block_state *block = &s->blocks[node->index];
+    LLVMPositionBuilderAtEnd(e->builder, block->start);
+    if (block->mask_variables) {
+        block->masks = lw_new(LLVMValueRef, e->part_count);
+        lw_each_part (part, e)
+            block->masks[part] = load(e, block->mask_variables[part]);
+        block->may_be_empty = !lw_is_header(node) && s->routes[node->index].skip;
+    } else if (node->parent) {
+        block->may_be_empty = s->blocks[node->parent->index].may_be_empty;
+    }
+    e->masks = s->blocks[s->routes[node->index].mask_owner->index].masks;
+    skip_if_empty(s, node);
+    lw_each_phi (phi, node->block) {
+        const lw_forms *variables = lw_get(&s->phi_variables, phi), *forms = lw_define(e, phi);
+        for (unsigned i = 0; i < forms->scalar_count; i++)
+            forms->scalars[i] = load(e, variables->scalars[i]);
+        for (unsigned i = 0; i < forms->vector_count; i++)
+            forms->vectors[i] = load(e, variables->vectors[i]);
+    }
+    reset_children(s, node);
+}
+
+static void emit_instruction(lw_emitter *e, LLVMValueRef instruction) {
+    const lw_access *access = lw_get(e->accesses, instruction);
+    LLVMSetCurrentDebugLocation2(e->builder, LLVMInstructionGetDebugLoc(instruction));
+    switch (lw_role_of(instruction)) {
+    case LW_PURE:
+        lw_emit_pure(e, instruction);
+        break;
+    case LW_LOAD:
+    case LW_STORE:
+        if (access->leader == instruction)
+            lw_emit_access(e, access);
+        break;
+    case LW_SERIAL:
+        if (!lw_has_effect(instruction) && lw_is_uniform(e->analysis, instruction))
+            lw_set_part(e, instruction, 0, lw_emit_scalar_copy(e, instruction, 0));
+        else if (!lw_emit_combined_atomic(e, instruction))
+            lw_emit_serial(e, instruction);
+        break;
+    case LW_ONCE:
+        if (lw_opcode(instruction) == LLVMFence)
+            lw_copy(e->builder, instruction);
+        break;
+    case LW_SHUFFLE:
+        lw_emit_shuffle(e, instruction);
+        break;
+    case LW_BALLOT:
+        lw_emit_ballot(e, instruction);
+        break;
+    default:
+        break;
+    }
+}
+
+static LLVMValueRef *bounds_masks(lw_emitter *e, LLVMValueRef scalar, unsigned bounded) {
+    LLVMValueRef *masks = lw_new(LLVMValueRef, e->part_count);
+    LLVMTypeRef word = lw_int_type(32);
+    lw_each_part (part, e) {
+        masks[part] = lw_mask_of(e, part);
+        for (unsigned d = 0; d < 3; d++) {
+            if (!(bounded >> d & 1))
+                continue;
+            lw_shape id = lw_shape_of(e->analysis, LLVMGetParam(scalar, LW_INPUT_ID + d));
+            LLVMValueRef first = lw_scalar_of(e, LLVMGetParam(scalar, LW_INPUT_ID + d), part << e->vector_bits);
+            LLVMValueRef left =
+                LLVMBuildSub(e->builder, LLVMGetParam(e->function, LLVMCountParams(scalar) + d), first, "");
+            left = lw_call_intrinsic(e->builder, "llvm.smin", LW_TYPES(lw_int_type(64)),
+                                     LW_VALUES(left, lw_int64(e->width)));
+            left = lw_splat(e->builder, LLVMBuildTrunc(e->builder, left, word, ""), e->width);
+            LLVMValueRef inside =
+                LLVMBuildICmp(e->builder, LLVMIntSLT, lw_lane_offsets(e, &id, ~0U, 1, word), left, "");
+            masks[part] = LLVMBuildAnd(e->builder, inside, masks[part], "");
+        }
+    }
+    return masks;
+}
+
+static void begin_function(builder_state *s, LLVMValueRef scalar, unsigned bounded) {
+    lw_emitter *e = &s->e;
+    unsigned count = LLVMCountParams(scalar);
+    LLVMTypeRef *types = lw_parameter_types(scalar, 3);
+    types[count] = types[count + 1] = types[count + 2] = lw_int_type(64);
+    const char *name = lw_format("%s.x%u", lw_name(scalar), e->width * e->part_count);
+    e->function = lw_sibling_function(scalar, name, LLVMFunctionType(lw_int_type(1), types, count + 3, false));
+    e->builder = lw_builder_at_end(lw_new_block(e->function, ""));
+    e->give_up = lw_new_block(e->function, "give_up");
+    LLVMBuildRet(lw_builder_at_end(e->give_up), lw_integer(lw_int_type(1), 0));
+    for (unsigned i = 0; i < count; i++)
+        lw_define(e, LLVMGetParam(scalar, i))->scalars[0] = LLVMGetParam(e->function, i);
+    e->spare = lw_byte_offset(e->builder, LLVMGetParam(e->function, LW_INPUT_SCRATCH), lw_int64(LW_SPARE_SIZE / 2));
+    if (e->analysis->partial)
+        s->blocks[0].masks = bounds_masks(e, scalar, bounded);
+}
+
+LLVMValueRef lw_build_vector_function(const lw_divergence *analysis, const lw_isa *isa, unsigned bounded,
+                                      bool streams) {
+    const lw_cfg *cfg = analysis->cfg;
+    unsigned vector_bits = lw_vector_bits(&analysis->lanes);
+    builder_state s = {
+        .e = {analysis, isa, lw_plan_accesses(analysis, isa), lw_find_never_poison(analysis),
+              .width = 1U << vector_bits, .part_count = 1U << (lw_lane_bits(&analysis->lanes) - vector_bits),
+              .vector_bits = vector_bits, .streams = streams},
+        .routes = analysis->routes,
+        .blocks = lw_new(block_state, cfg->count + 1),
+    };
+    begin_function(&s, LLVMGetBasicBlockParent(cfg->nodes[0]->block), bounded);
+    lw_each_node (node, cfg)
+        prepare_node(&s, node);
+    LLVMBuildBr(s.e.builder, s.blocks[0].start);
+    lw_each_node (node, cfg) {
+        enter(&s, node);
+        lw_each_instruction (instruction, node->block)
+            emit_instruction(&s.e, instruction);
+        emit_terminator(&s, node);
+    }
+    return s.e.function;
+}

@@ -1,0 +1,126 @@
+/* Emits pure instructions: a scalar copy for each leader, and a vector instruction for each part. */
+#include "compiler/cpu/vectorize/emitter.h"
+
+/* Shapes take it for a sum, which in an inactive lane it need not be. */
+static bool is_disjoint_or(LLVMValueRef instruction) {
+    return lw_opcode(instruction) == LLVMOr && LLVMGetIsDisjoint(instruction);
+}
+
+LLVMValueRef lw_emit_scalar_copy(const lw_emitter *e, LLVMValueRef instruction, unsigned lane) {
+    unsigned count = lw_operand_count(instruction);
+    LLVMValueRef *operands = lw_new(LLVMValueRef, count);
+    /* A leader stands for other lanes, even if it is inactive or has no use for the value itself. */
+    bool may_be_unused = !lw_get(e->never_poison, instruction), may_break_promises = false;
+    for (unsigned i = 0; i < count; i++) {
+        operands[i] = lw_scalar_of(e, LLVMGetOperand(instruction, i), lane);
+        lw_shape shape = lw_shape_of(e->analysis, LLVMGetOperand(instruction, i));
+        may_break_promises |= e->masks ? shape.varies : may_be_unused && lw_strided_bits(&shape);
+    }
+    if (may_break_promises && is_disjoint_or(instruction))
+        return LLVMBuildAdd(e->builder, operands[0], operands[1], "");
+    if (lw_is_division(instruction))
+        operands[1] = lw_nonzero(e, operands[1]);
+    LLVMValueRef copy = lw_copy(e->builder, instruction);
+    for (unsigned i = 0; i < count; i++)
+        LLVMSetOperand(copy, i, operands[i]);
+    if (may_break_promises)
+        lw_drop_promises(copy);
+    /* They speak of one work-item, and of the order among its accesses. */
+    lw_set_metadata(copy, "alias.scope", NULL);
+    lw_set_metadata(copy, "noalias", NULL);
+    return copy;
+}
+
+LLVMValueRef lw_widen_primitive(LLVMValueRef primitive, unsigned width) {
+    LLVMTypeRef vector = LLVMVectorType(LLVMGetReturnType(LLVMGlobalGetValueType(primitive)), width);
+    LLVMTypeRef type = LLVMFunctionType(vector, (LLVMTypeRef[]){vector, vector}, LLVMCountParams(primitive), false);
+    LLVMValueRef widened =
+        lw_declare(LLVMGetGlobalParent(primitive), lw_format("%s.v%u", lw_name(primitive), width), type);
+    lw_copy_attributes(widened, primitive, LLVMAttributeFunctionIndex);
+    return widened;
+}
+
+static LLVMValueRef emit_intrinsic(const lw_emitter *e, LLVMValueRef call, LLVMValueRef *operands, unsigned count) {
+    const lw_intrinsic *intrinsic = lw_find_intrinsic(call);
+    LLVMTypeRef result = lw_widen(e, LLVMTypeOf(call)), types[2];
+    if (!lw_starts_with(intrinsic->name, "llvm."))
+        return lw_call(e->builder, lw_widen_primitive(LLVMGetCalledValue(call), e->width), operands, count);
+    unsigned type_count = 0;
+    for (; type_count < LW_COUNT(types) && intrinsic->overloads[type_count]; type_count++) {
+        int from = intrinsic->overloads[type_count];
+        types[type_count] = from == LW_RESULT_TYPE ? result : LLVMTypeOf(operands[from - 1]);
+    }
+    return lw_call_intrinsic(e->builder, intrinsic->name, types, type_count, operands, count);
+}
+
+static bool may_stay_scalar(const lw_emitter *e, LLVMValueRef instruction, unsigned position) {
+    LLVMOpcode opcode = lw_opcode(instruction);
+    if (opcode == LLVMCall)
+        return lw_find_intrinsic(instruction)->scalar_operands >> position & 1;
+    return (opcode == LLVMGetElementPtr || (opcode == LLVMSelect && position == 0)) &&
+           lw_is_uniform(e->analysis, LLVMGetOperand(instruction, position));
+}
+
+static LLVMValueRef emit_vector(const lw_emitter *e, LLVMValueRef instruction, unsigned part) {
+    LLVMBuilderRef builder = e->builder;
+    unsigned count = lw_operand_count(instruction);
+    LLVMValueRef *operands = lw_new(LLVMValueRef, count);
+    for (unsigned i = 0; i < count; i++) {
+        LLVMValueRef operand = LLVMGetOperand(instruction, i);
+        operands[i] = may_stay_scalar(e, instruction, i) ? lw_scalar_of(e, operand, 0) : lw_vector_of(e, operand, part);
+    }
+    LLVMOpcode opcode = is_disjoint_or(instruction) ? LLVMAdd : lw_opcode(instruction);
+    switch (opcode) {
+    case LLVMFNeg:
+        return LLVMBuildFNeg(builder, operands[0], "");
+    case LLVMFreeze:
+        return LLVMBuildFreeze(builder, operands[0], "");
+    case LLVMPtrToInt:
+        return LLVMBuildIntCast2(builder, lw_addresses_as_integers(e, operands[0]),
+                                 lw_widen(e, LLVMTypeOf(instruction)), false, "");
+    case LLVMICmp:
+        for (unsigned i = 0; i < count; i++)
+            if (lw_is_kind(LLVMTypeOf(LLVMGetOperand(instruction, i)), LLVMPointerTypeKind))
+                operands[i] = lw_addresses_as_integers(e, operands[i]);
+        return LLVMBuildICmp(builder, LLVMGetICmpPredicate(instruction), operands[0], operands[1], "");
+    case LLVMFCmp:
+        return LLVMBuildFCmp(builder, LLVMGetFCmpPredicate(instruction), operands[0], operands[1], "");
+    case LLVMSelect:
+        return LLVMBuildSelect(builder, operands[0], operands[1], operands[2], "");
+    case LLVMGetElementPtr:
+        return LLVMBuildGEP2(builder, LLVMGetGEPSourceElementType(instruction), operands[0], operands + 1, count - 1,
+                             "");
+    case LLVMExtractValue:
+        return LLVMBuildExtractValue(builder, operands[0], LLVMGetIndices(instruction)[0], "");
+    case LLVMCall:
+        return emit_intrinsic(e, instruction, operands, count);
+    case LLVMUIToFP: /* many processors convert only from signed */
+        return LLVMBuildCast(builder, LLVMGetNNeg(instruction) ? LLVMSIToFP : opcode, operands[0],
+                             lw_widen(e, LLVMTypeOf(instruction)), "");
+    default:
+        if (lw_is_division(instruction))
+            return lw_emit_division(e, instruction, operands);
+        if (LLVMIsACastInst(instruction))
+            return LLVMBuildCast(builder, opcode, operands[0], lw_widen(e, LLVMTypeOf(instruction)), "");
+        return LLVMBuildBinOp(builder, opcode, operands[0], operands[1], "");
+    }
+}
+
+void lw_emit_pure(lw_emitter *e, LLVMValueRef instruction) {
+    if (instruction == e->analysis->usually_true) {
+        lw_each_part (part, e)
+            lw_continue_if(e->builder, lw_all(e->builder, emit_vector(e, instruction, part)), e->give_up, true);
+        lw_set_part(e, instruction, 0, lw_integer(lw_int_type(1), 1));
+        return;
+    }
+    if (lw_get(&e->analysis->speculated, instruction))
+        lw_emit_speculation_check(e, instruction);
+    lw_forms *forms = lw_define(e, instruction);
+    for (unsigned i = 0; i < forms->scalar_count; i++)
+        forms->scalars[i] = lw_emit_scalar_copy(e, instruction, lw_leader_lane(forms, i));
+    for (unsigned i = 0; i < forms->vector_count; i++) {
+        LLVMValueRef vector = forms->vectors[i] = emit_vector(e, instruction, lw_distinct_part(e, forms, i));
+        if (LLVMCanValueUseFastMathFlags(instruction) && lw_opcode(vector) && LLVMCanValueUseFastMathFlags(vector))
+            LLVMSetFastMathFlags(vector, LLVMGetFastMathFlags(instruction));
+    }
+}

@@ -1,0 +1,215 @@
+/* Tries a few tiles against the cost model. One analysis, with as many parts as could ever pay, serves all the tiles
+ * that share a vector. */
+#include "compiler/cpu/vectorize/tiles.h"
+
+#include "compiler/analysis/instructions.h"
+#include "compiler/cpu/state/frames.h"
+#include "compiler/cpu/vectorize/cost.h"
+#include "compiler/cpu/vectorize/region.h"
+
+#include <math.h>
+
+enum {
+    MOST_PART_BITS = 3,
+    LONGEST_VECTOR = 32,
+    INSTRUCTION_BUDGET = 4000, /* for all parts together, so that builds stay quick */
+    PRIVATE_BUDGET = 1 << 14,  /* bytes for all parts together, so that they stay in the first cache */
+};
+
+typedef struct {
+    lw_unit *unit;
+    const lw_region *region;
+    const lw_cfg *cfg;
+    lw_lanes best;
+    double least_cost; /* for each work-item */
+    bool gathers;      /* in some tile that has been tried */
+} search;
+
+/* Where the extent is not known, what the launch that asked for this variant suggests. */
+static uint64_t likely_extent(const lw_cpu_state *cpu, const lw_region *region, unsigned d) {
+    enum { MODEST_GROUP = 32, ROW = 64, PLENTY = 1 << 10 };
+    if (region->extent[d])
+        return region->extent[d];
+    if (lw_walks_groups(cpu))
+        return d == 0 ? MODEST_GROUP : 1;
+    uint32_t least = cpu->traversal == LW_ITEMS ? cpu->variant.size[d] : ROW;
+    if (least >= ROW)
+        return cpu->variant.work_dim == 1 ? PLENTY : ROW;
+    return least > 1 ? 2 * least : 1;
+}
+
+lw_lanes lw_widest_tile(const lw_unit *unit, const lw_region *region, unsigned first, unsigned width) {
+    lw_lanes lanes = {0};
+    unsigned bits_left = lw_bits_to_cover(width);
+    for (unsigned d = 0; d < 3; d++) {
+        uint64_t extent = likely_extent(lw_cpu(unit), region, d);
+        if (d >= first)
+            lanes.vector[d] = LW_MIN(bits_left, lw_bits_to_cover(extent));
+        bits_left -= lanes.vector[d];
+        unsigned bits_that_fit = 63 - __builtin_clzll(extent);
+        if (d < 2 && bits_that_fit > lanes.vector[d])
+            lanes.parts[d] = LW_MIN(bits_that_fit - lanes.vector[d], MOST_PART_BITS);
+    }
+    return lanes;
+}
+
+unsigned lw_most_lanes(const lw_unit *unit) {
+    const lw_cpu_state *cpu = lw_cpu(unit);
+    if (lw_walks_groups(cpu) || cpu->variant.width)
+        return UINT32_MAX;
+    if (cpu->variant.facts & LW_CPU_VERY_FEW_ITEMS)
+        return 1;
+    return cpu->variant.facts & LW_CPU_FEW_ITEMS ? lw_native_width(unit) : UINT32_MAX;
+}
+
+/* How many lanes run for each work-item. What the tiles leave over goes through the slower general code. */
+static double waste_of(const search *s, const lw_lanes *lanes) {
+    double waste = 1;
+    for (unsigned d = 0; d < 3; d++) {
+        uint64_t extent = s->region->extent[d], vector = 1U << lanes->vector[d];
+        uint64_t rest = extent % (vector << lanes->parts[d]), padded_rest = LW_ROUND_UP(rest, vector);
+        if (rest)
+            waste *= (extent - rest + padded_rest * lw_cpu(s->unit)->isa->costs->general_lane) / extent;
+    }
+    return waste;
+}
+
+static unsigned affordable_part_bits(const search *s, unsigned width) {
+    const lw_cpu_state *cpu = lw_cpu(s->unit);
+    if (s->region->limit)
+        return 0;
+    size_t private_size = lw_private_size(s->region->function) * width;
+    /* Scalar parts soon run out of integer registers. */
+    bool is_scalar = width == 1 && !cpu->keeps_vectors;
+    unsigned bits = is_scalar ? MOST_PART_BITS - 1 : MOST_PART_BITS;
+    for (; bits > 0; bits--) {
+        bool fits_budgets =
+            cpu->instruction_count << bits <= INSTRUCTION_BUDGET && private_size << bits <= PRIVATE_BUDGET;
+        if (fits_budgets && width << bits <= lw_most_lanes(s->unit))
+            break;
+    }
+    return bits;
+}
+
+static const char *describe_sizes(const unsigned bits[3]) {
+    return lw_format("%ux%ux%u", 1U << bits[0], 1U << bits[1], 1U << bits[2]);
+}
+
+static void consider(search *s, const lw_lanes *lanes, double cost) {
+    if (s->unit->prints_costs)
+        lw_text_format(&s->unit->printed, "  %-10s %-8s %12.2f\n", describe_sizes(lanes->vector),
+                       describe_sizes(lanes->parts), cost);
+    if (cost < s->least_cost) {
+        s->best = *lanes;
+        s->least_cost = cost;
+    }
+}
+
+/* `lanes` is the analysed tile with fewer parts. Its vector is `extra_bits` doublings longer than a register. */
+static double cost_for_each_item(const search *s, const lw_divergence *analysis, const lw_map *accesses,
+                                 const lw_lanes *lanes, unsigned extra_bits) {
+    const lw_cpu_state *cpu = lw_cpu(s->unit);
+    const lw_costs *costs = cpu->isa->costs;
+    unsigned along_x = (1U << lanes->parts[0]) - 1, along_y = ((1U << lanes->parts[1]) - 1) << analysis->lanes.parts[0];
+    unsigned part_bits = (along_x | along_y) << lw_vector_bits(lanes);
+    double cost = lw_tile_cost(analysis, accesses, cpu->isa, part_bits) * waste_of(s, lanes);
+    cost /= 1U << lw_lane_bits(lanes);
+
+    unsigned row_of_tile = 1U << (lanes->vector[0] + lanes->parts[0]);
+    if (analysis->speculates && cpu->variant.work_dim > 1)
+        cost *= 1 + row_of_tile / costs->typical_row;
+    double doubling = cpu->isa->registers >= costs->roomy_registers ? costs->doubling : costs->cramped_doubling;
+    for (unsigned i = 0; i < lanes->parts[0] + lanes->parts[1] + extra_bits; i++)
+        cost *= doubling;
+    return cost;
+}
+
+static bool has_gathers(LLVMValueRef function, const lw_map *accesses) {
+    lw_each_in_function (instruction, function) {
+        const lw_access *access = lw_get(accesses, instruction);
+        if (access && (access->method > LW_WINDOWS || (access->method == LW_WINDOWS && !access->window_bits)))
+            return true;
+    }
+    return false;
+}
+
+static void try_parts(search *s, const lw_divergence *analysis) {
+    const lw_map *accesses = lw_plan_accesses(analysis, lw_cpu(s->unit)->isa);
+    const lw_lanes *widest = &analysis->lanes;
+    unsigned native_bits = LW_MIN(lw_bits_to_cover(lw_native_width(s->unit)), lw_vector_bits(widest));
+    unsigned extra_bits = lw_vector_bits(widest) - native_bits;
+    unsigned affordable = affordable_part_bits(s, 1U << native_bits);
+    if (affordable < extra_bits)
+        return;
+    unsigned most = affordable - extra_bits;
+    lw_lanes lanes = *widest;
+    for (lanes.parts[1] = 0; lanes.parts[1] <= LW_MIN(widest->parts[1], most); lanes.parts[1]++)
+        for (lanes.parts[0] = 0; lanes.parts[0] <= LW_MIN(widest->parts[0], most - lanes.parts[1]); lanes.parts[0]++)
+            consider(s, &lanes, cost_for_each_item(s, analysis, accesses, &lanes, extra_bits));
+    s->gathers |= has_gathers(s->region->function, accesses);
+}
+
+static const lw_divergence *analyze(const search *s, lw_lanes lanes) {
+    return lw_analyze_region(s->unit, s->region, s->cfg, lanes, false, true);
+}
+
+/* Bytes and shorts fill only a part of a register that has a lane for each 32 bits. */
+static bool computes_narrowly(const lw_divergence *analysis) {
+    lw_each_node (node, analysis->cfg) {
+        lw_each_instruction (instruction, node->block) {
+            LLVMTypeRef type = LLVMTypeOf(instruction);
+            if ((type == lw_int_type(8) || type == lw_int_type(16)) && !lw_is_uniform(analysis, instruction))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void try_longer_vector(search *s, const lw_lanes *usual) {
+    unsigned native = lw_native_width(s->unit), longer = LW_MIN(4 * native, LONGEST_VECTOR);
+    lw_lanes tile = lw_widest_tile(s->unit, s->region, 0, longer);
+    if (longer > native && tile.vector[0] > usual->vector[0])
+        try_parts(s, analyze(s, tile));
+}
+
+static void try_upright_vector(search *s, const lw_lanes *usual) {
+    lw_lanes tile = lw_widest_tile(s->unit, s->region, 1, lw_native_width(s->unit));
+    if (usual->vector[0] && lw_vector_bits(&tile) == lw_vector_bits(usual))
+        try_parts(s, analyze(s, tile));
+}
+
+/* Work-items without lanes of their own can still take turns, instruction by instruction. Masks would cost scalar
+ * code more than that gains, but not code that has its own vectors. */
+static void try_scalar_parts(search *s) {
+    const lw_divergence *analysis = analyze(s, lw_widest_tile(s->unit, s->region, 0, 1));
+    lw_each_node (node, s->cfg) {
+        if (analysis->routes[node->index].diverges && !lw_cpu(s->unit)->keeps_vectors)
+            return;
+        lw_each_instruction (instruction, node->block)
+            if (lw_waiting_loop(analysis, node, instruction))
+                return;
+    }
+    try_parts(s, analysis);
+}
+
+lw_lanes lw_cheapest_tile(lw_unit *unit, const lw_region *region, const lw_cfg *cfg, lw_lanes widest) {
+    const lw_cpu_state *cpu = lw_cpu(unit);
+    search s = {unit, region, cfg, .least_cost = INFINITY};
+    if (unit->prints_costs)
+        lw_text_format(&unit->printed, "  %-10s %-8s %12s\n", "vector", "parts", "cost");
+    const lw_divergence *analysis = analyze(&s, widest);
+    consider(&s, &(lw_lanes){0}, lw_scalar_cost(cfg, lw_plan_accesses(analysis, cpu->isa), cpu->isa));
+    if (!cpu->keeps_vectors)
+        try_parts(&s, analysis);
+    if (!cpu->keeps_vectors && !s.gathers && computes_narrowly(analysis))
+        try_longer_vector(&s, &widest);
+    if (s.gathers)
+        try_upright_vector(&s, &widest);
+    if (s.gathers || cpu->keeps_vectors)
+        try_scalar_parts(&s);
+    return s.best;
+}
+
+const char *lw_describe_tile(const lw_lanes *lanes) {
+    return lw_format("vector %s, parts %s", describe_sizes(lanes->vector), describe_sizes(lanes->parts));
+}

@@ -1,0 +1,249 @@
+/* Cuts windows into chunks that fit a register, moves those, and shuffles between them and the members' vectors. */
+#include "compiler/cpu/vectorize/windows.h"
+
+#include "compiler/analysis/address.h"
+#include "compiler/cpu/vectorize/permute.h"
+
+#include <string.h>
+
+/* A piece of a window that fits a register. */
+typedef struct {
+    LLVMValueRef pointer;
+    unsigned length;
+    int *owners; /* for each element: its member times the width, plus its lane; or -1 in a gap */
+} chunk;
+
+/* Buffers in the host's own memory may be less aligned than their vector types promise. */
+static unsigned alignment_of(const lw_access *access) {
+    unsigned alignment = access->size;
+    for (unsigned i = 0; i < access->count; i++)
+        alignment = LW_MIN(alignment, LLVMGetAlignment(access->members[i].instruction));
+    return alignment;
+}
+
+static LLVMValueRef at_element(const lw_part_access *t, LLVMValueRef pointer, int element) {
+    return lw_byte_offset(t->e->builder, pointer, lw_int64((int64_t)element * t->access->size));
+}
+
+LLVMValueRef lw_spare_like(const lw_emitter *e, LLVMValueRef pointer) {
+    return LLVMBuildPointerCast(e->builder, e->spare, lw_element_type(LLVMTypeOf(pointer)), "");
+}
+
+/* With no lane active, the address may be anything. */
+static LLVMValueRef blend(const lw_part_access *t, LLVMTypeRef type, LLVMValueRef value, LLVMValueRef pointer,
+                          LLVMValueRef mask) {
+    const lw_emitter *e = t->e;
+    if (e->masks)
+        pointer =
+            LLVMBuildSelect(e->builder, lw_any(e->builder, e->masks[t->part]), pointer, lw_spare_like(e, pointer), "");
+    LLVMValueRef old = lw_move(t, type, NULL, pointer, NULL);
+    /* Or LLVM would make a masked store of it again. */
+    LLVMSetVolatile(old, value != NULL);
+    return value ? lw_move(t, type, LLVMBuildSelect(e->builder, mask, value, old, ""), pointer, NULL) : old;
+}
+
+LLVMValueRef lw_move(const lw_part_access *t, LLVMTypeRef type, LLVMValueRef value, LLVMValueRef pointer,
+                     LLVMValueRef mask) {
+    LLVMBuilderRef builder = t->e->builder;
+    if (!mask) {
+        LLVMValueRef plain =
+            value ? LLVMBuildStore(builder, value, pointer) : LLVMBuildLoad2(builder, type, pointer, "");
+        LLVMSetAlignment(plain, alignment_of(t->access));
+        LLVMSetVolatile(plain, LLVMGetVolatile(t->access->leader));
+        return plain;
+    }
+    bool is_scattered = lw_is_vector(LLVMTypeOf(pointer));
+    if (t->access->blends && !is_scattered)
+        return blend(t, type, value, pointer, mask);
+    LLVMValueRef call =
+        value ? lw_call_intrinsic(builder, is_scattered ? "llvm.masked.scatter" : "llvm.masked.store",
+                                  LW_TYPES(type, LLVMTypeOf(pointer)), LW_VALUES(value, pointer, mask))
+              : lw_call_intrinsic(builder, is_scattered ? "llvm.masked.gather" : "llvm.masked.load",
+                                  LW_TYPES(type, LLVMTypeOf(pointer)), LW_VALUES(pointer, mask, LLVMConstNull(type)));
+    LLVMAddCallSiteAttribute(call, value ? 2 : 1, lw_attribute("align", alignment_of(t->access)));
+    return call;
+}
+
+static unsigned register_length(const lw_part_access *t) {
+    return LW_MAX(t->e->isa->vector_bytes / t->access->size, t->e->width);
+}
+
+/* The element of its window that a lane's member is. */
+static int element_of(const lw_part_access *t, unsigned window_bits, unsigned member, unsigned lane) {
+    return lw_lane_offset(&t->shape, lane & window_bits) / (int)t->access->size + t->access->members[member].offset;
+}
+
+static LLVMValueRef start_of(const lw_part_access *t, unsigned lane) {
+    if (t->starts)
+        return t->starts[lane];
+    lw_spread one = t->spilled;
+    one.offsets = lw_spilled_lane(t->e->builder, one.offsets, lw_int32(lane));
+    return lw_spread_pointers(t->e, &one);
+}
+
+/* With `overlap` no chunk passes its window's end; otherwise the last may, and owns nothing there. */
+static lw_list cut_into_chunks(const lw_part_access *t, unsigned window_bits, bool overlap) {
+    lw_extent extent = lw_window_extent(t->access, &t->shape, window_bits);
+    int length = LW_MIN((unsigned)extent.length, t->e->isa->vector_bytes / t->access->size);
+    if (overlap && length > 4)
+        length = 1 << (31 - __builtin_clz(length));
+    lw_list chunks = {0};
+    for (unsigned first_lane = 0; first_lane < t->e->width; first_lane++) {
+        LLVMValueRef start = first_lane & window_bits ? NULL : start_of(t, first_lane);
+        for (int at = 0; start && at < extent.length; at += length) {
+            int first = extent.first + (overlap ? LW_MIN(at, extent.length - length) : at);
+            chunk *piece = lw_new(chunk, 1);
+            *piece = (chunk){at_element(t, start, first), length, lw_new(int, length)};
+            memset(piece->owners, -1, length * sizeof *piece->owners);
+            for (unsigned owner = 0; owner < t->access->count * t->e->width; owner++) {
+                unsigned lane = owner % t->e->width;
+                int element = element_of(t, window_bits, owner / t->e->width, lane) - first;
+                if ((lane & ~window_bits) == first_lane && element >= 0 && element < length)
+                    piece->owners[element] = owner;
+            }
+            lw_push(&chunks, piece);
+        }
+    }
+    return chunks;
+}
+
+/* NULL if all of the chunk is wanted. */
+static LLVMValueRef mask_of_chunk(const lw_part_access *t, const chunk *piece, bool masked) {
+    int *lanes = lw_new(int, piece->length), width = t->e->width;
+    for (unsigned i = 0; i < piece->length; i++)
+        lanes[i] = piece->owners[i] < 0 ? width : piece->owners[i] % width;
+    LLVMTypeRef type = lw_widen(t->e, lw_int_type(1));
+    LLVMValueRef active = masked ? t->e->masks[t->part] : LLVMConstAllOnes(type);
+    LLVMValueRef mask = lw_shuffle(t->e->builder, active, LLVMConstNull(type), lanes, piece->length);
+    return mask == LLVMConstAllOnes(LLVMTypeOf(mask)) ? NULL : mask;
+}
+
+static void load_windows(lw_part_access *t, unsigned window_bits, bool masked) {
+    unsigned width = t->e->width, count = t->access->count;
+    lw_list chunks = cut_into_chunks(t, window_bits, !masked);
+    unsigned length = ((chunk *)chunks.items[0])->length;
+    LLVMValueRef *sources = lw_new(LLVMValueRef, chunks.count);
+    int *picks = lw_new(int, (size_t)count *width);
+    for (unsigned at = 0; at < chunks.count; at++) {
+        const chunk *piece = chunks.items[at];
+        sources[at] = lw_move(t, LLVMVectorType(t->access->type, length), NULL, piece->pointer,
+                              masked ? mask_of_chunk(t, piece, true) : NULL);
+        /* An element has one owner, but without a mask other lanes of its window may read it too. */
+        for (unsigned i = 0; i < length; i++) {
+            unsigned lane = piece->owners[i] % width, member = piece->owners[i] / width;
+            for (unsigned reader = 0; piece->owners[i] >= 0 && reader < count * width; reader++)
+                if (!((reader % width ^ lane) & ~window_bits) &&
+                    element_of(t, window_bits, reader / width, reader % width) ==
+                        element_of(t, window_bits, member, lane))
+                    picks[reader] = at * length + i;
+        }
+    }
+    lw_selection outputs[LW_MAX_MEMBERS];
+    for (unsigned member = 0; member < count; member++)
+        outputs[member] = (lw_selection){picks + member * width, width, NULL};
+    lw_permute(t->e->builder, sources, chunks.count, outputs, count, register_length(t));
+    for (unsigned member = 0; member < count; member++)
+        t->values[member] = outputs[member].result;
+}
+
+/* A cache line that is written whole need not be read first. Its address is known to be aligned only at run time. */
+static void store_past_caches(const lw_part_access *t, const lw_list *chunks, const lw_selection *values) {
+    LLVMBuilderRef builder = t->e->builder;
+    LLVMBasicBlockRef plain = lw_next_block(builder, "unaligned"), done = lw_next_block(builder, "");
+    LLVMValueRef address = LLVMBuildPtrToInt(builder, ((chunk *)chunks->items[0])->pointer, lw_int_type(64), "");
+    LLVMValueRef misalignment = LLVMBuildAnd(builder, address, lw_int64(t->e->isa->vector_bytes - 1), "");
+    LLVMMetadataRef one = LLVMValueAsMetadata(lw_int32(1));
+    lw_continue_if(builder, LLVMBuildIsNull(builder, misalignment, ""), plain, true);
+    for (int is_aligned = 1; is_aligned >= 0; is_aligned--) {
+        for (size_t at = 0; at < chunks->count; at++) {
+            LLVMValueRef store = lw_move(t, NULL, values[at].result, ((chunk *)chunks->items[at])->pointer, NULL);
+            if (is_aligned) {
+                LLVMSetAlignment(store, t->e->isa->vector_bytes);
+                lw_set_metadata(store, "nontemporal", LLVMMDNodeInContext2(lw_context(), &one, 1));
+            }
+        }
+        LLVMBuildBr(builder, done);
+        LLVMPositionBuilderAtEnd(builder, is_aligned ? plain : done);
+    }
+}
+
+/* Whether the tile's stores, part after part, fill whole cache lines of an object that the kernel never reads. */
+static bool can_stream(const lw_part_access *t, unsigned window_bits) {
+    enum { CACHE_LINE = 64 };
+    const lw_emitter *e = t->e;
+    unsigned bytes = e->width * t->access->count * t->access->size;
+    if (!e->streams || e->masks || window_bits != e->width - 1 || bytes % e->isa->vector_bytes ||
+        (unsigned)lw_window_extent(t->access, &t->shape, window_bits).length * t->access->size != bytes)
+        return false;
+    /* A line that waits for the next part's shuffles may be sent off half full. */
+    for (unsigned bit = e->vector_bits;
+         t->access->count == 1 && bit < LW_MAX_LANE_BITS && t->shape.stride[bit] == bytes; bit++)
+        bytes *= 2;
+    return bytes % CACHE_LINE == 0 && lw_is_output(lw_object_of(t->access->address));
+}
+
+/* Without mask registers a masked store is very slow on some CPUs, and most masks are full. */
+static void store_chunk(const lw_part_access *t, LLVMValueRef value, LLVMValueRef pointer, LLVMValueRef mask) {
+    LLVMBuilderRef builder = t->e->builder;
+    if (!mask || LLVMIsAConstant(mask) || t->e->isa->has_mask_registers || t->access->blends) {
+        lw_move(t, LLVMTypeOf(value), value, pointer, mask);
+        return;
+    }
+    LLVMBasicBlockRef partial = lw_next_block(builder, "partial"), done = lw_next_block(builder, "");
+    lw_continue_if(builder, lw_all(builder, mask), partial, false);
+    lw_move(t, LLVMTypeOf(value), value, pointer, NULL);
+    LLVMBuildBr(builder, done);
+    LLVMPositionBuilderAtEnd(builder, partial);
+    lw_move(t, LLVMTypeOf(value), value, pointer, mask);
+    lw_continue_in(builder, done);
+}
+
+static void store_windows(lw_part_access *t, unsigned window_bits, bool masked) {
+    lw_list chunks = cut_into_chunks(t, window_bits, false);
+    lw_selection *outputs = lw_new(lw_selection, chunks.count);
+    LLVMValueRef *masks = lw_new(LLVMValueRef, chunks.count);
+    bool is_whole = true;
+    for (unsigned at = 0; at < chunks.count; at++) {
+        chunk *piece = chunks.items[at];
+        masks[at] = mask_of_chunk(t, piece, masked);
+        is_whole &= !masks[at];
+        outputs[at] = (lw_selection){piece->owners, piece->length, NULL};
+    }
+    lw_permute(t->e->builder, t->values, t->access->count, outputs, chunks.count, register_length(t));
+    if (is_whole && can_stream(t, window_bits)) {
+        store_past_caches(t, &chunks, outputs);
+        return;
+    }
+    for (unsigned at = 0; at < chunks.count; at++)
+        store_chunk(t, outputs[at].result, ((chunk *)chunks.items[at])->pointer, masks[at]);
+}
+
+/* Windows of one element, or of a few with gaps, go through scalar instructions. */
+static void move_elements(lw_part_access *t) {
+    LLVMBuilderRef builder = t->e->builder;
+    for (unsigned member = 0; !t->access->is_store && member < t->access->count; member++)
+        t->values[member] = LLVMGetPoison(lw_widen(t->e, t->access->type));
+    for (unsigned lane = 0; lane < t->e->width; lane++) {
+        LLVMValueRef start = start_of(t, lane);
+        for (unsigned member = 0; member < t->access->count; member++) {
+            LLVMValueRef pointer = at_element(t, start, t->access->members[member].offset),
+                         *vector = &t->values[member];
+            if (t->access->is_store)
+                lw_move(t, t->access->type, LLVMBuildExtractElement(builder, *vector, lw_int32(lane), ""), pointer,
+                        NULL);
+            else
+                *vector = LLVMBuildInsertElement(builder, *vector, lw_move(t, t->access->type, NULL, pointer, NULL),
+                                                 lw_int32(lane), "");
+        }
+    }
+}
+
+void lw_move_windows(lw_part_access *t, unsigned window_bits, bool masked) {
+    unsigned length = lw_window_extent(t->access, &t->shape, 0).length;
+    if (!window_bits && !masked && (length == 1 || (t->access->is_store && length > t->access->count)))
+        move_elements(t);
+    else if (t->access->is_store)
+        store_windows(t, window_bits, masked);
+    else
+        load_windows(t, window_bits, masked);
+}

@@ -1,0 +1,24 @@
+/* The moves between memory and a part's vectors, once memory.c has found the addresses. */
+#pragma once
+
+#include "compiler/cpu/vectorize/emitter.h"
+
+/* One access, for one part. */
+typedef struct {
+    lw_emitter *e;
+    const lw_access *access;
+    lw_shape shape;
+    unsigned part;
+    LLVMValueRef values[LW_MAX_MEMBERS]; /* a vector for each member: a store's input, a load's result */
+    /* Where the windows begin: an address for each one's first lane, or else a spread whose offsets were spilled. */
+    LLVMValueRef *starts;
+    lw_spread spilled;
+} lw_part_access;
+
+/* Loads `type` or stores `value`, through a pointer or a vector of them, under a mask or none. */
+LLVMValueRef lw_move(const lw_part_access *t, LLVMTypeRef type, LLVMValueRef value, LLVMValueRef pointer,
+                     LLVMValueRef mask);
+/* Moves every window whole; `window_bits` are the lane bits that stay within one. */
+void lw_move_windows(lw_part_access *t, unsigned window_bits, bool masked);
+/* Spare memory, in the address space of a pointer or a vector of them. */
+LLVMValueRef lw_spare_like(const lw_emitter *e, LLVMValueRef pointer);

@@ -1,0 +1,38 @@
+/* What the vectorizer needs and LLVM's portable IR cannot say, or would say slowly. */
+#include "compiler/cpu/state/processor.h"
+#include "compiler/ir/rewrite.h"
+
+LLVMValueRef lw_build_lane_permute(const lw_isa *isa, LLVMBuilderRef builder, LLVMValueRef vector, LLVMValueRef lanes) {
+    unsigned width = lw_element_count(LLVMTypeOf(vector));
+    if (width == 16 && isa->vector_bytes == 64)
+        return lw_call_intrinsic(builder, "llvm.x86.avx512.permvar.si.512", NULL, 0, LW_VALUES(vector, lanes));
+    if (width == 8 && isa->vector_bytes >= 32)
+        return lw_call_intrinsic(builder, "llvm.x86.avx2.permd", NULL, 0, LW_VALUES(vector, lanes));
+    return NULL;
+}
+
+/* x86 multiplies only the even lanes into 64 bits, so the odd ones take their place for a second product. */
+LLVMValueRef lw_build_high_products(LLVMBuilderRef builder, LLVMValueRef vector, LLVMValueRef factor) {
+    LLVMTypeRef lanes = LLVMTypeOf(vector);
+    unsigned width = lw_element_count(lanes);
+    LLVMTypeRef pairs = LLVMVectorType(lw_int_type(64), width / 2);
+    LLVMValueRef low_halves = lw_integer(pairs, UINT32_MAX);
+    LLVMValueRef both = LLVMBuildBitCast(builder, LLVMBuildFreeze(builder, vector, ""), pairs, "");
+    LLVMValueRef factors = LLVMBuildBitCast(builder, lw_splat(builder, factor, width), pairs, "");
+    factors = LLVMBuildAnd(builder, factors, low_halves, "");
+    LLVMValueRef even = LLVMBuildMul(builder, LLVMBuildAnd(builder, both, low_halves, ""), factors, "");
+    LLVMValueRef odd = LLVMBuildMul(builder, LLVMBuildLShr(builder, both, lw_integer(pairs, 32), ""), factors, "");
+
+    int *picks = lw_new(int, width);
+    for (unsigned lane = 0; lane < width; lane++) {
+        unsigned high_half = lane | 1, start_of_source = lane % 2 ? width : 0;
+        picks[lane] = start_of_source + high_half;
+    }
+    odd = LLVMBuildBitCast(builder, odd, lanes, "");
+    even = LLVMBuildBitCast(builder, even, lanes, "");
+    return lw_shuffle(builder, even, odd, picks, width);
+}
+
+void lw_build_streaming_fence(LLVMBuilderRef builder) {
+    lw_call_intrinsic(builder, "llvm.x86.sse.sfence", NULL, 0, NULL, 0);
+}

@@ -1,0 +1,138 @@
+/* The math primitives, each of which is one x86 instruction: at any width, and on constants. */
+#include "compiler/analysis/instructions.h"
+#include "compiler/cpu/state/state.h"
+#include "compiler/ir/rewrite.h"
+
+#include <math.h>
+
+/* vgetmant's immediate: a result from one to two, and NaN for a negative number. */
+enum { POSITIVE_MANTISSA = 0xc, CURRENT_ROUNDING = 4 };
+
+static double fold_rsqrt(const double *x) {
+    return 1 / sqrt(x[0]);
+}
+
+static double fold_scale(const double *x) {
+    return ldexp(x[0], (int)fmin(fmax(x[1], -1e4), 1e4));
+}
+
+static double fold_exponent(const double *x) {
+    return logb(x[0]);
+}
+
+static double fold_mantissa(const double *x) {
+    return x[0] < 0 ? NAN : x[0] == 0 ? 1 : ldexp(x[0], -ilogb(x[0]));
+}
+
+typedef struct {
+    const char *name;
+    const char *instruction;
+    bool is_estimate;
+    int immediate;                   /* 0 for none */
+    double (*fold)(const double *x); /* for finite operands */
+} primitive;
+
+static const primitive primitives[] = {
+    {"__lw_rsqrt_estimate", "rsqrt", true, 0, fold_rsqrt},
+    {"__lw_scale", "scalef", false, 0, fold_scale},
+    {"__lw_exponent", "getexp", false, 0, fold_exponent},
+    {"__lw_mantissa", "getmant", false, POSITIVE_MANTISSA, fold_mantissa},
+};
+
+static const primitive *primitive_of(LLVMValueRef function) {
+    for (size_t i = 0; i < LW_COUNT(primitives); i++)
+        if (lw_starts_with(lw_name(function), primitives[i].name))
+            return &primitives[i];
+    return NULL;
+}
+
+/* `count` elements of `first` and then `second` from `start` on, starting over where they end. */
+static LLVMValueRef slice(LLVMBuilderRef builder, LLVMValueRef first, LLVMValueRef second, unsigned start,
+                          unsigned count) {
+    unsigned available = lw_element_count(LLVMTypeOf(first)) * (second ? 2 : 1);
+    int *indexes = lw_new(int, count);
+    for (unsigned i = 0; i < count; i++)
+        indexes[i] = (int)((start + i) % available);
+    return lw_shuffle(builder, first, second, indexes, count);
+}
+
+static unsigned element_bytes(LLVMTypeRef type) {
+    return lw_is_kind(lw_element_type(type), LLVMDoubleTypeKind) ? 8 : 4;
+}
+
+/* On whole registers. `y` is NULL for a unary primitive. */
+static LLVMValueRef emit_instruction(LLVMBuilderRef builder, const lw_isa *isa, const primitive *p, LLVMValueRef x,
+                                     LLVMValueRef y) {
+    LLVMTypeRef type = LLVMTypeOf(x);
+    unsigned bits = 8 * element_bytes(type) * lw_element_count(type);
+    if (!isa->has_exponent_instructions) {
+        const char *name = lw_format(bits == 128 ? "llvm.x86.sse.%s.ps" : "llvm.x86.avx.%s.ps.256", p->instruction);
+        return lw_call_intrinsic(builder, name, NULL, 0, &x, 1);
+    }
+    lw_list operands = {0};
+    lw_push(&operands, x);
+    if (y || p->immediate)
+        lw_push(&operands, y ? y : lw_int32(p->immediate));
+    lw_push(&operands, LLVMConstNull(type));
+    lw_push(&operands, LLVMConstAllOnes(lw_int_type(LW_MAX(lw_element_count(type), 8))));
+    if (bits == 512 && !p->is_estimate)
+        lw_push(&operands, lw_int32(CURRENT_ROUNDING));
+    const char *name = lw_format(p->is_estimate ? "llvm.x86.avx512.%s14.p%c.%u" : "llvm.x86.avx512.mask.%s.p%c.%u",
+                                 p->instruction, element_bytes(type) == 8 ? 'd' : 's', bits);
+    LLVMValueRef call = lw_call_intrinsic(builder, name, NULL, 0, (LLVMValueRef *)operands.items, operands.count);
+    /* So that it can leave a loop from behind a condition. */
+    lw_add_attribute(LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, "speculatable");
+    return call;
+}
+
+/* On `count` elements of two vectors, from `start` on. */
+static LLVMValueRef emit_range(LLVMBuilderRef builder, const lw_isa *isa, const primitive *p, LLVMValueRef x,
+                               LLVMValueRef y, unsigned start, unsigned count) {
+    unsigned bytes = element_bytes(LLVMTypeOf(x));
+    if (count * bytes > isa->vector_bytes) {
+        LLVMValueRef low = emit_range(builder, isa, p, x, y, start, count / 2);
+        return slice(builder, low, emit_range(builder, isa, p, x, y, start + count / 2, count / 2), 0, count);
+    }
+    unsigned padded = LW_MAX(count, 16 / bytes);
+    x = slice(builder, x, NULL, start, padded);
+    y = y ? slice(builder, y, NULL, start, padded) : NULL;
+    return slice(builder, emit_instruction(builder, isa, p, x, y), NULL, 0, count);
+}
+
+static LLVMValueRef emit_call(const lw_isa *isa, const primitive *p, LLVMValueRef call) {
+    LLVMBuilderRef builder = lw_builder_before(call);
+    LLVMValueRef x = LLVMGetOperand(call, 0), y = lw_operand_count(call) > 1 ? LLVMGetOperand(call, 1) : NULL;
+    if (lw_is_vector(LLVMTypeOf(call)))
+        return emit_range(builder, isa, p, x, y, 0, lw_element_count(LLVMTypeOf(call)));
+    LLVMValueRef all = emit_range(builder, isa, p, lw_splat(builder, x, 2), y ? lw_splat(builder, y, 2) : NULL, 0, 2);
+    return LLVMBuildExtractElement(builder, all, lw_int32(0), "");
+}
+
+void lw_select_math_primitives(lw_unit *unit) {
+    lw_each_function (function, unit->module) {
+        const primitive *p = primitive_of(function);
+        lw_list calls = p ? lw_users(function) : (lw_list){0};
+        lw_each (LLVMValueRef, call, &calls)
+            lw_replace(call, emit_call(lw_cpu(unit)->isa, p, call));
+    }
+}
+
+static void fold_call(const primitive *p, LLVMValueRef call) {
+    double operands[2] = {0};
+    for (unsigned i = 0; i < LW_MIN(lw_operand_count(call), LW_COUNT(operands)); i++) {
+        LLVMValueRef constant = LLVMIsAConstantFP(LLVMGetOperand(call, i));
+        operands[i] = constant ? LLVMConstRealGetDouble(constant, &(LLVMBool){0}) : NAN;
+        if (!isfinite(operands[i]))
+            return;
+    }
+    lw_replace(call, LLVMConstReal(LLVMTypeOf(call), p->fold(operands)));
+}
+
+void lw_fold_math_primitives(lw_unit *unit) {
+    lw_each_function (function, unit->module) {
+        const primitive *p = primitive_of(function);
+        lw_list calls = p ? lw_users(function) : (lw_list){0};
+        lw_each (LLVMValueRef, call, &calls)
+            fold_call(p, call);
+    }
+}
