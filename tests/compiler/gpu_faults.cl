@@ -1,4 +1,4 @@
-// What the GPU's code generator or assembler would get wrong; see src/compiler/ptx/faults.c and ptx_text.c.
+// What the GPU's code generator or assembler would get wrong; see src/compiler/ptx/faults.c and text.c.
 /* test
 x = random(int32, 256, -100, 100)
 words, shorts, chars = zeros(256, int32), zeros((256, 2), int16), zeros((2, 256), int8)

@@ -43,7 +43,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     use(lw_read_elf(data, size));
     use(lw_read_pe(data, size));
     if (size <= LONGEST_TEXT) {
-        require(strlen(lw_intended_library(file_of(data, size))) <= size);
+        /* Two bytes of UTF-16 may become three of UTF-8. */
+        require(strlen(lw_intended_library(file_of(data, size))) <= size + size / 2);
         read_journal(lw_pool_copy(data, size));
     }
     lw_pool_release();

@@ -45,10 +45,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         require(name.size > 0);
     lw_text_free(&name);
     if (!setjmp(refusal)) {
-        lw_options options = lw_parse_build_options(clean.data, LW_REQUEST_BUILD);
+        lw_options options = lw_parse_build_options(string, LW_REQUEST_BUILD);
         require(!options.create_library);
         lw_each (const char *, word, &options.clang)
-            require(strlen(word) <= clean.size);
+            require(strlen(word) <= size);
     }
     free_blocks();
     return 0;

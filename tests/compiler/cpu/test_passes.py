@@ -107,6 +107,7 @@ PASSES = [
     ("allow-wide-integers", "out[i] = 1;", r"n8:16:32:64", None),
     ("split-at-barriers", "out[i] = 1;" + BARRIER + "out[i + n] = out[i ^ 1];", r"@lw.region1\(", r"call .*barrier"),
     ("limit-regions", f"out[i] = 1; {BARRIER} if (t < n) out[i] += out[i + n];", r"define .*@lw\.limit", None),
+    ("lay-out-tile-frames", "float a[50]; a[index[i]] = 1; a[n] = 2; out[i] = a[index[0]];", None, r"alloca"),
     ("vectorize", "out[i] = in[i];", r"store <16 x float>", None),
     ("group-loops", "out[i] = in[i];", r"define .*@lw\.entry", None),
     ("unlock-local-atomics", "local int c[8]; out[i] = atomic_inc(&c[index[i]]);", None, r"atomicrmw"),
@@ -131,6 +132,8 @@ PASSES = [
 
 # These act only under `lanework check`, whose tests need them.
 CHECKING = {"excuse-offered-values", "add-checks"}
+# The first leaves its choice outside the IR, for test_costs.py. The second runs two passes that have rows.
+WITHOUT_IR_OF_THEIR_OWN = {"choose-lanes", "avoid-faults"}
 
 # Kernels that differ in one point from one above, for which the pass must then do nothing.
 LEFT_ALONE = [
@@ -158,7 +161,7 @@ def test_left_alone(stages, name, body):
 
 
 def test_every_pass_has_a_row(stages):
-    assert set(stages("out[i] = 1;")) - CHECKING == {row[0] for row in PASSES}
+    assert set(stages("out[i] = 1;")) - CHECKING - WITHOUT_IR_OF_THEIR_OWN == {row[0] for row in PASSES}
 
 
 def test_a_buffer_that_is_read_is_no_output(build):
