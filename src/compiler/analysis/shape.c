@@ -88,6 +88,11 @@ unsigned lw_strided_bits(const lw_shape *shape) {
     return lw_lowest_lane(shape) | lw_highest_lane(shape);
 }
 
+bool lw_has_few_leaders(const lw_shape *shape, unsigned bits) {
+    unsigned unknown = shape->unknown & bits;
+    return unknown != bits && __builtin_popcount(unknown) <= 2;
+}
+
 int64_t lw_lane_offset(const lw_shape *shape, unsigned lane) {
     uint64_t offset = 0;
     each_bit (bit)

@@ -70,6 +70,8 @@ lw_shape lw_lane_number_shape(const lw_lanes *lanes);
 bool lw_same_shape(const lw_shape *a, const lw_shape *b);
 /* The bits that have a stride other than zero. */
 unsigned lw_strided_bits(const lw_shape *shape);
+/* Whether the lanes that those bits number have at most four leaders, and are not all leaders. */
+bool lw_has_few_leaders(const lw_shape *shape, unsigned bits);
 /* What `lane` adds to its leader's value. */
 int64_t lw_lane_offset(const lw_shape *shape, unsigned lane);
 /* The lanes with the least and the greatest offset. */

@@ -45,24 +45,28 @@ static bool is_shared_volatile(const lw_access *access) {
 }
 
 static bool can_mask(const lw_isa *isa, const lw_access *access) {
-    return access->blends ||
-           (isa->smallest_masked && access->size >= isa->smallest_masked && !is_shared_volatile(access));
+    bool has_masked_move = isa->smallest_masked && access->size >= isa->smallest_masked;
+    return access->blends || (has_masked_move && !is_shared_volatile(access));
 }
 
 /* Whether the window may grow by one more lane bit. */
 static bool fits(const lw_access *access, const lw_shape *shape, unsigned bit, bool masked, const lw_isa *isa) {
     uint64_t stride = distance(shape->stride[bit]);
-    if (shape->unknown >> bit & 1 || stride % access->size || stride > LONGEST_STRIDE)
+    bool is_unknown = shape->unknown >> bit & 1;
+    if (is_unknown || stride % access->size || stride > LONGEST_STRIDE)
         return false;
     unsigned bits = access->window_bits | 1U << bit;
     unsigned wanted = access->count << __builtin_popcount(bits & lw_strided_bits(shape));
     unsigned length = lw_window_extent(access, shape, bits).length;
+    unsigned present_length = lw_window_extent(access, shape, access->window_bits).length;
+    bool lanes_may_overlap = stride / access->size < present_length;
     /* Under a mask, each element must belong to one lane. */
-    if (masked && stride / access->size < (unsigned)lw_window_extent(access, shape, access->window_bits).length)
+    if (masked && lanes_may_overlap)
         return false;
+    bool has_gaps = length > wanted, is_dense_enough = length <= SPARSEST * wanted;
     if (access->is_store)
-        return length <= wanted || (can_mask(isa, access) && length <= SPARSEST * wanted);
-    return length <= SPARSEST * wanted || stride <= NEAR_BYTES;
+        return !has_gaps || (can_mask(isa, access) && is_dense_enough);
+    return is_dense_enough || stride <= NEAR_BYTES;
 }
 
 /* Short strides first, so that each step at most doubles the window. */
@@ -80,9 +84,11 @@ static void grow_window(lw_access *access, const lw_shape *shape, unsigned withi
 
 /* Plain moves beat the instructions on most CPUs, but they are much more code, and a mask costs them more. */
 static lw_method scattered_method(const lw_access *access, const lw_isa *isa, bool masked, bool is_crowded) {
-    bool is_native = access->size >= 4 && (access->is_store ? isa->has_scatter : isa->has_gather);
-    bool is_preferred = is_crowded || (!access->is_store && (masked || access->check_addresses));
-    return is_native && is_preferred && access->count == 1 && !is_shared_volatile(access) ? LW_GATHER : LW_EACH_LANE;
+    bool has_instruction = access->is_store ? isa->has_scatter : isa->has_gather;
+    bool suits_instruction = access->size >= 4 && access->count == 1 && !is_shared_volatile(access);
+    bool is_guarded_load = !access->is_store && (masked || access->check_addresses);
+    bool is_preferred = is_crowded || is_guarded_load;
+    return has_instruction && suits_instruction && is_preferred ? LW_GATHER : LW_EACH_LANE;
 }
 
 /* An inactive leader's address may be off by a multiple of 2^32, which only an exact, near root lets us mend. So may
@@ -90,20 +96,25 @@ static lw_method scattered_method(const lw_access *access, const lw_isa *isa, bo
 static bool needs_check(const lw_divergence *analysis, const lw_access *access, const lw_shape *shape, bool masked) {
     if (shape->trust != LW_LOW_32_BITS)
         return shape->trust == LW_LIKELY;
+    if (!analysis->small_objects)
+        return true;
+    if (!masked)
+        return lw_lane_span(shape) > INT32_MAX;
     LLVMValueRef root = lw_split_address(access->address, true).root;
     bool can_mend = lw_shape_of(analysis, root).trust == LW_EXACT && lw_is_near_root(analysis, access->address);
-    return !analysis->small_objects || (masked ? !can_mend : lw_lane_span(shape) > INT32_MAX);
+    return !can_mend;
 }
 
 /* There must be one short window, so that any active lane vouches for all of it. */
 static bool can_blend(const lw_access *access, const lw_shape *shape, unsigned within) {
     LLVMValueRef root = lw_split_address(access->address, false).root;
-    bool is_own = LLVMTypeOf(root) == lw_pointer_type(LW_LOCAL) ||
-                  root == LLVMGetParam(lw_function_of(access->leader), LW_INPUT_SCRATCH);
+    LLVMValueRef scratch = LLVMGetParam(lw_function_of(access->leader), LW_INPUT_SCRATCH);
+    bool is_own = LLVMTypeOf(root) == lw_pointer_type(LW_LOCAL) || root == scratch;
     uint64_t span = LW_MAX_MEMBERS * access->size;
     for (unsigned bit = 0; within >> bit; bit++)
         span += LW_MIN(distance(shape->stride[bit]), LW_CPU_SCRATCH_SLACK);
-    return is_own && !(shape->unknown & within) && span + 64 <= LW_CPU_SCRATCH_SLACK / 2;
+    bool is_one_window = !(shape->unknown & within), is_short = span + 64 <= LW_CPU_SCRATCH_SLACK / 2;
+    return is_own && is_one_window && is_short;
 }
 
 /* From the address's terms, as its own shape may have lost the strides between parts. */
@@ -118,10 +129,14 @@ static unsigned find_part_run(const lw_divergence *analysis, const lw_access *ac
     unsigned run = 0, bit = lw_vector_bits(&analysis->lanes);
     while (bit < LW_MAX_LANE_BITS && shape.stride[bit] != access->size)
         bit++;
-    for (unsigned length = 1;
-         bit < LW_MAX_LANE_BITS && shape.stride[bit] == length * access->size && length < LW_MAX_MEMBERS; length *= 2)
-        run |= 1U << bit++;
-    return analysis->small_objects && shape.trust != LW_LIKELY ? run : 0;
+    for (unsigned length = 1; bit < LW_MAX_LANE_BITS && length < LW_MAX_MEMBERS; bit++, length *= 2) {
+        bool continues_run = shape.stride[bit] == length * access->size;
+        if (!continues_run)
+            break;
+        run |= 1U << bit;
+    }
+    bool can_trust_strides = analysis->small_objects && shape.trust != LW_LIKELY;
+    return can_trust_strides ? run : 0;
 }
 
 static void choose_method(const lw_divergence *analysis, const lw_isa *isa, lw_access *access, bool masked,
@@ -142,12 +157,11 @@ static void choose_method(const lw_divergence *analysis, const lw_isa *isa, lw_a
     access->check_all_active = masked && !can_mask(isa, access);
     grow_window(access, &shape, within, masked && !access->check_all_active, isa);
     unsigned windows = 1U << __builtin_popcount(within & ~access->window_bits);
-    unsigned unknown = shape.unknown & within;
-    bool has_addresses = unknown != within && __builtin_popcount(unknown) <= 2;
     bool is_cheap = !masked && !access->check_addresses;
     bool has_gaps = lw_window_extent(access, &shape, 0).length != (int)access->count;
-    if (!has_addresses || (windows > MOST_MASKED_WINDOWS && !is_cheap) ||
-        (access->is_store && has_gaps && !can_mask(isa, access))) {
+    bool has_too_many_windows = windows > MOST_MASKED_WINDOWS && !is_cheap;
+    bool would_overwrite_gaps = access->is_store && has_gaps && !can_mask(isa, access);
+    if (!lw_has_few_leaders(&shape, within) || has_too_many_windows || would_overwrite_gaps) {
         access->check_addresses = access->check_all_active = false;
         access->window_bits = 0;
         access->method = scattered_method(access, isa, masked, is_crowded);
@@ -157,8 +171,10 @@ static void choose_method(const lw_divergence *analysis, const lw_isa *isa, lw_a
         /* The check passes over inactive lanes, so a window that has no others may lie anywhere. */
         access->blends &= !masked || !access->check_addresses || access->window_bits == within;
     }
-    if (is_cheap && access->count == 1 && !access->window_bits && (access->part_run = find_part_run(analysis, access)))
-        access->method = access->method == LW_GATHER ? LW_EACH_LANE : access->method;
+    if (is_cheap && access->count == 1 && !access->window_bits)
+        access->part_run = find_part_run(analysis, access);
+    if (access->part_run && access->method == LW_GATHER)
+        access->method = LW_EACH_LANE;
 }
 
 /* A group that may still take members. */
@@ -184,9 +200,11 @@ static uint64_t reach_of(const lw_divergence *analysis, const lw_access *access)
 static bool try_to_join(open_group *group, const open_group *single) {
     lw_access *access = group->access;
     int64_t constant = single->low, low = LW_MIN(group->low, constant), high = LW_MAX(group->high, constant);
-    if (access->is_store != single->access->is_store || access->type != single->access->type ||
-        !lw_same_but_for_constant(&group->address, &single->address) ||
-        (uint64_t)high - low >= LW_MIN(group->reach, single->reach) || (constant - group->low) % access->size)
+    bool is_alike = access->is_store == single->access->is_store && access->type == single->access->type;
+    if (!is_alike || !lw_same_but_for_constant(&group->address, &single->address))
+        return false;
+    bool is_within_reach = (uint64_t)high - low < LW_MIN(group->reach, single->reach);
+    if (!is_within_reach || (constant - group->low) % access->size)
         return false;
     for (unsigned i = 0; i < access->count; i++)
         if (group->constants[i] == constant)
@@ -215,13 +233,16 @@ static bool is_blocked_by(const open_group *group, const open_group *other) {
     /* Later loads may move up to this one, and must find the stores before it done. */
     if (other->access->is_store)
         return false;
-    return other->low < group->low ? apart < other->reach + other->access->size
-                                   : apart < group->high - group->low + group->access->size + other->reach;
+    if (other->low < group->low)
+        return apart < other->reach + other->access->size;
+    uint64_t group_size = group->high - group->low + group->access->size;
+    return apart < group_size + other->reach;
 }
 
 static void close_groups(lw_list *open, const open_group *other) {
     size_t kept = 0;
-    for (size_t i = open->count > MOST_OPEN; i < open->count; i++)
+    bool drops_oldest = open->count > MOST_OPEN;
+    for (size_t i = drops_oldest ? 1 : 0; i < open->count; i++)
         if (!is_blocked_by(open->items[i], other))
             open->items[kept++] = open->items[i];
     open->count = kept;
@@ -288,8 +309,10 @@ lw_map *lw_plan_accesses(const lw_divergence *analysis, const lw_isa *isa) {
 
 unsigned lw_access_varies(const lw_divergence *analysis, const lw_access *access, bool masked) {
     unsigned varies = lw_shape_of(analysis, access->address).varies;
-    for (const lw_member *member = access->members; member < access->members + access->count; member++)
-        varies |= lw_shape_of(analysis, access->is_store ? LLVMGetOperand(member->instruction, 0) : member->instruction)
-                      .varies;
+    for (unsigned i = 0; i < access->count; i++) {
+        LLVMValueRef member = access->members[i].instruction;
+        LLVMValueRef moved = access->is_store ? LLVMGetOperand(member, 0) : member;
+        varies |= lw_shape_of(analysis, moved).varies;
+    }
     return varies && masked ? lw_whole_tile(&analysis->lanes) : varies;
 }

@@ -12,10 +12,6 @@ static bool is_near(int64_t constant) {
     return constant > -NEAR_CONSTANT && constant < NEAR_CONSTANT;
 }
 
-static bool differs_in_vector(const lw_emitter *e, LLVMValueRef value) {
-    return lw_shape_of(e->analysis, value).varies & (e->width - 1);
-}
-
 static LLVMValueRef add_scaled(const lw_emitter *e, LLVMValueRef sum, LLVMValueRef value, int64_t scale) {
     value = LLVMBuildIntCast2(e->builder, value, LLVMTypeOf(sum), true, "");
     if (scale != 1)
@@ -43,13 +39,17 @@ static lw_spread narrow(const lw_emitter *e, const lw_address *address, unsigned
     LLVMTypeRef type = as_vector ? lw_widen(e, lw_int_type(32)) : lw_int_type(32);
     LLVMValueRef shared = lw_int32(far / spread.scale), own = LLVMConstNull(type);
     for (const lw_term *term = address->terms; term < address->terms + address->count; term++) {
-        if (as_vector && differs_in_vector(e, term->value))
-            own = add_scaled(e, own, lw_vector_of(e, term->value, lane >> e->vector_bits), term->scale / spread.scale);
+        int64_t scale = term->scale / spread.scale;
+        if (as_vector && lw_differs_in_vector(e, term->value))
+            own = add_scaled(e, own, lw_vector_of(e, term->value, lane >> e->vector_bits), scale);
         else
-            shared = add_scaled(e, shared, lw_extrapolate(e, term->value, lane), term->scale / spread.scale);
+            shared = add_scaled(e, shared, lw_extrapolate(e, term->value, lane), scale);
     }
-    spread.offsets = add_scaled(e, own, as_vector ? lw_splat(e->builder, shared, e->width) : shared, 1);
-    spread.base = lw_byte_offset(e->builder, lw_scalar_of(e, address->root, lane), lw_int64(near));
+    if (as_vector)
+        shared = lw_splat(e->builder, shared, e->width);
+    spread.offsets = add_scaled(e, own, shared, 1);
+    LLVMValueRef root = lw_scalar_of(e, address->root, lane);
+    spread.base = lw_byte_offset(e->builder, root, lw_int64(near));
     return spread;
 }
 
@@ -60,17 +60,20 @@ LLVMValueRef lw_window_address(const lw_emitter *e, LLVMValueRef address, unsign
     lw_address split = lw_split_address(address, true);
     /* From the leader, so that the parts share the arithmetic; but only while all their offsets stay in range. */
     int64_t offset = lw_lane_offset(&shape, lane);
-    lw_spread spread = narrow(e, &split, is_near(offset) ? lane & shape.unknown : lane, false);
-    return lw_byte_offset(e->builder, index_from(e, spread.base, spread.offsets, spread.scale),
-                          lw_int64(is_near(offset) ? offset : 0));
+    bool from_leader = is_near(offset);
+    unsigned computed_lane = from_leader ? lane & shape.unknown : lane;
+    lw_spread spread = narrow(e, &split, computed_lane, false);
+    LLVMValueRef computed = index_from(e, spread.base, spread.offsets, spread.scale);
+    return lw_byte_offset(e->builder, computed, lw_int64(from_leader ? offset : 0));
 }
 
 /* The value as a 32-bit vector, if that loses nothing. */
 static LLVMValueRef exactly_narrowed(const lw_emitter *e, LLVMValueRef value, unsigned part) {
     LLVMOpcode opcode = lw_opcode(value);
-    LLVMValueRef source =
-        opcode == LLVMSExt || (opcode == LLVMZExt && LLVMGetNNeg(value)) ? LLVMGetOperand(value, 0) : value;
-    if (lw_shape_width(LLVMTypeOf(source)) > 32 && lw_shape_of(e->analysis, source).significant >= 32)
+    bool extends_sign = opcode == LLVMSExt || (opcode == LLVMZExt && LLVMGetNNeg(value));
+    LLVMValueRef source = extends_sign ? LLVMGetOperand(value, 0) : value;
+    bool fits = lw_shape_width(LLVMTypeOf(source)) <= 32 || lw_shape_of(e->analysis, source).significant < 32;
+    if (!fits)
         return NULL;
     return LLVMBuildIntCast2(e->builder, lw_vector_of(e, source, part), lw_widen(e, lw_int_type(32)), true, "");
 }
@@ -80,11 +83,12 @@ static lw_spread around_one_term(const lw_emitter *e, const lw_address *address,
     lw_spread spread = {0};
     LLVMValueRef shared = lw_int64(address->constant);
     for (const lw_term *term = address->terms; term < address->terms + address->count; term++) {
-        if (!differs_in_vector(e, term->value)) {
+        if (!lw_differs_in_vector(e, term->value)) {
             shared = add_scaled(e, shared, lw_scalar_of(e, term->value, part << e->vector_bits), term->scale);
             continue;
         }
-        if (spread.offsets || term->scale <= 0 || e->isa->largest_scale % term->scale)
+        bool can_apply_scale = term->scale > 0 && e->isa->largest_scale % term->scale == 0;
+        if (spread.offsets || !can_apply_scale)
             return (lw_spread){0};
         spread = (lw_spread){.offsets = exactly_narrowed(e, term->value, part), .scale = term->scale};
         if (!spread.offsets)
@@ -97,7 +101,7 @@ static lw_spread around_one_term(const lw_emitter *e, const lw_address *address,
 lw_spread lw_spread_address(const lw_emitter *e, LLVMValueRef address, unsigned part) {
     lw_address split = lw_split_address(address, false);
     lw_spread spread = {0};
-    if (!differs_in_vector(e, split.root)) {
+    if (!lw_differs_in_vector(e, split.root)) {
         spread = around_one_term(e, &split, part);
         spread.may_be_far = split.count > 1 || !is_near(split.constant) || !lw_is_near_root(e->analysis, address);
         if (!spread.offsets && lw_is_near_root(e->analysis, address)) {
@@ -119,7 +123,8 @@ LLVMValueRef lw_spread_lane(const lw_emitter *e, const lw_spread *spread, unsign
 
 /* Volatile, or LLVM would turn the loads back into extractions. */
 LLVMValueRef lw_spill_lanes(LLVMBuilderRef builder, LLVMValueRef vector) {
-    LLVMValueRef spilled = lw_variable(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)), LLVMTypeOf(vector));
+    LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder));
+    LLVMValueRef spilled = lw_variable(function, LLVMTypeOf(vector));
     LLVMSetVolatile(LLVMBuildStore(builder, vector, spilled), true);
     return spilled;
 }
@@ -127,7 +132,8 @@ LLVMValueRef lw_spill_lanes(LLVMBuilderRef builder, LLVMValueRef vector) {
 LLVMValueRef lw_spilled_lane(LLVMBuilderRef builder, LLVMValueRef spilled, LLVMValueRef lane) {
     LLVMTypeRef type = lw_element_type(LLVMGetAllocatedType(spilled));
     lane = LLVMBuildZExt(builder, lane, lw_int_type(64), "");
-    LLVMValueRef load = LLVMBuildLoad2(builder, type, LLVMBuildGEP2(builder, type, spilled, &lane, 1, ""), "");
+    LLVMValueRef address = LLVMBuildGEP2(builder, type, spilled, &lane, 1, "");
+    LLVMValueRef load = LLVMBuildLoad2(builder, type, address, "");
     LLVMSetVolatile(load, true);
     return load;
 }

@@ -30,8 +30,10 @@ static bool find_neutral(LLVMValueRef atomic, uint64_t *neutral) {
 }
 
 bool lw_can_combine_atomic(const lw_divergence *analysis, LLVMValueRef instruction) {
-    return lw_vector_bits(&analysis->lanes) && lw_opcode(instruction) == LLVMAtomicRMW &&
-           lw_is_uniform(analysis, lw_address_of(instruction)) && find_neutral(instruction, &(uint64_t){0});
+    if (!lw_vector_bits(&analysis->lanes) || lw_opcode(instruction) != LLVMAtomicRMW)
+        return false;
+    uint64_t neutral;
+    return lw_is_uniform(analysis, lw_address_of(instruction)) && find_neutral(instruction, &neutral);
 }
 
 /* Moves each lane's value `distance` lanes up. */
@@ -58,10 +60,13 @@ bool lw_emit_combined_atomic(lw_emitter *e, LLVMValueRef instruction) {
             running = lw_build_update(e->builder, combining, running, shift_up(e, running, neutral, distance));
         earlier[part] = shift_up(e, running, neutral, 1);
         LLVMValueRef last = LLVMBuildExtractElement(e->builder, running, lw_int32(e->width - 1), "");
-        if (total)
-            earlier[part] =
-                lw_build_update(e->builder, combining, earlier[part], lw_splat(e->builder, total, e->width));
-        total = total ? lw_build_update(e->builder, combining, total, last) : last;
+        if (total) {
+            LLVMValueRef from_earlier_parts = lw_splat(e->builder, total, e->width);
+            earlier[part] = lw_build_update(e->builder, combining, earlier[part], from_earlier_parts);
+            total = lw_build_update(e->builder, combining, total, last);
+        } else {
+            total = last;
+        }
     }
     LLVMValueRef update = lw_emit_scalar_copy(e, instruction, 0);
     LLVMSetOperand(update, 1, total);

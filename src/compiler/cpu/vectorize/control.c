@@ -86,6 +86,11 @@ static void prepare_node(builder_state *s, lw_node *node) {
     }
 }
 
+static void store_poison(LLVMBuilderRef builder, const LLVMValueRef *variables, unsigned count) {
+    for (unsigned i = 0; i < count; i++)
+        LLVMBuildStore(builder, LLVMGetPoison(LLVMGetAllocatedType(variables[i])), variables[i]);
+}
+
 /* No lane has reached the node yet in this pass through its dominator. */
 static void reset(builder_state *s, const lw_node *node) {
     LLVMValueRef *masks = s->blocks[node->index].mask_variables;
@@ -93,11 +98,8 @@ static void reset(builder_state *s, const lw_node *node) {
         LLVMBuildStore(s->e.builder, LLVMConstNull(LLVMGetAllocatedType(masks[part])), masks[part]);
     lw_each_phi (phi, node->block) {
         const lw_forms *variables = lw_get(&s->phi_variables, phi);
-        for (unsigned i = 0; i < variables->scalar_count + variables->vector_count; i++) {
-            LLVMValueRef variable =
-                i < variables->scalar_count ? variables->scalars[i] : variables->vectors[i - variables->scalar_count];
-            LLVMBuildStore(s->e.builder, LLVMGetPoison(LLVMGetAllocatedType(variable)), variable);
-        }
+        store_poison(s->e.builder, variables->scalars, variables->scalar_count);
+        store_poison(s->e.builder, variables->vectors, variables->vector_count);
     }
 }
 
@@ -122,9 +124,11 @@ static void assign_phi(builder_state *s, LLVMValueRef phi, const lw_node *from, 
         unsigned lane = lw_leader_lane(variables, i);
         LLVMValueRef scalar = lw_scalar_of(e, value, lane);
         /* Only where each part is a single lane. */
-        if (blend_masks)
-            scalar = LLVMBuildSelect(e->builder, lw_mask_bits(e->builder, blend_masks[lane]), scalar,
-                                     load(e, variables->scalars[i]), "");
+        if (blend_masks) {
+            LLVMValueRef before = load(e, variables->scalars[i]);
+            LLVMValueRef is_active = lw_mask_bits(e->builder, blend_masks[lane]);
+            scalar = LLVMBuildSelect(e->builder, is_active, scalar, before, "");
+        }
         LLVMBuildStore(e->builder, scalar, variables->scalars[i]);
     }
     for (unsigned i = 0; i < variables->vector_count; i++) {
@@ -136,23 +140,33 @@ static void assign_phi(builder_state *s, LLVMValueRef phi, const lw_node *from, 
     }
 }
 
-/* Sends the active lanes for which `condition` is `wanted`, or all of them if it is NULL, along one edge. */
+/* The part's active lanes for which `condition` is `wanted`, or all of them if it is NULL. */
+static LLVMValueRef mask_of_edge(const lw_emitter *e, unsigned part, LLVMValueRef condition, bool wanted) {
+    LLVMValueRef active = lw_mask_of(e, part);
+    if (!condition)
+        return active;
+    LLVMValueRef taken = lw_vector_of(e, condition, part);
+    if (!wanted)
+        taken = LLVMBuildNot(e->builder, taken, "");
+    if (!e->masks)
+        return taken;
+    /* Unlike `and`, this lets no poison through from an inactive lane. */
+    return LLVMBuildSelect(e->builder, active, taken, LLVMConstNull(LLVMTypeOf(active)), "");
+}
+
+/* Sends those lanes along one edge. */
 static void take_edge(builder_state *s, const lw_node *from, const lw_node *to, LLVMValueRef condition, bool wanted) {
     lw_emitter *e = &s->e;
     bool merges = s->routes[to->index].merges;
     LLVMValueRef *masks = lw_new(LLVMValueRef, e->part_count), *variables = s->blocks[to->index].mask_variables;
     lw_each_part (part, e) {
-        LLVMValueRef mask = lw_mask_of(e, part);
-        if (condition) {
-            LLVMValueRef taken = lw_vector_of(e, condition, part);
-            taken = wanted ? taken : LLVMBuildNot(e->builder, taken, "");
-            /* Unlike `and`, this lets no poison through from an inactive lane. */
-            mask = e->masks ? LLVMBuildSelect(e->builder, mask, taken, LLVMConstNull(LLVMTypeOf(mask)), "") : taken;
-        }
-        masks[part] = mask;
-        if (variables)
-            LLVMBuildStore(e->builder, merges ? LLVMBuildOr(e->builder, load(e, variables[part]), mask, "") : mask,
-                           variables[part]);
+        masks[part] = mask_of_edge(e, part, condition, wanted);
+        if (!variables)
+            continue;
+        LLVMValueRef arrived = masks[part];
+        if (merges)
+            arrived = LLVMBuildOr(e->builder, load(e, variables[part]), arrived, "");
+        LLVMBuildStore(e->builder, arrived, variables[part]);
     }
     lw_each_phi (phi, to->block)
         assign_phi(s, phi, from, merges ? masks : NULL);
@@ -207,7 +221,8 @@ static void skip_if_empty(builder_state *s, const lw_node *node) {
     LLVMBasicBlockRef skip = s->blocks[route->skip->index].start;
     if (lw_is_rare_block(node->block)) {
         LLVMBasicBlockRef rare = lw_next_block(e->builder, "rare");
-        lw_continue_if(e->builder, LLVMBuildNot(e->builder, lw_any(e->builder, anywhere), ""), rare, true);
+        LLVMValueRef is_empty = LLVMBuildNot(e->builder, lw_any(e->builder, anywhere), "");
+        lw_continue_if(e->builder, is_empty, rare, true);
         LLVMBuildBr(e->builder, skip);
         LLVMPositionBuilderAtEnd(e->builder, rare);
     } else {
@@ -273,25 +288,28 @@ static void emit_instruction(lw_emitter *e, LLVMValueRef instruction) {
     }
 }
 
+/* The part's lanes whose ids lie before the range's end in one dimension. */
+static LLVMValueRef lanes_inside(const lw_emitter *e, LLVMValueRef scalar, unsigned part, unsigned dimension) {
+    LLVMBuilderRef builder = e->builder;
+    LLVMTypeRef word = lw_int_type(32);
+    LLVMValueRef id = LLVMGetParam(scalar, LW_INPUT_ID + dimension);
+    LLVMValueRef end = LLVMGetParam(e->function, LLVMCountParams(scalar) + dimension);
+    LLVMValueRef first = lw_scalar_of(e, id, part << e->vector_bits);
+    LLVMValueRef left = LLVMBuildSub(builder, end, first, "");
+    left = lw_call_intrinsic(builder, "llvm.smin", LW_TYPES(lw_int_type(64)), LW_VALUES(left, lw_int64(e->width)));
+    LLVMValueRef limits = lw_splat(builder, LLVMBuildTrunc(builder, left, word, ""), e->width);
+    lw_shape shape = lw_shape_of(e->analysis, id);
+    LLVMValueRef offsets = lw_lane_offsets(e, &shape, ~0U, 1, word);
+    return LLVMBuildICmp(builder, LLVMIntSLT, offsets, limits, "");
+}
+
 static LLVMValueRef *bounds_masks(lw_emitter *e, LLVMValueRef scalar, unsigned bounded) {
     LLVMValueRef *masks = lw_new(LLVMValueRef, e->part_count);
-    LLVMTypeRef word = lw_int_type(32);
     lw_each_part (part, e) {
         masks[part] = lw_mask_of(e, part);
-        for (unsigned d = 0; d < 3; d++) {
-            if (!(bounded >> d & 1))
-                continue;
-            lw_shape id = lw_shape_of(e->analysis, LLVMGetParam(scalar, LW_INPUT_ID + d));
-            LLVMValueRef first = lw_scalar_of(e, LLVMGetParam(scalar, LW_INPUT_ID + d), part << e->vector_bits);
-            LLVMValueRef left =
-                LLVMBuildSub(e->builder, LLVMGetParam(e->function, LLVMCountParams(scalar) + d), first, "");
-            left = lw_call_intrinsic(e->builder, "llvm.smin", LW_TYPES(lw_int_type(64)),
-                                     LW_VALUES(left, lw_int64(e->width)));
-            left = lw_splat(e->builder, LLVMBuildTrunc(e->builder, left, word, ""), e->width);
-            LLVMValueRef inside =
-                LLVMBuildICmp(e->builder, LLVMIntSLT, lw_lane_offsets(e, &id, ~0U, 1, word), left, "");
-            masks[part] = LLVMBuildAnd(e->builder, inside, masks[part], "");
-        }
+        for (unsigned d = 0; d < 3; d++)
+            if (bounded >> d & 1)
+                masks[part] = LLVMBuildAnd(e->builder, lanes_inside(e, scalar, part, d), masks[part], "");
     }
     return masks;
 }
@@ -317,13 +335,18 @@ LLVMValueRef lw_build_vector_function(const lw_divergence *analysis, const lw_is
                                       bool streams) {
     const lw_cfg *cfg = analysis->cfg;
     unsigned vector_bits = lw_vector_bits(&analysis->lanes);
-    builder_state s = {
-        .e = {analysis, isa, lw_plan_accesses(analysis, isa), lw_find_never_poison(analysis),
-              .width = 1U << vector_bits, .part_count = 1U << (lw_lane_bits(&analysis->lanes) - vector_bits),
-              .vector_bits = vector_bits, .streams = streams},
-        .routes = analysis->routes,
-        .blocks = lw_new(block_state, cfg->count + 1),
+    unsigned part_bits = lw_lane_bits(&analysis->lanes) - vector_bits;
+    lw_emitter emitter = {
+        .analysis = analysis,
+        .isa = isa,
+        .accesses = lw_plan_accesses(analysis, isa),
+        .never_poison = lw_find_never_poison(analysis),
+        .width = 1U << vector_bits,
+        .part_count = 1U << part_bits,
+        .vector_bits = vector_bits,
+        .streams = streams,
     };
+    builder_state s = {.e = emitter, .routes = analysis->routes, .blocks = lw_new(block_state, cfg->count + 1)};
     begin_function(&s, LLVMGetBasicBlockParent(cfg->nodes[0]->block), bounded);
     lw_each_node (node, cfg)
         prepare_node(&s, node);

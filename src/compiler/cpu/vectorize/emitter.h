@@ -50,6 +50,9 @@ LLVMValueRef lw_lane_offsets(const lw_emitter *e, const lw_shape *shape, unsigne
 /* For a value that has only vectors, or only scalars, however it is shared among the parts. */
 void lw_set_part(lw_emitter *e, LLVMValueRef value, unsigned part, LLVMValueRef result);
 
+/* Whether the lanes of one vector may hold different values. */
+bool lw_differs_in_vector(const lw_emitter *e, LLVMValueRef value);
+
 /* A vector of pointers as 64-bit integers. Nothing else may compare such a vector, or convert it. */
 LLVMValueRef lw_addresses_as_integers(const lw_emitter *e, LLVMValueRef pointers);
 

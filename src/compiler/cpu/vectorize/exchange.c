@@ -23,12 +23,14 @@ static LLVMValueRef permute_by(const lw_emitter *e, LLVMValueRef vector, LLVMVal
 void lw_emit_shuffle(lw_emitter *e, LLVMValueRef call) {
     LLVMValueRef from = LLVMGetOperand(call, 1);
     lw_each_part (part, e) {
-        LLVMValueRef vector = LLVMBuildFreeze(e->builder, lw_vector_of(e, LLVMGetOperand(call, 0), part), ""), result;
+        LLVMValueRef offered = lw_vector_of(e, LLVMGetOperand(call, 0), part);
+        LLVMValueRef vector = LLVMBuildFreeze(e->builder, offered, ""), result;
         if (lw_is_uniform(e->analysis, from)) {
             LLVMValueRef lane = LLVMBuildAnd(e->builder, lw_scalar_of(e, from, 0), lw_int32(e->width - 1), "");
             result = LLVMBuildExtractElement(e->builder, vector, lane, "");
         } else {
-            result = permute_by(e, vector, LLVMBuildFreeze(e->builder, lw_vector_of(e, from, part), ""));
+            LLVMValueRef lanes = LLVMBuildFreeze(e->builder, lw_vector_of(e, from, part), "");
+            result = permute_by(e, vector, lanes);
         }
         lw_set_part(e, call, part, result);
     }
@@ -36,9 +38,10 @@ void lw_emit_shuffle(lw_emitter *e, LLVMValueRef call) {
 
 void lw_emit_ballot(lw_emitter *e, LLVMValueRef call) {
     lw_each_part (part, e) {
-        LLVMValueRef votes = LLVMBuildIsNotNull(e->builder, lw_vector_of(e, LLVMGetOperand(call, 0), part), "");
+        LLVMValueRef predicates = lw_vector_of(e, LLVMGetOperand(call, 0), part);
+        LLVMValueRef votes = LLVMBuildIsNotNull(e->builder, predicates, "");
         votes = LLVMBuildSelect(e->builder, lw_mask_of(e, part), votes, LLVMConstNull(LLVMTypeOf(votes)), "");
-        lw_set_part(e, call, part,
-                    LLVMBuildZExtOrBitCast(e->builder, lw_mask_bits(e->builder, votes), LLVMTypeOf(call), ""));
+        LLVMValueRef bits = lw_mask_bits(e->builder, votes);
+        lw_set_part(e, call, part, LLVMBuildZExtOrBitCast(e->builder, bits, LLVMTypeOf(call), ""));
     }
 }

@@ -6,15 +6,15 @@ static void move_scattered(lw_part_access *t, lw_spread spread, lw_method method
     lw_emitter *e = t->e;
     if (method == LW_GATHER) {
         LLVMValueRef stored = t->access->is_store ? t->values[0] : NULL;
-        t->values[0] =
-            lw_move(t, lw_widen(e, t->access->type), stored, lw_spread_pointers(e, &spread), lw_mask_of(e, t->part));
+        LLVMValueRef pointers = lw_spread_pointers(e, &spread);
+        t->values[0] = lw_move(t, lw_widen(e, t->access->type), stored, pointers, lw_mask_of(e, t->part));
         return;
     }
     if (e->masks) {
-        LLVMValueRef pointers = lw_spread_pointers(e, &spread),
-                     spare = lw_splat(e->builder, lw_spare_like(e, pointers), e->width);
-        spread =
-            (lw_spread){.offsets = LLVMBuildSelect(e->builder, e->masks[t->part], pointers, spare, ""), .scale = 1};
+        LLVMValueRef pointers = lw_spread_pointers(e, &spread);
+        LLVMValueRef spare = lw_splat(e->builder, lw_spare_like(e, pointers), e->width);
+        LLVMValueRef safe_pointers = LLVMBuildSelect(e->builder, e->masks[t->part], pointers, spare, "");
+        spread = (lw_spread){.offsets = safe_pointers, .scale = 1};
     }
     t->spilled = spread;
     t->spilled.offsets = lw_spill_lanes(e->builder, spread.offsets);
@@ -35,28 +35,36 @@ static LLVMValueRef match_guess(const lw_part_access *t, const lw_spread *spread
         if (lw_lane_offset(&t->shape, lane & t->access->window_bits) % spread->scale)
             return LLVMConstNull(lw_widen(e, lw_int_type(1)));
     }
-    LLVMValueRef steps =
-        lw_lane_offsets(e, &t->shape, t->access->window_bits, spread->scale, lw_element_type(LLVMTypeOf(offsets)));
-    LLVMValueRef guess = LLVMBuildAdd(e->builder, lw_shuffle(e->builder, offsets, NULL, leaders, e->width), steps, "");
+    LLVMTypeRef offset_type = lw_element_type(LLVMTypeOf(offsets));
+    LLVMValueRef steps = lw_lane_offsets(e, &t->shape, t->access->window_bits, spread->scale, offset_type);
+    LLVMValueRef window_starts = lw_shuffle(e->builder, offsets, NULL, leaders, e->width);
+    LLVMValueRef guess = LLVMBuildAdd(e->builder, window_starts, steps, "");
     return LLVMBuildICmp(e->builder, LLVMIntEQ, offsets, guess, "");
 }
 
 static void move_planned_windows(lw_part_access *t, const lw_spread *checked) {
+    const lw_emitter *e = t->e;
     const lw_access *access = t->access;
-    t->starts = lw_new(LLVMValueRef, t->e->width);
-    for (unsigned lane = 0; lane < t->e->width; lane++)
-        if (!(lane & access->window_bits))
-            t->starts[lane] = checked ? lw_spread_lane(t->e, checked, lane)
-                                      : lw_window_address(t->e, access->address, t->part << t->e->vector_bits | lane);
-    lw_move_windows(t, access->window_bits, t->e->masks && !access->check_all_active);
+    t->starts = lw_new(LLVMValueRef, e->width);
+    for (unsigned lane = 0; lane < e->width; lane++) {
+        if (lane & access->window_bits)
+            continue;
+        unsigned lane_in_tile = t->part << e->vector_bits | lane;
+        if (checked)
+            t->starts[lane] = lw_spread_lane(e, checked, lane);
+        else
+            t->starts[lane] = lw_window_address(e, access->address, lane_in_tile);
+    }
+    lw_move_windows(t, access->window_bits, e->masks && !access->check_all_active);
 }
 
 static LLVMValueRef windows_are_right(const lw_part_access *t, const lw_spread *spread) {
     LLVMBuilderRef builder = t->e->builder;
-    LLVMValueRef mask = lw_mask_of(t->e, t->part), all = LLVMConstAllOnes(LLVMTypeOf(mask));
-    LLVMValueRef right = t->access->check_addresses ? match_guess(t, spread) : all;
-    return lw_all(builder, LLVMBuildSelect(builder, mask, right,
-                                           t->access->check_all_active ? LLVMConstNull(LLVMTypeOf(mask)) : all, ""));
+    LLVMValueRef mask = lw_mask_of(t->e, t->part);
+    LLVMValueRef all = LLVMConstAllOnes(LLVMTypeOf(mask)), none = LLVMConstNull(LLVMTypeOf(mask));
+    LLVMValueRef right_if_active = t->access->check_addresses ? match_guess(t, spread) : all;
+    LLVMValueRef right_if_inactive = t->access->check_all_active ? none : all;
+    return lw_all(builder, LLVMBuildSelect(builder, mask, right_if_active, right_if_inactive, ""));
 }
 
 static void move_checked_windows(lw_part_access *t) {
@@ -82,25 +90,29 @@ static void move_checked_windows(lw_part_access *t) {
     }
 }
 
+/* Lane 0 for an empty mask. */
+static LLVMValueRef last_active_lane(LLVMBuilderRef builder, LLVMValueRef mask) {
+    LLVMTypeRef type = lw_int_type(64);
+    LLVMValueRef bits = LLVMBuildZExtOrBitCast(builder, lw_mask_bits(builder, mask), type, "");
+    LLVMValueRef nonzero = LLVMBuildOr(builder, bits, lw_int64(1), "");
+    LLVMValueRef zero_is_poison = lw_integer(lw_int_type(1), 1);
+    LLVMValueRef zeros = lw_call_intrinsic(builder, "llvm.ctlz", LW_TYPES(type), LW_VALUES(nonzero, zero_is_poison));
+    return LLVMBuildSub(builder, lw_int64(63), zeros, "");
+}
+
 /* What the part's last active lane holds; anything if it has none. */
 static LLVMValueRef last_active(const lw_emitter *e, LLVMValueRef value, unsigned part) {
-    if (!e->masks || !(lw_shape_of(e->analysis, value).varies & (e->width - 1)))
+    if (!e->masks || !lw_differs_in_vector(e, value))
         return lw_scalar_of(e, value, ((part + 1) << e->vector_bits) - 1);
-    LLVMValueRef bits =
-        LLVMBuildZExtOrBitCast(e->builder, lw_mask_bits(e->builder, e->masks[part]), lw_int_type(64), "");
-    LLVMValueRef zeros =
-        lw_call_intrinsic(e->builder, "llvm.ctlz", LW_TYPES(lw_int_type(64)),
-                          LW_VALUES(LLVMBuildOr(e->builder, bits, lw_int64(1), ""), lw_integer(lw_int_type(1), 1)));
-    return LLVMBuildExtractElement(e->builder, lw_vector_of(e, value, part),
-                                   LLVMBuildSub(e->builder, lw_int64(63), zeros, ""), "");
+    LLVMValueRef lane = last_active_lane(e->builder, e->masks[part]);
+    return LLVMBuildExtractElement(e->builder, lw_vector_of(e, value, part), lane, "");
 }
 
 /* Some part has an active lane, as the block was not skipped. Where parts act separately, this one may have none. */
 static void move_one(lw_emitter *e, const lw_access *access, unsigned part, bool for_all_parts) {
     LLVMValueRef pointer = lw_scalar_of(e, access->address, part << e->vector_bits);
     if (e->masks && !for_all_parts && e->part_count > 1)
-        pointer =
-            LLVMBuildSelect(e->builder, lw_any(e->builder, e->masks[part]), pointer, lw_spare_like(e, pointer), "");
+        pointer = lw_spare_if_idle(e, pointer, part);
     lw_part_access t = {.e = e, .access = access};
     LLVMValueRef stored = access->is_store ? last_active(e, LLVMGetOperand(access->leader, 0), part) : NULL;
     if (for_all_parts && !e->masks && !stored)
@@ -115,7 +127,8 @@ static void move_one(lw_emitter *e, const lw_access *access, unsigned part, bool
 static void move_part(lw_emitter *e, const lw_access *planned, unsigned part) {
     lw_access access = *planned;
     unsigned part_step = (planned->part_run & -planned->part_run) >> e->vector_bits;
-    for (; part_step && access.count < 1U << __builtin_popcount(planned->part_run); access.count++)
+    unsigned run_length = 1U << __builtin_popcount(planned->part_run);
+    for (; part_step && access.count < run_length; access.count++)
         access.members[access.count] = (lw_member){access.leader, access.count};
     lw_part_access t = {.e = e, .access = &access, .shape = lw_shape_of(e->analysis, access.address), .part = part};
     for (unsigned i = 0; access.is_store && i < access.count; i++)
@@ -137,7 +150,9 @@ void lw_emit_access(lw_emitter *e, const lw_access *access) {
     }
     unsigned varies = lw_access_varies(e->analysis, access, e->masks != NULL);
     lw_each_part (part, e) {
-        if (part << e->vector_bits & (~varies | access->part_run))
+        unsigned first_lane = part << e->vector_bits;
+        bool repeats_earlier_part = first_lane & ~varies, moves_with_earlier_part = first_lane & access->part_run;
+        if (repeats_earlier_part || moves_with_earlier_part)
             continue;
         if (access->method == LW_ONE_ADDRESS)
             move_one(e, access, part, !varies);

@@ -14,7 +14,10 @@ LLVMValueRef lw_emit_scalar_copy(const lw_emitter *e, LLVMValueRef instruction, 
     for (unsigned i = 0; i < count; i++) {
         operands[i] = lw_scalar_of(e, LLVMGetOperand(instruction, i), lane);
         lw_shape shape = lw_shape_of(e->analysis, LLVMGetOperand(instruction, i));
-        may_break_promises |= e->masks ? shape.varies : may_be_unused && lw_strided_bits(&shape);
+        if (e->masks)
+            may_break_promises |= shape.varies != 0;
+        else if (may_be_unused)
+            may_break_promises |= lw_strided_bits(&shape) != 0;
     }
     if (may_break_promises && is_disjoint_or(instruction))
         return LLVMBuildAdd(e->builder, operands[0], operands[1], "");
@@ -34,8 +37,8 @@ LLVMValueRef lw_emit_scalar_copy(const lw_emitter *e, LLVMValueRef instruction, 
 LLVMValueRef lw_widen_primitive(LLVMValueRef primitive, unsigned width) {
     LLVMTypeRef vector = LLVMVectorType(LLVMGetReturnType(LLVMGlobalGetValueType(primitive)), width);
     LLVMTypeRef type = LLVMFunctionType(vector, (LLVMTypeRef[]){vector, vector}, LLVMCountParams(primitive), false);
-    LLVMValueRef widened =
-        lw_declare(LLVMGetGlobalParent(primitive), lw_format("%s.v%u", lw_name(primitive), width), type);
+    const char *name = lw_format("%s.v%u", lw_name(primitive), width);
+    LLVMValueRef widened = lw_declare(LLVMGetGlobalParent(primitive), name, type);
     lw_copy_attributes(widened, primitive, LLVMAttributeFunctionIndex);
     return widened;
 }
@@ -57,8 +60,19 @@ static bool may_stay_scalar(const lw_emitter *e, LLVMValueRef instruction, unsig
     LLVMOpcode opcode = lw_opcode(instruction);
     if (opcode == LLVMCall)
         return lw_find_intrinsic(instruction)->scalar_operands >> position & 1;
-    return (opcode == LLVMGetElementPtr || (opcode == LLVMSelect && position == 0)) &&
-           lw_is_uniform(e->analysis, LLVMGetOperand(instruction, position));
+    bool takes_scalar = opcode == LLVMGetElementPtr || (opcode == LLVMSelect && position == 0);
+    return takes_scalar && lw_is_uniform(e->analysis, LLVMGetOperand(instruction, position));
+}
+
+static LLVMValueRef emit_cast(const lw_emitter *e, LLVMValueRef cast, LLVMValueRef source) {
+    LLVMOpcode opcode = lw_opcode(cast);
+    LLVMTypeRef type = lw_widen(e, LLVMTypeOf(cast));
+    if (opcode == LLVMPtrToInt)
+        return LLVMBuildIntCast2(e->builder, lw_addresses_as_integers(e, source), type, false, "");
+    /* Many processors convert only from signed. */
+    if (opcode == LLVMUIToFP && LLVMGetNNeg(cast))
+        opcode = LLVMSIToFP;
+    return LLVMBuildCast(e->builder, opcode, source, type, "");
 }
 
 static LLVMValueRef emit_vector(const lw_emitter *e, LLVMValueRef instruction, unsigned part) {
@@ -75,9 +89,6 @@ static LLVMValueRef emit_vector(const lw_emitter *e, LLVMValueRef instruction, u
         return LLVMBuildFNeg(builder, operands[0], "");
     case LLVMFreeze:
         return LLVMBuildFreeze(builder, operands[0], "");
-    case LLVMPtrToInt:
-        return LLVMBuildIntCast2(builder, lw_addresses_as_integers(e, operands[0]),
-                                 lw_widen(e, LLVMTypeOf(instruction)), false, "");
     case LLVMICmp:
         for (unsigned i = 0; i < count; i++)
             if (lw_is_kind(LLVMTypeOf(LLVMGetOperand(instruction, i)), LLVMPointerTypeKind))
@@ -94,22 +105,21 @@ static LLVMValueRef emit_vector(const lw_emitter *e, LLVMValueRef instruction, u
         return LLVMBuildExtractValue(builder, operands[0], LLVMGetIndices(instruction)[0], "");
     case LLVMCall:
         return emit_intrinsic(e, instruction, operands, count);
-    case LLVMUIToFP: /* many processors convert only from signed */
-        return LLVMBuildCast(builder, LLVMGetNNeg(instruction) ? LLVMSIToFP : opcode, operands[0],
-                             lw_widen(e, LLVMTypeOf(instruction)), "");
     default:
         if (lw_is_division(instruction))
             return lw_emit_division(e, instruction, operands);
         if (LLVMIsACastInst(instruction))
-            return LLVMBuildCast(builder, opcode, operands[0], lw_widen(e, LLVMTypeOf(instruction)), "");
+            return emit_cast(e, instruction, operands[0]);
         return LLVMBuildBinOp(builder, opcode, operands[0], operands[1], "");
     }
 }
 
 void lw_emit_pure(lw_emitter *e, LLVMValueRef instruction) {
     if (instruction == e->analysis->usually_true) {
-        lw_each_part (part, e)
-            lw_continue_if(e->builder, lw_all(e->builder, emit_vector(e, instruction, part)), e->give_up, true);
+        lw_each_part (part, e) {
+            LLVMValueRef holds = emit_vector(e, instruction, part);
+            lw_continue_if(e->builder, lw_all(e->builder, holds), e->give_up, true);
+        }
         lw_set_part(e, instruction, 0, lw_integer(lw_int_type(1), 1));
         return;
     }

@@ -58,8 +58,12 @@ void lw_permute(LLVMBuilderRef builder, LLVMValueRef *sources, unsigned source_c
         merged[pair] = merge_pair(builder, sources[2 * pair], second, places + pair * pair_length, length);
     }
     for (lw_selection *output = outputs; output < outputs + output_count; output++)
-        for (int *pick = output->picks; pick < output->picks + output->length; pick++)
-            if (*pick >= 0)
-                *pick = *pick / pair_length * length + places[*pick] - 1;
+        for (unsigned i = 0; i < output->length; i++) {
+            int pick = output->picks[i];
+            if (pick < 0)
+                continue;
+            unsigned pair = pick / pair_length, place_in_pair = places[pick] - 1;
+            output->picks[i] = pair * length + place_in_pair;
+        }
     lw_permute(builder, merged, pairs, outputs, output_count, register_length);
 }

@@ -17,50 +17,75 @@ static LLVMValueRef divide_in_doubles(const lw_emitter *e, LLVMValueRef dividend
     LLVMTypeRef real = lw_widen(e, LLVMDoubleTypeInContext(lw_context())), narrow = LLVMTypeOf(dividend);
     LLVMOpcode to_real = is_signed ? LLVMSIToFP : LLVMUIToFP, to_integer = is_signed ? LLVMFPToSI : LLVMFPToUI;
     dividend = LLVMBuildCast(builder, to_real, dividend, real, "");
-    divisor = LLVMBuildCast(builder, to_real, LLVMBuildIntCast2(builder, divisor, narrow, is_signed, ""), real, "");
+    divisor = LLVMBuildIntCast2(builder, divisor, narrow, is_signed, "");
+    divisor = LLVMBuildCast(builder, to_real, divisor, real, "");
     LLVMValueRef quotient = LLVMBuildFDiv(builder, dividend, divisor, "");
-    return LLVMBuildFreeze(builder, LLVMBuildCast(builder, to_integer, quotient, narrow, ""), "");
+    LLVMValueRef truncated = LLVMBuildCast(builder, to_integer, quotient, narrow, "");
+    return LLVMBuildFreeze(builder, truncated, "");
 }
 
+/* With `high` the high half of n * factor, the quotient of n is (high + ((n - high) >> first_shift)) >> second_shift.
+ */
+typedef struct {
+    LLVMValueRef factor, first_shift, second_shift;
+} multiplier;
+
 /* Granlund and Montgomery's method (PLDI 1994), for a 64-bit scalar from 1 to 2^32 - 1. */
-static LLVMValueRef divide_by_multiplying(const lw_emitter *e, LLVMValueRef dividend, LLVMValueRef divisor) {
-    LLVMBuilderRef builder = e->builder;
+static multiplier multiplier_for(LLVMBuilderRef builder, LLVMValueRef divisor) {
     LLVMValueRef one = lw_int64(1), less = LLVMBuildSub(builder, divisor, one, "");
     LLVMValueRef zeros = INTRINSIC(builder, "llvm.ctlz", less, lw_integer(lw_int_type(1), 0));
     LLVMValueRef bits = LLVMBuildSub(builder, lw_int64(64), zeros, "");
-    LLVMValueRef excess = LLVMBuildSub(builder, LLVMBuildShl(builder, one, bits, ""), divisor, "");
-    LLVMValueRef ratio = LLVMBuildUDiv(builder, LLVMBuildShl(builder, excess, lw_int64(32), ""), divisor, "");
-    LLVMValueRef factor = LLVMBuildTrunc(builder, LLVMBuildAdd(builder, ratio, one, ""), lw_int_type(32), "");
-    bits = LLVMBuildTrunc(builder, bits, lw_int_type(32), "");
-    LLVMValueRef first = INTRINSIC(builder, "llvm.umin", bits, lw_int32(1));
-    LLVMValueRef second = LLVMBuildSub(builder, bits, first, "");
+    LLVMValueRef next_power_of_two = LLVMBuildShl(builder, one, bits, "");
+    LLVMValueRef excess = LLVMBuildSub(builder, next_power_of_two, divisor, "");
+    LLVMValueRef scaled_excess = LLVMBuildShl(builder, excess, lw_int64(32), "");
+    LLVMValueRef ratio = LLVMBuildUDiv(builder, scaled_excess, divisor, "");
+    LLVMValueRef wide_factor = LLVMBuildAdd(builder, ratio, one, "");
+    LLVMValueRef factor = LLVMBuildTrunc(builder, wide_factor, lw_int_type(32), "");
+    LLVMValueRef whole_shift = LLVMBuildTrunc(builder, bits, lw_int_type(32), "");
+    LLVMValueRef first_shift = INTRINSIC(builder, "llvm.umin", whole_shift, lw_int32(1));
+    LLVMValueRef second_shift = LLVMBuildSub(builder, whole_shift, first_shift, "");
+    return (multiplier){factor, first_shift, second_shift};
+}
 
-    LLVMValueRef high = lw_build_high_products(builder, dividend, factor);
+static LLVMValueRef divide_by_multiplying(const lw_emitter *e, LLVMValueRef dividend, LLVMValueRef divisor) {
+    LLVMBuilderRef builder = e->builder;
+    multiplier by = multiplier_for(builder, divisor);
+    LLVMValueRef high = lw_build_high_products(builder, dividend, by.factor);
     LLVMValueRef rest = LLVMBuildSub(builder, dividend, high, "");
-    rest = LLVMBuildLShr(builder, rest, lw_splat(builder, first, e->width), "");
-    return LLVMBuildLShr(builder, LLVMBuildAdd(builder, high, rest, ""), lw_splat(builder, second, e->width), "");
+    rest = LLVMBuildLShr(builder, rest, lw_splat(builder, by.first_shift, e->width), "");
+    LLVMValueRef second_shifts = lw_splat(builder, by.second_shift, e->width);
+    LLVMValueRef sum = LLVMBuildAdd(builder, high, rest, "");
+    return LLVMBuildLShr(builder, sum, second_shifts, "");
 }
 
 static LLVMValueRef magnitude(LLVMBuilderRef builder, LLVMValueRef value) {
     return INTRINSIC(builder, "llvm.abs", value, lw_integer(lw_int_type(1), 0));
 }
 
+/* All ones where the value is negative, and zero elsewhere. */
+static LLVMValueRef sign_mask(LLVMBuilderRef builder, LLVMValueRef value, unsigned bits) {
+    return LLVMBuildAShr(builder, value, lw_integer(LLVMTypeOf(value), bits - 1), "");
+}
+
 /* A divisor too wide for 32 bits meets only dividends of 31, so its largest value gives the same zero. */
 static LLVMValueRef divide_by_scalar(const lw_emitter *e, LLVMValueRef dividend, LLVMValueRef divisor, bool is_signed,
                                      bool may_be_negative) {
     LLVMBuilderRef builder = e->builder;
-    divisor = LLVMBuildIntCast2(builder, LLVMBuildFreeze(builder, divisor, ""), lw_int_type(64), is_signed, "");
+    divisor = LLVMBuildFreeze(builder, divisor, "");
+    divisor = LLVMBuildIntCast2(builder, divisor, lw_int_type(64), is_signed, "");
     LLVMValueRef size = is_signed ? magnitude(builder, divisor) : divisor;
     size = INTRINSIC(builder, "llvm.umin", size, lw_int64(UINT32_MAX));
     size = INTRINSIC(builder, "llvm.umax", size, lw_int64(1));
-    LLVMValueRef quotient = divide_by_multiplying(e, may_be_negative ? magnitude(builder, dividend) : dividend, size);
+    LLVMValueRef dividend_size = may_be_negative ? magnitude(builder, dividend) : dividend;
+    LLVMValueRef quotient = divide_by_multiplying(e, dividend_size, size);
     if (!is_signed)
         return quotient;
-    LLVMValueRef sign = LLVMBuildTrunc(builder, LLVMBuildAShr(builder, divisor, lw_int64(63), ""), lw_int_type(32), "");
-    sign = lw_splat(builder, sign, e->width);
+    LLVMValueRef divisor_sign = LLVMBuildTrunc(builder, sign_mask(builder, divisor, 64), lw_int_type(32), "");
+    LLVMValueRef sign = lw_splat(builder, divisor_sign, e->width);
     if (may_be_negative)
-        sign = LLVMBuildXor(builder, LLVMBuildAShr(builder, dividend, lw_integer(LLVMTypeOf(sign), 31), ""), sign, "");
-    return LLVMBuildSub(builder, LLVMBuildXor(builder, quotient, sign, ""), sign, "");
+        sign = LLVMBuildXor(builder, sign_mask(builder, dividend, 32), sign, "");
+    LLVMValueRef complemented = LLVMBuildXor(builder, quotient, sign, "");
+    return LLVMBuildSub(builder, complemented, sign, "");
 }
 
 LLVMValueRef lw_emit_division(const lw_emitter *e, LLVMValueRef instruction, LLVMValueRef *operands) {
@@ -70,15 +95,21 @@ LLVMValueRef lw_emit_division(const lw_emitter *e, LLVMValueRef instruction, LLV
     unsigned bits = lw_shape_width(LLVMTypeOf(instruction));
     bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem, is_shared = lw_is_uniform(e->analysis, divisor);
     bool is_small = lw_shape_of(e->analysis, LLVMGetOperand(instruction, 0)).significant < LW_MIN(bits, 32);
-    if (bits <= 32 ? LLVMIsAConstant(divisor) != NULL
-                   : !is_small || !(is_shared || lw_shape_of(e->analysis, divisor).significant < 32))
+    bool has_suitable_divisor = is_shared || lw_shape_of(e->analysis, divisor).significant < 32;
+    bool is_by_constant = bits <= 32 && LLVMIsAConstant(divisor);
+    bool needs_64_bits = bits > 32 && !(is_small && has_suitable_divisor);
+    if (is_by_constant || needs_64_bits)
         return LLVMBuildBinOp(builder, opcode, operands[0], lw_nonzero(e, operands[1]), "");
     LLVMValueRef dividend = LLVMBuildIntCast2(builder, operands[0], lw_widen(e, lw_int_type(32)), is_signed, "");
-    LLVMValueRef quotient =
-        is_shared ? divide_by_scalar(e, dividend, lw_scalar_of(e, divisor, 0), is_signed, is_signed && !is_small)
-                  : divide_in_doubles(e, dividend, operands[1], is_signed);
+    bool may_be_negative = is_signed && !is_small;
+    LLVMValueRef quotient;
+    if (is_shared)
+        quotient = divide_by_scalar(e, dividend, lw_scalar_of(e, divisor, 0), is_signed, may_be_negative);
+    else
+        quotient = divide_in_doubles(e, dividend, operands[1], is_signed);
     quotient = LLVMBuildIntCast2(builder, quotient, LLVMTypeOf(operands[0]), is_signed, "");
     if (opcode == LLVMSDiv || opcode == LLVMUDiv)
         return quotient;
-    return LLVMBuildSub(builder, operands[0], LLVMBuildMul(builder, quotient, operands[1], ""), "");
+    LLVMValueRef multiple = LLVMBuildMul(builder, quotient, operands[1], "");
+    return LLVMBuildSub(builder, operands[0], multiple, "");
 }

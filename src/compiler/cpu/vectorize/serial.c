@@ -20,8 +20,9 @@ static LLVMValueRef insert_lane(LLVMBuilderRef builder, LLVMValueRef results, LL
     if (!lw_is_kind(type, LLVMStructTypeKind))
         return LLVMBuildInsertElement(builder, results, result, lane, "");
     for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++) {
-        LLVMValueRef field = insert_lane(builder, LLVMBuildExtractValue(builder, results, i, ""),
-                                         LLVMBuildExtractValue(builder, result, i, ""), lane);
+        LLVMValueRef own = LLVMBuildExtractValue(builder, result, i, "");
+        LLVMValueRef others = LLVMBuildExtractValue(builder, results, i, "");
+        LLVMValueRef field = insert_lane(builder, others, own, lane);
         results = LLVMBuildInsertValue(builder, results, field, i, "");
     }
     return results;
@@ -29,15 +30,17 @@ static LLVMValueRef insert_lane(LLVMBuilderRef builder, LLVMValueRef results, LL
 
 static void spill_addresses(lane_loop *loop) {
     loop->arrays = lw_new(LLVMValueRef, LLVMCountParams(loop->function));
-    for (unsigned i = 1; i < LLVMCountParams(loop->function); i++)
-        if (lw_is_kind(lw_element_type(LLVMTypeOf(LLVMGetParam(loop->function, i))), LLVMPointerTypeKind))
-            loop->arrays[i] = lw_spill_lanes(loop->builder, LLVMGetParam(loop->function, i));
+    for (unsigned i = 1; i < LLVMCountParams(loop->function); i++) {
+        LLVMValueRef vector = LLVMGetParam(loop->function, i);
+        if (lw_is_kind(lw_element_type(LLVMTypeOf(vector)), LLVMPointerTypeKind))
+            loop->arrays[i] = lw_spill_lanes(loop->builder, vector);
+    }
 }
 
 static LLVMValueRef lane_of(const lane_loop *loop, unsigned parameter, LLVMValueRef lane) {
-    return loop->arrays[parameter]
-               ? lw_spilled_lane(loop->builder, loop->arrays[parameter], lane)
-               : LLVMBuildExtractElement(loop->builder, LLVMGetParam(loop->function, parameter), lane, "");
+    if (loop->arrays[parameter])
+        return lw_spilled_lane(loop->builder, loop->arrays[parameter], lane);
+    return LLVMBuildExtractElement(loop->builder, LLVMGetParam(loop->function, parameter), lane, "");
 }
 
 /* `results` is a variable, or NULL. */
@@ -53,6 +56,16 @@ static void run_lane(const lane_loop *loop, LLVMValueRef lane, LLVMValueRef resu
         LLVMValueRef before = LLVMBuildLoad2(loop->builder, LLVMGetAllocatedType(results), results, "");
         LLVMBuildStore(loop->builder, insert_lane(loop->builder, before, copy, lane), results);
     }
+}
+
+static LLVMValueRef lowest_set_bit(LLVMBuilderRef builder, LLVMValueRef bits) {
+    LLVMValueRef zero_is_poison = lw_integer(lw_int_type(1), 1);
+    return lw_call_intrinsic(builder, "llvm.cttz", LW_TYPES(LLVMTypeOf(bits)), LW_VALUES(bits, zero_is_poison));
+}
+
+static LLVMValueRef without_lowest_set_bit(LLVMBuilderRef builder, LLVMValueRef bits) {
+    LLVMValueRef one_less = LLVMBuildSub(builder, bits, lw_integer(LLVMTypeOf(bits), 1), "");
+    return LLVMBuildAnd(builder, bits, one_less, "");
 }
 
 static void build_loop(const lane_loop *loop, bool is_hot) {
@@ -73,13 +86,8 @@ static void build_loop(const lane_loop *loop, bool is_hot) {
     LLVMPositionBuilderAtEnd(builder, next);
     bits = LLVMBuildLoad2(builder, LLVMTypeOf(bits), left, "");
     lw_continue_if(builder, LLVMBuildIsNotNull(builder, bits, ""), done, false);
-    run_lane(loop,
-             lw_call_intrinsic(builder, "llvm.cttz", LW_TYPES(LLVMTypeOf(bits)),
-                               LW_VALUES(bits, lw_integer(lw_int_type(1), 1))),
-             results);
-    LLVMBuildStore(builder,
-                   LLVMBuildAnd(builder, bits, LLVMBuildSub(builder, bits, lw_integer(LLVMTypeOf(bits), 1), ""), ""),
-                   left);
+    run_lane(loop, lowest_set_bit(builder, bits), results);
+    LLVMBuildStore(builder, without_lowest_set_bit(builder, bits), left);
     LLVMBuildBr(builder, next);
 
     LLVMPositionBuilderAtEnd(builder, done);
@@ -99,8 +107,8 @@ static LLVMValueRef lane_function(lw_emitter *e, LLVMValueRef instruction) {
     for (unsigned i = 0; i < lw_operand_count(instruction); i++)
         if (is_passed(instruction, i))
             types[count++] = lw_widen(e, LLVMTypeOf(LLVMGetOperand(instruction, i)));
-    LLVMTypeRef result =
-        is_rare || LLVMGetFirstUse(instruction) ? lw_widen(e, LLVMTypeOf(instruction)) : lw_void_type();
+    bool returns_results = is_rare || LLVMGetFirstUse(instruction);
+    LLVMTypeRef result = returns_results ? lw_widen(e, LLVMTypeOf(instruction)) : lw_void_type();
     function = lw_sibling_function(e->function, name, LLVMFunctionType(result, types, count, false));
     if (is_rare) {
         lw_remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
@@ -109,15 +117,16 @@ static LLVMValueRef lane_function(lw_emitter *e, LLVMValueRef instruction) {
     }
     lane_loop loop = {e, instruction, function, lw_builder_at_end(lw_new_block(function, "")), NULL};
     spill_addresses(&loop);
-    LLVMValueRef address = lw_address_of(instruction);
-    build_loop(&loop, lw_points_to(address, LW_LOCAL));
+    bool is_hot = lw_points_to(lw_address_of(instruction), LW_LOCAL);
+    build_loop(&loop, is_hot);
     return function;
 }
 
 /* Where each part is a single lane. */
 static void run_part(lw_emitter *e, LLVMValueRef instruction, unsigned part) {
     LLVMBasicBlockRef from[2] = {LLVMGetInsertBlock(e->builder)}, done = lw_next_block(e->builder, "");
-    lw_continue_if(e->builder, lw_mask_bits(e->builder, lw_mask_of(e, part)), done, false);
+    LLVMValueRef is_active = lw_mask_bits(e->builder, lw_mask_of(e, part));
+    lw_continue_if(e->builder, is_active, done, false);
     LLVMValueRef copy = lw_emit_scalar_copy(e, instruction, part);
     from[1] = LLVMGetInsertBlock(e->builder);
     lw_continue_in(e->builder, done);

@@ -4,15 +4,21 @@
 /* The bits of `value` that `mask` selects, packed together; and the reverse. */
 static unsigned pack_bits(unsigned value, unsigned mask) {
     unsigned packed = 0;
-    for (unsigned at = 0; mask; mask &= mask - 1, at++)
-        packed |= (unsigned)((value & mask & -mask) != 0) << at;
+    for (unsigned at = 0; mask; mask &= mask - 1, at++) {
+        unsigned lowest_bit = mask & -mask;
+        if (value & lowest_bit)
+            packed |= 1U << at;
+    }
     return packed;
 }
 
 static unsigned unpack_bits(unsigned packed, unsigned mask) {
     unsigned value = 0;
-    for (; mask; mask &= mask - 1, packed >>= 1)
-        value |= packed & 1 ? mask & -mask : 0;
+    for (; mask; mask &= mask - 1, packed >>= 1) {
+        unsigned lowest_bit = mask & -mask;
+        if (packed & 1)
+            value |= lowest_bit;
+    }
     return value;
 }
 
@@ -28,17 +34,24 @@ LLVMTypeRef lw_widen(const lw_emitter *e, LLVMTypeRef type) {
     return LLVMStructTypeInContext(lw_context(), fields, count, false);
 }
 
+bool lw_differs_in_vector(const lw_emitter *e, LLVMValueRef value) {
+    return lw_shape_of(e->analysis, value).varies & (e->width - 1);
+}
+
+static bool leaders_make_good_addresses(const lw_emitter *e, LLVMValueRef value, const lw_shape *shape) {
+    LLVMTypeRef type = LLVMTypeOf(value);
+    bool is_number = lw_is_kind(type, LLVMIntegerTypeKind) && lw_shape_width(type) > 1;
+    bool is_index = is_number || lw_is_kind(type, LLVMPointerTypeKind);
+    bool is_computed = lw_opcode(value) && (lw_role_of(value) == LW_PURE || lw_role_of(value) == LW_PHI);
+    return is_index && is_computed && shape->trust != LW_LIKELY && lw_has_few_leaders(shape, e->width - 1);
+}
+
 lw_forms *lw_define(lw_emitter *e, LLVMValueRef value) {
     lw_forms *forms = lw_new(lw_forms, 1);
     lw_shape shape = forms->shape = lw_shape_of(e->analysis, value);
-    unsigned within = e->width - 1, unknown = shape.unknown & within;
-    LLVMTypeRef type = LLVMTypeOf(value);
-    bool is_index =
-        lw_is_kind(type, LLVMPointerTypeKind) || (lw_is_kind(type, LLVMIntegerTypeKind) && lw_shape_width(type) > 1);
-    bool is_computed = lw_opcode(value) && (lw_role_of(value) == LW_PURE || lw_role_of(value) == LW_PHI);
-    bool needs_vectors = unknown || shape.trust != LW_EXACT;
-    if (!needs_vectors || (is_index && is_computed && shape.trust != LW_LIKELY && unknown != within &&
-                           __builtin_popcount(unknown) <= 2)) {
+    unsigned within = e->width - 1;
+    bool needs_vectors = (shape.unknown & within) || shape.trust != LW_EXACT;
+    if (!needs_vectors || leaders_make_good_addresses(e, value, &shape)) {
         forms->scalar_count = 1U << __builtin_popcount(shape.unknown);
         forms->scalars = lw_new(LLVMValueRef, forms->scalar_count);
     }
@@ -58,10 +71,17 @@ unsigned lw_distinct_part(const lw_emitter *e, const lw_forms *forms, unsigned i
     return unpack_bits(index, forms->shape.varies >> e->vector_bits);
 }
 
+/* The reverse of lw_distinct_part. */
+static unsigned index_of_part(const lw_emitter *e, const lw_forms *forms, unsigned part) {
+    return pack_bits(part, forms->shape.varies >> e->vector_bits);
+}
+
 void lw_set_part(lw_emitter *e, LLVMValueRef value, unsigned part, LLVMValueRef result) {
     lw_forms *forms = lw_get(&e->forms, value);
-    forms = forms ? forms : lw_define(e, value);
-    (forms->vectors ? forms->vectors : forms->scalars)[pack_bits(part, forms->shape.varies >> e->vector_bits)] = result;
+    if (!forms)
+        forms = lw_define(e, value);
+    LLVMValueRef *results = forms->vectors ? forms->vectors : forms->scalars;
+    results[index_of_part(e, forms, part)] = result;
 }
 
 LLVMValueRef lw_lane_offsets(const lw_emitter *e, const lw_shape *shape, unsigned bits, int64_t scale,
@@ -84,15 +104,16 @@ static LLVMValueRef add_offset(const lw_emitter *e, LLVMValueRef value, LLVMValu
 LLVMValueRef lw_vector_of(const lw_emitter *e, LLVMValueRef value, unsigned part) {
     const lw_forms *forms = lw_get(&e->forms, value);
     if (forms && forms->vectors)
-        return forms->vectors[pack_bits(part, forms->shape.varies >> e->vector_bits)];
+        return forms->vectors[index_of_part(e, forms, part)];
     unsigned first = part << e->vector_bits;
     if (!forms || !(forms->shape.varies & (e->width - 1)))
         return lw_splat(e->builder, lw_scalar_of(e, value, first), e->width);
     /* The parts share one broadcast, and differ in a constant. */
-    LLVMValueRef leader = lw_splat(e->builder, lw_scalar_of(e, value, first & forms->shape.unknown), e->width);
-    LLVMValueRef offsets = lw_lane_offsets(e, &forms->shape, ~0U, 1, offset_type(value));
-    return add_offset(e, leader,
-                      LLVMConstAdd(offsets, lw_integer(LLVMTypeOf(offsets), lw_lane_offset(&forms->shape, first))));
+    LLVMValueRef leader = lw_scalar_of(e, value, first & forms->shape.unknown);
+    LLVMValueRef broadcast = lw_splat(e->builder, leader, e->width);
+    LLVMValueRef lane_offsets = lw_lane_offsets(e, &forms->shape, ~0U, 1, offset_type(value));
+    LLVMValueRef part_offset = lw_integer(LLVMTypeOf(lane_offsets), lw_lane_offset(&forms->shape, first));
+    return add_offset(e, broadcast, LLVMConstAdd(lane_offsets, part_offset));
 }
 
 LLVMValueRef lw_extrapolate(const lw_emitter *e, LLVMValueRef value, unsigned lane) {
@@ -110,8 +131,8 @@ static LLVMValueRef extract_lane(LLVMBuilderRef builder, LLVMValueRef widened, L
         return LLVMBuildFreeze(builder, LLVMBuildExtractElement(builder, widened, lw_int32(lane), ""), "");
     LLVMValueRef result = LLVMGetPoison(type);
     for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++) {
-        LLVMValueRef field = extract_lane(builder, LLVMBuildExtractValue(builder, widened, i, ""),
-                                          LLVMStructGetTypeAtIndex(type, i), lane);
+        LLVMValueRef widened_field = LLVMBuildExtractValue(builder, widened, i, "");
+        LLVMValueRef field = extract_lane(builder, widened_field, LLVMStructGetTypeAtIndex(type, i), lane);
         result = LLVMBuildInsertValue(builder, result, field, i, "");
     }
     return result;
@@ -121,16 +142,19 @@ LLVMValueRef lw_scalar_of(const lw_emitter *e, LLVMValueRef value, unsigned lane
     const lw_forms *forms = lw_get(&e->forms, value);
     if (!forms)
         return value;
-    if (forms->scalars && (forms->shape.trust == LW_EXACT || !(lane & forms->shape.varies & ~forms->shape.unknown)))
+    bool equals_leader = !(lane & forms->shape.varies & ~forms->shape.unknown);
+    if (forms->scalars && (forms->shape.trust == LW_EXACT || equals_leader))
         return lw_extrapolate(e, value, lane);
-    return extract_lane(e->builder, lw_vector_of(e, value, lane >> e->vector_bits), LLVMTypeOf(value), lane % e->width);
+    LLVMValueRef vector = lw_vector_of(e, value, lane >> e->vector_bits);
+    return extract_lane(e->builder, vector, LLVMTypeOf(value), lane % e->width);
 }
 
 /* LLVM 22 simplifies a comparison or a difference of two such vectors by rewriting the steps that lead to them, and
  * then puts vectors in the place of scalar steps. The fence hides the steps, and is no instruction. */
 LLVMValueRef lw_addresses_as_integers(const lw_emitter *e, LLVMValueRef pointers) {
     LLVMTypeRef integers = lw_widen(e, lw_int_type(64)), reals = lw_widen(e, LLVMDoubleTypeInContext(lw_context()));
-    LLVMValueRef bits = LLVMBuildBitCast(e->builder, LLVMBuildPtrToInt(e->builder, pointers, integers, ""), reals, "");
+    LLVMValueRef addresses = LLVMBuildPtrToInt(e->builder, pointers, integers, "");
+    LLVMValueRef bits = LLVMBuildBitCast(e->builder, addresses, reals, "");
     LLVMValueRef hidden = lw_call_intrinsic(e->builder, "llvm.arithmetic.fence", LW_TYPES(reals), LW_VALUES(bits));
     return LLVMBuildBitCast(e->builder, hidden, integers, "");
 }

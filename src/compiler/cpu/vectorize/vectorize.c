@@ -17,15 +17,25 @@ static void remark_on_access(lw_unit *unit, const lw_divergence *analysis, const
     lw_shape shape = lw_shape_of(analysis, access->address);
     if (access->part_run)
         return;
+    bool is_scattered = access->method == LW_GATHER || access->method == LW_EACH_LANE;
+    bool has_window_for_each_lane = access->method == LW_WINDOWS && !access->window_bits;
+    bool lacks_stride = shape.unknown & lw_within_vector(&analysis->lanes);
     if (access->method == LW_IRREGULAR)
         lw_remark_on(unit, instruction, "serial", "the size of this access does not suit a vector");
-    else if (access->method == LW_WINDOWS && !access->window_bits)
+    else if (is_scattered && lacks_stride)
+        lw_remark_on(unit, instruction, kind, "neighbouring work-items' addresses are no fixed distance apart");
+    else if (is_scattered || has_window_for_each_lane)
         lw_remark_on(unit, instruction, kind, "neighbouring work-items' addresses are far apart");
-    else if (access->method > LW_WINDOWS)
-        lw_remark_on(unit, instruction, kind,
-                     shape.unknown & lw_within_vector(&analysis->lanes)
-                         ? "neighbouring work-items' addresses are no fixed distance apart"
-                         : "neighbouring work-items' addresses are far apart");
+}
+
+static void remark_if_serial(lw_unit *unit, const lw_divergence *analysis, LLVMValueRef instruction) {
+    bool has_serial_effect = lw_role_of(instruction) == LW_SERIAL && lw_has_effect(instruction);
+    if (!has_serial_effect || lw_can_combine_atomic(analysis, instruction))
+        return;
+    if (lw_address_of(instruction))
+        lw_remark_on(unit, instruction, "serial", "atomics on different addresses run one lane at a time");
+    else
+        lw_remark_on(unit, instruction, "serial", "this call runs one lane at a time");
 }
 
 static void remark_on_region(lw_unit *unit, const lw_divergence *analysis) {
@@ -35,13 +45,15 @@ static void remark_on_region(lw_unit *unit, const lw_divergence *analysis) {
             const lw_access *access = lw_get(accesses, instruction);
             if (access)
                 remark_on_access(unit, analysis, access, instruction);
-            else if (lw_role_of(instruction) == LW_SERIAL && lw_has_effect(instruction) &&
-                     !lw_can_combine_atomic(analysis, instruction))
-                lw_remark_on(unit, instruction, "serial",
-                             lw_address_of(instruction) ? "atomics on different addresses run one lane at a time"
-                                                        : "this call runs one lane at a time");
+            else
+                remark_if_serial(unit, analysis, instruction);
         }
     }
+}
+
+/* An extent of 0 may be any. */
+static bool may_leave_rest(uint64_t extent, uint64_t size) {
+    return extent ? extent % size != 0 : size > 1;
 }
 
 static void vectorize_region(lw_unit *unit, lw_region *region) {
@@ -53,8 +65,9 @@ static void vectorize_region(lw_unit *unit, lw_region *region) {
     for (unsigned d = 0; d < 3; d++) {
         uint64_t extent = region->extent[d], piece_size = 1U << (piece.vector[d] + piece.parts[d]);
         uint64_t tile_size = 1U << (region->lanes.vector[d] + region->lanes.parts[d]);
-        bounded |= (unsigned)(extent ? extent % piece_size != 0 : piece_size > 1) << d;
-        has_rest |= extent ? extent % tile_size != 0 : tile_size > 1;
+        if (may_leave_rest(extent, piece_size))
+            bounded |= 1U << d;
+        has_rest |= may_leave_rest(extent, tile_size);
         has_whole &= !extent || extent >= tile_size;
     }
     bool may_double = lw_instruction_count(region->function) <= LARGEST_DOUBLED ||
@@ -62,7 +75,8 @@ static void vectorize_region(lw_unit *unit, lw_region *region) {
     lw_divergence *full = NULL, *general = NULL;
     if (has_whole && (may_double || !has_rest)) {
         full = lw_analyze_region(unit, region, cfg, region->lanes, false, may_double);
-        region->full = lw_build_vector_function(full, isa, 0, lw_cpu(unit)->variant.facts & LW_CPU_OUTGROWS_CACHE);
+        bool streams = lw_cpu(unit)->variant.facts & LW_CPU_OUTGROWS_CACHE;
+        region->full = lw_build_vector_function(full, isa, 0, streams);
     }
     bool needs_general = !full || has_rest || full->speculates;
     if (needs_general && !lw_lane_bits(&piece)) {
@@ -80,12 +94,13 @@ static void offer_vector_forms(LLVMValueRef call, const lw_isa *isa) {
     static const char key[] = "vector-function-abi-variant";
     LLVMValueRef primitive = LLVMGetCalledValue(call);
     lw_text forms = {0};
-    for (unsigned width = 2; width * sizeof(float) <= isa->vector_bytes; width *= 2)
-        lw_text_format(&forms, "%s_ZGV_LLVM_N%u%.*s_%s(%s)", forms.size ? "," : "", width,
-                       (int)LLVMCountParams(primitive), "vv", lw_name(primitive),
-                       lw_name(lw_widen_primitive(primitive, width)));
-    LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex,
-                             LLVMCreateStringAttribute(lw_context(), key, sizeof key - 1, forms.data, forms.size));
+    const char *parameters = lw_format("%.*s", (int)LLVMCountParams(primitive), "vv"); /* a `v` for each vector */
+    for (unsigned width = 2; width * sizeof(float) <= isa->vector_bytes; width *= 2) {
+        const char *separator = forms.size ? "," : "", *widened = lw_name(lw_widen_primitive(primitive, width));
+        lw_text_format(&forms, "%s_ZGV_LLVM_N%u%s_%s(%s)", separator, width, parameters, lw_name(primitive), widened);
+    }
+    LLVMAttributeRef offer = LLVMCreateStringAttribute(lw_context(), key, sizeof key - 1, forms.data, forms.size);
+    LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex, offer);
 }
 
 /* A region without lanes of ours may still have loops along rows, which LLVM's vectorizers do well. */

@@ -29,17 +29,25 @@ LLVMValueRef lw_spare_like(const lw_emitter *e, LLVMValueRef pointer) {
     return LLVMBuildPointerCast(e->builder, e->spare, lw_element_type(LLVMTypeOf(pointer)), "");
 }
 
+LLVMValueRef lw_spare_if_idle(const lw_emitter *e, LLVMValueRef pointer, unsigned part) {
+    LLVMValueRef spare = lw_spare_like(e, pointer);
+    LLVMValueRef has_active_lane = lw_any(e->builder, e->masks[part]);
+    return LLVMBuildSelect(e->builder, has_active_lane, pointer, spare, "");
+}
+
 /* With no lane active, the address may be anything. */
 static LLVMValueRef blend(const lw_part_access *t, LLVMTypeRef type, LLVMValueRef value, LLVMValueRef pointer,
                           LLVMValueRef mask) {
     const lw_emitter *e = t->e;
     if (e->masks)
-        pointer =
-            LLVMBuildSelect(e->builder, lw_any(e->builder, e->masks[t->part]), pointer, lw_spare_like(e, pointer), "");
+        pointer = lw_spare_if_idle(e, pointer, t->part);
     LLVMValueRef old = lw_move(t, type, NULL, pointer, NULL);
     /* Or LLVM would make a masked store of it again. */
     LLVMSetVolatile(old, value != NULL);
-    return value ? lw_move(t, type, LLVMBuildSelect(e->builder, mask, value, old, ""), pointer, NULL) : old;
+    if (!value)
+        return old;
+    LLVMValueRef blended = LLVMBuildSelect(e->builder, mask, value, old, "");
+    return lw_move(t, type, blended, pointer, NULL);
 }
 
 LLVMValueRef lw_move(const lw_part_access *t, LLVMTypeRef type, LLVMValueRef value, LLVMValueRef pointer,
@@ -55,12 +63,18 @@ LLVMValueRef lw_move(const lw_part_access *t, LLVMTypeRef type, LLVMValueRef val
     bool is_scattered = lw_is_vector(LLVMTypeOf(pointer));
     if (t->access->blends && !is_scattered)
         return blend(t, type, value, pointer, mask);
-    LLVMValueRef call =
-        value ? lw_call_intrinsic(builder, is_scattered ? "llvm.masked.scatter" : "llvm.masked.store",
-                                  LW_TYPES(type, LLVMTypeOf(pointer)), LW_VALUES(value, pointer, mask))
-              : lw_call_intrinsic(builder, is_scattered ? "llvm.masked.gather" : "llvm.masked.load",
-                                  LW_TYPES(type, LLVMTypeOf(pointer)), LW_VALUES(pointer, mask, LLVMConstNull(type)));
-    LLVMAddCallSiteAttribute(call, value ? 2 : 1, lw_attribute("align", alignment_of(t->access)));
+    LLVMTypeRef pointer_type = LLVMTypeOf(pointer);
+    LLVMValueRef call;
+    if (value) {
+        const char *name = is_scattered ? "llvm.masked.scatter" : "llvm.masked.store";
+        call = lw_call_intrinsic(builder, name, LW_TYPES(type, pointer_type), LW_VALUES(value, pointer, mask));
+    } else {
+        const char *name = is_scattered ? "llvm.masked.gather" : "llvm.masked.load";
+        LLVMValueRef inactive = LLVMConstNull(type);
+        call = lw_call_intrinsic(builder, name, LW_TYPES(type, pointer_type), LW_VALUES(pointer, mask, inactive));
+    }
+    unsigned pointer_position = value ? 1 : 0;
+    LLVMAddCallSiteAttribute(call, pointer_position + 1, lw_attribute("align", alignment_of(t->access)));
     return call;
 }
 
@@ -81,6 +95,20 @@ static LLVMValueRef start_of(const lw_part_access *t, unsigned lane) {
     return lw_spread_pointers(t->e, &one);
 }
 
+/* For a chunk that begins at the element `first` of the window that begins in `first_lane`. */
+static int *find_owners(const lw_part_access *t, unsigned window_bits, unsigned first_lane, int first, int length) {
+    int *owners = lw_new(int, length);
+    memset(owners, -1, length * sizeof *owners);
+    for (unsigned owner = 0; owner < t->access->count * t->e->width; owner++) {
+        unsigned member = owner / t->e->width, lane = owner % t->e->width;
+        int element = element_of(t, window_bits, member, lane) - first;
+        bool is_in_window = (lane & ~window_bits) == first_lane;
+        if (is_in_window && element >= 0 && element < length)
+            owners[element] = owner;
+    }
+    return owners;
+}
+
 /* With `overlap` no chunk passes its window's end; otherwise the last may, and owns nothing there. */
 static lw_list cut_into_chunks(const lw_part_access *t, unsigned window_bits, bool overlap) {
     lw_extent extent = lw_window_extent(t->access, &t->shape, window_bits);
@@ -89,18 +117,15 @@ static lw_list cut_into_chunks(const lw_part_access *t, unsigned window_bits, bo
         length = 1 << (31 - __builtin_clz(length));
     lw_list chunks = {0};
     for (unsigned first_lane = 0; first_lane < t->e->width; first_lane++) {
-        LLVMValueRef start = first_lane & window_bits ? NULL : start_of(t, first_lane);
-        for (int at = 0; start && at < extent.length; at += length) {
+        if (first_lane & window_bits)
+            continue;
+        LLVMValueRef start = start_of(t, first_lane);
+        for (int at = 0; at < extent.length; at += length) {
             int first = extent.first + (overlap ? LW_MIN(at, extent.length - length) : at);
             chunk *piece = lw_new(chunk, 1);
-            *piece = (chunk){at_element(t, start, first), length, lw_new(int, length)};
-            memset(piece->owners, -1, length * sizeof *piece->owners);
-            for (unsigned owner = 0; owner < t->access->count * t->e->width; owner++) {
-                unsigned lane = owner % t->e->width;
-                int element = element_of(t, window_bits, owner / t->e->width, lane) - first;
-                if ((lane & ~window_bits) == first_lane && element >= 0 && element < length)
-                    piece->owners[element] = owner;
-            }
+            piece->pointer = at_element(t, start, first);
+            piece->length = length;
+            piece->owners = find_owners(t, window_bits, first_lane, first, length);
             lw_push(&chunks, piece);
         }
     }
@@ -118,6 +143,16 @@ static LLVMValueRef mask_of_chunk(const lw_part_access *t, const chunk *piece, b
     return mask == LLVMConstAllOnes(LLVMTypeOf(mask)) ? NULL : mask;
 }
 
+/* An element has one owner, but without a mask other lanes of its window may read it too. Both are numbered alike. */
+static bool reads_same_element(const lw_part_access *t, unsigned window_bits, unsigned reader, unsigned owner) {
+    unsigned width = t->e->width, reader_lane = reader % width, owner_lane = owner % width;
+    if ((reader_lane & ~window_bits) != (owner_lane & ~window_bits))
+        return false;
+    int read = element_of(t, window_bits, reader / width, reader_lane);
+    int owned = element_of(t, window_bits, owner / width, owner_lane);
+    return read == owned;
+}
+
 static void load_windows(lw_part_access *t, unsigned window_bits, bool masked) {
     unsigned width = t->e->width, count = t->access->count;
     lw_list chunks = cut_into_chunks(t, window_bits, !masked);
@@ -126,15 +161,13 @@ static void load_windows(lw_part_access *t, unsigned window_bits, bool masked) {
     int *picks = lw_new(int, (size_t)count *width);
     for (unsigned at = 0; at < chunks.count; at++) {
         const chunk *piece = chunks.items[at];
-        sources[at] = lw_move(t, LLVMVectorType(t->access->type, length), NULL, piece->pointer,
-                              masked ? mask_of_chunk(t, piece, true) : NULL);
-        /* An element has one owner, but without a mask other lanes of its window may read it too. */
+        LLVMValueRef mask = masked ? mask_of_chunk(t, piece, true) : NULL;
+        sources[at] = lw_move(t, LLVMVectorType(t->access->type, length), NULL, piece->pointer, mask);
         for (unsigned i = 0; i < length; i++) {
-            unsigned lane = piece->owners[i] % width, member = piece->owners[i] / width;
-            for (unsigned reader = 0; piece->owners[i] >= 0 && reader < count * width; reader++)
-                if (!((reader % width ^ lane) & ~window_bits) &&
-                    element_of(t, window_bits, reader / width, reader % width) ==
-                        element_of(t, window_bits, member, lane))
+            if (piece->owners[i] < 0)
+                continue;
+            for (unsigned reader = 0; reader < count * width; reader++)
+                if (reads_same_element(t, window_bits, reader, piece->owners[i]))
                     picks[reader] = at * length + i;
         }
     }
@@ -172,13 +205,17 @@ static bool can_stream(const lw_part_access *t, unsigned window_bits) {
     enum { CACHE_LINE = 64 };
     const lw_emitter *e = t->e;
     unsigned bytes = e->width * t->access->count * t->access->size;
-    if (!e->streams || e->masks || window_bits != e->width - 1 || bytes % e->isa->vector_bytes ||
-        (unsigned)lw_window_extent(t->access, &t->shape, window_bits).length * t->access->size != bytes)
+    bool is_one_window = window_bits == e->width - 1, fills_registers = bytes % e->isa->vector_bytes == 0;
+    if (!e->streams || e->masks || !is_one_window || !fills_registers)
+        return false;
+    unsigned window_length = lw_window_extent(t->access, &t->shape, window_bits).length;
+    bool has_gaps = window_length * t->access->size != bytes;
+    if (has_gaps)
         return false;
     /* A line that waits for the next part's shuffles may be sent off half full. */
-    for (unsigned bit = e->vector_bits;
-         t->access->count == 1 && bit < LW_MAX_LANE_BITS && t->shape.stride[bit] == bytes; bit++)
-        bytes *= 2;
+    if (t->access->count == 1)
+        for (unsigned bit = e->vector_bits; bit < LW_MAX_LANE_BITS && t->shape.stride[bit] == bytes; bit++)
+            bytes *= 2;
     return bytes % CACHE_LINE == 0 && lw_is_output(lw_object_of(t->access->address));
 }
 
@@ -226,21 +263,22 @@ static void move_elements(lw_part_access *t) {
     for (unsigned lane = 0; lane < t->e->width; lane++) {
         LLVMValueRef start = start_of(t, lane);
         for (unsigned member = 0; member < t->access->count; member++) {
-            LLVMValueRef pointer = at_element(t, start, t->access->members[member].offset),
-                         *vector = &t->values[member];
-            if (t->access->is_store)
-                lw_move(t, t->access->type, LLVMBuildExtractElement(builder, *vector, lw_int32(lane), ""), pointer,
-                        NULL);
-            else
-                *vector = LLVMBuildInsertElement(builder, *vector, lw_move(t, t->access->type, NULL, pointer, NULL),
-                                                 lw_int32(lane), "");
+            LLVMValueRef pointer = at_element(t, start, t->access->members[member].offset);
+            if (t->access->is_store) {
+                LLVMValueRef element = LLVMBuildExtractElement(builder, t->values[member], lw_int32(lane), "");
+                lw_move(t, t->access->type, element, pointer, NULL);
+            } else {
+                LLVMValueRef element = lw_move(t, t->access->type, NULL, pointer, NULL);
+                t->values[member] = LLVMBuildInsertElement(builder, t->values[member], element, lw_int32(lane), "");
+            }
         }
     }
 }
 
 void lw_move_windows(lw_part_access *t, unsigned window_bits, bool masked) {
     unsigned length = lw_window_extent(t->access, &t->shape, 0).length;
-    if (!window_bits && !masked && (length == 1 || (t->access->is_store && length > t->access->count)))
+    bool stores_with_gaps = t->access->is_store && length > t->access->count;
+    if (!window_bits && !masked && (length == 1 || stores_with_gaps))
         move_elements(t);
     else if (t->access->is_store)
         store_windows(t, window_bits, masked);

@@ -22,3 +22,5 @@ LLVMValueRef lw_move(const lw_part_access *t, LLVMTypeRef type, LLVMValueRef val
 void lw_move_windows(lw_part_access *t, unsigned window_bits, bool masked);
 /* Spare memory, in the address space of a pointer or a vector of them. */
 LLVMValueRef lw_spare_like(const lw_emitter *e, LLVMValueRef pointer);
+/* Under a mask: the pointer, or spare memory if the part has no active lane. */
+LLVMValueRef lw_spare_if_idle(const lw_emitter *e, LLVMValueRef pointer, unsigned part);
