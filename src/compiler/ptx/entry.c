@@ -22,8 +22,8 @@ static LLVMValueRef declare_entry(const lw_unit *unit, const char *name) {
         LLVMValueRef parameter = LLVMGetParam(unit->kernel, i);
         types[FIRST_ARGUMENT + i] = lw_points_to(parameter, LW_LOCAL) ? lw_int_type(64) : LLVMTypeOf(parameter);
     }
-    LLVMValueRef entry =
-        lw_sibling_function(unit->kernel, name, LLVMFunctionType(lw_void_type(), types, FIRST_ARGUMENT + count, false));
+    LLVMTypeRef type = LLVMFunctionType(lw_void_type(), types, FIRST_ARGUMENT + count, false);
+    LLVMValueRef entry = lw_sibling_function(unit->kernel, name, type);
     LLVMSetLinkage(entry, LLVMExternalLinkage);
     LLVMSetFunctionCallConv(entry, LLVMPTXKernelCallConv);
     lw_remove_attribute(entry, LLVMAttributeFunctionIndex, "alwaysinline");
@@ -34,23 +34,41 @@ static LLVMValueRef declare_entry(const lw_unit *unit, const char *name) {
     return entry;
 }
 
-static void limit_resources(const lw_unit *unit, LLVMValueRef entry) {
+/* 0 where the options name no number. */
+static unsigned long requested_registers(const char *options) {
     static const char option[] = "-cl-nv-maxrregcount";
+    const char *found = strstr(options, option);
+    if (!found)
+        return 0;
+    const char *rest = found + strlen(option);
+    return *rest == '=' ? strtoul(rest + 1, NULL, 10) : 0;
+}
+
+/* A block's threads share its registers, and must still fit. */
+static unsigned long most_registers(const uint32_t *size) {
+    enum { IN_BLOCK = 65536, IN_THREAD = 255, REGISTER_STEP = 8, THREAD_STEP = 4 * LW_CUDA_WARP_SIZE };
+    uint32_t threads = LW_MAX(size[0] * size[1] * size[2], 1);
+    unsigned long share = IN_BLOCK / LW_ROUND_UP(threads, THREAD_STEP);
+    return LW_MIN(share - share % REGISTER_STEP, IN_THREAD);
+}
+
+static void limit_resources(const lw_unit *unit, LLVMValueRef entry) {
+    enum { FEWEST_REGISTERS = 24 };
     const uint32_t *size = lw_ptx(unit)->variant.size;
     if (size[0])
         LLVMAddTargetDependentFunctionAttr(entry, "nvvm.reqntid", lw_format("%u,%u,%u", size[0], size[1], size[2]));
-    const char *found = strstr(unit->options, option);
-    unsigned long registers = found && found[strlen(option)] == '=' ? strtoul(found + sizeof option, NULL, 10) : 0;
-    /* A block shares 64 Ki registers, and must still fit. */
-    unsigned long most = 65536 / LW_ROUND_UP(LW_MAX(size[0] * size[1] * size[2], 1), 4 * LW_CUDA_WARP_SIZE) / 8 * 8;
-    if (registers)
-        LLVMAddTargetDependentFunctionAttr(entry, "nvvm.maxnreg",
-                                           lw_format("%lu", LW_MIN(LW_MAX(registers, 24), LW_MIN(most, 255))));
+    unsigned long registers = requested_registers(unit->options), most = most_registers(size);
+    if (!registers)
+        return;
+    registers = LW_MAX(registers, FEWEST_REGISTERS);
+    registers = LW_MIN(registers, most);
+    LLVMAddTargetDependentFunctionAttr(entry, "nvvm.maxnreg", lw_format("%lu", registers));
 }
 
 static LLVMValueRef argument_for(const lw_unit *unit, LLVMBuilderRef builder, unsigned index) {
     const lw_cuda_variant *variant = &lw_ptx(unit)->variant;
-    LLVMValueRef entry = lw_ptx(unit)->entry, given = LLVMGetParam(entry, FIRST_ARGUMENT + index);
+    LLVMValueRef entry = lw_ptx(unit)->entry;
+    LLVMValueRef given = LLVMGetParam(entry, FIRST_ARGUMENT + index);
     if (lw_points_to(LLVMGetParam(unit->kernel, index), LW_LOCAL)) {
         LLVMValueRef offset = LLVMBuildAnd(builder, given, lw_int64(INT32_MAX & -LW_CUDA_LOCAL_ALIGNMENT), "");
         return lw_byte_offset(builder, lw_dynamic_shared_memory(unit->module), offset);
@@ -71,16 +89,25 @@ static bool watches_memory(LLVMValueRef instruction) {
     return lw_opcode(instruction) == LLVMLoad && (LLVMIsAtomic(instruction) || LLVMGetVolatile(instruction));
 }
 
-static bool synchronizes(LLVMValueRef function) {
-    lw_each_in_function (instruction, function) {
-        LLVMOpcode opcode = lw_opcode(instruction);
-        bool has_order = opcode == LLVMStore || opcode == LLVMAtomicRMW;
-        if (watches_memory(instruction) || opcode == LLVMFence || opcode == LLVMAtomicCmpXchg ||
-            strstr(lw_callee_name(instruction), "barrier") ||
-            (has_order && LLVMGetOrdering(instruction) > LLVMAtomicOrderingMonotonic) ||
-            (opcode == LLVMCall && LLVMIsAInlineAsm(LLVMGetCalledValue(instruction))))
-            return true;
+static bool may_synchronize(LLVMValueRef instruction) {
+    switch (lw_opcode(instruction)) {
+    case LLVMFence:
+    case LLVMAtomicCmpXchg:
+        return true;
+    case LLVMStore:
+    case LLVMAtomicRMW:
+        return LLVMGetOrdering(instruction) > LLVMAtomicOrderingMonotonic;
+    case LLVMCall:
+        return strstr(lw_callee_name(instruction), "barrier") || LLVMIsAInlineAsm(LLVMGetCalledValue(instruction));
+    default:
+        return watches_memory(instruction);
     }
+}
+
+static bool synchronizes(LLVMValueRef function) {
+    lw_each_in_function (instruction, function)
+        if (may_synchronize(instruction))
+            return true;
     return false;
 }
 
@@ -93,20 +120,24 @@ static void mark_for_inlining(LLVMValueRef function, bool drops_noalias) {
 
 /* `noalias` would let LLVM move accesses across barriers and fences, so a kernel that has any goes without for now. */
 static void promise_no_overlap(const lw_unit *unit, bool is_synchronized) {
+    lw_ptx_state *ptx = lw_ptx(unit);
+    bool all_are_distinct = ptx->variant.facts & LW_CUDA_DISTINCT_BUFFERS;
     for (unsigned i = 0; i < LLVMCountParams(unit->kernel); i++) {
-        if (!lw_points_to(LLVMGetParam(unit->kernel, i), LW_GLOBAL) ||
-            !(lw_ptx(unit)->variant.facts & LW_CUDA_DISTINCT_BUFFERS ||
-              lw_find_attribute(unit->kernel, i + 1, "noalias")))
+        bool is_buffer = lw_points_to(LLVMGetParam(unit->kernel, i), LW_GLOBAL);
+        bool is_alone = all_are_distinct || lw_find_attribute(unit->kernel, i + 1, "noalias");
+        if (!is_buffer || !is_alone)
             continue;
-        lw_push(&lw_ptx(unit)->lone_buffers, LLVMGetParam(lw_ptx(unit)->entry, FIRST_ARGUMENT + i));
+        lw_push(&ptx->lone_buffers, LLVMGetParam(ptx->entry, FIRST_ARGUMENT + i));
         if (!is_synchronized)
-            lw_add_attribute(lw_ptx(unit)->entry, FIRST_ARGUMENT + i + 1, "noalias");
+            lw_add_attribute(ptx->entry, FIRST_ARGUMENT + i + 1, "noalias");
     }
 }
 
 static bool is_watched(LLVMValueRef entry, LLVMValueRef buffer) {
     lw_each_in_function (load, entry) {
-        LLVMValueRef object = watches_memory(load) ? lw_object_of(LLVMGetOperand(load, 0)) : entry;
+        if (!watches_memory(load))
+            continue;
+        LLVMValueRef object = lw_object_of(LLVMGetOperand(load, 0));
         if (!object || object == buffer)
             return true;
     }
@@ -116,10 +147,13 @@ static bool is_watched(LLVMValueRef entry, LLVMValueRef buffer) {
 /* What nothing writes can be read through the texture cache. */
 void lw_promise_read_only(lw_unit *unit) {
     LLVMValueRef entry = lw_ptx(unit)->entry;
-    for (unsigned i = 0; i < LLVMCountParams(entry); i++)
-        if (lw_contains(&lw_ptx(unit)->lone_buffers, LLVMGetParam(entry, i)) &&
-            lw_find_attribute(entry, i + 1, "readonly") && !is_watched(entry, LLVMGetParam(entry, i)))
+    for (unsigned i = 0; i < LLVMCountParams(entry); i++) {
+        LLVMValueRef buffer = LLVMGetParam(entry, i);
+        bool is_alone = lw_contains(&lw_ptx(unit)->lone_buffers, buffer);
+        bool is_only_read = lw_find_attribute(entry, i + 1, "readonly");
+        if (is_alone && is_only_read && !is_watched(entry, buffer))
             lw_add_attribute(entry, i + 1, "noalias");
+    }
 }
 
 /* Any name of the program's may be one that the assembler reserves. LLVM numbers what has none. */

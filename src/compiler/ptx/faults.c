@@ -35,9 +35,11 @@ static void hide_narrow_sum(LLVMValueRef extension) {
  * loads of `doubles[c]` and `doubles[c + 32]` for a char, unless the extension goes by way of an int. */
 static void extend_in_two_steps(LLVMValueRef extension) {
     LLVMValueRef source = LLVMGetOperand(extension, 0);
-    if (is_narrow(source) && LLVMTypeOf(extension) == lw_int_type(64))
-        LLVMSetOperand(extension, 0,
-                       LLVMBuildCast(lw_builder_before(extension), lw_opcode(extension), source, lw_int_type(32), ""));
+    if (!is_narrow(source) || LLVMTypeOf(extension) != lw_int_type(64))
+        return;
+    LLVMBuilderRef builder = lw_builder_before(extension);
+    LLVMValueRef as_int = LLVMBuildCast(builder, lw_opcode(extension), source, lw_int_type(32), "");
+    LLVMSetOperand(extension, 0, as_int);
 }
 
 /* LLVM merges the loads of `((int *)p)[i]` and `((char *)p)[i]`, unless their steps differ in the number of indexes.
@@ -61,14 +63,17 @@ static void tell_sizes_apart(lw_map *sizes_by_object, LLVMValueRef step) {
         lw_push(&indexes, lw_int64(0));
     }
     lw_push(&indexes, LLVMGetOperand(step, 1));
-    if (indexes.count > 1)
-        lw_replace(step, LLVMBuildGEPWithNoWrapFlags(lw_builder_before(step), type, LLVMGetOperand(step, 0),
-                                                     (LLVMValueRef *)indexes.items, indexes.count, "",
-                                                     LLVMGEPGetNoWrapFlags(step)));
+    if (indexes.count == 1)
+        return;
+    LLVMBuilderRef builder = lw_builder_before(step);
+    LLVMValueRef base = LLVMGetOperand(step, 0), *padded = (LLVMValueRef *)indexes.items;
+    LLVMGEPNoWrapFlags flags = LLVMGEPGetNoWrapFlags(step);
+    lw_replace(step, LLVMBuildGEPWithNoWrapFlags(builder, type, base, padded, indexes.count, "", flags));
 }
 
 static LLVMValueRef bits_of(LLVMBuilderRef builder, LLVMValueRef real) {
-    return LLVMBuildBitCast(builder, real, lw_int_type(lw_is_kind(LLVMTypeOf(real), LLVMHalfTypeKind) ? 16 : 32), "");
+    bool is_half = lw_is_kind(LLVMTypeOf(real), LLVMHalfTypeKind);
+    return LLVMBuildBitCast(builder, real, lw_int_type(is_half ? 16 : 32), "");
 }
 
 /* All ones where the element is no plain constant. */
@@ -85,12 +90,17 @@ static bool has_bits_of_condition(LLVMValueRef value, unsigned element) {
     LLVMTypeRef type = lw_element_type(LLVMTypeOf(value));
     if (!lw_is_real(type) || lw_is_kind(type, LLVMDoubleTypeKind))
         return false;
+    if (lw_opcode(value) == LLVMSelect) {
+        uint64_t if_true = constant_bits(LLVMGetOperand(value, 1), element);
+        uint64_t if_false = constant_bits(LLVMGetOperand(value, 2), element);
+        return (if_true | if_false) == 1;
+    }
     LLVMValueRef source = LLVMGetOperand(value, 0);
-    if (lw_opcode(value) == LLVMSelect)
-        return (constant_bits(LLVMGetOperand(value, 1), element) | constant_bits(LLVMGetOperand(value, 2), element)) ==
-               1;
-    return lw_opcode(source) == LLVMZExt && lw_element_type(LLVMTypeOf(LLVMGetOperand(source, 0))) == lw_int_type(1) &&
-           lw_element_count(LLVMTypeOf(source)) == lw_element_count(LLVMTypeOf(value));
+    if (lw_opcode(source) != LLVMZExt)
+        return false;
+    bool extends_condition = lw_element_type(LLVMTypeOf(LLVMGetOperand(source, 0))) == lw_int_type(1);
+    bool keeps_elements = lw_element_count(LLVMTypeOf(source)) == lw_element_count(LLVMTypeOf(value));
+    return extends_condition && keeps_elements;
 }
 
 /* In assembly, since LLVM knows that the count of 0 or 1 is itself. */
@@ -100,8 +110,10 @@ static LLVMValueRef count_bits(LLVMBuilderRef builder, LLVMValueRef real) {
     LLVMValueRef assembly = LLVMGetInlineAsm(type, text, sizeof text - 1, registers, sizeof registers - 1, false, false,
                                              LLVMInlineAsmDialectATT, false);
     LLVMValueRef bits = bits_of(builder, real);
-    LLVMValueRef count = LLVMBuildCall2(builder, type, assembly, LW_VALUES(LLVMBuildZExt(builder, bits, word, "")), "");
-    return LLVMBuildBitCast(builder, LLVMBuildTrunc(builder, count, LLVMTypeOf(bits), ""), LLVMTypeOf(real), "");
+    LLVMValueRef whole_word = LLVMBuildZExt(builder, bits, word, "");
+    LLVMValueRef count = LLVMBuildCall2(builder, type, assembly, LW_VALUES(whole_word), "");
+    count = LLVMBuildTrunc(builder, count, LLVMTypeOf(bits), "");
+    return LLVMBuildBitCast(builder, count, LLVMTypeOf(real), "");
 }
 
 /* The assembler converts or rounds `c ? least denormal : 0` as if it were the integer 1 or 0. Counting the bits that
@@ -112,8 +124,10 @@ static void hide_least_denormal(LLVMValueRef value) {
         if (!has_bits_of_condition(value, i))
             continue;
         LLVMBuilderRef builder = lw_builder_before(value);
-        hidden = hidden ? hidden : lw_copy(builder, value);
-        hidden = lw_with_element(builder, hidden, i, count_bits(builder, lw_element_of(builder, hidden, i)));
+        if (!hidden)
+            hidden = lw_copy(builder, value);
+        LLVMValueRef counted = count_bits(builder, lw_element_of(builder, hidden, i));
+        hidden = lw_with_element(builder, hidden, i, counted);
     }
     if (hidden)
         lw_replace(value, hidden);

@@ -14,10 +14,12 @@ typedef struct {
 } operands;
 
 static LLVMValueRef approximate(const operands *o, const char *instruction, LLVMValueRef x) {
-    if (strcmp(instruction, "ex2") == 0)
-        return lw_call_intrinsic(o->builder, lw_format("llvm.nvvm.ex2.approx%s", o->flush), LW_TYPES(LLVMTypeOf(x)), &x,
-                                 1);
-    return lw_call_intrinsic(o->builder, lw_format("llvm.nvvm.%s.approx%s.f", instruction, o->flush), NULL, 0, &x, 1);
+    if (strcmp(instruction, "ex2") == 0) {
+        const char *overloaded = lw_format("llvm.nvvm.ex2.approx%s", o->flush);
+        return lw_call_intrinsic(o->builder, overloaded, LW_TYPES(LLVMTypeOf(x)), LW_VALUES(x));
+    }
+    const char *name = lw_format("llvm.nvvm.%s.approx%s.f", instruction, o->flush);
+    return lw_call_intrinsic(o->builder, name, NULL, 0, LW_VALUES(x));
 }
 
 static LLVMValueRef times(const operands *o, LLVMValueRef x, double factor) {
@@ -46,7 +48,9 @@ static LLVMValueRef tangent(const operands *o) {
 }
 
 static LLVMValueRef power(const operands *o) {
-    return approximate(o, "ex2", LLVMBuildFMul(o->builder, approximate(o, "lg2", o->x), o->y, ""));
+    LLVMValueRef logarithm = approximate(o, "lg2", o->x);
+    LLVMValueRef exponent = LLVMBuildFMul(o->builder, logarithm, o->y, "");
+    return approximate(o, "ex2", exponent);
 }
 
 static LLVMValueRef of_reals(const operands *o, const char *intrinsic, LLVMValueRef *arguments, unsigned count) {
@@ -64,10 +68,12 @@ static LLVMValueRef exponential(const operands *o) {
     LLVMValueRef minus_n = LLVMBuildFSub(o->builder, LLVMConstReal(real, shifter), shifted, "");
     LLVMValueRef f = of_reals(o, "llvm.fma", LW_VALUES(o->x, high, minus_n));
     f = of_reals(o, "llvm.fma", LW_VALUES(o->x, low, f));
-    LLVMValueRef bits =
-        LLVMBuildShl(o->builder, LLVMBuildBitCast(o->builder, shifted, lw_int_type(32), ""), lw_int32(23), "");
-    LLVMValueRef power = approximate(&(operands){.builder = o->builder, .flush = ".ftz"}, "ex2", f);
-    return LLVMBuildFMul(o->builder, power, LLVMBuildBitCast(o->builder, bits, real, ""), "");
+    LLVMValueRef bits = LLVMBuildBitCast(o->builder, shifted, lw_int_type(32), "");
+    LLVMValueRef exponent_field = LLVMBuildShl(o->builder, bits, lw_int32(23), "");
+    operands flushing = {.builder = o->builder, .flush = ".ftz"};
+    LLVMValueRef two_to_f = approximate(&flushing, "ex2", f);
+    LLVMValueRef two_to_n = LLVMBuildBitCast(o->builder, exponent_field, real, "");
+    return LLVMBuildFMul(o->builder, two_to_f, two_to_n, "");
 }
 
 /* The loosest demand on accuracy is `native_`, then -cl-fast-relaxed-math's, then the usual one. */
@@ -100,7 +106,11 @@ static const replacement replacements[] = {
 };
 
 static LLVMValueRef build(const replacement *r, const operands *o) {
-    return r->build ? r->build(o) : times(o, approximate(o, r->instruction, times(o, o->x, r->before)), r->after);
+    if (r->build)
+        return r->build(o);
+    LLVMValueRef operand = times(o, o->x, r->before);
+    LLVMValueRef result = approximate(o, r->instruction, operand);
+    return times(o, result, r->after);
 }
 
 /* `original` is a call or a division, whose first operands are those of the replacement. */
@@ -129,13 +139,19 @@ static accuracy demand_of(const lw_unit *unit, LLVMValueRef call, const char *na
 static void replace_calls(const lw_unit *unit, LLVMValueRef function) {
     const char *name = lw_demangle(lw_name(function)).name;
     bool is_native = lw_starts_with(name, "native_");
-    name += is_native ? strlen("native_") : 0;
+    if (is_native)
+        name += strlen("native_");
     for (const replacement *r = replacements; r < replacements + LW_COUNT(replacements); r++) {
-        lw_list calls = strcmp(name, r->name) == 0 ? lw_users(function) : (lw_list){0};
-        lw_each (LLVMValueRef, call, &calls)
-            if (is_single(call) && !LLVMIsAConstant(LLVMGetOperand(call, 0)) &&
-                (is_native || demand_of(unit, call, name) <= r->meets))
+        if (strcmp(name, r->name) != 0)
+            continue;
+        lw_list calls = lw_users(function);
+        lw_each (LLVMValueRef, call, &calls) {
+            if (!is_single(call) || LLVMIsAConstant(LLVMGetOperand(call, 0)))
+                continue;
+            bool is_accurate_enough = is_native || demand_of(unit, call, name) <= r->meets;
+            if (is_accurate_enough)
                 replace_elementwise(call, r, is_native || unit->flushes_denormals);
+        }
     }
 }
 
@@ -154,8 +170,10 @@ static void replace_half_calls(LLVMValueRef function, const char *intrinsic) {
         LLVMValueRef arguments[3];
         unsigned count = LLVMGetNumArgOperands(call);
         bool fits = lw_is_kind(lw_element_type(type), LLVMHalfTypeKind) && count <= LW_COUNT(arguments);
-        for (unsigned i = 0; fits && i < count; i++)
-            fits = LLVMTypeOf(arguments[i] = LLVMGetOperand(call, i)) == type;
+        for (unsigned i = 0; fits && i < count; i++) {
+            arguments[i] = LLVMGetOperand(call, i);
+            fits = LLVMTypeOf(arguments[i]) == type;
+        }
         if (fits)
             lw_replace(call, lw_call_intrinsic(lw_builder_before(call), intrinsic, LW_TYPES(type), arguments, count));
     }
@@ -167,8 +185,11 @@ void lw_use_ptx_math(lw_unit *unit) {
         if (!LLVMIsDeclaration(function) || !lw_starts_with(lw_name(function), "_Z"))
             continue;
         replace_calls(unit, function);
-        for (size_t i = 0; lw_ptx(unit)->variant.sm >= FIRST_SM_WITH_HALVES && i < LW_COUNT(half_instructions); i++)
-            if (strcmp(lw_demangle(lw_name(function)).name, half_instructions[i].name) == 0)
+        if (lw_ptx(unit)->variant.sm < FIRST_SM_WITH_HALVES)
+            continue;
+        const char *name = lw_demangle(lw_name(function)).name;
+        for (size_t i = 0; i < LW_COUNT(half_instructions); i++)
+            if (strcmp(name, half_instructions[i].name) == 0)
                 replace_half_calls(function, half_instructions[i].intrinsic);
     }
 }
@@ -179,8 +200,12 @@ static LLVMValueRef full_range_quotient(const operands *o) {
 
 /* Clang marks the divisions that may be 2.5 ULP off. They change last, once LLVM has folded what it can. */
 void lw_relax_divisions(lw_unit *unit) {
-    lw_each_in_function (division, lw_ptx(unit)->entry)
-        if (lw_opcode(division) == LLVMFDiv && is_single(division) && lw_get_metadata(division, "fpmath") &&
-            !(LLVMGetFastMathFlags(division) & LLVMFastMathApproxFunc))
-            replace_elementwise(division, &(replacement){.build = full_range_quotient}, unit->flushes_denormals);
+    static const replacement full_range = {.build = full_range_quotient};
+    lw_each_in_function (division, lw_ptx(unit)->entry) {
+        if (lw_opcode(division) != LLVMFDiv || !is_single(division))
+            continue;
+        bool is_already_rough = LLVMGetFastMathFlags(division) & LLVMFastMathApproxFunc;
+        if (lw_get_metadata(division, "fpmath") && !is_already_rough)
+            replace_elementwise(division, &full_range, unit->flushes_denormals);
+    }
 }

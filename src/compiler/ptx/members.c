@@ -142,7 +142,8 @@ static origin find_origin(const finder *f, const lw_node *node) {
     const lw_node *source = source_of(node);
     if (!can_escape(f, source->index, node->index, node->index + 1))
         return INHERITED;
-    return node->predecessors.count == 1 && node->predecessors.items[0] == source ? FROM_BRANCH : FROM_GATHERING;
+    bool is_side_of_branch = node->predecessors.count == 1 && node->predecessors.items[0] == source;
+    return is_side_of_branch ? FROM_BRANCH : FROM_GATHERING;
 }
 
 /* Gives the node its variable, and so too the nodes that its members come from. */
@@ -152,8 +153,11 @@ static LLVMValueRef require_members(finder *f, const lw_node *node) {
         return state->members;
     state->origin = find_origin(f, node);
     const lw_node *owner = f->analysis->routes[node->index].mask_owner;
-    if (state->origin == INHERITED)
-        return state->members = require_members(f, owner != node ? owner : source_of(node));
+    if (state->origin == INHERITED) {
+        const lw_node *giver = owner != node ? owner : source_of(node);
+        state->members = require_members(f, giver);
+        return state->members;
+    }
     state->members = lw_variable(lw_ptx(f->unit)->entry, lw_int_type(32));
     if (state->origin != WHOLE)
         require_members(f, source_of(node));
@@ -172,7 +176,8 @@ static LLVMBuilderRef builder_at_jump(const lw_node *node) {
 
 /* Other sub-groups of the warp may vote in the same instruction. */
 LLVMValueRef lw_warp_ballot(LLVMBuilderRef builder, LLVMValueRef members, LLVMValueRef vote) {
-    return LLVMBuildAnd(builder, lw_nvvm(builder, "vote.ballot.sync", members, vote), members, "");
+    LLVMValueRef votes = lw_nvvm(builder, "vote.ballot.sync", members, vote);
+    return LLVMBuildAnd(builder, votes, members, "");
 }
 
 static void take_from_branch(finder *f, const lw_node *node) {
@@ -182,8 +187,8 @@ static void take_from_branch(finder *f, const lw_node *node) {
     if (!*votes)
         *votes = lw_warp_ballot(builder, before, lw_condition_of(branch->block));
     bool is_first_side = branch->successors.items[0] == node;
-    LLVMBuildStore(builder, is_first_side ? *votes : LLVMBuildXor(builder, before, *votes, ""),
-                   f->nodes[node->index].members);
+    LLVMValueRef members = is_first_side ? *votes : LLVMBuildXor(builder, before, *votes, "");
+    LLVMBuildStore(builder, members, f->nodes[node->index].members);
 }
 
 static void hand_members_on(const finder *f, const lw_node *from, const lw_node *to) {
@@ -194,9 +199,13 @@ static void hand_members_on(const finder *f, const lw_node *from, const lw_node 
 /* The first gathering that lanes must attend between leaving the node `from` and reaching `to`, at the node `earliest`
  * or a later one; or NULL. */
 static node_state *next_gathering(const finder *f, unsigned from, unsigned earliest, const lw_node *to) {
-    for (unsigned i = earliest; i <= to->index && !f->nodes[to->index].is_done; i++)
-        if (f->nodes[i].origin == FROM_GATHERING && source_of(f->analysis->cfg->nodes[i])->index <= from)
+    if (f->nodes[to->index].is_done)
+        return NULL;
+    for (unsigned i = earliest; i <= to->index; i++) {
+        const lw_node *host = f->analysis->cfg->nodes[i];
+        if (f->nodes[i].origin == FROM_GATHERING && source_of(host)->index <= from)
             return &f->nodes[i];
+    }
     return NULL;
 }
 
@@ -225,7 +234,9 @@ static void hold_gathering(const finder *f, const lw_node *node) {
     LLVMBuilderRef builder = lw_builder_at_end(state->gathering);
     LLVMValueRef target = LLVMBuildLoad2(builder, lw_int_type(32), f->target, "");
     LLVMValueRef stays = LLVMBuildICmp(builder, LLVMIntEQ, target, lw_int32(node->index), "");
-    LLVMBuildStore(builder, lw_warp_ballot(builder, members_of(f, builder, source_of(node)), stays), state->members);
+    LLVMValueRef attending = members_of(f, builder, source_of(node));
+    LLVMValueRef staying = lw_warp_ballot(builder, attending, stays);
+    LLVMBuildStore(builder, staying, state->members);
     LLVMValueRef parting = LLVMBuildSwitch(builder, target, node->block, state->targets.count);
     lw_each (const lw_node *, to, &state->targets) {
         node_state *host = next_gathering(f, node->index - 1, node->index + 1, to);
@@ -278,7 +289,8 @@ static const lw_divergence *prepare(lw_unit *unit) {
 }
 
 lw_list lw_find_members(lw_unit *unit) {
-    finder f = {unit, prepare(unit), NULL, lw_variable(lw_ptx(unit)->entry, lw_int_type(32))};
+    finder f = {.unit = unit, .analysis = prepare(unit)};
+    f.target = lw_variable(lw_ptx(unit)->entry, lw_int_type(32));
     const lw_cfg *cfg = f.analysis->cfg;
     f.nodes = lw_new(node_state, cfg->count);
     find_done_nodes(&f);
@@ -288,7 +300,8 @@ lw_list lw_find_members(lw_unit *unit) {
             if (!lw_involves_sub_group(instruction))
                 continue;
             lw_exchange *exchange = lw_new(lw_exchange, 1);
-            *exchange = (lw_exchange){instruction, is_empty_ballot(instruction) ? NULL : require_members(&f, node)};
+            exchange->call = instruction;
+            exchange->members = is_empty_ballot(instruction) ? NULL : require_members(&f, node);
             lw_push(&exchanges, exchange);
         }
     }

@@ -1,5 +1,6 @@
 /* Memory on the GPU: its address spaces, shared memory, and the scope of atomics. */
 #include "compiler/analysis/address.h"
+#include "compiler/analysis/instructions.h"
 #include "compiler/builtins/signature.h"
 #include "compiler/ir/retype.h"
 #include "compiler/ir/rewrite.h"
@@ -24,10 +25,9 @@ static bool is_in_image(LLVMValueRef address) {
 void lw_align_texels(lw_unit *unit) {
     lw_each_function (function, unit->module) {
         lw_each_in_function (access, function) {
-            bool is_store = lw_opcode(access) == LLVMStore;
-            if ((is_store || lw_opcode(access) == LLVMLoad) && is_in_image(LLVMGetOperand(access, is_store)))
-                LLVMSetAlignment(access,
-                                 lw_size_of(unit->module, LLVMTypeOf(is_store ? LLVMGetOperand(access, 0) : access)));
+            bool is_access = lw_opcode(access) == LLVMLoad || lw_opcode(access) == LLVMStore;
+            if (is_access && is_in_image(lw_address_of(access)))
+                LLVMSetAlignment(access, lw_size_of(unit->module, lw_accessed_type(access)));
         }
     }
 }
@@ -39,11 +39,16 @@ static LLVMTypeRef renumbered(LLVMTypeRef type) {
     return type == lw_pointer_type(LW_CONSTANT) ? lw_pointer_type(LW_GLOBAL) : type;
 }
 
+static bool loads_constant_data(LLVMValueRef instruction) {
+    if (lw_opcode(instruction) != LLVMLoad || lw_is_kind(LLVMTypeOf(instruction), LLVMPointerTypeKind))
+        return false;
+    return space_of(lw_address_of(instruction)) == LW_CONSTANT;
+}
+
 void lw_renumber_address_spaces(lw_unit *unit) {
     lw_each_function (function, unit->module)
         lw_each_in_function (load, function)
-            if (lw_opcode(load) == LLVMLoad && space_of(LLVMGetOperand(load, 0)) == LW_CONSTANT &&
-                !lw_is_kind(LLVMTypeOf(load), LLVMPointerTypeKind))
+            if (loads_constant_data(load))
                 lw_mark(load, "invariant.load");
     const char *kernel = lw_format("%s", lw_name(unit->kernel));
     lw_replace_types(unit->module, renumbered);
@@ -88,8 +93,9 @@ static bool is_never_null(LLVMValueRef pointer) {
 static void fold_null_tests(LLVMValueRef function) {
     lw_each_in_function (test, function) {
         LLVMIntPredicate predicate = LLVMGetICmpPredicate(test);
-        if ((predicate == LLVMIntEQ || predicate == LLVMIntNE) && is_null_local_pointer(LLVMGetOperand(test, 1)) &&
-            is_never_null(LLVMGetOperand(test, 0)))
+        bool is_equality = predicate == LLVMIntEQ || predicate == LLVMIntNE;
+        bool tests_for_null = is_equality && is_null_local_pointer(LLVMGetOperand(test, 1));
+        if (tests_for_null && is_never_null(LLVMGetOperand(test, 0)))
             lw_replace(test, lw_integer(LLVMTypeOf(test), predicate == LLVMIntNE));
     }
 }
@@ -104,11 +110,13 @@ static bool mentions_null_local_pointer(LLVMValueRef function) {
 
 static void guard_cast(LLVMValueRef cast) {
     LLVMValueRef source = LLVMGetOperand(cast, 0);
-    if ((!lw_points_to(source, LW_LOCAL) && !lw_points_to(cast, LW_LOCAL)) || is_never_null(source))
+    bool involves_local = lw_points_to(source, LW_LOCAL) || lw_points_to(cast, LW_LOCAL);
+    if (!involves_local || is_never_null(source))
         return;
     LLVMBuilderRef builder = lw_builder_before(cast);
     LLVMValueRef is_null = LLVMBuildIsNull(builder, source, "");
-    lw_replace(cast, LLVMBuildSelect(builder, is_null, LLVMConstNull(LLVMTypeOf(cast)), lw_copy(builder, cast), ""));
+    LLVMValueRef converted = lw_copy(builder, cast), null = LLVMConstNull(LLVMTypeOf(cast));
+    lw_replace(cast, LLVMBuildSelect(builder, is_null, null, converted, ""));
 }
 
 /* To PTX, a null `local` pointer is shared memory's first byte: a variable may lie there, and its generic address is
@@ -183,10 +191,11 @@ void lw_narrow_fences(lw_unit *unit) {
         lw_list calls = lw_users(function);
         lw_each (LLVMValueRef, call, &calls) {
             int64_t flags;
-            if (lw_is_constant(LLVMGetOperand(call, 0), &flags) && flags == LW_LOCAL_MEM_FENCE)
-                lw_replace(call,
-                           LLVMBuildFenceSyncScope(lw_builder_before(call), LLVMAtomicOrderingSequentiallyConsistent,
-                                                   scope_named("block"), ""));
+            if (!lw_is_constant(LLVMGetOperand(call, 0), &flags) || flags != LW_LOCAL_MEM_FENCE)
+                continue;
+            LLVMAtomicOrdering order = LLVMAtomicOrderingSequentiallyConsistent;
+            LLVMValueRef fence = LLVMBuildFenceSyncScope(lw_builder_before(call), order, scope_named("block"), "");
+            lw_replace(call, fence);
         }
     }
 }
@@ -212,19 +221,21 @@ static void fence_around(LLVMValueRef access, unsigned scope) {
     LLVMSetOrdering(access, LLVMAtomicOrderingMonotonic);
 }
 
+static bool concerns_one_block(LLVMValueRef atomic) {
+    if (lw_opcode(atomic) == LLVMFence)
+        return LLVMGetAtomicSyncScopeID(atomic) == scope_named("block");
+    return space_of(lw_address_of(atomic)) == LW_LOCAL;
+}
+
 /* No memory is shared with the host while a kernel runs, so no scope is wider than the device. */
 void lw_scope_atomics(lw_unit *unit) {
     lw_each_function (function, unit->module) {
         lw_each_in_function (instruction, function) {
             if (!LLVMIsAtomic(instruction))
                 continue;
-            LLVMOpcode opcode = lw_opcode(instruction);
-            bool is_narrow = opcode == LLVMFence
-                                 ? LLVMGetAtomicSyncScopeID(instruction) == scope_named("block")
-                                 : space_of(LLVMGetOperand(instruction, opcode == LLVMStore)) == LW_LOCAL;
-            unsigned scope = scope_named(is_narrow ? "block" : "device");
+            unsigned scope = scope_named(concerns_one_block(instruction) ? "block" : "device");
             LLVMSetAtomicSyncScopeID(instruction, scope);
-            if (needs_fences(unit, opcode))
+            if (needs_fences(unit, lw_opcode(instruction)))
                 fence_around(instruction, scope);
         }
     }

@@ -26,13 +26,16 @@ static void start_ptx(void) {
 
 static LLVMTargetMachineRef make_machine(const lw_unit *unit) {
     LLVMCodeGenOptLevel level = unit->effort == LW_EFFORT_NONE ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault;
-    for (size_t i = 0; i < LW_COUNT(architectures); i++)
-        if (architectures[i].sm <= lw_ptx(unit)->variant.sm)
-            return LLVMCreateTargetMachine(
-                LLVMGetTargetFromName("nvptx64"), TRIPLE, lw_format("sm_%u", architectures[i].sm),
-                lw_format("+ptx%u", architectures[i].ptx), level, LLVMRelocDefault, LLVMCodeModelDefault);
-    lw_fatal("a GPU of compute capability %u.%u is too old", lw_ptx(unit)->variant.sm / 10,
-             lw_ptx(unit)->variant.sm % 10);
+    uint32_t sm = lw_ptx(unit)->variant.sm;
+    for (size_t i = 0; i < LW_COUNT(architectures); i++) {
+        if (architectures[i].sm > sm)
+            continue;
+        LLVMTargetRef target = LLVMGetTargetFromName("nvptx64");
+        const char *gpu = lw_format("sm_%u", architectures[i].sm);
+        const char *features = lw_format("+ptx%u", architectures[i].ptx);
+        return LLVMCreateTargetMachine(target, TRIPLE, gpu, features, level, LLVMRelocDefault, LLVMCodeModelDefault);
+    }
+    lw_fatal("a GPU of compute capability %u.%u is too old", sm / 10, sm % 10);
 }
 
 static void retarget(lw_unit *unit) {

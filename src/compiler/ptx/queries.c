@@ -30,8 +30,8 @@ static LLVMValueRef special(const site *s, const char *name, unsigned d) {
 }
 
 static LLVMValueRef from_launch(const site *s, size_t field, unsigned d) {
-    LLVMValueRef address =
-        lw_byte_offset(s->builder, LLVMGetParam(s->entry, 0), lw_int64(field + d * sizeof(uint64_t)));
+    LLVMValueRef launch = LLVMGetParam(s->entry, 0);
+    LLVMValueRef address = lw_byte_offset(s->builder, launch, lw_int64(field + d * sizeof(uint64_t)));
     return LLVMBuildLoad2(s->builder, lw_int_type(64), address, "");
 }
 
@@ -51,7 +51,10 @@ static LLVMValueRef enqueued_local_size(const site *s, unsigned d) {
 
 static LLVMValueRef group_id(const site *s, unsigned d) {
     LLVMValueRef block = special(s, "ctaid", d);
-    return is_plain(s) ? block : LLVMBuildAdd(s->builder, FIELD(s, first_group, d), widen(s, block), "");
+    if (is_plain(s))
+        return block;
+    LLVMValueRef wide_block = widen(s, block);
+    return LLVMBuildAdd(s->builder, FIELD(s, first_group, d), wide_block, "");
 }
 
 static LLVMValueRef group_count(const site *s, unsigned d) {
@@ -59,21 +62,30 @@ static LLVMValueRef group_count(const site *s, unsigned d) {
 }
 
 static LLVMValueRef global_size(const site *s, unsigned d) {
-    return is_plain(s) ? LLVMBuildNSWMul(s->builder, group_count(s, d), local_size(s, d), "")
-                       : FIELD(s, global_size, d);
+    if (!is_plain(s))
+        return FIELD(s, global_size, d);
+    LLVMValueRef size = local_size(s, d), count = group_count(s, d);
+    return LLVMBuildNSWMul(s->builder, count, size, "");
 }
 
 static LLVMValueRef global_offset(const site *s, unsigned d) {
     return is_plain(s) ? lw_int32(0) : FIELD(s, global_offset, d);
 }
 
+static LLVMValueRef plain_global_id(const site *s, unsigned d) {
+    LLVMValueRef within_group = local_id(s, d), size = local_size(s, d), group = group_id(s, d);
+    LLVMValueRef first = LLVMBuildNSWMul(s->builder, group, size, "");
+    return LLVMBuildNSWAdd(s->builder, first, within_group, "");
+}
+
 static LLVMValueRef global_id(const site *s, unsigned d) {
-    LLVMBuilderRef builder = s->builder;
     if (is_plain(s))
-        return LLVMBuildNSWAdd(builder, LLVMBuildNSWMul(builder, group_id(s, d), local_size(s, d), ""), local_id(s, d),
-                               "");
-    LLVMValueRef first = LLVMBuildMul(builder, group_id(s, d), enqueued_local_size(s, d), "");
-    return LLVMBuildAdd(builder, LLVMBuildAdd(builder, first, global_offset(s, d), ""), widen(s, local_id(s, d)), "");
+        return plain_global_id(s, d);
+    LLVMValueRef size = enqueued_local_size(s, d), group = group_id(s, d);
+    LLVMValueRef first = LLVMBuildMul(s->builder, group, size, "");
+    LLVMValueRef within_group = widen(s, local_id(s, d));
+    first = LLVMBuildAdd(s->builder, first, global_offset(s, d), "");
+    return LLVMBuildAdd(s->builder, first, within_group, "");
 }
 
 static LLVMValueRef answer_in_dimension(const lw_unit *unit, LLVMValueRef call, lw_dimension_query query, unsigned d) {

@@ -11,16 +11,20 @@
 
 /* NULL unless the function reduces 32-bit integers in a way that one instruction can. */
 static const char *reduction_of(LLVMValueRef function) {
-    static const char *const operations[][3] = {{"add", "add", "add"}, {"min", "min", "umin"}, {"max", "max", "umax"},
-                                                {"and", "and", "and"}, {"or", "or", "or"},     {"xor", "xor", "xor"}};
+    static const struct {
+        const char *name, *for_signed, *for_unsigned;
+    } operations[] = {{"add", "add", "add"}, {"min", "min", "umin"}, {"max", "max", "umax"},
+                      {"and", "and", "and"}, {"or", "or", "or"},     {"xor", "xor", "xor"}};
     lw_signature signature = lw_demangle(lw_name(function));
     const lw_parameter *x = &signature.parameters[0];
     if (signature.count != 1 || x->bits != 32 || (x->kind != LW_SIGNED && x->kind != LW_UNSIGNED))
         return NULL;
-    for (size_t i = 0; i < LW_COUNT(operations); i++)
-        if (strcmp(signature.name, lw_format("sub_group_reduce_%s", operations[i][0])) == 0 ||
-            strcmp(signature.name, lw_format("sub_group_non_uniform_reduce_%s", operations[i][0])) == 0)
-            return lw_format(REDUCE "%s", operations[i][x->kind == LW_SIGNED ? 1 : 2]);
+    for (size_t i = 0; i < LW_COUNT(operations); i++) {
+        const char *uniform = lw_format("sub_group_reduce_%s", operations[i].name);
+        const char *non_uniform = lw_format("sub_group_non_uniform_reduce_%s", operations[i].name);
+        if (strcmp(signature.name, uniform) == 0 || strcmp(signature.name, non_uniform) == 0)
+            return lw_format(REDUCE "%s", x->kind == LW_SIGNED ? operations[i].for_signed : operations[i].for_unsigned);
+    }
     return NULL;
 }
 
@@ -54,8 +58,10 @@ static LLVMValueRef lower_exchange(const lw_unit *unit, const lw_exchange *excha
     }
     LLVMValueRef first_lane = lw_first_lane(unit, builder);
     if (lw_role_of(call) == LW_BALLOT) {
-        LLVMValueRef votes = lw_warp_ballot(builder, members, LLVMBuildIsNotNull(builder, value, ""));
-        return LLVMBuildZExt(builder, LLVMBuildLShr(builder, votes, first_lane, ""), LLVMTypeOf(call), "");
+        LLVMValueRef vote = LLVMBuildIsNotNull(builder, value, "");
+        LLVMValueRef in_warp = lw_warp_ballot(builder, members, vote);
+        LLVMValueRef in_sub_group = LLVMBuildLShr(builder, in_warp, first_lane, "");
+        return LLVMBuildZExt(builder, in_sub_group, LLVMTypeOf(call), "");
     }
     LLVMValueRef source = LLVMBuildOr(builder, first_lane, LLVMGetOperand(call, 1), "");
     return lw_nvvm(builder, "shfl.sync.idx.i32", members, value, source, lw_int32(LW_CUDA_WARP_SIZE - 1));

@@ -4,9 +4,13 @@
 #include "compiler/ir/rewrite.h"
 
 static bool is_false(LLVMValueRef shuffle, int index) {
+    if (index < 0)
+        return false;
     unsigned length = lw_element_count(LLVMTypeOf(LLVMGetOperand(shuffle, 0)));
-    LLVMValueRef source = index < 0 ? NULL : LLVMIsAConstant(LLVMGetOperand(shuffle, index / length));
-    LLVMValueRef element = source ? LLVMGetAggregateElement(source, index % length) : NULL;
+    LLVMValueRef source = LLVMGetOperand(shuffle, index / length);
+    if (!LLVMIsAConstant(source))
+        return false;
+    LLVMValueRef element = LLVMGetAggregateElement(source, index % length);
     return element && LLVMIsNull(element);
 }
 
@@ -29,7 +33,8 @@ static void clear_separately(LLVMValueRef shuffle) {
         return;
     LLVMBuilderRef builder = lw_builder_before(shuffle);
     LLVMValueRef moved = lw_shuffle(builder, LLVMGetOperand(shuffle, 0), LLVMGetOperand(shuffle, 1), indexes, count);
-    lw_replace(shuffle, LLVMBuildAnd(builder, LLVMBuildFreeze(builder, moved, ""), LLVMConstVector(kept, count), ""));
+    LLVMValueRef frozen = LLVMBuildFreeze(builder, moved, "");
+    lw_replace(shuffle, LLVMBuildAnd(builder, frozen, LLVMConstVector(kept, count), ""));
 }
 
 static void guard_mask_shifts(lw_unit *unit) {
@@ -49,17 +54,22 @@ static void guard_quotient(LLVMValueRef division) {
     LLVMTypeRef type = LLVMTypeOf(division);
     LLVMValueRef dividend = LLVMGetOperand(division, 0), divisor = LLVMGetOperand(division, 1);
     LLVMValueRef ones = LLVMConstAllOnes(type), one = lw_integer(type, 1);
-    LLVMValueRef least = LLVMBuildNot(builder, LLVMBuildLShr(builder, ones, one, ""), "");
-    LLVMValueRef overflows = LLVMBuildAnd(builder, LLVMBuildICmp(builder, LLVMIntEQ, dividend, least, ""),
-                                          LLVMBuildICmp(builder, LLVMIntEQ, divisor, ones, ""), "");
+    LLVMValueRef greatest = LLVMBuildLShr(builder, ones, one, ""), least = LLVMBuildNot(builder, greatest, "");
+    LLVMValueRef is_by_minus_one = LLVMBuildICmp(builder, LLVMIntEQ, divisor, ones, "");
+    LLVMValueRef is_of_least = LLVMBuildICmp(builder, LLVMIntEQ, dividend, least, "");
+    LLVMValueRef overflows = LLVMBuildAnd(builder, is_of_least, is_by_minus_one, "");
     LLVMSetOperand(division, 1, LLVMBuildSelect(builder, overflows, one, divisor, ""));
+}
+
+static bool may_overflow(LLVMValueRef instruction) {
+    bool is_signed_division = lw_opcode(instruction) == LLVMSDiv || lw_opcode(instruction) == LLVMSRem;
+    return is_signed_division && lw_may_hold(LLVMGetOperand(instruction, 1), -1);
 }
 
 static void guard_quotients(lw_unit *unit) {
     lw_each_function (function, unit->module)
         lw_each_in_function (division, function)
-            if ((lw_opcode(division) == LLVMSDiv || lw_opcode(division) == LLVMSRem) &&
-                lw_may_hold(LLVMGetOperand(division, 1), -1))
+            if (may_overflow(division))
                 guard_quotient(division);
 }
 

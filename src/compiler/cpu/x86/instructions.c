@@ -20,8 +20,10 @@ LLVMValueRef lw_build_high_products(LLVMBuilderRef builder, LLVMValueRef vector,
     LLVMValueRef both = LLVMBuildBitCast(builder, LLVMBuildFreeze(builder, vector, ""), pairs, "");
     LLVMValueRef factors = LLVMBuildBitCast(builder, lw_splat(builder, factor, width), pairs, "");
     factors = LLVMBuildAnd(builder, factors, low_halves, "");
-    LLVMValueRef even = LLVMBuildMul(builder, LLVMBuildAnd(builder, both, low_halves, ""), factors, "");
-    LLVMValueRef odd = LLVMBuildMul(builder, LLVMBuildLShr(builder, both, lw_integer(pairs, 32), ""), factors, "");
+    LLVMValueRef even_lanes = LLVMBuildAnd(builder, both, low_halves, "");
+    LLVMValueRef even = LLVMBuildMul(builder, even_lanes, factors, "");
+    LLVMValueRef odd_lanes = LLVMBuildLShr(builder, both, lw_integer(pairs, 32), "");
+    LLVMValueRef odd = LLVMBuildMul(builder, odd_lanes, factors, "");
 
     int *picks = lw_new(int, width);
     for (unsigned lane = 0; lane < width; lane++) {

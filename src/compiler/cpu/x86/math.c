@@ -21,7 +21,9 @@ static double fold_exponent(const double *x) {
 }
 
 static double fold_mantissa(const double *x) {
-    return x[0] < 0 ? NAN : x[0] == 0 ? 1 : ldexp(x[0], -ilogb(x[0]));
+    if (x[0] < 0)
+        return NAN;
+    return x[0] == 0 ? 1 : ldexp(x[0], -ilogb(x[0]));
 }
 
 typedef struct {
@@ -71,14 +73,19 @@ static LLVMValueRef emit_instruction(LLVMBuilderRef builder, const lw_isa *isa, 
     }
     lw_list operands = {0};
     lw_push(&operands, x);
-    if (y || p->immediate)
-        lw_push(&operands, y ? y : lw_int32(p->immediate));
-    lw_push(&operands, LLVMConstNull(type));
-    lw_push(&operands, LLVMConstAllOnes(lw_int_type(LW_MAX(lw_element_count(type), 8))));
+    if (y)
+        lw_push(&operands, y);
+    else if (p->immediate)
+        lw_push(&operands, lw_int32(p->immediate));
+    LLVMValueRef masked_off_result = LLVMConstNull(type);
+    LLVMValueRef full_mask = LLVMConstAllOnes(lw_int_type(LW_MAX(lw_element_count(type), 8)));
+    lw_push(&operands, masked_off_result);
+    lw_push(&operands, full_mask);
     if (bits == 512 && !p->is_estimate)
         lw_push(&operands, lw_int32(CURRENT_ROUNDING));
-    const char *name = lw_format(p->is_estimate ? "llvm.x86.avx512.%s14.p%c.%u" : "llvm.x86.avx512.mask.%s.p%c.%u",
-                                 p->instruction, element_bytes(type) == 8 ? 'd' : 's', bits);
+    char precision = element_bytes(type) == 8 ? 'd' : 's';
+    const char *stem = lw_format(p->is_estimate ? "%s14" : "mask.%s", p->instruction);
+    const char *name = lw_format("llvm.x86.avx512.%s.p%c.%u", stem, precision, bits);
     LLVMValueRef call = lw_call_intrinsic(builder, name, NULL, 0, (LLVMValueRef *)operands.items, operands.count);
     /* So that it can leave a loop from behind a condition. */
     lw_add_attribute(LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, "speculatable");
@@ -91,12 +98,14 @@ static LLVMValueRef emit_range(LLVMBuilderRef builder, const lw_isa *isa, const 
     unsigned bytes = element_bytes(LLVMTypeOf(x));
     if (count * bytes > isa->vector_bytes) {
         LLVMValueRef low = emit_range(builder, isa, p, x, y, start, count / 2);
-        return slice(builder, low, emit_range(builder, isa, p, x, y, start + count / 2, count / 2), 0, count);
+        LLVMValueRef high = emit_range(builder, isa, p, x, y, start + count / 2, count / 2);
+        return slice(builder, low, high, 0, count);
     }
     unsigned padded = LW_MAX(count, 16 / bytes);
     x = slice(builder, x, NULL, start, padded);
     y = y ? slice(builder, y, NULL, start, padded) : NULL;
-    return slice(builder, emit_instruction(builder, isa, p, x, y), NULL, 0, count);
+    LLVMValueRef whole_register = emit_instruction(builder, isa, p, x, y);
+    return slice(builder, whole_register, NULL, 0, count);
 }
 
 static LLVMValueRef emit_call(const lw_isa *isa, const primitive *p, LLVMValueRef call) {
@@ -104,8 +113,10 @@ static LLVMValueRef emit_call(const lw_isa *isa, const primitive *p, LLVMValueRe
     LLVMValueRef x = LLVMGetOperand(call, 0), y = lw_operand_count(call) > 1 ? LLVMGetOperand(call, 1) : NULL;
     if (lw_is_vector(LLVMTypeOf(call)))
         return emit_range(builder, isa, p, x, y, 0, lw_element_count(LLVMTypeOf(call)));
-    LLVMValueRef all = emit_range(builder, isa, p, lw_splat(builder, x, 2), y ? lw_splat(builder, y, 2) : NULL, 0, 2);
-    return LLVMBuildExtractElement(builder, all, lw_int32(0), "");
+    y = y ? lw_splat(builder, y, 2) : NULL;
+    x = lw_splat(builder, x, 2);
+    LLVMValueRef pair = emit_range(builder, isa, p, x, y, 0, 2);
+    return LLVMBuildExtractElement(builder, pair, lw_int32(0), "");
 }
 
 void lw_select_math_primitives(lw_unit *unit) {

@@ -28,7 +28,9 @@ void lw_discourage_wide_integers(lw_unit *unit) {
     const char *layout = LLVMGetDataLayoutStr(unit->module), *widest = strstr(layout, "32:64-S");
     if (!widest)
         lw_fatal("internal error: the data layout '%s' does not name the native integers as expected", layout);
-    LLVMSetDataLayout(unit->module, lw_format("%.*s32%s", (int)(widest - layout), layout, widest + strlen("32:64")));
+    int length_before = (int)(widest - layout);
+    const char *after = widest + strlen("32:64");
+    LLVMSetDataLayout(unit->module, lw_format("%.*s32%s", length_before, layout, after));
 }
 
 void lw_allow_wide_integers(lw_unit *unit) {
@@ -49,9 +51,9 @@ void lw_retarget_to_processor(lw_unit *unit) {
     char *error;
     if (LLVMGetTargetFromTriple(TRIPLE, &target, &error))
         lw_fatal("internal error: %s", error);
-    unit->machine = LLVMCreateTargetMachine(target, TRIPLE, lw_cpu(unit)->isa->cpu, "",
-                                            unit->optimize ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone,
-                                            LLVMRelocPIC, LLVMCodeModelSmall);
+    const char *cpu = lw_cpu(unit)->isa->cpu;
+    LLVMCodeGenOptLevel level = unit->optimize ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone;
+    unit->machine = LLVMCreateTargetMachine(target, TRIPLE, cpu, "", level, LLVMRelocPIC, LLVMCodeModelSmall);
     lw_emit_stack_sizes(unit->machine);
     LLVMSetTarget(unit->module, TRIPLE);
     lw_allow_wide_integers(unit);
