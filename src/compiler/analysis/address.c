@@ -49,7 +49,9 @@ static void add_simplified_term(lw_address *address, LLVMValueRef value, uint64_
             break;
         if (LLVMGetIntTypeWidth(LLVMTypeOf(first)) < 64 || opcode == LLVMAnd)
             address->wrapping_scales |= scale;
-        if (has_constant && (opcode == LLVMAdd || (opcode == LLVMOr && LLVMGetIsDisjoint(value))))
+        bool is_sum = opcode == LLVMAdd || (opcode == LLVMOr && LLVMGetIsDisjoint(value));
+        bool keeps_low_bits = opcode == LLVMSExt || opcode == LLVMZExt || (opcode == LLVMAnd && constant == UINT32_MAX);
+        if (has_constant && is_sum)
             address->constant += constant * scale;
         else if (has_constant && opcode == LLVMMul)
             scale *= constant;
@@ -57,7 +59,7 @@ static void add_simplified_term(lw_address *address, LLVMValueRef value, uint64_
             scale <<= constant;
         else if (opcode == LLVMAdd && address->count < MOST_TERMS)
             add_simplified_term(address, LLVMGetOperand(value, 1), scale);
-        else if (opcode != LLVMSExt && opcode != LLVMZExt && !(opcode == LLVMAnd && constant == UINT32_MAX))
+        else if (!keeps_low_bits)
             break;
         value = first;
     }
@@ -95,9 +97,11 @@ LLVMValueRef lw_object_of(LLVMValueRef pointer) {
     for (unsigned at = 0, count = 1; at < count; at++) {
         LLVMValueRef value = sources[at];
         LLVMOpcode opcode = lw_operator_of(value);
-        if (opcode != LLVMGetElementPtr && opcode != LLVMAddrSpaceCast && opcode != LLVMPHI && opcode != LLVMSelect &&
-            opcode != LLVMFreeze) {
-            if (object || !(LLVMIsAArgument(value) || LLVMIsAGlobalVariable(value) || opcode == LLVMAlloca))
+        bool is_step = opcode == LLVMGetElementPtr || opcode == LLVMAddrSpaceCast || opcode == LLVMFreeze;
+        bool is_choice = opcode == LLVMPHI || opcode == LLVMSelect;
+        if (!is_step && !is_choice) {
+            bool is_object = LLVMIsAArgument(value) || LLVMIsAGlobalVariable(value) || opcode == LLVMAlloca;
+            if (object || !is_object)
                 return NULL;
             object = value;
             continue;

@@ -32,11 +32,18 @@ bool lw_is_masked(const lw_divergence *analysis, const lw_node *node) {
     return analysis->partial || analysis->routes[node->index].mask_owner->index != 0;
 }
 
+static unsigned first_dimension_of_vector(const lw_lanes *lanes) {
+    unsigned dimension = 0;
+    while (dimension < 2 && !lanes->vector[dimension])
+        dimension++;
+    return dimension;
+}
+
 /* Strides that are not exact are worth keeping only along the vector's first dimension, where they save a gather.
  * Elsewhere it is better to have each leader's true value. */
 static lw_shape normalize(const lw_lanes *lanes, lw_shape shape) {
     if (shape.trust == LW_LOW_32_BITS) {
-        unsigned first = lw_along_dimension(lanes, lanes->vector[0] ? 0 : lanes->vector[1] ? 1 : 2);
+        unsigned first = lw_along_dimension(lanes, first_dimension_of_vector(lanes));
         shape = lw_forget_strides(shape, shape.varies & ~first);
     }
     bool is_useless = shape.unknown == shape.varies || !(shape.varies & lw_within_vector(lanes));
@@ -60,9 +67,11 @@ static lw_shape shape_of_phi(const lw_divergence *analysis, const lw_node *node,
     bool has_shape = before != NULL;
     for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
         LLVMValueRef incoming = LLVMGetIncomingValue(phi, i);
-        if (LLVMIsUndef(incoming) || (lw_opcode(incoming) && !lw_get(&analysis->shapes, incoming)))
+        bool is_not_yet_seen = lw_opcode(incoming) && !lw_get(&analysis->shapes, incoming);
+        if (LLVMIsUndef(incoming) || is_not_yet_seen)
             continue;
-        shape = has_shape ? lw_join_shapes(shape, lw_shape_of(analysis, incoming)) : lw_shape_of(analysis, incoming);
+        lw_shape own = lw_shape_of(analysis, incoming);
+        shape = has_shape ? lw_join_shapes(shape, own) : own;
         has_shape = true;
     }
     /* Otherwise a counter would need a round of the analysis for each of its bits. */
@@ -76,7 +85,8 @@ static lw_shape shape_of_load(const lw_divergence *analysis, const lw_node *node
     unsigned varies = lw_shape_of(analysis, lw_address_of(load)).varies;
     unsigned within = lw_within_vector(&analysis->lanes), tile = lw_whole_tile(&analysis->lanes);
     bool follows_wait = analysis->first_wait && node->index >= analysis->first_wait->index;
-    if (analysis->takes_turns && (LLVMGetVolatile(load) || (follows_wait && !lw_get_metadata(load, "invariant.load"))))
+    bool may_see_other_turns = LLVMGetVolatile(load) || (follows_wait && !lw_get_metadata(load, "invariant.load"));
+    if (analysis->takes_turns && may_see_other_turns)
         return lw_opaque_shape(tile);
     if (varies && lw_is_masked(analysis, node))
         varies = varies & within ? tile : tile & ~within;
@@ -123,9 +133,9 @@ static lw_shape shape_of_instruction(lw_divergence *analysis, const lw_node *nod
     case LW_BALLOT:
         return shape_of_exchange(analysis, true);
     case LW_SERIAL:
-        return lw_has_effect(instruction) || lw_derive_shape(analysis, instruction).varies
-                   ? lw_opaque_shape(lw_whole_tile(&analysis->lanes))
-                   : lw_opaque_shape(0);
+        if (lw_has_effect(instruction) || lw_derive_shape(analysis, instruction).varies)
+            return lw_opaque_shape(lw_whole_tile(&analysis->lanes));
+        return lw_opaque_shape(0);
     default:
         return lw_opaque_shape(0);
     }
@@ -136,8 +146,10 @@ static bool record(lw_divergence *analysis, LLVMValueRef value, lw_shape shape) 
     lw_shape *recorded = lw_get(&analysis->shapes, value);
     if (recorded && lw_same_shape(recorded, &shape))
         return false;
-    if (!recorded)
-        lw_put(&analysis->shapes, value, recorded = lw_new(lw_shape, 1));
+    if (!recorded) {
+        recorded = lw_new(lw_shape, 1);
+        lw_put(&analysis->shapes, value, recorded);
+    }
     *recorded = shape;
     return true;
 }
@@ -199,9 +211,12 @@ static bool steers(const lw_divergence *analysis, LLVMValueRef poll, const lw_no
 }
 
 bool lw_waits_in(const lw_divergence *analysis, const lw_node *loop, LLVMValueRef instruction) {
-    bool polls = lw_address_of(instruction) && (lw_role_of(instruction) == LW_SERIAL ||
-                                                (lw_opcode(instruction) == LLVMLoad && LLVMGetVolatile(instruction)));
-    return polls && analysis->routes[loop->index].mask_owner == loop && steers(analysis, instruction, loop);
+    bool is_atomic = lw_address_of(instruction) && lw_role_of(instruction) == LW_SERIAL;
+    bool is_volatile_load = lw_opcode(instruction) == LLVMLoad && LLVMGetVolatile(instruction);
+    if (!is_atomic && !is_volatile_load)
+        return false;
+    bool loses_lanes = analysis->routes[loop->index].mask_owner == loop;
+    return loses_lanes && steers(analysis, instruction, loop);
 }
 
 const lw_node *lw_waiting_loop(const lw_divergence *analysis, const lw_node *node, LLVMValueRef instruction) {

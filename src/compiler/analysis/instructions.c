@@ -157,9 +157,11 @@ static bool is_unexpected(LLVMBasicBlockRef block) {
     if (count < 3 || count > LW_COUNT(fields) || LLVMGetNumSuccessors(branch) != 2)
         return false;
     LLVMGetMDNodeOperands(weights, fields);
+    const LLVMValueRef *weight_of_side = &fields[count - 2];
     unsigned side = LLVMGetSuccessor(branch, 1) == block;
-    return 1000 * LLVMConstIntGetZExtValue(fields[count - 2 + side]) <
-           LLVMConstIntGetZExtValue(fields[count - 1 - side]);
+    uint64_t own = LLVMConstIntGetZExtValue(weight_of_side[side]);
+    uint64_t other = LLVMConstIntGetZExtValue(weight_of_side[!side]);
+    return 1000 * own < other;
 }
 
 bool lw_is_rare_block(LLVMBasicBlockRef block) {

@@ -200,7 +200,8 @@ lw_shape lw_shift_shape_right(lw_shape shape, unsigned count, bool is_signed, un
     if (!never_carries(&shape, count)) {
         unsigned carrying = 0;
         each_bit (bit)
-            carrying |= (unsigned)((shape.stride[bit] & low_mask(count)) != 0) << bit;
+            if (shape.stride[bit] & low_mask(count))
+                carrying |= 1U << bit;
         shape = lw_forget_strides(shape, carrying);
     }
     if (shape.trust != LW_EXACT)
@@ -230,7 +231,9 @@ lw_shape lw_bitwise_shape(lw_shape shape, LLVMOpcode opcode, int64_t constant, u
     each_bit (bit) {
         uint64_t stride = shape.stride[bit] & low_mask(width);
         if (!(stride & low)) {
-            lost |= (unsigned)(stride && (changed & high) && !high_is_constant) << bit;
+            bool alters_high_part = (changed & high) && !high_is_constant;
+            if (stride && alters_high_part)
+                lost |= 1U << bit;
             result.stride[bit] = high_is_constant ? 0 : shape.stride[bit];
         } else if ((stride & (stride - 1)) || (stride & owned)) {
             return lw_opaque_shape(shape.varies);

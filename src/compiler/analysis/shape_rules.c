@@ -39,10 +39,13 @@ static lw_shape shape_of_mask(const operation *op, int64_t mask) {
     lw_shape shape = lw_bitwise_shape(op->left, LLVMAnd, mask, op->width);
     unsigned zeros = lw_forget_strides(op->left, op->left.varies).alignment;
     uint64_t kept = mask | (zeros < 64 ? (UINT64_C(1) << zeros) - 1 : 0);
-    if (shape.unknown == op->left.unknown || mask <= 0 || (kept & (kept + 1)) || !is_long_period(op, kept + 1))
+    bool loses_strides = shape.unknown != op->left.unknown;
+    bool is_modulo = mask > 0 && !(kept & (kept + 1));
+    if (!loses_strides || !is_modulo || !is_long_period(op, kept + 1))
         return shape;
     unsigned count = __builtin_popcountll(kept);
-    return lw_resize_shape(lw_resize_shape(op->left, false, op->width, count), false, count, op->width);
+    lw_shape truncated = lw_resize_shape(op->left, false, op->width, count);
+    return lw_resize_shape(truncated, false, count, op->width);
 }
 
 static lw_shape shape_of_bitwise(const operation *op, LLVMOpcode opcode) {
@@ -53,7 +56,8 @@ static lw_shape shape_of_bitwise(const operation *op, LLVMOpcode opcode) {
     if (op->has_constant)
         return opcode == LLVMAnd ? shape_of_mask(op, op->constant)
                                  : lw_bitwise_shape(op->left, opcode, op->constant, op->width);
-    if (op->width > 1 && !op->left.varies != !op->right.varies)
+    bool only_one_varies = !op->left.varies != !op->right.varies;
+    if (op->width > 1 && only_one_varies)
         return lw_guess_shape(op->left.varies ? op->left : op->right, 0);
     lw_shape shape = op->opaque;
     shape.significant = opcode == LLVMAnd ? LW_MIN(op->left.significant, op->right.significant)
@@ -69,13 +73,17 @@ static lw_shape likely_uniform(const operation *op) {
 
 static lw_shape shape_of_division(const operation *op, bool is_signed, bool is_remainder) {
     bool is_natural = !is_signed || op->left.significant < op->width;
-    if (op->has_constant && op->constant > 0 && !(op->constant & (op->constant - 1)) && is_natural)
+    bool is_by_power_of_two = op->has_constant && op->constant > 0 && !(op->constant & (op->constant - 1));
+    if (is_by_power_of_two && is_natural)
         return is_remainder ? shape_of_mask(op, op->constant - 1)
                             : lw_shift_shape_right(op->left, __builtin_ctzll(op->constant), false, op->width);
     lw_shape shape = op->opaque;
-    if (!op->right.varies && op->left.varies && (!op->has_constant || is_long_period(op, op->constant)))
+    bool only_dividend_varies = op->left.varies && !op->right.varies;
+    bool has_short_period = op->has_constant && !is_long_period(op, op->constant);
+    if (only_dividend_varies && !has_short_period)
         shape = is_remainder ? lw_guess_shape(op->left, 0) : likely_uniform(op);
-    if (is_natural && (!is_signed || is_remainder || op->right.significant < op->width))
+    bool divisor_may_negate = is_signed && !is_remainder && op->right.significant >= op->width;
+    if (is_natural && !divisor_may_negate)
         shape.significant = op->left.significant;
     return shape;
 }
@@ -85,15 +93,23 @@ static lw_shape shape_of_choice(const operation *op, lw_shape a, lw_shape b) {
     unsigned within = lw_within_vector(&op->analysis->lanes);
     if (!(op->opaque.varies & within))
         return op->opaque;
-    lw_shape shape = !(b.varies & within) ? a : !(a.varies & within) ? b : lw_join_shapes(a, b);
-    return lw_guess_shape(lw_forget_strides(shape, a.unknown | b.unknown), op->opaque.varies);
+    lw_shape shape;
+    if (!(b.varies & within))
+        shape = a;
+    else if (!(a.varies & within))
+        shape = b;
+    else
+        shape = lw_join_shapes(a, b);
+    shape = lw_forget_strides(shape, a.unknown | b.unknown);
+    return lw_guess_shape(shape, op->opaque.varies);
 }
 
 static lw_shape shape_of_select(const operation *op) {
     lw_shape condition = op->left, otherwise = lw_shape_of(op->analysis, LLVMGetOperand(op->instruction, 2));
     unsigned within = lw_within_vector(&op->analysis->lanes);
     lw_shape shape = lw_forget_strides(lw_join_shapes(op->right, otherwise), condition.varies);
-    bool is_seldom = condition.varies & within && !((condition.unknown | lw_strided_bits(&condition)) & within);
+    unsigned likely_to_differ = condition.unknown | lw_strided_bits(&condition);
+    bool is_seldom = (condition.varies & within) && !(likely_to_differ & within);
     return is_seldom ? shape_of_choice(op, op->right, otherwise) : shape;
 }
 
@@ -177,10 +193,12 @@ lw_shape lw_derive_shape(const lw_divergence *analysis, LLVMValueRef instruction
         positional |= shape.positional;
         strays |= shape.strays;
         is_integer &= has_strides(LLVMTypeOf(operand));
-        if (i < 2)
-            *(i ? &op.right : &op.left) = shape;
-        if (i == 1)
+        if (i == 0) {
+            op.left = shape;
+        } else if (i == 1) {
+            op.right = shape;
             op.has_constant = lw_is_constant(operand, &op.constant);
+        }
     }
     op.opaque = lw_opaque_shape(varies);
     lw_shape shape = is_integer ? shape_of_integer(&op) : op.opaque;
@@ -188,8 +206,9 @@ lw_shape lw_derive_shape(const lw_divergence *analysis, LLVMValueRef instruction
     if (op.width == 1)
         shape = lw_forget_strides(shape, lw_strided_bits(&shape));
     shape.positional = positional;
-    shape.strays = lw_opcode(instruction) == LLVMGetElementPtr
-                       ? !LLVMIsInBounds(instruction)
-                       : strays && lw_is_kind(LLVMTypeOf(instruction), LLVMPointerTypeKind);
+    if (lw_opcode(instruction) == LLVMGetElementPtr)
+        shape.strays = !LLVMIsInBounds(instruction);
+    else
+        shape.strays = strays && lw_is_kind(LLVMTypeOf(instruction), LLVMPointerTypeKind);
     return shape;
 }

@@ -56,8 +56,8 @@ lw_map *lw_find_speculation(const lw_cfg *cfg, LLVMValueRef unshared) {
             LLVMOpcode opcode = lw_opcode(instruction);
             bool is_candidate = opcode == LLVMICmp || opcode == LLVMSelect || lw_is_division(instruction) ||
                                 lw_is_min_or_max(instruction);
-            if (is_candidate && !lw_get(&exits, instruction) &&
-                (lw_get(&addresses, instruction) || lw_get(&conditions, instruction)))
+            bool matters = lw_get(&addresses, instruction) || lw_get(&conditions, instruction);
+            if (is_candidate && matters && !lw_get(&exits, instruction))
                 lw_put(found, instruction, instruction);
         }
     }
@@ -89,8 +89,9 @@ bool lw_speculate(const lw_divergence *analysis, LLVMValueRef instruction, lw_sh
     LLVMValueRef value = LLVMGetOperand(instruction, position), other = LLVMGetOperand(instruction, !position);
     *shape = lw_shape_of(analysis, value);
     uint64_t span = lw_lane_span(shape);
-    if (shape->trust != LW_EXACT || shape->unknown || span > LONGEST_SPAN ||
-        !lw_is_kind(LLVMTypeOf(value), LLVMIntegerTypeKind) || lw_shape_width(LLVMTypeOf(value)) < 16)
+    bool has_exact_strides = shape->trust == LW_EXACT && !shape->unknown;
+    bool is_index = lw_is_kind(LLVMTypeOf(value), LLVMIntegerTypeKind) && lw_shape_width(LLVMTypeOf(value)) >= 16;
+    if (!has_exact_strides || span > LONGEST_SPAN || !is_index)
         return false;
     if (opcode == LLVMSelect)
         return lw_get(&analysis->speculated, other) != NULL;
@@ -100,7 +101,8 @@ bool lw_speculate(const lw_divergence *analysis, LLVMValueRef instruction, lw_sh
 
     int64_t divisor;
     if (lw_is_division(instruction)) {
-        if (position != 0 || (lw_is_constant(other, &divisor) && (uint64_t)divisor < TILES_PER_ROW * span))
+        bool has_short_rows = lw_is_constant(other, &divisor) && (uint64_t)divisor < TILES_PER_ROW * span;
+        if (position != 0 || has_short_rows)
             return false;
         shape->alignment = 0;
     }

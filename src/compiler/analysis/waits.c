@@ -191,7 +191,8 @@ static void choose_releases(const search *s, lw_wait *wait) {
     lw_each (LLVMValueRef, write, &found.ahead)
         is_lock &= is_certain || !clears_word(write);
     lw_each (LLVMValueRef, write, &found.behind) {
-        if (is_lock && (is_certain || clears_word(write)) && !lw_waiting_loop(s->analysis, node_of(s, write), write)) {
+        bool opens_lock = is_lock && (is_certain || clears_word(write));
+        if (opens_lock && !lw_waiting_loop(s->analysis, node_of(s, write), write)) {
             lw_push(&wait->releases, write);
             wait->holds_exchange = true;
         }
@@ -211,12 +212,18 @@ static const lw_node *find_start(const search *s, const lw_list *releases) {
     return start;
 }
 
+static bool swaps_changing_values(const search *s, LLVMValueRef instruction) {
+    if (lw_opcode(instruction) != LLVMAtomicCmpXchg || !has_polled_address(s, instruction))
+        return false;
+    LLVMValueRef expected = LLVMGetOperand(instruction, 1), desired = LLVMGetOperand(instruction, 2);
+    return !is_invariant(s, expected) && !is_invariant(s, desired);
+}
+
 /* A compare-and-swap that expects what it last saw fails only because another has succeeded, and waits for nobody. */
 static bool only_retries(const search *s) {
     for (unsigned i = s->loop->index; i < s->loop->loop_end; i++)
         lw_each_instruction (swap, s->analysis->cfg->nodes[i]->block)
-            if (lw_opcode(swap) == LLVMAtomicCmpXchg && has_polled_address(s, swap) &&
-                !is_invariant(s, LLVMGetOperand(swap, 1)) && !is_invariant(s, LLVMGetOperand(swap, 2)))
+            if (swaps_changing_values(s, swap))
                 return true;
     return false;
 }

@@ -20,7 +20,9 @@ static lw_traversal choose_traversal(const lw_unit *unit) {
     uint32_t total = size[0] * size[1] * size[2];
     if (!lw_observes_group(unit))
         return LW_ITEMS;
-    if (total && !(total & (total - 1)) && !shares_memory && in_step == 1 && !lw_cpu(unit)->has_barriers)
+    bool is_power_of_two = total && !(total & (total - 1));
+    bool items_cooperate = shares_memory || in_step != 1 || lw_cpu(unit)->has_barriers;
+    if (is_power_of_two && !items_cooperate)
         return LW_MERGED_GROUPS;
     /* What runs in step goes on from one row into the next, and frames for rows of any length take too much room. */
     bool crosses_rows = size[0] ? size[0] % in_step != 0 : in_step > 1;
@@ -42,11 +44,12 @@ static void find_extents(lw_unit *unit) {
 }
 
 static void promise_below(LLVMValueRef function, unsigned position, uint64_t bound) {
+    if (!bound)
+        return;
     uint64_t zero = 0;
     unsigned kind = LLVMGetEnumAttributeKindForName("range", 5);
-    if (bound)
-        LLVMAddAttributeAtIndex(function, position + 1,
-                                LLVMCreateConstantRangeAttribute(lw_context(), kind, 64, &zero, &bound));
+    LLVMAttributeRef range = LLVMCreateConstantRangeAttribute(lw_context(), kind, 64, &zero, &bound);
+    LLVMAddAttributeAtIndex(function, position + 1, range);
 }
 
 void lw_choose_traversal(lw_unit *unit) {

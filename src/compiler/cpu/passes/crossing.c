@@ -128,8 +128,10 @@ static void share_with_phis(allocator *a, LLVMValueRef value, place *shared) {
     lw_push(&web, value);
     lw_each (LLVMValueRef, member, &web) {
         lw_crossing *crossing = lw_get(&a->cuts->crossings, member);
-        if (!lw_opcode(member) || lw_get(&seen, member) ||
-            (crossing && member != value && !try_place(a, crossing, shared)))
+        if (!lw_opcode(member) || lw_get(&seen, member))
+            continue;
+        bool needs_place = crossing && member != value;
+        if (needs_place && !try_place(a, crossing, shared))
             continue;
         lw_put(&seen, member, member);
         for (unsigned i = 0; lw_opcode(member) == LLVMPHI && i < LLVMCountIncoming(member); i++)
@@ -147,8 +149,10 @@ static void place_in_frame(allocator *a, lw_crossing *crossing) {
     if (!lw_get(&a->place_of, crossing)) {
         uint64_t size = size_in_frame(crossing->value);
         place *fresh = lw_new(place, 1);
-        *fresh = (place){size, lw_reserve_in_frame(a->cpu, size, LW_MIN(size & -size, LW_CPU_SCRATCH_ALIGNMENT)),
-                         lw_new(bool, a->cuts->blocks.count)};
+        uint64_t alignment = LW_MIN(size & -size, LW_CPU_SCRATCH_ALIGNMENT);
+        fresh->size = size;
+        fresh->offset = lw_reserve_in_frame(a->cpu, size, alignment);
+        fresh->is_taken = lw_new(bool, a->cuts->blocks.count);
         lw_push(&a->places, fresh);
         try_place(a, crossing, fresh);
     }
@@ -158,9 +162,9 @@ static void place_in_frame(allocator *a, lw_crossing *crossing) {
 static void place_once(lw_cpu_state *cpu, const lw_cuts *cuts, lw_crossing *crossing) {
     LLVMTypeRef type = LLVMTypeOf(crossing->value);
     uint64_t size = LW_MAX(lw_size_of(LLVMGetGlobalParent(cpu->function), type), 1);
-    crossing->carried =
-        (lw_carried){type, LW_ROUND_UP(cpu->carried_size, size & -size), lw_shape_of(cuts->analysis, crossing->value)};
-    cpu->carried_size = crossing->carried.offset + size;
+    uint64_t alignment = size & -size, offset = LW_ROUND_UP(cpu->carried_size, alignment);
+    crossing->carried = (lw_carried){type, offset, lw_shape_of(cuts->analysis, crossing->value)};
+    cpu->carried_size = offset + size;
 }
 
 /* Whether a pointer derived from the parameter may reach a region by another way: across a cut, or through memory. */
@@ -175,12 +179,14 @@ static bool has_other_names(const lw_cuts *cuts, LLVMValueRef parameter) {
         lw_each_use (use, pointer) {
             LLVMValueRef user = LLVMGetUser(use);
             LLVMOpcode opcode = lw_opcode(user);
-            if (lw_address_of(user) == pointer && LLVMGetOperand(user, 0) != pointer)
+            bool is_only_target = lw_address_of(user) == pointer && LLVMGetOperand(user, 0) != pointer;
+            if (is_only_target)
                 continue;
-            if (opcode == LLVMStore || opcode == LLVMPtrToInt || opcode == LLVMInsertElement ||
-                opcode == LLVMInsertValue)
+            bool is_packed = opcode == LLVMInsertElement || opcode == LLVMInsertValue;
+            if (opcode == LLVMStore || opcode == LLVMPtrToInt || is_packed)
                 return true;
-            if (opcode != LLVMLoad && lw_is_kind(LLVMTypeOf(user), LLVMPointerTypeKind) && !lw_get(&seen, user)) {
+            bool is_derived = opcode != LLVMLoad && lw_is_kind(LLVMTypeOf(user), LLVMPointerTypeKind);
+            if (is_derived && !lw_get(&seen, user)) {
                 lw_put(&seen, user, user);
                 lw_push(&derived, user);
             }

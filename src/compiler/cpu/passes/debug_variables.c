@@ -28,8 +28,8 @@ static void keep_accesses(LLVMValueRef address) {
 
 static void pin(lw_list *variables, LLVMValueRef function, const lw_declaration *declaration) {
     LLVMValueRef address = declaration->address;
-    if (!address || (!LLVMIsAAllocaInst(address) && !LLVMIsAArgument(address)) ||
-        LLVMTypeOf(address) != lw_pointer_type(LW_PRIVATE))
+    bool is_variable = address && (LLVMIsAAllocaInst(address) || LLVMIsAArgument(address));
+    if (!is_variable || LLVMTypeOf(address) != lw_pointer_type(LW_PRIVATE))
         return;
     LLVMValueRef place = LLVMIsAArgument(address) ? LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)) : address;
     while (LLVMIsAAllocaInst(place))
@@ -59,7 +59,8 @@ void lw_repeat_pins(lw_unit *unit) {
         LLVMBuilderRef builder = lw_builder_before(LLVMGetNextInstruction(barrier));
         lw_each (LLVMValueRef, call, &pins) {
             LLVMValueRef address = LLVMGetOperand(call, 1);
-            if (lw_function_of(call) == lw_function_of(barrier) && (!lw_opcode(address) || LLVMIsAAllocaInst(address)))
+            bool is_known_everywhere = !lw_opcode(address) || LLVMIsAAllocaInst(address);
+            if (lw_function_of(call) == lw_function_of(barrier) && is_known_everywhere)
                 lw_copy(builder, call);
         }
     }

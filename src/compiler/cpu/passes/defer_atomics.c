@@ -16,6 +16,14 @@ static bool is_blind_sum(LLVMValueRef instruction) {
            LLVMTypeOf(instruction) == lw_int_type(32) && !LLVMGetFirstUse(instruction);
 }
 
+/* Whether it may be how another group waits for the sums. */
+static bool may_signal(LLVMValueRef instruction) {
+    lw_role role = lw_role_of(instruction);
+    bool is_atomic_or_call = role == LW_SERIAL && lw_has_effect(instruction);
+    bool is_volatile = lw_address_of(instruction) && LLVMGetVolatile(instruction);
+    return role == LW_ONCE || is_atomic_or_call || is_volatile;
+}
+
 void lw_find_deferrable_atomics(lw_unit *unit) {
     lw_list sums = {0}, others = {0};
     lw_each_in_function (instruction, lw_cpu(unit)->function) {
@@ -24,10 +32,8 @@ void lw_find_deferrable_atomics(lw_unit *unit) {
             continue;
         if (object && is_blind_sum(instruction))
             lw_push(&sums, instruction);
-        else if (lw_role_of(instruction) == LW_ONCE ||
-                 (lw_role_of(instruction) == LW_SERIAL && lw_has_effect(instruction)) ||
-                 (address && LLVMGetVolatile(instruction)))
-            return; /* It may be how another group waits for the sums. */
+        else if (may_signal(instruction))
+            return;
         else if (address && !lw_contains(&others, object))
             lw_push(&others, object);
     }
@@ -62,18 +68,22 @@ static void flush(LLVMBuilderRef builder, const table *t, LLVMValueRef slot, LLV
 static void defer(const table *t, LLVMValueRef atomic) {
     LLVMBuilderRef builder = lw_open_gap_before(atomic);
     LLVMValueRef address = LLVMBuildPtrToInt(builder, lw_address_of(atomic), lw_int_type(64), "");
-    LLVMValueRef slot = LLVMBuildAnd(builder, LLVMBuildLShr(builder, address, lw_int64(2), ""),
-                                     LLVMBuildSub(builder, t->size, lw_int64(1), ""), "");
+    LLVMValueRef last_slot = LLVMBuildSub(builder, t->size, lw_int64(1), "");
+    LLVMValueRef word_index = LLVMBuildLShr(builder, address, lw_int64(2), "");
+    LLVMValueRef slot = LLVMBuildAnd(builder, word_index, last_slot, "");
     LLVMValueRef owner = LLVMBuildLoad2(builder, lw_int_type(64), element(builder, t->addresses, slot), "");
     LLVMBasicBlockRef add = LLVMGetInstructionParent(atomic);
-    lw_continue_if(builder, LLVMBuildICmp(builder, LLVMIntNE, owner, address, ""), add, false);
+    LLVMValueRef has_other_owner = LLVMBuildICmp(builder, LLVMIntNE, owner, address, "");
+    lw_continue_if(builder, has_other_owner, add, false);
     flush(builder, t, slot, lw_next_block(builder, ""));
     LLVMBuildStore(builder, address, element(builder, t->addresses, slot));
     LLVMBuildBr(builder, add);
 
     builder = lw_builder_before(atomic);
-    LLVMValueRef sum = LLVMBuildLoad2(builder, lw_int_type(32), element(builder, t->sums, slot), "");
-    LLVMBuildStore(builder, LLVMBuildAdd(builder, sum, LLVMGetOperand(atomic, 1), ""), element(builder, t->sums, slot));
+    LLVMValueRef place = element(builder, t->sums, slot);
+    LLVMValueRef sum = LLVMBuildLoad2(builder, lw_int_type(32), place, "");
+    sum = LLVMBuildAdd(builder, sum, LLVMGetOperand(atomic, 1), "");
+    LLVMBuildStore(builder, sum, place);
     LLVMInstructionEraseFromParent(atomic);
 }
 
@@ -95,15 +105,20 @@ static LLVMValueRef table_size(const lw_unit *unit, LLVMBuilderRef builder, LLVM
     return size;
 }
 
+/* Has room for the largest table, of which only `size` slots are cleared. */
+static LLVMValueRef cleared_array(LLVMBuilderRef builder, LLVMValueRef entry, LLVMValueRef size, unsigned slot_bytes) {
+    LLVMValueRef array = lw_variable(entry, LLVMArrayType2(lw_int_type(8 * slot_bytes), MOST_SLOTS));
+    LLVMValueRef used_bytes = LLVMBuildMul(builder, size, lw_int64(slot_bytes), "");
+    LLVMBuildMemSet(builder, array, lw_integer(lw_int_type(8), 0), used_bytes, slot_bytes);
+    return array;
+}
+
 static table empty_table(const lw_unit *unit, LLVMValueRef entry) {
     LLVMBuilderRef builder = lw_builder_before(LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(entry)));
-    LLVMValueRef size = table_size(unit, builder, LLVMGetParam(entry, LW_ENTRY_BOX)), arrays[2];
-    for (unsigned i = 0, bytes = 8; i < LW_COUNT(arrays); i++, bytes /= 2) {
-        arrays[i] = lw_variable(entry, LLVMArrayType2(lw_int_type(8 * bytes), MOST_SLOTS));
-        LLVMBuildMemSet(builder, arrays[i], lw_integer(lw_int_type(8), 0),
-                        LLVMBuildMul(builder, size, lw_int64(bytes), ""), bytes);
-    }
-    return (table){arrays[0], arrays[1], size};
+    LLVMValueRef size = table_size(unit, builder, LLVMGetParam(entry, LW_ENTRY_BOX));
+    LLVMValueRef addresses = cleared_array(builder, entry, size, sizeof(uint64_t));
+    LLVMValueRef sums = cleared_array(builder, entry, size, sizeof(uint32_t));
+    return (table){addresses, sums, size};
 }
 
 void lw_defer_atomics(lw_unit *unit) {

@@ -20,8 +20,9 @@ void lw_describe_buffers(lw_unit *unit) {
         LLVMValueRef address = lw_address_of(instruction), object = address ? lw_object_of(address) : NULL;
         lw_role role = lw_role_of(instruction);
         /* Atomics and fences may publish a store, which must then take the ordinary way. */
-        may_read_anything |=
-            role == LW_ONCE || (role == LW_SERIAL && lw_has_effect(instruction)) || (role == LW_LOAD && !object);
+        bool may_publish = role == LW_ONCE || (role == LW_SERIAL && lw_has_effect(instruction));
+        bool reads_unknown_object = role == LW_LOAD && !object;
+        may_read_anything |= may_publish || reads_unknown_object;
         if (role == LW_LOAD && object)
             lw_put(&read, object, object);
         if (role == LW_LOAD || role == LW_STORE)
@@ -29,8 +30,11 @@ void lw_describe_buffers(lw_unit *unit) {
         if (LLVMIsAMemIntrinsic(instruction))
             forget_alignment_of_copy(instruction);
     }
-    for (unsigned i = LW_INPUT_ARGUMENTS; i < LLVMCountParams(function) && !may_read_anything; i++)
-        if (LLVMTypeOf(LLVMGetParam(function, i)) == lw_pointer_type(LW_GLOBAL) &&
-            !lw_get(&read, LLVMGetParam(function, i)))
+    if (may_read_anything)
+        return;
+    for (unsigned i = LW_INPUT_ARGUMENTS; i < LLVMCountParams(function); i++) {
+        LLVMValueRef argument = LLVMGetParam(function, i);
+        if (LLVMTypeOf(argument) == lw_pointer_type(LW_GLOBAL) && !lw_get(&read, argument))
             lw_add_attribute(function, i + 1, "writeonly");
+    }
 }

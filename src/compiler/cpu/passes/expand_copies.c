@@ -17,21 +17,30 @@ static void copy_piece(LLVMBuilderRef builder, LLVMValueRef call, LLVMValueRef o
     LLVMValueRef source = LLVMGetOperand(call, 1), value;
     bool is_volatile = !LLVMIsNull(LLVMGetOperand(call, 3));
     if (lw_calls(call, "llvm.memset")) {
-        value = LLVMBuildMul(builder, LLVMBuildZExtOrBitCast(builder, source, type, ""),
-                             lw_integer(type, UINT64_MAX / 255), "");
+        LLVMValueRef byte = LLVMBuildZExtOrBitCast(builder, source, type, "");
+        LLVMValueRef one_in_each_byte = lw_integer(type, UINT64_MAX / 255);
+        value = LLVMBuildMul(builder, byte, one_in_each_byte, "");
     } else {
         value = LLVMBuildLoad2(builder, type, lw_byte_offset(builder, source, offset), "");
         LLVMSetAlignment(value, size);
         LLVMSetVolatile(value, is_volatile);
     }
-    LLVMValueRef store = LLVMBuildStore(builder, value, lw_byte_offset(builder, LLVMGetOperand(call, 0), offset));
+    LLVMValueRef target = lw_byte_offset(builder, LLVMGetOperand(call, 0), offset);
+    LLVMValueRef store = LLVMBuildStore(builder, value, target);
     LLVMSetAlignment(store, size);
     LLVMSetVolatile(store, is_volatile);
 }
 
+/* The largest power of two, up to a word, that divides the length and the alignments. */
+static unsigned piece_size(LLVMValueRef call, uint64_t length) {
+    uint64_t multiples = sizeof(uint32_t) | length | alignment_of(call, 0);
+    if (!lw_calls(call, "llvm.memset"))
+        multiples |= alignment_of(call, 1);
+    return multiples & -multiples;
+}
+
 static void expand(LLVMValueRef call, uint64_t length) {
-    uint64_t sizes = 4 | length | alignment_of(call, 0) | (lw_calls(call, "llvm.memset") ? 0 : alignment_of(call, 1));
-    unsigned size = sizes & -sizes;
+    unsigned size = piece_size(call, length);
     LLVMBuilderRef builder = lw_builder_before(call);
     if (length <= MOST_UNROLLED * size) {
         for (uint64_t offset = 0; offset < length; offset += size)

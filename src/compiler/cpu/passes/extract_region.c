@@ -38,8 +38,10 @@ static LLVMValueRef copy_instruction(extractor *x, LLVMValueRef instruction);
 static LLVMValueRef read_value(extractor *x, LLVMValueRef value) {
     if (kept(x, value))
         return LLVMBuildLoad2(x->builder, LLVMTypeOf(value), variable_of(x, value), "");
-    if (!lw_get(&x->cuts->crossings, value))
-        return LLVMIsAConstant(value) || !lw_get(&x->values, value) ? value : lw_get(&x->values, value);
+    if (!lw_get(&x->cuts->crossings, value)) {
+        LLVMValueRef copy = LLVMIsAConstant(value) ? NULL : lw_get(&x->values, value);
+        return copy ? copy : value;
+    }
     if (!lw_get(&x->recomputed, value))
         lw_put(&x->recomputed, value, copy_instruction(x, value));
     return lw_get(&x->recomputed, value);
@@ -132,9 +134,12 @@ static void find_nodes(extractor *x, LLVMBasicBlockRef start) {
                 unseen = successor;
             }
         }
-        if (unseen)
+        if (unseen) {
             lw_put(&x->blocks, unseen->block, lw_new_block(x->region->function, ""));
-        lw_push(unseen ? &path : &finished, unseen ? unseen : lw_pop(&path));
+            lw_push(&path, unseen);
+        } else {
+            lw_push(&finished, lw_pop(&path));
+        }
     }
     while (finished.count)
         lw_push(&x->nodes, lw_pop(&finished));
@@ -154,9 +159,10 @@ static void copy_terminator(extractor *x, const lw_node *node) {
         const lw_node *successor = node->successors.items[i];
         const lw_region *next = lw_get(&x->cuts->regions, successor->block);
         targets[i] = next ? lw_get(&x->exits, next) : lw_get(&x->blocks, successor->block);
-        lw_each_phi (phi, successor->block)
-            LLVMAddIncoming(phi_of(x, phi), (LLVMValueRef[]){read_value(x, lw_incoming_from(phi, node->block))}, &here,
-                            1);
+        lw_each_phi (phi, successor->block) {
+            LLVMValueRef incoming = read_value(x, lw_incoming_from(phi, node->block));
+            LLVMAddIncoming(phi_of(x, phi), &incoming, &here, 1);
+        }
     }
     if (targets[1]) {
         LLVMBuildCondBr(x->builder, read_value(x, lw_condition_of(node->block)), targets[0], targets[1]);
@@ -182,6 +188,15 @@ static void copy_block(extractor *x, const lw_node *node) {
     }
 }
 
+static void return_unless_due(const extractor *x) {
+    LLVMBasicBlockRef elsewhere = lw_next_block(x->builder, "elsewhere");
+    LLVMValueRef address = frame_address(x, x->state_offset, lw_int_type(32));
+    LLVMValueRef state = LLVMBuildLoad2(x->builder, lw_int_type(32), address, "");
+    LLVMValueRef is_due = LLVMBuildICmp(x->builder, LLVMIntEQ, state, lw_int32(x->region->index), "");
+    lw_continue_if(x->builder, is_due, elsewhere, true);
+    LLVMBuildRetVoid(lw_builder_at_end(elsewhere));
+}
+
 static void begin_function(extractor *x) {
     LLVMValueRef whole = x->cpu->function;
     lw_region *region = x->region;
@@ -193,21 +208,15 @@ static void begin_function(extractor *x) {
             lw_push(&region->inputs, &crossing->carried);
         }
     }
-    region->function = lw_sibling_function(whole, lw_format("lw.region%u", region->index),
-                                           LLVMFunctionType(lw_void_type(), types, count, false));
+    LLVMTypeRef type = LLVMFunctionType(lw_void_type(), types, count, false);
+    region->function = lw_sibling_function(whole, lw_format("lw.region%u", region->index), type);
     for (unsigned i = 0; i < LLVMCountParams(whole); i++) {
         lw_copy_attributes(region->function, whole, i + 1);
         lw_put(&x->values, LLVMGetParam(whole, i), LLVMGetParam(region->function, i));
     }
     x->builder = lw_builder_at_end(lw_new_block(region->function, ""));
-    if (x->cpu->barriers_diverge && region->index > 0) {
-        LLVMBasicBlockRef elsewhere = lw_next_block(x->builder, "elsewhere");
-        LLVMValueRef state =
-            LLVMBuildLoad2(x->builder, lw_int_type(32), frame_address(x, x->state_offset, lw_int_type(32)), "");
-        lw_continue_if(x->builder, LLVMBuildICmp(x->builder, LLVMIntEQ, state, lw_int32(region->index), ""), elsewhere,
-                       true);
-        LLVMBuildRetVoid(lw_builder_at_end(elsewhere));
-    }
+    if (x->cpu->barriers_diverge && region->index > 0)
+        return_unless_due(x);
 }
 
 /* A value that leaves the region as it came is in its place already. */
@@ -229,8 +238,11 @@ static void sink_loads(const extractor *x) {
     lw_cfg *cfg = lw_build_cfg(x->region->function);
     lw_each (LLVMValueRef, load, &x->loads) {
         LLVMUseRef use = LLVMGetFirstUse(load);
-        LLVMValueRef user = use && !LLVMGetNextUse(use) ? LLVMGetUser(use) : NULL;
-        const lw_node *node = user && lw_opcode(user) != LLVMPHI ? lw_defining_node(cfg, user) : NULL;
+        bool has_one_use = use && !LLVMGetNextUse(use);
+        if (!has_one_use || lw_opcode(LLVMGetUser(use)) == LLVMPHI)
+            continue;
+        LLVMValueRef user = LLVMGetUser(use);
+        const lw_node *node = lw_defining_node(cfg, user);
         if (node && !node->loop && node->successors.count) {
             LLVMInstructionRemoveFromParent(load);
             LLVMInsertIntoBuilder(lw_builder_before(user), load);

@@ -152,7 +152,8 @@ static lw_list find_objects(const lw_cpu_state *cpu) {
 static bool is_wanted(const lw_unit *unit) {
     const uint32_t *size = lw_cpu(unit)->variant.size;
     bool has_neighbours = lw_observes_group(unit) && size[0] * size[1] * size[2] != 1;
-    return has_neighbours && !(lw_cpu(unit)->variant.facts & LW_CPU_CHECKED) && !unit->debug && unit->effort < LW_EFFORT_SCALAR;
+    bool is_checked = lw_cpu(unit)->variant.facts & LW_CPU_CHECKED, is_last_retry = unit->effort >= LW_EFFORT_SCALAR;
+    return has_neighbours && !is_checked && !unit->debug && !is_last_retry;
 }
 
 void lw_find_plain_talk(lw_unit *unit) {

@@ -38,8 +38,8 @@ static LLVMValueRef local_pointer(const entry *e, LLVMValueRef offset) {
 
 static LLVMValueRef read_argument(const entry *e, unsigned index) {
     LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(e->cpu->function, LW_INPUT_ARGUMENTS + index));
-    LLVMValueRef address = lw_byte_offset(e->builder, LLVMGetParam(e->function, LW_ENTRY_ARGUMENTS),
-                                          lw_int64(e->unit->info->arguments[index].offset));
+    LLVMValueRef arguments = LLVMGetParam(e->function, LW_ENTRY_ARGUMENTS);
+    LLVMValueRef address = lw_byte_offset(e->builder, arguments, lw_int64(e->unit->info->arguments[index].offset));
     if (e->cpu->copied_types[index])
         return address;
     if (type == lw_pointer_type(LW_LOCAL))
@@ -108,8 +108,11 @@ static void run_tile(entry *e, const lw_region *region, const lw_loop tile[3], c
     uint64_t step[3];
     for (unsigned d = 0; d < 3; d++) {
         past[d] = LLVMBuildNUWAdd(builder, tile[d].counter, lw_int64(tile_size(region, d)), "");
-        if (!region->extent[d] || region->extent[d] % tile_size(region, d))
-            is_whole = LLVMBuildAnd(builder, LLVMBuildICmp(builder, LLVMIntULE, past[d], end[d], ""), is_whole, "");
+        bool may_pass_end = !region->extent[d] || region->extent[d] % tile_size(region, d);
+        if (may_pass_end) {
+            LLVMValueRef is_inside = LLVMBuildICmp(builder, LLVMIntULE, past[d], end[d], "");
+            is_whole = LLVMBuildAnd(builder, is_inside, is_whole, "");
+        }
         first[d] = tile[d].counter;
         step[d] = UINT64_C(1) << (piece.vector[d] + piece.parts[d]);
     }
@@ -146,8 +149,11 @@ static void run_region(entry *e, const lw_region *region) {
         step[d] = tile_size(region, d);
     }
     lw_loop tile[3] = {{.counter = e->begin[0]}, {.counter = e->begin[1]}, {.counter = e->begin[2]}};
-    if (region->limit)
-        stop[0] = pick(e, "llvm.umin", pick(e, "llvm.smax", call(e, region->limit, tile), lw_int64(0)), end[0]);
+    if (region->limit) {
+        LLVMValueRef limit = call(e, region->limit, tile);
+        limit = pick(e, "llvm.smax", limit, lw_int64(0));
+        stop[0] = pick(e, "llvm.umin", limit, end[0]);
+    }
     begin_loops(e, tile, e->begin, stop, step);
     run_tile(e, region, tile, end);
     end_loops(e, tile);
@@ -158,10 +164,24 @@ static void go_if_flagged(const entry *e, const lw_region *region, const LLVMBas
     lw_continue_if(e->builder, LLVMBuildIsNull(e->builder, flag, ""), starts[region->index], false);
 }
 
+/* Where all work-items leave the region by the same way. The last choice needs no test. */
+static void go_to_successor(const entry *e, const lw_region *region, const LLVMBasicBlockRef *starts,
+                            LLVMBasicBlockRef done) {
+    LLVMBasicBlockRef last_choice = done;
+    size_t tested = region->successors.count;
+    if (!region->may_return && tested > 0) {
+        const lw_region *last = region->successors.items[--tested];
+        last_choice = starts[last->index];
+    }
+    for (size_t i = 0; i < tested; i++)
+        go_if_flagged(e, region->successors.items[i], starts);
+    LLVMBuildBr(e->builder, last_choice);
+}
+
 static void run_regions(entry *e) {
     const lw_list *regions = &e->cpu->regions;
-    LLVMBasicBlockRef *starts = lw_new(LLVMBasicBlockRef, regions->count),
-                      done = lw_next_block(e->builder, "group_done");
+    LLVMBasicBlockRef *starts = lw_new(LLVMBasicBlockRef, regions->count);
+    LLVMBasicBlockRef done = lw_next_block(e->builder, "group_done");
     LLVMBasicBlockRef dispatch = lw_next_block(e->builder, "dispatch");
     LLVMValueRef lowered = lw_integer(lw_int_type(8), 0);
     for (size_t i = 0; i < regions->count; i++) {
@@ -175,17 +195,10 @@ static void run_regions(entry *e) {
         if (region->index > 0)
             LLVMBuildStore(e->builder, lowered, carried_address(e, region->index));
         run_region(e, region);
-        if (e->cpu->barriers_diverge) {
+        if (e->cpu->barriers_diverge)
             LLVMBuildBr(e->builder, dispatch);
-            continue;
-        }
-        /* The last choice needs no test. */
-        size_t tested = region->successors.count - (!region->may_return && region->successors.count);
-        for (size_t i = 0; i < tested; i++)
-            go_if_flagged(e, region->successors.items[i], starts);
-        LLVMBuildBr(e->builder, tested < region->successors.count
-                                    ? starts[((lw_region *)region->successors.items[tested])->index]
-                                    : done);
+        else
+            go_to_successor(e, region, starts, done);
     }
     LLVMPositionBuilderAtEnd(e->builder, dispatch);
     for (size_t i = 1; e->cpu->barriers_diverge && i < regions->count; i++)
@@ -200,9 +213,9 @@ static void run_groups(entry *e, const LLVMValueRef *begin, const LLVMValueRef *
     LLVMValueRef total = lw_int64(1);
     for (unsigned d = 0; d < 3; d++) {
         LLVMValueRef size = read_field(e, LW_ENTRY_LAUNCH, offsetof(lw_cpu_launch, local_size), d);
-        LLVMValueRef left =
-            LLVMBuildSub(builder, read_field(e, LW_ENTRY_LAUNCH, offsetof(lw_cpu_launch, global_size), d),
-                         LLVMBuildMul(builder, groups[d].counter, size, ""), "");
+        LLVMValueRef first = LLVMBuildMul(builder, groups[d].counter, size, "");
+        LLVMValueRef global_size = read_field(e, LW_ENTRY_LAUNCH, offsetof(lw_cpu_launch, global_size), d);
+        LLVMValueRef left = LLVMBuildSub(builder, global_size, first, "");
         e->inputs[LW_INPUT_GROUP + d] = groups[d].counter;
         e->inputs[LW_INPUT_LOCAL_SIZE + d] = e->end[d] = pick(e, "llvm.umin", size, left);
         e->begin[d] = lw_int64(0);
@@ -219,30 +232,39 @@ static uint64_t box_unit(const entry *e, unsigned d) {
     return e->cpu->traversal == LW_MERGED_GROUPS ? lw_cpu(e->unit)->variant.size[d] : 1;
 }
 
+/* The box's begin or end, in ids. */
+static LLVMValueRef read_box_edge(const entry *e, size_t field, unsigned d) {
+    LLVMValueRef in_units = read_field(e, LW_ENTRY_BOX, field, d);
+    return LLVMBuildMul(e->builder, in_units, lw_int64(box_unit(e, d)), "");
+}
+
 static void run_box(entry *e) {
+    LLVMValueRef begin[3], end[3];
     for (unsigned d = 0; d < 3; d++) {
         bool is_used = d < lw_cpu(e->unit)->variant.work_dim;
-        LLVMValueRef unit = lw_int64(box_unit(e, d));
-        e->begin[d] =
-            is_used ? LLVMBuildMul(e->builder, read_field(e, LW_ENTRY_BOX, offsetof(lw_cpu_box, begin), d), unit, "")
-                    : lw_int64(0);
-        e->end[d] = is_used
-                        ? LLVMBuildMul(e->builder, read_field(e, LW_ENTRY_BOX, offsetof(lw_cpu_box, end), d), unit, "")
-                        : lw_int64(1);
+        e->begin[d] = begin[d] = is_used ? read_box_edge(e, offsetof(lw_cpu_box, begin), d) : lw_int64(0);
+        e->end[d] = end[d] = is_used ? read_box_edge(e, offsetof(lw_cpu_box, end), d) : lw_int64(1);
     }
     if (lw_walks_groups(e->cpu))
-        run_groups(e, (LLVMValueRef[]){e->begin[0], e->begin[1], e->begin[2]},
-                   (LLVMValueRef[]){e->end[0], e->end[1], e->end[2]});
+        run_groups(e, begin, end);
     else
         run_region(e, e->cpu->regions.items[0]);
 }
 
+/* How many of the box's units a tile covers. */
+static uint64_t units_in_tile(const entry *e, unsigned d) {
+    if (lw_walks_groups(e->cpu))
+        return 1;
+    uint64_t units = tile_size(e->cpu->regions.items[0], d) / box_unit(e, d);
+    return LW_MAX(units, 1);
+}
+
 static void publish_layout(const entry *e) {
     const lw_cpu_state *cpu = e->cpu;
-    LLVMValueRef fields[4] = {lw_int64(LW_ROUND_UP(cpu->local_start + cpu->local_size, LW_CPU_SCRATCH_ALIGNMENT))};
+    uint64_t scratch_size = LW_ROUND_UP(cpu->local_start + cpu->local_size, LW_CPU_SCRATCH_ALIGNMENT);
+    LLVMValueRef fields[4] = {lw_int64(scratch_size)};
     for (unsigned d = 0; d < 3; d++)
-        fields[1 + d] =
-            lw_int64(lw_walks_groups(cpu) ? 1 : LW_MAX(tile_size(cpu->regions.items[0], d) / box_unit(e, d), 1));
+        fields[1 + d] = lw_int64(units_in_tile(e, d));
     LLVMValueRef contents = LLVMConstArray2(lw_int_type(64), fields, LW_COUNT(fields));
     LLVMValueRef layout = LLVMAddGlobal(e->unit->module, LLVMTypeOf(contents), LW_CPU_LAYOUT_SYMBOL);
     LLVMSetInitializer(layout, contents);
@@ -252,10 +274,9 @@ static void publish_layout(const entry *e) {
 void lw_add_group_loops(lw_unit *unit) {
     const lw_cpu_state *cpu = lw_cpu(unit);
     LLVMTypeRef pointer = lw_pointer_type(LW_PRIVATE);
+    LLVMTypeRef type = LLVMFunctionType(lw_void_type(), LW_TYPES(pointer, pointer, pointer, pointer), false);
     entry e = {.unit = unit, .cpu = cpu};
-    e.function =
-        lw_sibling_function(cpu->function, LW_CPU_ENTRY_SYMBOL,
-                            LLVMFunctionType(lw_void_type(), LW_TYPES(pointer, pointer, pointer, pointer), false));
+    e.function = lw_sibling_function(cpu->function, LW_CPU_ENTRY_SYMBOL, type);
     LLVMSetLinkage(e.function, LLVMExternalLinkage);
     e.builder = lw_builder_at_end(lw_new_block(e.function, ""));
     gather_inputs(&e);

@@ -6,11 +6,15 @@
 #include "compiler/ir/rewrite.h"
 
 static bool works_per_item(LLVMValueRef instruction) {
-    LLVMValueRef address = lw_address_of(instruction),
-                 carried = LLVMGetParam(lw_function_of(instruction), LW_INPUT_CARRIED);
+    LLVMValueRef address = lw_address_of(instruction);
+    LLVMValueRef carried = LLVMGetParam(lw_function_of(instruction), LW_INPUT_CARRIED);
     lw_role role = lw_role_of(instruction);
-    return role == LW_SHUFFLE || role == LW_BALLOT ||
-           (lw_has_effect(instruction) && !(address && lw_object_of(address) == carried));
+    if (role == LW_SHUFFLE || role == LW_BALLOT)
+        return true;
+    if (!lw_has_effect(instruction))
+        return false;
+    bool is_for_whole_group = address && lw_object_of(address) == carried;
+    return !is_for_whole_group;
 }
 
 static bool is_idle_from(LLVMBasicBlockRef start) {
@@ -55,10 +59,9 @@ typedef struct {
 static guard read_guard(LLVMValueRef condition, LLVMValueRef function) {
     enum { DEEPEST_LIMIT = 4 };
     bool is_swapped = !is_first_id(LLVMGetOperand(condition, 0), function);
-    LLVMValueRef bound = LLVMGetOperand(condition, !is_swapped);
+    LLVMValueRef id = LLVMGetOperand(condition, is_swapped), bound = LLVMGetOperand(condition, !is_swapped);
     LLVMIntPredicate predicate = LLVMGetICmpPredicate(condition);
-    if (!is_first_id(LLVMGetOperand(condition, is_swapped), function) ||
-        !comes_from_shared_inputs(bound, function, DEEPEST_LIMIT))
+    if (!is_first_id(id, function) || !comes_from_shared_inputs(bound, function, DEEPEST_LIMIT))
         return (guard){0};
     if (predicate == LLVMIntEQ || predicate == LLVMIntNE)
         return (guard){predicate == LLVMIntNE, LLVMIsNull(bound) ? lw_int64(1) : NULL};
@@ -69,10 +72,12 @@ static guard read_guard(LLVMValueRef condition, LLVMValueRef function) {
 
     LLVMBuilderRef builder = lw_builder_before(condition);
     LLVMValueRef most = lw_integer(LLVMTypeOf(bound), LW_CPU_MAX_GROUP_SIZE);
-    bound = LLVMBuildSelect(builder, LLVMBuildICmp(builder, is_signed ? LLVMIntSLT : LLVMIntULT, bound, most, ""),
-                            bound, most, "");
+    LLVMValueRef is_below_most = LLVMBuildICmp(builder, is_signed ? LLVMIntSLT : LLVMIntULT, bound, most, "");
+    bound = LLVMBuildSelect(builder, is_below_most, bound, most, "");
     bound = LLVMBuildSExtOrBitCast(builder, bound, lw_int_type(64), "");
-    return (guard){!is_less, LLVMBuildAdd(builder, bound, lw_int64(is_less == allows_equal), "")};
+    bool bound_is_low_id = is_less == allows_equal; /* as in `id <= bound` and `id > bound` */
+    LLVMValueRef first_high_id = LLVMBuildAdd(builder, bound, lw_int64(bound_is_low_id), "");
+    return (guard){.busy = !is_less, .limit = first_high_id};
 }
 
 static LLVMValueRef repeat_in(LLVMValueRef function, LLVMValueRef value, const lw_region *region) {

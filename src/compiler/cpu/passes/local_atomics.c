@@ -8,18 +8,21 @@
 void lw_find_local_atomics(lw_unit *unit) {
     lw_each_in_function (instruction, lw_cpu(unit)->function) {
         LLVMValueRef address = lw_address_of(instruction);
-        if (!address || lw_role_of(instruction) != LW_SERIAL ||
-            !(lw_points_to(address, LW_LOCAL) || lw_points_to(lw_object_of(address), LW_LOCAL)))
+        if (!address || lw_role_of(instruction) != LW_SERIAL)
+            continue;
+        bool is_local = lw_points_to(address, LW_LOCAL) || lw_points_to(lw_object_of(address), LW_LOCAL);
+        if (!is_local)
             continue;
         /* A loop may poll the value; lanes and LLVM must both see that. */
         if (lw_opcode(instruction) == LLVMLoad)
             LLVMSetVolatile(instruction, true);
-        if (lw_opcode(instruction) == LLVMLoad || lw_opcode(instruction) == LLVMStore)
+        if (lw_opcode(instruction) == LLVMLoad || lw_opcode(instruction) == LLVMStore) {
             LLVMSetOrdering(instruction, LLVMAtomicOrderingNotAtomic);
-        else
-            LLVMSetOperand(
-                instruction, 0,
-                LLVMBuildPointerCast(lw_builder_before(instruction), address, lw_pointer_type(LW_LOCAL), ""));
+        } else {
+            LLVMBuilderRef builder = lw_builder_before(instruction);
+            LLVMValueRef local = LLVMBuildPointerCast(builder, address, lw_pointer_type(LW_LOCAL), "");
+            LLVMSetOperand(instruction, 0, local);
+        }
     }
 }
 
@@ -41,10 +44,14 @@ static void unlock(LLVMValueRef atomic) {
     }
 }
 
+static bool is_local_update(LLVMValueRef instruction) {
+    bool is_update = lw_opcode(instruction) == LLVMAtomicRMW || lw_opcode(instruction) == LLVMAtomicCmpXchg;
+    return is_update && lw_points_to(lw_address_of(instruction), LW_LOCAL);
+}
+
 void lw_unlock_local_atomics(lw_unit *unit) {
     lw_each_function (function, unit->module)
         lw_each_in_function (instruction, function)
-            if ((lw_opcode(instruction) == LLVMAtomicRMW || lw_opcode(instruction) == LLVMAtomicCmpXchg) &&
-                lw_points_to(lw_address_of(instruction), LW_LOCAL))
+            if (is_local_update(instruction))
                 unlock(instruction);
 }

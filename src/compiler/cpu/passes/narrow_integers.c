@@ -44,15 +44,16 @@ static bounds bounds_of_operation(LLVMValueRef operation, const bounds *x, const
         return product(x, y);
     if (opcode == LLVMShl && is_shift)
         return product(x, &(bounds){.low = 1 << y->low, .high = 1 << y->low});
-    if (is_shift && (opcode == LLVMLShr ? fits_unsigned(x) : opcode == LLVMAShr && fits_signed(x)))
+    bool shifts_right = (opcode == LLVMLShr && fits_unsigned(x)) || (opcode == LLVMAShr && fits_signed(x));
+    if (shifts_right && is_shift)
         return (bounds){.low = x->low >> y->low, .high = x->high >> y->low};
     if (opcode == LLVMUDiv && are_unsigned && y->low == y->high && y->low > 0)
         return (bounds){.low = x->low / y->low, .high = x->high / y->low};
     if (lw_calls(operation, "llvm.abs") && fits_signed(x))
         return (bounds){.high = LW_MAX(llabs(x->low), llabs(x->high))};
-    if (lw_calls(operation, "llvm.smin") ? are_signed : lw_calls(operation, "llvm.umin") && are_unsigned)
+    if ((are_signed && lw_calls(operation, "llvm.smin")) || (are_unsigned && lw_calls(operation, "llvm.umin")))
         return (bounds){.low = LW_MIN(x->low, y->low), .high = LW_MIN(x->high, y->high)};
-    if (lw_calls(operation, "llvm.smax") ? are_signed : lw_calls(operation, "llvm.umax") && are_unsigned)
+    if ((are_signed && lw_calls(operation, "llvm.smax")) || (are_unsigned && lw_calls(operation, "llvm.umax")))
         return (bounds){.low = LW_MAX(x->low, y->low), .high = LW_MAX(x->high, y->high)};
     return UNKNOWN;
 }
@@ -78,8 +79,8 @@ static bounds derive_bounds(const lw_map *known, LLVMValueRef instruction) {
                                                   : (bounds){.low = INT8_MIN, .high = INT8_MAX};
     if (lw_operand_count(instruction) != 2)
         return UNKNOWN;
-    const bounds *x = bounds_of(known, LLVMGetOperand(instruction, 0)),
-                 *y = bounds_of(known, LLVMGetOperand(instruction, 1));
+    const bounds *x = bounds_of(known, LLVMGetOperand(instruction, 0));
+    const bounds *y = bounds_of(known, LLVMGetOperand(instruction, 1));
     if (!x || !y)
         return UNKNOWN;
     bounds result = bounds_of_operation(instruction, x, y);
@@ -87,22 +88,26 @@ static bounds derive_bounds(const lw_map *known, LLVMValueRef instruction) {
     return result;
 }
 
-static LLVMValueRef narrow(const lw_map *known, LLVMValueRef value) {
-    bounds *own = bounds_of(known, value);
-    if (own->narrow)
-        return own->narrow;
+static LLVMValueRef narrow(const lw_map *known, LLVMValueRef value);
+
+static LLVMValueRef build_narrow(const lw_map *known, LLVMValueRef value) {
     LLVMTypeRef type = lw_int_type(16);
+    LLVMBuilderRef builder = lw_builder_before(value);
     if (is_widened_byte(value))
-        return own->narrow =
-                   LLVMBuildCast(lw_builder_before(value), lw_opcode(value), LLVMGetOperand(value, 0), type, "");
+        return LLVMBuildCast(builder, lw_opcode(value), LLVMGetOperand(value, 0), type, "");
     LLVMValueRef x = narrow(known, LLVMGetOperand(value, 0));
     LLVMValueRef y =
         lw_calls(value, "llvm.abs") ? lw_integer(lw_int_type(1), 0) : narrow(known, LLVMGetOperand(value, 1));
-    LLVMBuilderRef builder = lw_builder_before(value);
     if (lw_opcode(value) == LLVMCall)
-        return own->narrow =
-                   lw_call_intrinsic(builder, lw_find_intrinsic(value)->name, LW_TYPES(type), LW_VALUES(x, y));
-    return own->narrow = LLVMBuildBinOp(builder, lw_opcode(value), x, y, "");
+        return lw_call_intrinsic(builder, lw_find_intrinsic(value)->name, LW_TYPES(type), LW_VALUES(x, y));
+    return LLVMBuildBinOp(builder, lw_opcode(value), x, y, "");
+}
+
+static LLVMValueRef narrow(const lw_map *known, LLVMValueRef value) {
+    bounds *own = bounds_of(known, value);
+    if (!own->narrow)
+        own->narrow = build_narrow(known, value);
+    return own->narrow;
 }
 
 void lw_narrow_integers(lw_unit *unit) {
@@ -124,7 +129,8 @@ void lw_narrow_integers(lw_unit *unit) {
     }
     lw_each (LLVMValueRef, wide, &worthwhile) {
         const bounds *own = lw_get(&known, wide);
-        lw_replace(wide, LLVMBuildIntCast2(lw_builder_before(wide), own->narrow, lw_int_type(32), own->low < 0, ""));
+        bool is_signed = own->low < 0;
+        lw_replace(wide, LLVMBuildIntCast2(lw_builder_before(wide), own->narrow, lw_int_type(32), is_signed, ""));
     }
     if (worthwhile.count)
         lw_run_llvm_on(unit, lw_cpu(unit)->function, "adce");

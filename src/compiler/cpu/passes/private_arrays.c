@@ -31,10 +31,11 @@ static bool find_uses(array *a) {
         lw_each_use (use, pointer) {
             LLVMValueRef user = LLVMGetUser(use);
             LLVMOpcode opcode = lw_opcode(user);
-            bool is_access =
-                lw_role_of(user) == LW_LOAD || (lw_role_of(user) == LW_STORE && LLVMGetOperand(user, 0) != pointer);
+            bool is_stored_to = lw_role_of(user) == LW_STORE && LLVMGetOperand(user, 0) != pointer;
+            bool is_access = lw_role_of(user) == LW_LOAD || is_stored_to;
             bool is_choice = (opcode == LLVMPHI || opcode == LLVMSelect) && lw_object_of(user) == a->alloca;
-            if (!is_access && !is_choice && opcode != LLVMGetElementPtr && opcode != LLVMAddrSpaceCast)
+            bool is_step = opcode == LLVMGetElementPtr || opcode == LLVMAddrSpaceCast;
+            if (!is_access && !is_choice && !is_step)
                 return false;
             if (!lw_get(&seen, user))
                 lw_push(is_access ? &a->accesses : &a->pointers, user);
@@ -46,9 +47,10 @@ static bool find_uses(array *a) {
 
 static bool is_plain_scalar(const array *a, LLVMTypeRef type) {
     uint64_t size = lw_size_of(a->unit->module, type);
-    return size <= LARGEST_UNIT && !lw_is_vector(type) && !lw_is_kind(type, LLVMStructTypeKind) &&
-           !lw_is_kind(type, LLVMArrayTypeKind) &&
-           8 * size == LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(a->unit->module), type);
+    bool has_elements =
+        lw_is_vector(type) || lw_is_kind(type, LLVMStructTypeKind) || lw_is_kind(type, LLVMArrayTypeKind);
+    bool has_padding = 8 * size != LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(a->unit->module), type);
+    return size <= LARGEST_UNIT && !has_elements && !has_padding;
 }
 
 static bool can_go_by_lane(array *a) {
@@ -66,16 +68,19 @@ static LLVMValueRef offset_of(array *a, LLVMValueRef pointer);
 static LLVMValueRef build_offset(array *a, LLVMValueRef pointer) {
     LLVMTypeRef word = lw_int_type(32);
     LLVMBuilderRef builder = lw_builder_before(pointer);
-    if (lw_opcode(pointer) == LLVMSelect)
-        return LLVMBuildSelect(builder, LLVMGetOperand(pointer, 0), offset_of(a, LLVMGetOperand(pointer, 1)),
-                               offset_of(a, LLVMGetOperand(pointer, 2)), "");
+    if (lw_opcode(pointer) == LLVMSelect) {
+        LLVMValueRef if_false = offset_of(a, LLVMGetOperand(pointer, 2));
+        LLVMValueRef if_true = offset_of(a, LLVMGetOperand(pointer, 1));
+        return LLVMBuildSelect(builder, LLVMGetOperand(pointer, 0), if_true, if_false, "");
+    }
     LLVMValueRef offset = offset_of(a, LLVMGetOperand(pointer, 0));
     if (lw_opcode(pointer) == LLVMAddrSpaceCast)
         return offset;
     lw_address step = lw_split_gep(pointer);
     for (const lw_term *term = step.terms; term < step.terms + step.count; term++) {
         LLVMValueRef index = LLVMBuildIntCast2(builder, term->value, word, true, "");
-        offset = LLVMBuildAdd(builder, offset, LLVMBuildMul(builder, index, lw_int32(term->scale), ""), "");
+        LLVMValueRef bytes = LLVMBuildMul(builder, index, lw_int32(term->scale), "");
+        offset = LLVMBuildAdd(builder, offset, bytes, "");
     }
     return LLVMBuildAdd(builder, offset, lw_int32(step.constant), "");
 }
@@ -92,17 +97,23 @@ static void mirror_phis(array *a) {
     lw_each (LLVMValueRef, pointer, &a->pointers)
         if (lw_opcode(pointer) == LLVMPHI)
             lw_put(&a->offsets, pointer, LLVMBuildPhi(lw_builder_before(pointer), lw_int_type(32), ""));
-    lw_each (LLVMValueRef, pointer, &a->pointers)
-        for (unsigned i = 0; lw_opcode(pointer) == LLVMPHI && i < LLVMCountIncoming(pointer); i++)
-            LLVMAddIncoming(offset_of(a, pointer), (LLVMValueRef[]){offset_of(a, LLVMGetIncomingValue(pointer, i))},
-                            (LLVMBasicBlockRef[]){LLVMGetIncomingBlock(pointer, i)}, 1);
+    lw_each (LLVMValueRef, pointer, &a->pointers) {
+        if (lw_opcode(pointer) != LLVMPHI)
+            continue;
+        for (unsigned i = 0; i < LLVMCountIncoming(pointer); i++) {
+            LLVMValueRef incoming = offset_of(a, LLVMGetIncomingValue(pointer, i));
+            LLVMBasicBlockRef from = LLVMGetIncomingBlock(pointer, i);
+            LLVMAddIncoming(offset_of(a, pointer), &incoming, &from, 1);
+        }
+    }
 }
 
 static LLVMValueRef convert(LLVMBuilderRef builder, LLVMValueRef value, LLVMTypeRef type) {
     if (lw_is_kind(type, LLVMPointerTypeKind))
         return LLVMBuildIntToPtr(builder, value, type, "");
-    return lw_is_kind(LLVMTypeOf(value), LLVMPointerTypeKind) ? LLVMBuildPtrToInt(builder, value, type, "")
-                                                              : LLVMBuildBitCast(builder, value, type, "");
+    if (lw_is_kind(LLVMTypeOf(value), LLVMPointerTypeKind))
+        return LLVMBuildPtrToInt(builder, value, type, "");
+    return LLVMBuildBitCast(builder, value, type, "");
 }
 
 /* The bytes of the access that are sure to be aligned. What its type promises does not count: programs break that. */
@@ -132,7 +143,8 @@ static LLVMValueRef address_of_piece(const array *a, LLVMBuilderRef builder, LLV
     }
     offset = LLVMBuildAdd(builder, offset, lw_int32(at), "");
     LLVMValueRef within = LLVMBuildAnd(builder, offset, lw_int32(a->unit_size - 1), "");
-    LLVMValueRef row = LLVMBuildMul(builder, LLVMBuildSub(builder, offset, within, ""), lw_int32(lanes), "");
+    LLVMValueRef start_of_unit = LLVMBuildSub(builder, offset, within, "");
+    LLVMValueRef row = LLVMBuildMul(builder, start_of_unit, lw_int32(lanes), "");
     return lw_byte_offset(builder, a->base, LLVMBuildAdd(builder, row, within, ""));
 }
 
@@ -146,11 +158,13 @@ static void split_access(const array *a, LLVMValueRef access, LLVMValueRef offse
         LLVMValueRef pointer = address_of_piece(a, builder, offset, at, piece_size);
         LLVMValueRef shift = lw_integer(whole, 8 * at);
         if (is_store) {
-            LLVMBuildStore(builder, LLVMBuildTrunc(builder, LLVMBuildLShr(builder, value, shift, ""), piece, ""),
-                           pointer);
+            LLVMValueRef shifted = LLVMBuildLShr(builder, value, shift, "");
+            LLVMBuildStore(builder, LLVMBuildTrunc(builder, shifted, piece, ""), pointer);
         } else {
-            LLVMValueRef loaded = LLVMBuildZExt(builder, LLVMBuildLoad2(builder, piece, pointer, ""), whole, "");
-            value = LLVMBuildOr(builder, value, LLVMBuildShl(builder, loaded, shift, ""), "");
+            LLVMValueRef loaded = LLVMBuildLoad2(builder, piece, pointer, "");
+            LLVMValueRef widened = LLVMBuildZExt(builder, loaded, whole, "");
+            LLVMValueRef shifted = LLVMBuildShl(builder, widened, shift, "");
+            value = LLVMBuildOr(builder, value, shifted, "");
         }
     }
     if (!is_store)

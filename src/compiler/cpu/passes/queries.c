@@ -101,9 +101,11 @@ static LLVMValueRef group_id(const site *s, unsigned d) {
 
 static LLVMValueRef global_id(const site *s, unsigned d) {
     LLVMValueRef id = input(s, LW_INPUT_ID + d);
-    if (lw_walks_groups(lw_cpu(s->unit)))
-        id = LLVMBuildNUWAdd(s->builder, LLVMBuildNUWMul(s->builder, group_id(s, d), enqueued_local_size(s, d), ""),
-                             local_id(s, d), "");
+    if (lw_walks_groups(lw_cpu(s->unit))) {
+        LLVMValueRef within_group = local_id(s, d), size = enqueued_local_size(s, d);
+        LLVMValueRef first = LLVMBuildNUWMul(s->builder, group_id(s, d), size, "");
+        id = LLVMBuildNUWAdd(s->builder, first, within_group, "");
+    }
     return LLVMBuildNUWAdd(s->builder, id, global_offset(s, d), "");
 }
 
@@ -155,8 +157,8 @@ static void show_memory_to(const lw_unit *unit, const char *barrier) {
         if (lw_find_attribute(cpu->function, i + 1, "noalias"))
             lw_push(&pointers, LLVMGetParam(cpu->function, i));
     lw_each (LLVMValueRef, call, &calls) {
-        LLVMValueRef callee =
-            lw_declare(unit->module, lw_format("%s.over", barrier), LLVMFunctionType(lw_void_type(), NULL, 0, true));
+        LLVMTypeRef variadic = LLVMFunctionType(lw_void_type(), NULL, 0, true);
+        LLVMValueRef callee = lw_declare(unit->module, lw_format("%s.over", barrier), variadic);
         lw_add_attribute(callee, LLVMAttributeFunctionIndex, "convergent");
         lw_add_attribute(callee, LLVMAttributeFunctionIndex, "nounwind");
         lw_add_attribute(callee, LLVMAttributeFunctionIndex, "willreturn");

@@ -33,14 +33,16 @@ static bool is_already_wide(lw_unit *unit) {
             lw_role role = lw_role_of(instruction);
             bool is_access = role == LW_LOAD || role == LW_STORE;
             LLVMTypeRef type = is_access ? lw_accessed_type(instruction) : LLVMTypeOf(instruction);
-            if ((!is_access && role != LW_PURE) || lw_is_kind(type, LLVMPointerTypeKind) ||
-                lw_is_uniform(analysis, is_access ? lw_address_of(instruction) : instruction))
+            bool is_work = (is_access || role == LW_PURE) && !lw_is_kind(type, LLVMPointerTypeKind);
+            if (!is_work || lw_is_uniform(analysis, is_access ? lw_address_of(instruction) : instruction))
                 continue;
             double registers = (double)bits_in(unit, type) / register_bits;
-            as_written += frequency * LW_MAX(registers, lw_is_kind(type, LLVMIntegerTypeKind) ? 0.25 : shorter_vector);
+            double least_cost = lw_is_kind(type, LLVMIntegerTypeKind) ? 0.25 : shorter_vector;
+            as_written += frequency * LW_MAX(registers, least_cost);
+            bool transposes = is_access && lw_is_vector(type);
+            int steps = transposes ? 2 + __builtin_ctz(lw_element_count(type)) : 1;
             if (!only_rearranges(instruction))
-                in_lanes += frequency * registers *
-                            (is_access && lw_is_vector(type) ? 2 + __builtin_ctz(lw_element_count(type)) : 1);
+                in_lanes += frequency * registers * steps;
         }
     }
     /* Lanes keep more work in flight, but the widest types would not find the registers for that. */
@@ -50,10 +52,12 @@ static bool is_already_wide(lw_unit *unit) {
 /* Built-in functions arrive element by element, so the vectors must first be put together again. */
 static bool keeps_vectors(lw_unit *unit) {
     LLVMValueRef function = lw_cpu(unit)->function;
+    unsigned half_register_bits = 8 * lw_cpu(unit)->isa->vector_bytes / 2;
     bool has_wide_type = false;
-    lw_each_in_function (instruction, function)
-        has_wide_type |= lw_is_vector(LLVMTypeOf(instruction)) &&
-                         2 * bits_in(unit, LLVMTypeOf(instruction)) >= 8 * lw_cpu(unit)->isa->vector_bytes;
+    lw_each_in_function (instruction, function) {
+        LLVMTypeRef type = LLVMTypeOf(instruction);
+        has_wide_type |= lw_is_vector(type) && bits_in(unit, type) >= half_register_bits;
+    }
     if (!has_wide_type || lw_cpu(unit)->variant.width || !unit->optimize || lw_relies_on_lanes(unit))
         return false;
     lw_run_llvm_on(unit, function, "slp-vectorizer,instcombine<no-verify-fixpoint>");
@@ -63,7 +67,8 @@ static bool keeps_vectors(lw_unit *unit) {
 static void move_as_words(const lw_unit *unit, LLVMValueRef access) {
     LLVMTypeRef type = lw_accessed_type(access);
     unsigned element_bits = bits_in(unit, lw_element_type(type)), bits = bits_in(unit, type);
-    if (!lw_is_vector(type) || (element_bits != 8 && element_bits != 16) || bits & (bits - 1))
+    bool has_small_elements = element_bits == 8 || element_bits == 16, is_power_of_two = !(bits & (bits - 1));
+    if (!lw_is_vector(type) || !has_small_elements || !is_power_of_two)
         return;
     LLVMTypeRef words = bits <= 32 ? lw_int_type(bits) : LLVMVectorType(lw_int_type(32), bits / 32);
     LLVMBuilderRef builder = lw_builder_before(access);
@@ -99,29 +104,47 @@ static void expand_volatile(const lw_unit *unit, LLVMValueRef access) {
     LLVMInstructionEraseFromParent(access);
 }
 
+static LLVMValueRef unpack_integer(const lw_unit *unit, LLVMBuilderRef builder, LLVMValueRef packed, LLVMTypeRef type) {
+    LLVMTypeRef element_type = lw_element_type(type);
+    unsigned element_bits = bits_in(unit, element_type);
+    LLVMValueRef vector = LLVMGetPoison(type);
+    for (unsigned i = 0; i < lw_element_count(type); i++) {
+        LLVMValueRef shifted = LLVMBuildLShr(builder, packed, lw_integer(LLVMTypeOf(packed), i * element_bits), "");
+        LLVMValueRef bits = LLVMBuildTruncOrBitCast(builder, shifted, lw_int_type(element_bits), "");
+        LLVMValueRef element = LLVMBuildBitCast(builder, bits, element_type, "");
+        vector = LLVMBuildInsertElement(builder, vector, element, lw_int32(i), "");
+    }
+    return vector;
+}
+
+static LLVMValueRef pack_vector(const lw_unit *unit, LLVMBuilderRef builder, LLVMValueRef vector) {
+    LLVMTypeRef type = LLVMTypeOf(vector), whole = lw_int_type(bits_in(unit, type));
+    unsigned element_bits = bits_in(unit, lw_element_type(type));
+    LLVMValueRef packed = LLVMConstNull(whole);
+    for (unsigned i = 0; i < lw_element_count(type); i++) {
+        LLVMValueRef element = LLVMBuildExtractElement(builder, vector, lw_int32(i), "");
+        /* An element that was never set, such as the fourth of three, must not poison the others. */
+        element = LLVMBuildFreeze(builder, element, "");
+        LLVMValueRef bits = LLVMBuildBitCast(builder, element, lw_int_type(element_bits), "");
+        LLVMValueRef widened = LLVMBuildZExtOrBitCast(builder, bits, whole, "");
+        LLVMValueRef shifted = LLVMBuildShl(builder, widened, lw_integer(whole, i * element_bits), "");
+        packed = LLVMBuildOr(builder, packed, shifted, "");
+    }
+    return packed;
+}
+
 /* LLVM's scalarizer leaves casts between a vector and a scalar. */
 static void expand_bitcast(const lw_unit *unit, LLVMValueRef cast) {
     LLVMValueRef source = LLVMGetOperand(cast, 0);
-    bool unpacks = lw_is_vector(LLVMTypeOf(cast));
-    LLVMTypeRef vector = LLVMTypeOf(unpacks ? cast : source), element = lw_element_type(vector);
-    LLVMTypeRef whole = lw_int_type(bits_in(unit, vector)), piece = lw_int_type(bits_in(unit, element));
+    LLVMTypeRef type = LLVMTypeOf(cast);
     LLVMBuilderRef builder = lw_builder_before(cast);
-    LLVMValueRef packed = unpacks ? LLVMBuildBitCast(builder, source, whole, "") : LLVMConstNull(whole);
-    LLVMValueRef unpacked = LLVMGetPoison(vector);
-    for (unsigned i = 0; i < lw_element_count(vector); i++) {
-        LLVMValueRef shift = lw_integer(whole, i * bits_in(unit, element)), part;
-        if (unpacks) {
-            part = LLVMBuildTruncOrBitCast(builder, LLVMBuildLShr(builder, packed, shift, ""), piece, "");
-            unpacked = LLVMBuildInsertElement(builder, unpacked, LLVMBuildBitCast(builder, part, element, ""),
-                                              lw_int32(i), "");
-        } else {
-            /* An element that was never set, such as the fourth of three, must not poison the others. */
-            part = LLVMBuildFreeze(builder, LLVMBuildExtractElement(builder, source, lw_int32(i), ""), "");
-            part = LLVMBuildZExtOrBitCast(builder, LLVMBuildBitCast(builder, part, piece, ""), whole, "");
-            packed = LLVMBuildOr(builder, packed, LLVMBuildShl(builder, part, shift, ""), "");
-        }
+    if (lw_is_vector(type)) {
+        LLVMValueRef packed = LLVMBuildBitCast(builder, source, lw_int_type(bits_in(unit, type)), "");
+        lw_replace(cast, unpack_integer(unit, builder, packed, type));
+    } else {
+        LLVMValueRef packed = pack_vector(unit, builder, source);
+        lw_replace(cast, LLVMBuildBitCast(builder, packed, type, ""));
     }
-    lw_replace(cast, unpacks ? unpacked : LLVMBuildBitCast(builder, packed, LLVMTypeOf(cast), ""));
 }
 
 /* It also makes new casts between two vectors, where one cast followed another. */

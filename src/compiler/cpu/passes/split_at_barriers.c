@@ -21,10 +21,13 @@ static lw_region *add_region(lw_cpu_state *cpu, LLVMValueRef function) {
 }
 
 static bool is_idle_from(const lw_divergence *analysis, LLVMValueRef instruction) {
-    for (; !LLVMIsATerminatorInst(instruction); instruction = LLVMGetNextInstruction(instruction))
-        if (lw_has_effect(instruction) ||
-            !(lw_is_uniform(analysis, instruction) || lw_can_recompute(analysis, instruction)))
+    for (; !LLVMIsATerminatorInst(instruction); instruction = LLVMGetNextInstruction(instruction)) {
+        if (lw_has_effect(instruction))
             return false;
+        bool needs_frame = !lw_is_uniform(analysis, instruction) && !lw_can_recompute(analysis, instruction);
+        if (needs_frame)
+            return false;
+    }
     return true;
 }
 
@@ -33,13 +36,15 @@ static bool is_idle_from(const lw_divergence *analysis, LLVMValueRef instruction
 static void cut_around_counting(const lw_divergence *analysis, LLVMValueRef barrier, lw_list *points) {
     const lw_node *node = lw_defining_node(analysis->cfg, barrier), *header = node->loop;
     lw_list targets = {0};
-    for (LLVMValueRef from = LLVMGetNextInstruction(barrier); header && is_idle_from(analysis, from);
-         from = lw_first_after_phis(node->block)) {
+    LLVMValueRef from = LLVMGetNextInstruction(barrier);
+    while (header && is_idle_from(analysis, from)) {
         const lw_node *next = NULL;
         unsigned inside = 0;
         lw_each (lw_node *, successor, &node->successors) {
-            if (lw_in_loop(successor, header))
-                next = successor, inside++;
+            if (lw_in_loop(successor, header)) {
+                next = successor;
+                inside++;
+            }
             if (successor == header || !lw_in_loop(successor, header))
                 lw_push(&targets, lw_first_after_phis(successor->block));
         }
@@ -52,6 +57,7 @@ static void cut_around_counting(const lw_divergence *analysis, LLVMValueRef barr
             return;
         }
         node = next;
+        from = lw_first_after_phis(node->block);
     }
 }
 

@@ -25,13 +25,14 @@ static LLVMValueRef repeat_step(LLVMValueRef step, LLVMValueRef from, LLVMValueR
     LLVMBuilderRef builder = lw_builder_before(step);
     if (lw_opcode(step) != LLVMGetElementPtr) {
         LLVMValueRef amount = LLVMGetOperand(step, LLVMGetOperand(step, 0) == from);
-        return LLVMBuildBinOp(builder, lw_opcode(step), sum,
-                              LLVMBuildSExtOrBitCast(builder, amount, LLVMTypeOf(sum), ""), "");
+        amount = LLVMBuildSExtOrBitCast(builder, amount, LLVMTypeOf(sum), "");
+        return LLVMBuildBinOp(builder, lw_opcode(step), sum, amount, "");
     }
     lw_address address = lw_split_gep(step);
     for (const lw_term *term = address.terms; term < address.terms + address.count; term++) {
         LLVMValueRef index = LLVMBuildIntCast2(builder, term->value, lw_int_type(64), true, "");
-        sum = LLVMBuildAdd(builder, sum, LLVMBuildMul(builder, index, lw_int64(term->scale), ""), "");
+        LLVMValueRef bytes = LLVMBuildMul(builder, index, lw_int64(term->scale), "");
+        sum = LLVMBuildAdd(builder, sum, bytes, "");
     }
     return LLVMBuildAdd(builder, sum, lw_int64(address.constant), "");
 }
@@ -52,13 +53,15 @@ static LLVMValueRef shared_distance(const lw_divergence *analysis, LLVMValueRef 
 static LLVMValueRef find_exit_test(const lw_divergence *analysis, LLVMValueRef start, LLVMValueRef next,
                                    LLVMValueRef *distance) {
     bool is_pointer = lw_opcode(next) == LLVMGetElementPtr;
+    if (!is_pointer && !LLVMGetNSW(next))
+        return NULL;
+    LLVMIntPredicate less = is_pointer ? LLVMIntULT : LLVMIntSLT;
     lw_each_use (use, next) {
         LLVMValueRef test = LLVMGetUser(use);
-        if (lw_opcode(test) != LLVMICmp || LLVMGetOperand(test, 0) != next ||
-            LLVMGetICmpPredicate(test) != (is_pointer ? LLVMIntULT : LLVMIntSLT))
+        if (lw_opcode(test) != LLVMICmp || LLVMGetOperand(test, 0) != next || LLVMGetICmpPredicate(test) != less)
             continue;
-        if ((is_pointer || LLVMGetNSW(next)) &&
-            (*distance = shared_distance(analysis, start, LLVMGetOperand(test, 1), !is_pointer)))
+        *distance = shared_distance(analysis, start, LLVMGetOperand(test, 1), !is_pointer);
+        if (*distance)
             return test;
     }
     return NULL;
@@ -68,8 +71,9 @@ static LLVMValueRef find_exit_test(const lw_divergence *analysis, LLVMValueRef s
 static bool stops_at_bound(const lw_cfg *cfg, const lw_node *header, LLVMValueRef test) {
     const lw_node *latch = cfg->nodes[header->loop_end - 1], *before = latch->parent;
     LLVMValueRef next = LLVMGetOperand(test, 0);
-    return lw_opcode(next) == LLVMAdd && LLVMGetOperand(next, 1) == lw_integer(LLVMTypeOf(next), 1) &&
-           lw_condition_of(before->block) == test && !lw_in_loop(before->successors.items[1], header);
+    bool adds_one = lw_opcode(next) == LLVMAdd && LLVMGetOperand(next, 1) == lw_integer(LLVMTypeOf(next), 1);
+    bool leaves_if_false = lw_condition_of(before->block) == test && !lw_in_loop(before->successors.items[1], header);
+    return adds_one && leaves_if_false;
 }
 
 static void split(lw_divergence *analysis, const lw_node *header, LLVMValueRef phi, bool is_wanted) {
@@ -96,8 +100,8 @@ static void split(lw_divergence *analysis, const lw_node *header, LLVMValueRef p
     values[back] = progress;
     for (LLVMValueRef step; (step = lw_pop(&steps)); from = step)
         values[back] = repeat_step(step, from, values[back]);
-    LLVMAddIncoming(progress, values, (LLVMBasicBlockRef[]){LLVMGetIncomingBlock(phi, 0), LLVMGetIncomingBlock(phi, 1)},
-                    2);
+    LLVMBasicBlockRef blocks[] = {LLVMGetIncomingBlock(phi, 0), LLVMGetIncomingBlock(phi, 1)};
+    LLVMAddIncoming(progress, values, blocks, LW_COUNT(blocks));
 
     if (test) {
         LLVMBuilderRef builder = lw_builder_before(test);
@@ -106,9 +110,13 @@ static void split(lw_divergence *analysis, const lw_node *header, LLVMValueRef p
     }
 
     LLVMBuilderRef builder = lw_builder_before(lw_first_after_phis(header->block));
-    LLVMValueRef whole =
-        is_pointer ? lw_byte_offset(builder, start, progress)
-                   : LLVMBuildAdd(builder, start, LLVMBuildTruncOrBitCast(builder, progress, LLVMTypeOf(phi), ""), "");
+    LLVMValueRef whole;
+    if (is_pointer) {
+        whole = lw_byte_offset(builder, start, progress);
+    } else {
+        LLVMValueRef narrowed = LLVMBuildTruncOrBitCast(builder, progress, LLVMTypeOf(phi), "");
+        whole = LLVMBuildAdd(builder, start, narrowed, "");
+    }
     if (test && !is_pointer) {
         LLVMSetNSW(whole, !may_outrun);
         LLVMSetNSW(values[back], true);

@@ -11,10 +11,12 @@ void lw_split_long_blocks(lw_unit *unit) {
         lw_list points = {0};
         lw_each_block (block, function) {
             unsigned length = 0;
-            lw_each_instruction (instruction, block)
-                if (lw_opcode(instruction) != LLVMPHI && lw_opcode(instruction) != LLVMAlloca &&
-                    ++length % LONGEST_BLOCK == 0)
+            lw_each_instruction (instruction, block) {
+                if (lw_opcode(instruction) == LLVMPHI || lw_opcode(instruction) == LLVMAlloca)
+                    continue;
+                if (++length % LONGEST_BLOCK == 0)
                     lw_push(&points, instruction);
+            }
         }
         lw_each (LLVMValueRef, point, &points)
             lw_split_block_before(point);

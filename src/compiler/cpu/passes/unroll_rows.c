@@ -16,12 +16,25 @@ static unsigned rounds_for(const lw_divergence *analysis, const lw_map *accesses
         int64_t step;
         if (++length > LONGEST_BODY || lw_role_of(instruction) == LW_SERIAL)
             return 0;
-        if (!access || access->method == LW_ONE_ADDRESS || (access->method == LW_WINDOWS && access->window_bits))
+        if (!access || access->method == LW_ONE_ADDRESS)
             continue;
-        if (lw_find_step(header, access->address, &step) && step == access->size * access->count)
-            rounds = LW_MAX(rounds, LW_MIN(BYTES_PER_LANE / access->size, LW_MAX_MEMBERS) / access->count);
+        bool lanes_share_windows = access->method == LW_WINDOWS && access->window_bits;
+        if (lanes_share_windows)
+            continue;
+        bool walks_along_row = lw_find_step(header, access->address, &step) && step == access->size * access->count;
+        if (!walks_along_row)
+            continue;
+        unsigned elements_per_lane = LW_MIN(BYTES_PER_LANE / access->size, LW_MAX_MEMBERS);
+        rounds = LW_MAX(rounds, elements_per_lane / access->count);
     }
     return analysis->routes[header->index].diverges ? 0 : rounds;
+}
+
+/* By the largest power of two that is at most `rounds`. */
+static void ask_to_unroll(const lw_node *latch, unsigned rounds) {
+    unsigned count = 1U << (31 - __builtin_clz(rounds));
+    LLVMMetadataRef property[] = {lw_metadata_string("llvm.loop.unroll.count"), LLVMValueAsMetadata(lw_int32(count))};
+    lw_set_loop_property(LLVMGetBasicBlockTerminator(latch->block), property, LW_COUNT(property));
 }
 
 void lw_unroll_rows(lw_unit *unit) {
@@ -38,17 +51,14 @@ void lw_unroll_rows(lw_unit *unit) {
         if (!lw_is_simple_loop(header) || lw_is_row_loop(header))
             continue;
         if (!analysis) {
-            analysis = lw_analyze_region(unit, &(lw_region){.function = function}, cfg,
-                                         (lw_lanes){.vector = {__builtin_ctz(width)}}, false, false);
+            lw_lanes one_vector = {.vector = {__builtin_ctz(width)}};
+            analysis = lw_analyze_region(unit, &(lw_region){.function = function}, cfg, one_vector, false, false);
             accesses = lw_plan_accesses(analysis, lw_cpu(unit)->isa);
         }
         unsigned rounds = rounds_for(analysis, accesses, header);
         if (rounds < 2)
             continue;
-        LLVMMetadataRef property[] = {lw_metadata_string("llvm.loop.unroll.count"),
-                                      LLVMValueAsMetadata(lw_int32(1U << (31 - __builtin_clz(rounds))))};
-        lw_set_loop_property(LLVMGetBasicBlockTerminator(cfg->nodes[header->index + 1]->block), property,
-                             LW_COUNT(property));
+        ask_to_unroll(cfg->nodes[header->index + 1], rounds);
         unrolls = true;
     }
     if (unrolls)

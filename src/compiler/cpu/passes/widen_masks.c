@@ -15,8 +15,9 @@ static LLVMTypeRef words_like(LLVMValueRef mask) {
 
 static bool is_logic(LLVMValueRef mask) {
     LLVMOpcode opcode = lw_opcode(mask);
-    return opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor || opcode == LLVMSelect || opcode == LLVMFreeze ||
-           (opcode == LLVMShuffleVector && is_mask(LLVMGetOperand(mask, 0)));
+    if (opcode == LLVMShuffleVector)
+        return is_mask(LLVMGetOperand(mask, 0));
+    return opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor || opcode == LLVMSelect || opcode == LLVMFreeze;
 }
 
 /* A select hides poison on the side that it does not take, but the code generator lets it through an `and`. */
@@ -28,9 +29,10 @@ static LLVMValueRef words_of(lw_map *words, LLVMValueRef mask);
 
 static LLVMValueRef build_logic(lw_map *words, LLVMValueRef mask) {
     LLVMValueRef operands[3] = {0};
-    for (int i = 0; i < LLVMGetNumOperands(mask); i++)
-        operands[i] =
-            is_mask(LLVMGetOperand(mask, i)) ? words_of(words, LLVMGetOperand(mask, i)) : LLVMGetOperand(mask, i);
+    for (int i = 0; i < LLVMGetNumOperands(mask); i++) {
+        LLVMValueRef operand = LLVMGetOperand(mask, i);
+        operands[i] = is_mask(operand) ? words_of(words, operand) : operand;
+    }
     LLVMBuilderRef builder = lw_builder_before(mask);
     if (lw_opcode(mask) == LLVMFreeze)
         return LLVMBuildFreeze(builder, operands[0], "");
@@ -44,16 +46,24 @@ static LLVMValueRef build_logic(lw_map *words, LLVMValueRef mask) {
         return LLVMBuildBinOp(builder, lw_opcode(mask), operands[0], operands[1], "");
     if (!is_mask(LLVMGetOperand(mask, 0)))
         return LLVMBuildSelect(builder, operands[0], operands[1], operands[2], "");
-    return LLVMBuildOr(builder, keep_where(builder, operands[0], operands[1]),
-                       keep_where(builder, LLVMBuildNot(builder, operands[0], ""), operands[2]), "");
+    LLVMValueRef opposite = LLVMBuildNot(builder, operands[0], "");
+    LLVMValueRef if_false = keep_where(builder, opposite, operands[2]);
+    LLVMValueRef if_true = keep_where(builder, operands[0], operands[1]);
+    return LLVMBuildOr(builder, if_true, if_false, "");
 }
 
 static LLVMValueRef words_of(lw_map *words, LLVMValueRef mask) {
     if (lw_get(words, mask))
         return lw_get(words, mask);
     LLVMBuilderRef builder = LLVMIsAConstant(mask) ? LLVMCreateBuilderInContext(lw_context()) : lw_builder_after(mask);
-    lw_put(words, mask, is_logic(mask) ? build_logic(words, mask) : LLVMBuildSExt(builder, mask, words_like(mask), ""));
-    return lw_get(words, mask);
+    LLVMValueRef built = is_logic(mask) ? build_logic(words, mask) : LLVMBuildSExt(builder, mask, words_like(mask), "");
+    lw_put(words, mask, built);
+    return built;
+}
+
+static LLVMValueRef mask_from_words(LLVMValueRef words, LLVMValueRef user) {
+    LLVMValueRef zero = LLVMConstNull(LLVMTypeOf(words));
+    return LLVMBuildICmp(lw_builder_before(user), LLVMIntSLT, words, zero, "");
 }
 
 static void rewrite_uses(lw_map *words, LLVMValueRef mask) {
@@ -62,11 +72,19 @@ static void rewrite_uses(lw_map *words, LLVMValueRef mask) {
         bool is_near = lw_opcode(mask) != LLVMPHI && !is_logic(mask) &&
                        LLVMGetInstructionParent(user) == LLVMGetInstructionParent(mask);
         bool is_replaced = lw_opcode(user) == LLVMPHI || (is_mask(user) && is_logic(user));
-        for (int i = 0; !is_near && !is_replaced && i < LLVMGetNumOperands(user); i++)
+        if (is_near || is_replaced)
+            continue;
+        for (int i = 0; i < LLVMGetNumOperands(user); i++)
             if (LLVMGetOperand(user, i) == mask)
-                LLVMSetOperand(user, i,
-                               LLVMBuildICmp(lw_builder_before(user), LLVMIntSLT, words_of(words, mask),
-                                             LLVMConstNull(words_like(mask)), ""));
+                LLVMSetOperand(user, i, mask_from_words(words_of(words, mask), user));
+    }
+}
+
+static void fill_phi(lw_map *words, LLVMValueRef phi) {
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+        LLVMValueRef incoming = words_of(words, LLVMGetIncomingValue(phi, i));
+        LLVMBasicBlockRef from = LLVMGetIncomingBlock(phi, i);
+        LLVMAddIncoming(words_of(words, phi), &incoming, &from, 1);
     }
 }
 
@@ -80,9 +98,8 @@ static void widen_in(LLVMValueRef function) {
         if (lw_opcode(mask) == LLVMPHI)
             lw_put(&words, mask, LLVMBuildPhi(lw_builder_before(mask), words_like(mask), ""));
     lw_each (LLVMValueRef, mask, &masks) {
-        for (unsigned i = 0; lw_opcode(mask) == LLVMPHI && i < LLVMCountIncoming(mask); i++)
-            LLVMAddIncoming(words_of(&words, mask), (LLVMValueRef[]){words_of(&words, LLVMGetIncomingValue(mask, i))},
-                            (LLVMBasicBlockRef[]){LLVMGetIncomingBlock(mask, i)}, 1);
+        if (lw_opcode(mask) == LLVMPHI)
+            fill_phi(&words, mask);
         rewrite_uses(&words, mask);
     }
 }

@@ -41,12 +41,15 @@ static LLVMValueRef declare_function(const lw_unit *unit) {
     const lw_cpu_state *cpu = lw_cpu(unit);
     unsigned count = LW_INPUT_ARGUMENTS + cpu->argument_count + cpu->local_variables.count;
     LLVMTypeRef *types = lw_new(LLVMTypeRef, count);
-    for (unsigned i = 0; i < count; i++)
-        types[i] =
-            i < LW_INPUT_LAUNCH ? lw_int_type(64) : lw_pointer_type(i < LW_INPUT_ARGUMENTS ? LW_PRIVATE : LW_LOCAL);
+    for (unsigned i = 0; i < count; i++) {
+        if (i < LW_INPUT_LAUNCH)
+            types[i] = lw_int_type(64);
+        else
+            types[i] = lw_pointer_type(i < LW_INPUT_ARGUMENTS ? LW_PRIVATE : LW_LOCAL);
+    }
     LLVMGetParamTypes(LLVMGlobalGetValueType(unit->kernel), types + LW_INPUT_ARGUMENTS);
-    LLVMValueRef function =
-        lw_sibling_function(unit->kernel, "lw.work_item", LLVMFunctionType(lw_void_type(), types, count, false));
+    LLVMTypeRef type = LLVMFunctionType(lw_void_type(), types, count, false);
+    LLVMValueRef function = lw_sibling_function(unit->kernel, "lw.work_item", type);
     LLVMSetLinkage(function, LLVMExternalLinkage);
     lw_remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
     lw_remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
@@ -60,10 +63,12 @@ static void call_kernel(const lw_unit *unit) {
     LLVMValueRef *arguments = lw_new(LLVMValueRef, cpu->argument_count);
     for (unsigned i = 0; i < cpu->argument_count; i++)
         arguments[i] = LLVMGetParam(cpu->function, LW_INPUT_ARGUMENTS + i);
-    for (const lw_cpu_known_argument *known = lw_cpu(unit)->variant.known;
-         known < lw_cpu(unit)->variant.known + lw_cpu(unit)->variant.known_count; known++)
-        if (lw_is_kind(LLVMTypeOf(arguments[known->index]), LLVMIntegerTypeKind))
-            arguments[known->index] = lw_integer(LLVMTypeOf(arguments[known->index]), known->value);
+    for (unsigned i = 0; i < cpu->variant.known_count; i++) {
+        const lw_cpu_known_argument *known = &cpu->variant.known[i];
+        LLVMTypeRef type = LLVMTypeOf(arguments[known->index]);
+        if (lw_is_kind(type, LLVMIntegerTypeKind))
+            arguments[known->index] = lw_integer(type, known->value);
+    }
     LLVMBuilderRef builder = lw_builder_at_end(lw_new_block(cpu->function, ""));
     lw_call(builder, unit->kernel, arguments, cpu->argument_count);
     LLVMBuildRetVoid(builder);
@@ -71,8 +76,9 @@ static void call_kernel(const lw_unit *unit) {
 
 static void mark_for_inlining(const lw_unit *unit, LLVMValueRef function) {
     /* Inlined, `restrict` would let LLVM move accesses across barriers. The kernel's own is kept, more carefully. */
-    for (unsigned i = 0; (lw_observes_group(unit) || function == unit->kernel) && i < LLVMCountParams(function); i++)
-        lw_remove_attribute(function, i + 1, "noalias");
+    if (lw_observes_group(unit) || function == unit->kernel)
+        for (unsigned i = 0; i < LLVMCountParams(function); i++)
+            lw_remove_attribute(function, i + 1, "noalias");
     lw_force_inlining(function);
 }
 
