@@ -278,8 +278,16 @@ static _Noreturn void run_worker(unsigned number) {
     }
 }
 
+/* malloc reserves address space for a thread at its first call. A worker's may come with any command that it happens to
+ * end, long after the program has seen how much room it has. */
+static void claim_arena(void) {
+    void *volatile block = malloc(1);
+    free(block);
+}
+
 static void *run_thread(void *number) {
     lw_name_thread("lanework");
+    claim_arena();
     lw_lock_acquire(&lock);
     if (number)
         run_worker((uintptr_t)number);

@@ -124,6 +124,29 @@ TEST(under_a_limit_on_address_space_a_launch_runs_on_the_threads_that_have_room)
         in_a_child(launch_with_little_room, words[i]);
 }
 
+static void work_for_long(size_t threads) {
+    char count[32];
+    snprintf(count, sizeof count, "%zu", threads);
+    setenv("LANEWORK_THREADS", count, 1);
+    lw_test_cl cl = open_fixture();
+    cl_mem buffer = lw_test_buffer(&cl, 32 * MIB, NULL);
+    size_t before = 0;
+    for (int round = 0; round < 100; round++) {
+        CHECK_CL(clEnqueueFillBuffer(cl.queue, buffer, "x", 1, 0, 32 * MIB, NO_EVENTS));
+        CHECK_CL(clFinish(cl.queue));
+        if (round == 0) {
+            usleep(300 * 1000); /* for the workers to come up */
+            before = measure().mapped;
+        }
+    }
+    CHECK(measure().mapped < before + 128 * MIB);
+}
+
+TEST(workers_take_their_address_space_when_they_start) {
+    SKIP_ON_GPU("threads");
+    in_a_child(work_for_long, 12);
+}
+
 static void count_threads_under(size_t limit) {
     unsetenv("LANEWORK_THREADS");
     REQUIRE(!setrlimit(RLIMIT_AS, &(struct rlimit){limit, limit}));
