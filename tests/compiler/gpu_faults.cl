@@ -38,6 +38,11 @@ doubles, reals = zeros(256), zeros((4, 256), float32)
 run("least_denormals", 256, None, doubles, reals, x, 6)
 expect(doubles, where(x[i] & 1, 2.0**-149, 0))
 expect(reals, [i * 0, where(x[i] & 4, 0, 2.0**-24), where(x[i] & 8, 2.0**-24, 0), where(x[i] & 16, 2.0**-24, 0)])
+
+for n in 26, -26:
+    signs = zeros((4, 256), int32)
+    run("negated_bits", 256, None, signs, n, int64(n))
+    expect(signs, broadcast_to([[0], [n < 0], [1], [n < 0]], signs.shape))
 */
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
@@ -120,4 +125,17 @@ kernel void subtract_from_high_half(global long *out, global const uint *x, glob
     out[i] = mul_hi(x[i], 1000u) - y[i];
     out[256 + i] = (uint)mul_hi((int)x[i], 1000) - y[i];
     out[512 + i] = x[i] % (1 << 20) / 6 - y[i];
+}
+
+// A small negative integer has the bits of a NaN, and a small positive one those of a denormal.
+kernel void negated_bits(global int *out, int n, long wide) {
+    uint i = get_global_id(0);
+    bool is_below = as_float(-n) < 0, is_above = as_float(-n) > 0;
+    bool is_absolute_above = as_float(abs(n)) > 0, is_wide_above = as_double(-wide) > 0;
+    for (int round = 0; round < n; round++)
+        atomic_and(out + i, is_below + 2 * is_above + 4 * is_absolute_above + 8 * is_wide_above);
+    out[i] = is_below;
+    out[256 + i] = is_above;
+    out[512 + i] = is_absolute_above;
+    out[768 + i] = is_wide_above;
 }

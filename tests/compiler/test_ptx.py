@@ -199,15 +199,40 @@ LOADS_FIRST = [
 ]
 
 
-@pytest.mark.skipif(not (PTXAS and NVDISASM), reason="needs NVIDIA's ptxas and nvdisasm")
+@pytest.fixture
+def machine_code(tmp_path):
+    """Of the kernel that ptx_of compiled last."""
+
+    def disassemble(sm=90):
+        if not (PTXAS and NVDISASM):
+            pytest.skip("needs NVIDIA's ptxas and nvdisasm")
+        subprocess.run([PTXAS, f"-arch=sm_{sm}", "kernel.ptx", "-o", "kernel.cubin"], cwd=tmp_path, check=True)
+        return subprocess.check_output([NVDISASM, "-ndf", "-c", "kernel.cubin"], cwd=tmp_path, text=True)
+
+    return disassemble
+
+
+def test_a_comparison_of_reals_does_not_negate_an_integer(ptx_of, machine_code):
+    ptx = ptx_of((ROOT / "tests/compiler/gpu_faults.cl").read_text(), "--kernel", "negated_bits", "--group-size", "32")
+    assert "add.rn.f32" in ptx and "add.rn.f64" in ptx
+    comparisons = re.findall(r"[FD]SETP.*", machine_code())
+    assert comparisons and not [line for line in comparisons if re.search(r"[-|]U?R\d", line)]
+
+
+@pytest.mark.parametrize("size", [8, 32])
+def test_a_lock_is_released_before_its_holder_waits_for_the_warp(ptx_of, machine_code, size):
+    source = (ROOT / "tests/compiler/cpu/locks_in_sub_groups.cl").read_text()
+    ptx = ptx_of(source, "--kernel", "testing_first", f"-DSIZE={size}", "--options=-cl-std=CL3.0", "--group-size", "64")
+    assert re.search(r"bar\.warp\.sync[^$]*vote\.sync", ptx)
+    assert re.split("WARPSYNC|VOTE", machine_code())[0].count("STG.E.STRONG") == 2
+
+
 @pytest.mark.parametrize("sm", [90, 100])
 @pytest.mark.parametrize("body", LOADS_FIRST)
-def test_the_machine_code_waits_for_the_earlier_grid_before_it_loads(ptx_of, tmp_path, body, sm):
+def test_the_machine_code_waits_for_the_earlier_grid_before_it_loads(ptx_of, machine_code, body, sm):
     parameters = "global float *o, global const float *a, global const int *n, constant float *c, float t"
     ptx_of(f"kernel void k({parameters}) {{ int i = get_global_id(0); {body} }}", "--group-size", "64")
-    subprocess.run([PTXAS, f"-arch=sm_{sm}", "kernel.ptx", "-o", "kernel.cubin"], cwd=tmp_path, check=True)
-    code = subprocess.check_output([NVDISASM, "-ndf", "-c", "kernel.cubin"], cwd=tmp_path, text=True)
-    before, wait, after = code.partition("ACQBULK")
+    before, wait, after = machine_code(sm).partition("ACQBULK")
     assert wait and "LDG" not in before and "LDG" in after
 
 

@@ -133,6 +133,27 @@ static void hide_least_denormal(LLVMValueRef value) {
         lw_replace(value, hidden);
 }
 
+/* Whether the real may be, but for its sign, the bits of an integer. */
+static bool is_reinterpreted(LLVMValueRef real) {
+    while (lw_opcode(real) == LLVMFNeg || lw_opcode(real) == LLVMExtractElement || lw_opcode(real) == LLVMFreeze ||
+           (LLVMIsAIntrinsicInst(real) && lw_starts_with(lw_callee_name(real), "llvm.fabs.")))
+        real = LLVMGetOperand(real, 0);
+    return lw_opcode(real) == LLVMBitCast;
+}
+
+/* The assembler takes `as_float(-n) < 0` for `-as_float(n) < 0`, and likewise with abs. Adding zero comes between the
+ * two, and changes no comparison. */
+static void add_zero_first(LLVMValueRef comparison) {
+    for (unsigned side = 0; side < 2; side++) {
+        LLVMValueRef real = LLVMGetOperand(comparison, side), other = LLVMGetOperand(comparison, 1 - side);
+        if (!is_reinterpreted(real) || !LLVMIsAConstant(other))
+            continue;
+        LLVMValueRef zero = LLVMConstNull(LLVMTypeOf(real));
+        if (LLVMIsNull(other) || lw_is_vector(LLVMTypeOf(other)))
+            LLVMSetOperand(comparison, side, LLVMBuildFAdd(lw_builder_before(comparison), real, zero, ""));
+    }
+}
+
 void lw_avoid_ptx_faults(lw_unit *unit) {
     lw_map sizes_by_object = {0};
     make_reducible(unit, lw_ptx(unit)->entry);
@@ -147,6 +168,8 @@ void lw_avoid_ptx_faults(lw_unit *unit) {
             tell_sizes_apart(&sizes_by_object, instruction);
         } else if (opcode == LLVMSelect || opcode == LLVMBitCast) {
             hide_least_denormal(instruction);
+        } else if (opcode == LLVMFCmp) {
+            add_zero_first(instruction);
         }
     }
 }

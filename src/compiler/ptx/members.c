@@ -174,8 +174,16 @@ static LLVMBuilderRef builder_at_jump(const lw_node *node) {
     return lw_builder_before(LLVMGetBasicBlockTerminator(node->block));
 }
 
+/* Votes and shuffles order no memory, so the assembler may sink a store below their wait for the members. If that is a
+ * lock's release, the members never come. The warp's barrier waits for the same lanes, and keeps stores above it. */
+void lw_store_before_meeting(const lw_unit *unit, LLVMBuilderRef builder, LLVMValueRef members) {
+    if (lw_ptx(unit)->has_waits)
+        lw_nvvm(builder, "bar.warp.sync", members);
+}
+
 /* Other sub-groups of the warp may vote in the same instruction. */
-LLVMValueRef lw_warp_ballot(LLVMBuilderRef builder, LLVMValueRef members, LLVMValueRef vote) {
+LLVMValueRef lw_warp_ballot(const lw_unit *unit, LLVMBuilderRef builder, LLVMValueRef members, LLVMValueRef vote) {
+    lw_store_before_meeting(unit, builder, members);
     LLVMValueRef votes = lw_nvvm(builder, "vote.ballot.sync", members, vote);
     return LLVMBuildAnd(builder, votes, members, "");
 }
@@ -185,7 +193,7 @@ static void take_from_branch(finder *f, const lw_node *node) {
     LLVMBuilderRef builder = builder_at_jump(branch);
     LLVMValueRef before = members_of(f, builder, branch), *votes = &f->nodes[branch->index].votes;
     if (!*votes)
-        *votes = lw_warp_ballot(builder, before, lw_condition_of(branch->block));
+        *votes = lw_warp_ballot(f->unit, builder, before, lw_condition_of(branch->block));
     bool is_first_side = branch->successors.items[0] == node;
     LLVMValueRef members = is_first_side ? *votes : LLVMBuildXor(builder, before, *votes, "");
     LLVMBuildStore(builder, members, f->nodes[node->index].members);
@@ -235,7 +243,7 @@ static void hold_gathering(const finder *f, const lw_node *node) {
     LLVMValueRef target = LLVMBuildLoad2(builder, lw_int_type(32), f->target, "");
     LLVMValueRef stays = LLVMBuildICmp(builder, LLVMIntEQ, target, lw_int32(node->index), "");
     LLVMValueRef attending = members_of(f, builder, source_of(node));
-    LLVMValueRef staying = lw_warp_ballot(builder, attending, stays);
+    LLVMValueRef staying = lw_warp_ballot(f->unit, builder, attending, stays);
     LLVMBuildStore(builder, staying, state->members);
     LLVMValueRef parting = LLVMBuildSwitch(builder, target, node->block, state->targets.count);
     lw_each (const lw_node *, to, &state->targets) {
@@ -285,6 +293,7 @@ static const lw_divergence *prepare(lw_unit *unit) {
     lw_run_llvm_on(unit, lw_ptx(unit)->entry, "lower-switch,unreachableblockelim");
     lw_canonicalize_branches(unit, lw_ptx(unit)->entry);
     const lw_divergence *analysis = analyze_sub_group(unit);
+    lw_ptx(unit)->has_waits = analysis->first_wait != NULL;
     return lw_take_turns(unit, analysis) ? analyze_sub_group(unit) : analysis;
 }
 

@@ -13,5 +13,7 @@ lw_list lw_find_members(lw_unit *unit);
 
 /* The lane of the warp at which the work-item's sub-group starts. */
 LLVMValueRef lw_first_lane(const lw_unit *unit, LLVMBuilderRef builder);
+/* Comes before each instruction that waits for the members. */
+void lw_store_before_meeting(const lw_unit *unit, LLVMBuilderRef builder, LLVMValueRef members);
 /* The members for which `vote` holds. */
-LLVMValueRef lw_warp_ballot(LLVMBuilderRef builder, LLVMValueRef members, LLVMValueRef vote);
+LLVMValueRef lw_warp_ballot(const lw_unit *unit, LLVMBuilderRef builder, LLVMValueRef members, LLVMValueRef vote);

@@ -8,6 +8,7 @@ typedef struct {
     LLVMValueRef entry;
     lw_list lone_buffers;         /* the entry's parameters that reach bytes which no other does */
     bool has_null_local_pointers; /* no variable may then lie at address 0 */
+    bool has_waits;               /* a work-item may spin until another stores */
 } lw_ptx_state;
 
 static inline lw_ptx_state *lw_ptx(const lw_unit *unit) {

@@ -54,16 +54,18 @@ static LLVMValueRef lower_exchange(const lw_unit *unit, const lw_exchange *excha
     LLVMValueRef value = LLVMGetOperand(call, 0);
     if (lw_starts_with(lw_callee_name(call), REDUCE)) {
         const char *intrinsic = lw_format("llvm.nvvm.redux.sync.%s", lw_callee_name(call) + strlen(REDUCE));
+        lw_store_before_meeting(unit, builder, members);
         return lw_call_intrinsic(builder, intrinsic, NULL, 0, LW_VALUES(value, members));
     }
     LLVMValueRef first_lane = lw_first_lane(unit, builder);
     if (lw_role_of(call) == LW_BALLOT) {
         LLVMValueRef vote = LLVMBuildIsNotNull(builder, value, "");
-        LLVMValueRef in_warp = lw_warp_ballot(builder, members, vote);
+        LLVMValueRef in_warp = lw_warp_ballot(unit, builder, members, vote);
         LLVMValueRef in_sub_group = LLVMBuildLShr(builder, in_warp, first_lane, "");
         return LLVMBuildZExt(builder, in_sub_group, LLVMTypeOf(call), "");
     }
     LLVMValueRef source = LLVMBuildOr(builder, first_lane, LLVMGetOperand(call, 1), "");
+    lw_store_before_meeting(unit, builder, members);
     return lw_nvvm(builder, "shfl.sync.idx.i32", members, value, source, lw_int32(LW_CUDA_WARP_SIZE - 1));
 }
 
