@@ -23,8 +23,9 @@ static bool only_rearranges(LLVMValueRef instruction) {
 /* Compares the arithmetic as written with what the same would cost in lanes, where wide accesses need transposing. */
 static bool is_already_wide(lw_unit *unit) {
     unsigned register_bits = 8 * lw_cpu(unit)->isa->vector_bytes;
-    /* Most CPUs run fewer 512-bit instructions at once than shorter ones. */
-    double shorter_vector = register_bits > 256 ? 0.6 : 1, as_written = 0, in_lanes = 0;
+    const lw_costs *costs = lw_cpu(unit)->isa->costs;
+    double shorter_vector = register_bits > costs->full_rate_bits ? costs->shorter_vector : 1;
+    double as_written = 0, in_lanes = 0;
     lw_canonicalize(unit, lw_cpu(unit)->function);
     const lw_divergence *analysis = lw_analyze_group(unit);
     lw_each_node (node, analysis->cfg) {
@@ -37,7 +38,7 @@ static bool is_already_wide(lw_unit *unit) {
             if (!is_work || lw_is_uniform(analysis, is_access ? lw_address_of(instruction) : instruction))
                 continue;
             double registers = (double)bits_in(unit, type) / register_bits;
-            double least_cost = lw_is_kind(type, LLVMIntegerTypeKind) ? 0.25 : shorter_vector;
+            double least_cost = lw_is_kind(type, LLVMIntegerTypeKind) ? costs->scalar_integer : shorter_vector;
             as_written += frequency * LW_MAX(registers, least_cost);
             bool transposes = is_access && lw_is_vector(type);
             int steps = transposes ? 2 + __builtin_ctz(lw_element_count(type)) : 1;
@@ -45,8 +46,7 @@ static bool is_already_wide(lw_unit *unit) {
                 in_lanes += frequency * registers * steps;
         }
     }
-    /* Lanes keep more work in flight, but the widest types would not find the registers for that. */
-    return as_written <= in_lanes * 1.05;
+    return as_written <= in_lanes * costs->keeping_vectors;
 }
 
 /* Built-in functions arrive element by element, so the vectors must first be put together again. */

@@ -20,6 +20,9 @@ typedef struct {
     /* Factors on a whole tile. */
     double doubling, cramped_doubling, general_lane, typical_row, row_lanes_used;
 
+    /* Whether a kernel keeps its own vector types, in the time of an instruction on a whole register. */
+    double scalar_integer, shorter_vector, full_rate_bits, keeping_vectors;
+
     /* Sizes. */
     double line_bytes, prefetched_streams, reserved_registers, roomy_registers, tiny_function, short_life, horizon;
 } lw_costs;

@@ -202,8 +202,8 @@ static void store_past_caches(const lw_part_access *t, const lw_list *chunks, co
 
 /* Whether the tile's stores, part after part, fill whole cache lines of an object that the kernel never reads. */
 static bool can_stream(const lw_part_access *t, unsigned window_bits) {
-    enum { CACHE_LINE = 64 };
     const lw_emitter *e = t->e;
+    unsigned line_bytes = (unsigned)e->isa->costs->line_bytes;
     unsigned bytes = e->width * t->access->count * t->access->size;
     bool is_one_window = window_bits == e->width - 1, fills_registers = bytes % e->isa->vector_bytes == 0;
     if (!e->streams || e->masks || !is_one_window || !fills_registers)
@@ -216,7 +216,7 @@ static bool can_stream(const lw_part_access *t, unsigned window_bits) {
     if (t->access->count == 1)
         for (unsigned bit = e->vector_bits; bit < LW_MAX_LANE_BITS && t->shape.stride[bit] == bytes; bit++)
             bytes *= 2;
-    return bytes % CACHE_LINE == 0 && lw_is_output(lw_object_of(t->access->address));
+    return bytes % line_bytes == 0 && lw_is_output(lw_object_of(t->access->address));
 }
 
 /* Without mask registers a masked store is very slow on some CPUs, and most masks are full. */

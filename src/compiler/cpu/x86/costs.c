@@ -47,6 +47,12 @@ const lw_costs lw_x86_costs = {
     .typical_row = 256,       /* work-items; a speculation tends to fail at both ends of each row */
     .row_lanes_used = 0.5,    /* of the lanes, where LLVM vectorizes a work-item's own rows: many are short */
 
+    /* Whether a kernel keeps its own vector types, in the time of an instruction on a whole register. */
+    .scalar_integer = 0.25,  /* more ports take these than vectors */
+    .shorter_vector = 0.6,   /* most CPUs run fewer of their widest instructions at once than shorter ones */
+    .full_rate_bits = 256,   /* the widest register of which that is not so */
+    .keeping_vectors = 1.05, /* lanes keep more work in flight, but the widest types would lack the registers for it */
+
     /* Sizes. */
     .line_bytes = 64,         /* of a cache line */
     .prefetched_streams = 16, /* that the first cache's prefetcher follows */
