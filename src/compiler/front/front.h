@@ -32,7 +32,7 @@ LLVMModuleRef lw_compile_source(const lw_request *request, const lw_options *opt
 
 /* The files that Clang sees: the request's inputs, Clang's own header, and then the disk. */
 #define LW_BASE_HEADER "/lanework/opencl-c-base.h"
-/* The text of builtins/declarations.h, with which that header ends. */
+/* The text of library/declarations.h, with which that header ends. */
 extern const char lw_declarations[];
 void lw_open_files(const lw_request *request);
 const lw_source_file *lw_find_file(const char *path);
