@@ -101,8 +101,7 @@ static lw_list arguments_for(const lw_request *request, const lw_options *option
     return arguments;
 }
 
-static lw_clang_result run_clang(const lw_request *request, const lw_options *options, bool has_generic_pointers,
-                                 const char *earlier_log) {
+static lw_clang_result run_clang(const lw_request *request, const lw_options *options, bool has_generic_pointers) {
     lw_list arguments = arguments_for(request, options);
     if (has_generic_pointers) {
         lw_push(&arguments, "-D__opencl_c_generic_address_space=1");
@@ -114,7 +113,6 @@ static lw_clang_result run_clang(const lw_request *request, const lw_options *op
         .find = lw_find_file,
         .is_whole_program = request->kind == LW_REQUEST_BUILD,
         .has_generic_pointers = has_generic_pointers,
-        .earlier_log = earlier_log,
     };
     return lw_run_clang(lw_context(), &job);
 }
@@ -122,13 +120,9 @@ static lw_clang_result run_clang(const lw_request *request, const lw_options *op
 /* On NVIDIA's compiler a plain `int *` takes any pointer. That would change the meaning of valid programs, so only a
  * source that fails gets it. If it fails both ways, the log is the shorter list of errors. */
 static LLVMModuleRef compile_leniently(const lw_request *request, const lw_options *options) {
-    lw_clang_result result = run_clang(request, options, false, "");
-    const char *first_log = result.log;
-    /* `mix(a, b, 0.5)` fits no overload best, so beside the program's own `mix` it means that one. */
-    if (!result.module && strstr(first_log, "is ambiguous"))
-        result = run_clang(request, options, false, first_log);
+    lw_clang_result result = run_clang(request, options, false);
     if (!result.module) {
-        lw_clang_result lenient = run_clang(request, options, true, first_log);
+        lw_clang_result lenient = run_clang(request, options, true);
         if (lenient.error_count < result.error_count)
             result = lenient;
     }

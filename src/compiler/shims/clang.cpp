@@ -6,6 +6,7 @@
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclGroup.h>
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/MultiplexConsumer.h>
@@ -102,19 +103,35 @@ struct TokenWatcher {
 
 struct Action final : clang::EmitLLVMOnlyAction {
     const lw_clang_job &job;
+    const AmbiguousCalls &ambiguous;
 
-    Action(LLVMContext *context, const lw_clang_job &job) : EmitLLVMOnlyAction(context), job(job) {
+    Action(LLVMContext *context, const lw_clang_job &job, const AmbiguousCalls &ambiguous)
+        : EmitLLVMOnlyAction(context), job(job), ambiguous(ambiguous) {
     }
     std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler, StringRef file) override {
         compiler.getLangOpts().OpenCLGenericAddressSpace |= job.has_generic_pointers;
-        compiler.getPreprocessor().setTokenWatcher(TokenWatcher{compiler, job.has_generic_pointers,
-                                                                OverloadKeeper(job.earlier_log),
-                                                                ConstantForgiver(compiler.getLangOpts())});
+        compiler.getPreprocessor().setTokenWatcher(TokenWatcher{
+            compiler, job.has_generic_pointers, OverloadKeeper(ambiguous), ConstantForgiver(compiler.getLangOpts())});
         std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
         consumers.push_back(std::make_unique<Inliner>(job.is_whole_program));
         consumers.push_back(std::make_unique<LoopCloser>());
         consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(compiler, file));
         return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
+    }
+};
+
+struct Printer final : clang::TextDiagnosticPrinter {
+    clang::CompilerInstance &compiler;
+    AmbiguousCalls &ambiguous;
+
+    Printer(raw_ostream &stream, clang::CompilerInstance &compiler, AmbiguousCalls &ambiguous)
+        : TextDiagnosticPrinter(stream, compiler.getDiagnosticOpts()), compiler(compiler), ambiguous(ambiguous) {
+    }
+    /* A new ambiguous call does not count against the limit on errors, so that one run finds them all. */
+    void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic &found) override {
+        TextDiagnosticPrinter::HandleDiagnostic(level, found);
+        if (found.getID() == clang::diag::err_ovl_ambiguous_call && ambiguous.insert(found.getLocation()).second)
+            compiler.getDiagnostics().setErrorLimit(++compiler.getDiagnosticOpts().ErrorLimit);
     }
 };
 
@@ -125,14 +142,13 @@ struct Run {
     clang::CompilerInstance compiler;
     Action action;
 
-    Run(LLVMContext *context, const lw_clang_job &job) : action(context, job) {
+    Run(LLVMContext *context, const lw_clang_job &job, const AmbiguousCalls &ambiguous)
+        : action(context, job, ambiguous) {
     }
 };
 
-} // namespace
-
-lw_clang_result lw_run_clang(LLVMContextRef context, const lw_clang_job *job) {
-    auto *run = new Run(unwrap(context), *job);
+lw_clang_result run_once(LLVMContextRef context, const lw_clang_job *job, AmbiguousCalls &ambiguous) {
+    auto *run = new Run(unwrap(context), *job, ambiguous);
     BuryPointer(run);
     clang::CompilerInstance &compiler = run->compiler;
     clang::DiagnosticOptions options;
@@ -144,7 +160,20 @@ lw_clang_result lw_run_clang(LLVMContextRef context, const lw_clang_job *job) {
 
     compiler.setVerboseOutputStream(run->stream);
     compiler.createVirtualFileSystem(makeIntrusiveRefCnt<FileSystem>(job->find));
-    compiler.createDiagnostics(new clang::TextDiagnosticPrinter(run->stream, compiler.getDiagnosticOpts()));
+    compiler.createDiagnostics(new Printer(run->stream, compiler, ambiguous));
     Module *module = compiler.ExecuteAction(run->action) ? run->action.takeModule().release() : nullptr;
     return {wrap(module), run->log.c_str(), compiler.getDiagnosticClient().getNumErrors()};
+}
+
+} // namespace
+
+/* A call whose argument is an ambiguous call shows only in the next run whether it is one too. */
+lw_clang_result lw_run_clang(LLVMContextRef context, const lw_clang_job *job) {
+    AmbiguousCalls ambiguous;
+    for (;;) {
+        size_t known = ambiguous.size();
+        lw_clang_result result = run_once(context, job, ambiguous);
+        if (result.module || ambiguous.size() == known)
+            return result;
+    }
 }

@@ -7,12 +7,18 @@
 #include <clang/Sema/Lookup.h>
 #include <clang/Sema/Scope.h>
 
+/* The calls that fit no overload best, such as `mix(a, b, 0.5)`. Beside the program's own `mix`, that one is meant.
+ * Each run of Clang on one source gives a token the same location. */
+using AmbiguousCalls = llvm::DenseSet<clang::SourceLocation>;
+
 class OverloadKeeper {
   public:
-    explicit OverloadKeeper(llvm::StringRef earlier_log) : earlier_log(earlier_log) {
+    explicit OverloadKeeper(const AmbiguousCalls &ambiguous) : ambiguous(ambiguous) {
     }
     void see(clang::Sema &sema, const clang::Token &token) {
         using namespace clang::tok;
+        if (tokens_until_offer && !--tokens_until_offer)
+            offer(sema, hiding_token);
         bool is_at_file_scope = sema.CurContext->getRedeclContext()->isFileContext();
         if (!is_at_file_scope || token.is(semi))
             is_in_expression = false;
@@ -22,6 +28,8 @@ class OverloadKeeper {
             return;
         if (is_at_file_scope && !is_in_expression)
             withdraw(sema, token.getIdentifierInfo());
+        else if (ambiguous.contains(token.getLocation()))
+            hide_for_one_call(sema, token);
         else
             offer(sema, token);
     }
@@ -29,9 +37,11 @@ class OverloadKeeper {
   private:
     using Declarations = llvm::SmallVector<clang::NamedDecl *, 4>;
 
-    llvm::StringRef earlier_log;
+    const AmbiguousCalls &ambiguous;
     llvm::DenseMap<clang::IdentifierInfo *, Declarations> offered;
     bool is_in_expression = false; /* at file scope */
+    clang::Token hiding_token{};
+    unsigned tokens_until_offer = 0;
 
     static bool is_replaced(clang::Sema &sema, clang::NamedDecl *builtin, const Declarations &own) {
         for (clang::NamedDecl *declaration : own) {
@@ -86,7 +96,7 @@ class OverloadKeeper {
             if (declaration->getDeclContext()->getRedeclContext()->isTranslationUnit())
                 own.push_back(declaration);
         }
-        if (own.empty() || earlier_log.contains(("call to '" + name->getName() + "' is ambiguous").str()))
+        if (own.empty())
             return;
         for (clang::NamedDecl *builtin : other_overloads(sema, token, own)) {
             sema.Context.getTranslationUnitDecl()->addDecl(builtin);
@@ -103,5 +113,13 @@ class OverloadKeeper {
             sema.IdResolver.RemoveDecl(builtin);
         }
         offered.erase(name);
+    }
+
+    /* The parser has looked the name up by the time that it reads past the bracket. Where it stores tokens for later,
+     * as in a class, the call stays ambiguous, and no other changes its meaning. */
+    void hide_for_one_call(clang::Sema &sema, const clang::Token &token) {
+        withdraw(sema, token.getIdentifierInfo());
+        hiding_token = token;
+        tokens_until_offer = 2;
     }
 };

@@ -28,9 +28,6 @@ typedef struct {
     bool is_whole_program;
     /* A pointer or an array parameter that names no address space is generic, whatever the language's version. */
     bool has_generic_pointers;
-    /* The log of a try that failed, or "". Where it found a call ambiguous, the program's own functions of that name
-     * now hide the built-in ones. */
-    const char *earlier_log;
 } lw_clang_job;
 
 typedef struct {
