@@ -64,6 +64,12 @@ def test_each_simpler_pipeline_gives_right_results(install, run, effort):
     assert "ended by signal 6" in done.stderr
 
 
+def test_work_items_that_talk_stay_in_step_where_others_run_one_at_a_time(install, run):
+    install()
+    done = run(2, "compiler/cpu/plain_talk.cl")
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
 @pytest.mark.parametrize("effort", SACRIFICES)
 @pytest.mark.parametrize("isa", ["avx2", "sm_90"])
 def test_the_command_says_what_it_gave_up(install, run, tmp_path, source_dir, isa, effort):

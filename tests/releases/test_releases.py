@@ -1,6 +1,7 @@
 """Later releases keep what surface.txt lists, and read the stored files of earlier ones.
 
-The samples of a program binary and of a capture are tested beside their readers, in tests/compiler and tests/tools/trace.
+The samples of a program binary and of a capture are tested beside their readers, in tests/compiler and
+tests/tools/trace.
 """
 
 import shutil

@@ -1,5 +1,6 @@
 """Input past each limit of docs/limits.md is refused under a cap on memory and on CPU time. The limits on the
-compiler's own time and memory are in tests/compiler/recovery.c, and that on private memory in tests/driver/api/launches.c."""
+compiler's own time and memory are in tests/compiler/recovery.c, and that on private memory in
+tests/driver/api/launches.c."""
 
 import resource
 

@@ -14,7 +14,8 @@ class Neighbours(Statements):
     def __init__(self, seed):
         super().__init__(seed)
         self.sub_group_size = 0  # without sub-group functions
-        self.token = "0u"  # names the rounds of the enclosing loops; None in one that has no rounds, as it is irreducible
+        # Names the rounds of the enclosing loops; None in one that has no rounds, as it is irreducible.
+        self.token = "0u"
 
     def vote(self):
         """Logs who took part. The members must be those that come to this statement in the same rounds."""

@@ -3,7 +3,7 @@
 only_on_cpu()
 WARP = queue.device.get_info(cl.device_info.PREFERRED_WORK_GROUP_SIZE_MULTIPLE)
 expect(WARP >= 16, True, what="programs give a 4 x 4 patch to a warp")
-for options in "", "-cl-opt-disable":
+for options in "", "-cl-opt-disable", "-g":
     build(f"-cl-std=CL2.0 -DWARP={WARP} {options}")
     for group in (64, 1, 1), (4, 4, 3), (24, 2, 1):
         x = random(int32, (3 * prod(group) // WARP, WARP), -99, 99)

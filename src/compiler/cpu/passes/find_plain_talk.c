@@ -147,13 +147,13 @@ static lw_list find_objects(const lw_cpu_state *cpu) {
     return objects;
 }
 
-/* The specification promises none of this. So the checker stays strict, a debugger keeps its one work-item at a time,
- * and the last retry of a failed compilation needs no lanes. */
+/* The specification promises none of this. So the checker stays strict, and the last retry of a failed compilation,
+ * by which valid code must run, needs no lanes. */
 static bool is_wanted(const lw_unit *unit) {
     const uint32_t *size = lw_cpu(unit)->variant.size;
     bool has_neighbours = lw_observes_group(unit) && size[0] * size[1] * size[2] != 1;
-    bool is_checked = lw_cpu(unit)->variant.facts & LW_CPU_CHECKED, is_last_retry = unit->effort >= LW_EFFORT_SCALAR;
-    return has_neighbours && !is_checked && !unit->debug && !is_last_retry;
+    bool is_checked = lw_cpu(unit)->variant.facts & LW_CPU_CHECKED, is_last_retry = unit->effort == LW_EFFORT_NONE;
+    return has_neighbours && !is_checked && !is_last_retry;
 }
 
 void lw_find_plain_talk(lw_unit *unit) {

@@ -11,7 +11,7 @@ void lw_keep_in_step(lw_unit *unit);
 void lw_fold_constant_queries(lw_unit *unit); /* queries.c */
 void lw_pin_variables(lw_unit *unit);         /* debug_variables.c */
 void lw_wrap_kernel(lw_unit *unit);
-void lw_repeat_pins(lw_unit *unit);    /* debug_variables.c */
+void lw_repeat_pins(lw_unit *unit); /* debug_variables.c */
 void lw_find_plain_talk(lw_unit *unit);
 void lw_choose_traversal(lw_unit *unit);
 void lw_answer_queries(lw_unit *unit); /* queries.c */
