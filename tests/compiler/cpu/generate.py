@@ -207,7 +207,9 @@ class Generator(Neighbours):
 
     def with_variables(self, body, start):
         """Declares the variables, and afterwards stores what the body left in them."""
-        before = "uint words[9] __attribute__((aligned(8))) = {1, 2, x, 4, 5, 6, 7, 8, 9};\nulong longs[3] = {id, 7, 8};\n"
+        before = (
+            "uint words[9] __attribute__((aligned(8))) = {1, 2, x, 4, 5, 6, 7, 8, 9};\nulong longs[3] = {id, 7, 8};\n"
+        )
         before += f"uint v0 = x, v1 = in[id], v2 = n, v3 = y, v4 = {start};\nuint4 q = (uint4)(x, n, 2, 3);\n"
         after = "plain[3 * total + id] += fold((uint4)(v0, v1, v2, v3)) + 9 * v4 + 11 * fold(q);\n"
         after += "plain[id] += words[2] + (uint)longs[0];\n"
@@ -227,7 +229,8 @@ class Generator(Neighbours):
             ids += f"log += id * {LOG};\nlog[0] = 0;\n"
             ids += "log[1] = ((get_group_id(2) * 8 + get_group_id(1)) * 512 + get_group_id(0)) * 256 + t;\n"
         return (
-            f"__attribute__((intel_reqd_sub_group_size({self.sub_group_size})))\n" * bool(self.sub_group_size)
+            f"__attribute__((intel_reqd_sub_group_size({self.sub_group_size})))\n"
+            * bool(self.sub_group_size)
             + "kernel void run(global const uint *in, global uint *out, global uint *plain,\n"
             "    global uint *counters, global uint *rows, global uint *locks, global uint *log, uint n) {\n"
             + (f"local uint shared[{math.prod(self.group)}];\n" if self.style == "barriers" else "")
