@@ -1,11 +1,13 @@
 /* How the CPU device calls compiled kernels.
  *
  * A build yields portable IR only. Machine code is made at a kernel's first launch, for one *variant*: the facts
- * about that launch which make better code. The result is an x86-64 ELF relocatable object that defines
+ * about that launch which make better code. The result is an ELF relocatable object that defines
  * LW_CPU_ENTRY_SYMBOL and LW_CPU_LAYOUT_SYMBOL, and may refer to a few libc and libm functions and to the
  * program-scope variables. LLVM's section .stack_sizes tells how much stack it needs. None of this is a stored format:
  * objects live in the cache alone. */
 #pragma once
+
+#include "base/processor.h"
 
 #include <stdint.h>
 
@@ -24,12 +26,8 @@ enum {
 /* Offsets into an object below this size fit 32 bits, with room for the offsets of inactive lanes. */
 #define LW_CPU_SMALL_OBJECT_LIMIT (UINT64_C(0x7f000000))
 
-typedef enum {
-    LW_CPU_SSE2,
-    LW_CPU_SSE42,  /* x86-64-v2 */
-    LW_CPU_AVX2,   /* x86-64-v3 */
-    LW_CPU_AVX512, /* x86-64-v4 */
-} lw_cpu_isa;
+/* An index into lw_instruction_sets. */
+typedef uint32_t lw_cpu_isa;
 
 typedef enum {
     LW_CPU_ZERO_OFFSET = 1 << 0,      /* the global offset is zero */
@@ -51,7 +49,7 @@ typedef struct {
 
 /* Compared and hashed as bytes, so it has no padding and what is unused is zero. */
 typedef struct {
-    uint32_t isa;   /* lw_cpu_isa */
+    lw_cpu_isa isa;
     uint32_t width; /* 0 lets the compiler choose; otherwise the number of work-items that run in step */
     uint32_t facts; /* lw_cpu_fact */
     uint32_t work_dim;
@@ -69,7 +67,8 @@ static inline uint32_t lw_cpu_extent_class(uint64_t extent) {
 
 /* `required` is the kernel's required size, or 0. The driver reports this before there is any code. */
 static inline uint32_t lw_cpu_sub_group_size(lw_cpu_isa isa, uint32_t required) {
-    return required ? required : isa == LW_CPU_AVX512 ? 16 : isa == LW_CPU_AVX2 ? 8 : 4;
+    uint32_t lanes = lw_instruction_sets[isa].vector_bytes / sizeof(float);
+    return required ? required : lanes;
 }
 
 /* Dimensions beyond work_dim have size 1 and offset 0. */

@@ -10,16 +10,19 @@ typedef struct {
     unsigned vector_bytes;
 } lw_instruction_set;
 
-/* The family's, in the order of lw_cpu_isa. Each includes those before it. */
+/* The family's, oldest first. Each includes those before it. */
 extern const lw_instruction_set lw_instruction_sets[];
 extern const unsigned lw_instruction_set_count;
 /* For the table of settings: all their names with bars between them, and the last one. */
 extern const char lw_instruction_set_names[], lw_last_instruction_set_name[];
+/* For sentences: their names with commas between them. */
+extern const char lw_instruction_set_list[];
 
 typedef struct {
     char name[64], vendor[16];
-    uint32_t vendor_id;       /* as on the PCI bus; 0 if unknown */
-    unsigned instruction_set; /* the index of the newest that both the processor and the system support */
+    uint32_t vendor_id;          /* as on the PCI bus; 0 if unknown */
+    unsigned instruction_set;    /* the index of the newest that both the processor and the system support */
+    unsigned float_vector_bytes; /* of its widest vector of floats, which a set that it has only in part may offer */
 } lw_processor;
 
 const lw_processor *lw_host_processor(void);

@@ -2,19 +2,21 @@
 #include "base/x86/identify.h"
 
 #include "base/macros.h"
+#include "base/x86/levels.h"
 
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
 const lw_instruction_set lw_instruction_sets[] = {
-    {"sse2", "SSE2", 16},
-    {"sse4.2", "SSE4.2", 16},
-    {"avx2", "AVX2", 32},
-    {"avx512", "AVX-512", 64},
+    [LW_X86_SSE2] = {"sse2", "SSE2", 16},
+    [LW_X86_SSE42] = {"sse4.2", "SSE4.2", 16},
+    [LW_X86_AVX2] = {"avx2", "AVX2", 32},
+    [LW_X86_AVX512] = {"avx512", "AVX-512", 64},
 };
 const unsigned lw_instruction_set_count = LW_COUNT(lw_instruction_sets);
 const char lw_instruction_set_names[] = "sse2|sse4.2|avx2|avx512", lw_last_instruction_set_name[] = "avx512";
+const char lw_instruction_set_list[] = "sse2, sse4.2, avx2, avx512";
 
 #define EXTENDED_LEAF 0x80000000U
 #define BIT(number) (1U << (number))
@@ -63,7 +65,7 @@ static bool includes(features present, features needed) {
     return !missing;
 }
 
-static unsigned find_instruction_set(const lw_x86_questions *ask, uint32_t last_leaf, uint32_t last_extended_leaf) {
+static features find_features(const lw_x86_questions *ask, uint32_t last_leaf, uint32_t last_extended_leaf) {
     features present = {
         .basic = ask_up_to(ask, 1, last_leaf).ecx,
         .structured = ask_up_to(ask, 7, last_leaf).ebx,
@@ -71,10 +73,22 @@ static unsigned find_instruction_set(const lw_x86_questions *ask, uint32_t last_
     };
     if (present.basic & BIT(OSXSAVE))
         present.saved = (uint32_t)ask->saved_registers();
+    return present;
+}
+
+static unsigned newest_instruction_set(features present) {
     unsigned newest = 0;
     while (newest + 1 < LW_COUNT(needs) && includes(present, needs[newest + 1]))
         newest++;
     return newest;
+}
+
+static unsigned float_vector_bytes(features present) {
+    const features avx = {.basic = BIT(AVX), .saved = needs[LW_X86_AVX2].saved};
+    const features avx512 = {.structured = BIT(AVX512F), .saved = avx.saved | needs[LW_X86_AVX512].saved};
+    if (includes(present, avx512))
+        return 64;
+    return includes(present, avx) ? 32 : 16;
 }
 
 static void find_vendor(lw_cpuid_answer first_leaf, lw_processor *processor) {
@@ -105,7 +119,11 @@ static void find_name(const lw_x86_questions *ask, uint32_t last_extended_leaf, 
 lw_processor lw_identify_x86(const lw_x86_questions *ask) {
     lw_cpuid_answer first_leaf = ask->cpuid(0);
     uint32_t last_leaf = first_leaf.eax, last_extended_leaf = ask->cpuid(EXTENDED_LEAF).eax;
-    lw_processor processor = {.instruction_set = find_instruction_set(ask, last_leaf, last_extended_leaf)};
+    features present = find_features(ask, last_leaf, last_extended_leaf);
+    lw_processor processor = {
+        .instruction_set = newest_instruction_set(present),
+        .float_vector_bytes = float_vector_bytes(present),
+    };
     find_vendor(first_leaf, &processor);
     find_name(ask, last_extended_leaf, &processor);
     return processor;

@@ -87,8 +87,10 @@ static int choose_machine(job *job) {
     job->sm = lw_take_number(&rest, UINT32_MAX);
     if (job->sm >= LW_CUDA_OLDEST_SM && !*rest)
         return LW_EXIT_FINE;
-    return lw_cli_usage_error("--isa takes %sa GPU from sm_%d on, not '%s'",
-                              wants_ptx ? "" : "sse2, sse4.2, avx2, avx512 or ", LW_CUDA_OLDEST_SM, given.isa);
+    if (wants_ptx)
+        return lw_cli_usage_error("--isa takes a GPU from sm_%d on, not '%s'", LW_CUDA_OLDEST_SM, given.isa);
+    return lw_cli_usage_error("--isa takes %s or a GPU from sm_%d on, not '%s'", lw_instruction_set_list,
+                              LW_CUDA_OLDEST_SM, given.isa);
 }
 
 static int choose_product(job *job) {
@@ -314,7 +316,7 @@ const lw_subcommand lw_build_subcommand = {
              .string = &given.group_size},
             {"width", 0, "N", "work-items in step (default: the compiler chooses)", .integer = &given.width, .least = 1,
              .most = 64},
-            {"isa", 0, "NAME", "sse2, sse4.2, avx2, avx512, or a GPU as in sm_90 (default: this CPU's)",
+            {"isa", 0, "NAME", ", or a GPU as in sm_90 (default: this CPU's)", .help_start = lw_instruction_set_list,
              .string = &given.isa},
             {"may-alias", .help = "for a launch whose buffers may overlap", .flag = &given.may_alias},
             {"emit", 0, "WHAT", "ir, asm, ptx or object of each kernel; portable-ir, spirv or binary of the program",

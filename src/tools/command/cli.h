@@ -20,6 +20,7 @@ typedef struct {
     const char *name; /* without the dashes */
     char letter;      /* optional */
     const char *value_name, *help;
+    const char *help_start; /* optional: words before `help` that another layer supplies */
     bool *flag;
     const char **string;
     lw_option_list *list;

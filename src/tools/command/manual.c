@@ -35,7 +35,10 @@ static void print_option(const lw_option *option) {
     fputs("\\-\\-", stdout);
     print_escaped(option->name);
     print_line("\\fI ", option->flag ? "" : option->value_name);
-    print_line("\\fR", option->help);
+    fputs("\\fR", stdout);
+    if (option->help_start)
+        print_escaped(option->help_start);
+    print_line("", option->help);
 }
 
 static void print_command(const lw_subcommand *command) {

@@ -122,7 +122,8 @@ static void print_option(const lw_option *option) {
     width += printf("--%s", option->name);
     if (!option->flag)
         width += printf(" %s", option->value_name);
-    printf("%*s%s\n", LW_MAX(HELP_COLUMN - width, 2), "", option->help);
+    const char *start = option->help_start ? option->help_start : "";
+    printf("%*s%s%s\n", LW_MAX(HELP_COLUMN - width, 2), "", start, option->help);
 }
 
 void lw_print_help(const lw_subcommand *command) {

@@ -99,6 +99,19 @@ TEST(a_set_needs_each_of_its_features_and_no_other) {
     }
 }
 
+TEST(floats_have_wide_vectors_before_a_whole_set_does) {
+    chip made_up = best_of("GenuineIntel");
+    made_up.structured = bit_AVX512F;
+    CHECK_EQUAL(identify(made_up).float_vector_bytes, 64);
+    made_up.saved = 0x07;
+    CHECK_EQUAL(identify(made_up).float_vector_bytes, 32);
+    made_up.saved = 0xe7;
+    made_up.structured = 0;
+    CHECK_EQUAL(identify(made_up).float_vector_bytes, 32);
+    made_up.basic &= ~bit_OSXSAVE;
+    CHECK_EQUAL(identify(made_up).float_vector_bytes, 16);
+}
+
 TEST(a_leaf_past_the_last_is_not_believed) {
     chip made_up = best_of("GenuineIntel");
     made_up.last_leaf = 6;

@@ -1,6 +1,7 @@
 /* Asks a device what it is like. */
 #include "libraries/fft/problem/machine.h"
 
+#include "base/processor.h"
 #include "libraries/fft/problem/error.h"
 
 #include <stdint.h>
@@ -42,18 +43,14 @@ static cl_ulong ask(cl_device_id device, cl_device_info query) {
 /* A driver that vectorizes across work-items may report a width of 1. Its device is the host all the same. */
 static size_t vector_floats(cl_device_id device) {
     size_t floats = ask(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
-#ifdef __x86_64__
-    if (floats == 1)
-        return __builtin_cpu_supports("avx512f") ? 16 : __builtin_cpu_supports("avx") ? 8 : 4;
-#endif
-    return floats;
+    return floats == 1 ? lw_host_processor()->float_vector_bytes / sizeof(cl_float) : floats;
 }
 
 static void adapt_to_cpu(cl_device_id device, lw_fft_machine *machine) {
     size_t floats = vector_floats(device);
     size_t vector_bytes = floats >= 16 ? 64 : floats >= 8 ? 32 : 16;
     machine->width = vector_bytes / machine->real_size;
-    machine->easy_radix = vector_bytes == 64 ? 16 : 8; /* AVX-512 has twice the registers */
+    machine->easy_radix = vector_bytes == 64 ? 16 : 8; /* vectors so wide come with twice the registers */
     machine->local_bytes = LW_MIN(machine->local_bytes, 640 * KIB);
 }
 
