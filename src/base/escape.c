@@ -1,37 +1,16 @@
 /* Escaping for JSON, HTML and the shell. */
 #include "base/escape.h"
 
-#include <stdint.h>
+#include "base/utf8.h"
+
 #include <string.h>
-
-enum { INVALID = -1 };
-
-/* Decodes one character and returns its length. A byte that starts no valid sequence is INVALID, of length 1. */
-static size_t decode_utf8(const char *bytes, size_t size, int32_t *character) {
-    static const int32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    unsigned char lead = bytes[0];
-    *character = lead < 0x80 ? lead : INVALID;
-    size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-    if (lead < 0xc0 || lead > 0xf4 || length > size)
-        return 1;
-    int32_t value = lead & (0x7f >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return 1;
-        value = value << 6 | (bytes[i] & 0x3f);
-    }
-    if (value < smallest[length] || value > 0x10ffff || (value >= 0xd800 && value <= 0xdfff))
-        return 1;
-    *character = value;
-    return length;
-}
 
 void lw_escape_json(lw_text *text, const char *bytes, size_t size) {
     lw_text_add(text, "\"");
     for (size_t at = 0, length; at < size; at += length) {
         int32_t character;
-        length = decode_utf8(bytes + at, size - at, &character);
-        if (character == INVALID)
+        length = lw_decode_utf8(bytes + at, size - at, &character);
+        if (character == LW_NO_CHARACTER)
             lw_text_add(text, "\\ufffd");
         else if (character == '"' || character == '\\')
             lw_text_format(text, "\\%c", character);
@@ -55,7 +34,7 @@ void lw_escape_html(lw_text *text, const char *string) {
     size_t size = strlen(string);
     for (size_t at = 0, length; at < size; at += length) {
         int32_t character;
-        length = decode_utf8(string + at, size - at, &character);
+        length = lw_decode_utf8(string + at, size - at, &character);
         if (!is_allowed_in_xml(character))
             lw_text_add(text, "&#xfffd;");
         else if (character < 0x80 && strchr("&<>\"'", character))

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/os/unicode.h"
+#include "base/utf8.h"
 
 #include <errno.h>
 #include <string.h>
@@ -15,7 +16,7 @@ typedef struct {
 
 /* The last has no mark, and so fits any bytes. */
 static const encoding encodings[] = {
-    {"\xef\xbb\xbf", "UTF-8", 1, false},
+    {LW_UTF8_MARK, "UTF-8", 1, false},
     {"\xff\xfe", "UTF-16LE", 2, false},
     {"\xfe\xff", "UTF-16BE", 2, true},
     {"", NULL, 1, false},

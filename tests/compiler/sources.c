@@ -102,6 +102,8 @@ TEST(text_is_taken_as_editors_save_it) {
     CHECK_STRING(log_of_build("// caf\xe9\n/* \xd1\xf3\xec\xec\xe0 */" KERNEL_OF("3"), "-Werror", CL_SUCCESS), "");
     /* In Shift JIS this character ends in a backslash's byte. In UTF-8 a backslash is one. */
     CHECK_EQUAL(result_of("// \x95\x5c\r\n#define A 4\n" KERNEL_OF("A"), ""), 4);
+    /* Two characters of Shift JIS, whose first three bytes have the shape of UTF-8 but are none. */
+    CHECK_EQUAL(result_of("// \xe0\x81\x95\x5c\n#define A 6\n" KERNEL_OF("A"), ""), 6);
     CHECK_EQUAL(result_of("#define A 5\n// 表\\\n#undef A\n" KERNEL_OF("A"), "-w"), 5);
 }
 

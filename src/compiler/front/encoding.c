@@ -1,20 +1,20 @@
 /* Takes out of a source what editors leave in it and Clang would stumble over. Clang itself copes with CRLF and with
  * comments in any 8-bit encoding. */
 #include "base/text_file.h"
+#include "base/utf8.h"
 #include "compiler/front/front.h"
 #include "compiler/ir/reply.h"
 
 #include <string.h>
 
 static bool ends_in_utf8(const unsigned char *start, const unsigned char *end) {
-    int following = 0;
-    while (end > start && following < 3 && (end[-1] & 0xc0) == 0x80) {
-        end--;
-        following++;
+    size_t longest = LW_MIN((size_t)(end - start), LW_LONGEST_UTF8);
+    for (size_t length = 2; length <= longest; length++) {
+        int32_t character;
+        if (lw_decode_utf8((const char *)end - length, length, &character) == length)
+            return true;
     }
-    if (end == start || end[-1] < 0xc2 || end[-1] > 0xf4)
-        return false;
-    return following == (end[-1] < 0xe0 ? 1 : end[-1] < 0xf0 ? 2 : 3);
+    return false;
 }
 
 /* In Shift JIS, Big5 and GBK a character's second byte can be a backslash. At the end of a // comment it would

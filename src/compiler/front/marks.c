@@ -1,11 +1,10 @@
 /* A program made of several files may have a byte order mark at the start of each, where Clang takes it only for the
  * first. Those go. One inside a literal or a header's name is part of it, and stays. */
+#include "base/utf8.h"
 #include "compiler/front/front.h"
 
 #include <ctype.h>
 #include <string.h>
-
-#define MARK "\xef\xbb\xbf"
 
 static bool is_at(const char *at, const char *end, const char *text) {
     return (size_t)(end - at) >= strlen(text) && memcmp(at, text, strlen(text)) == 0;
@@ -64,13 +63,13 @@ static const char *skip_piece(const char *at, const char *end) {
 size_t lw_copy_without_stray_marks(char *copy, lw_bytes source) {
     const char *at = source.data, *end = at + source.size;
     char *written = copy;
-    for (const char *mark; (mark = memmem(at, end - at, MARK, strlen(MARK)));) {
+    for (const char *mark; (mark = memmem(at, end - at, LW_UTF8_MARK, strlen(LW_UTF8_MARK)));) {
         const char *start = at;
         while (at < mark)
             at = skip_piece(at, end);
         written = mempcpy(written, start, at - start);
         if (at == mark)
-            at += strlen(MARK);
+            at += strlen(LW_UTF8_MARK);
     }
     return (char *)mempcpy(written, at, end - at) - copy;
 }

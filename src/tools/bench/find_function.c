@@ -1,4 +1,5 @@
 /* Finds the functions that a file of preprocessed C defines. */
+#include "base/utf8.h"
 #include "tools/bench/internal.h"
 
 #include <ctype.h>
@@ -32,15 +33,6 @@ static token next_token(const char *source) {
     return (token){start, (int)(end - start)};
 }
 
-static void add_utf8(lw_text *text, unsigned long character) {
-    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
-    int following = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
-    for (int i = following; i >= 0; i--) {
-        unsigned char bits = character >> 6 * i;
-        lw_text_append(text, &(unsigned char){i == following ? leads[i] | bits : 0x80 | (bits & 0x3f)}, 1);
-    }
-}
-
 /* GCC's preprocessor writes a letter beyond ASCII as a universal character name: a backslash, U and eight digits. */
 static void spell(token name, lw_text *text) {
     lw_text_free(text);
@@ -48,7 +40,7 @@ static void spell(token name, lw_text *text) {
         int length = *at != '\\' ? 0 : at[1] == 'U' ? 8 : at[1] == 'u' ? 4 : 0;
         char digits[9] = "";
         if (length && end - at >= 2 + length) {
-            add_utf8(text, strtoul(memcpy(digits, at + 2, length), NULL, 16));
+            lw_add_utf8(text, strtoul(memcpy(digits, at + 2, length), NULL, 16));
             at += 1 + length;
         } else {
             lw_text_append(text, at, 1);

@@ -2,6 +2,7 @@
 #include "tools/doctor/pool.h"
 
 #include "base/os/names.h"
+#include "base/utf8.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -113,9 +114,9 @@ char *lw_visible(const char *string) {
     lw_text text = {0};
     for (; *string; string++) {
         unsigned char byte = *string;
-        if (lw_starts_with(string, "\xef\xbb\xbf")) {
+        if (lw_starts_with(string, LW_UTF8_MARK)) {
             lw_text_add(&text, "\\ufeff");
-            string += 2;
+            string += strlen(LW_UTF8_MARK) - 1;
         } else if (strchr("\n\r\t", byte)) {
             lw_text_add(&text, byte == '\n' ? "\\n" : byte == '\r' ? "\\r" : "\\t");
         } else if (byte < ' ' || byte == 0x7f || byte >= 0xfe) {
