@@ -7,6 +7,7 @@
  * objects live in the cache alone. */
 #pragma once
 
+#include "abi/known_argument.h"
 #include "base/processor.h"
 
 #include <stdint.h>
@@ -18,7 +19,6 @@ enum {
     LW_CPU_MAX_GROUP_SIZE = 4096,
     LW_CPU_GROUP_SIZE_MULTIPLE = 16, /* the preferred one; so many run in step where they talk through local memory */
     LW_CPU_WIDEST_SUB_GROUP = 64,
-    LW_CPU_MAX_KNOWN_ARGUMENTS = 16,
     LW_CPU_SCRATCH_ALIGNMENT = 128,
     LW_CPU_SCRATCH_SLACK = 1024, /* bytes past the end of scratch memory, which code may read and write back */
 };
@@ -42,11 +42,6 @@ typedef enum {
     LW_CPU_VERY_FEW_ITEMS = 1 << 7, /* so would one */
 } lw_cpu_fact;
 
-/* A scalar argument's bits, a sampler's bits, or an image's format code. */
-typedef struct {
-    uint64_t index, value;
-} lw_cpu_known_argument;
-
 /* Compared and hashed as bytes, so it has no padding and what is unused is zero. */
 typedef struct {
     lw_cpu_isa isa;
@@ -57,7 +52,7 @@ typedef struct {
      * the edges of a non-uniform range included. For any other kernel: lw_cpu_extent_class of the global size. */
     uint32_t size[3];
     uint32_t known_count;
-    lw_cpu_known_argument known[LW_CPU_MAX_KNOWN_ARGUMENTS];
+    lw_known_argument known[LW_MAX_KNOWN_ARGUMENTS];
 } lw_cpu_variant;
 
 /* Only a hint, by which lanes avoid a narrow dimension. It is coarse so that a kernel has few variants. */

@@ -11,7 +11,7 @@
  * program-scope variables do not build. None of this is a stored format. */
 #pragma once
 
-#include "abi/cpu.h"
+#include "abi/known_argument.h"
 
 #include <stdbool.h>
 #include <stdio.h>
@@ -42,7 +42,7 @@ typedef struct {
     /* The block's size, or zeros for any. Code for a given size always has few enough registers to launch. */
     uint32_t size[3];
     uint64_t known_count;
-    lw_cpu_known_argument known[LW_CPU_MAX_KNOWN_ARGUMENTS];
+    lw_known_argument known[LW_MAX_KNOWN_ARGUMENTS];
 } lw_cuda_variant;
 
 /* A range may take several grids: where it passes CUDA's limits, and for the smaller groups at its edges.

@@ -73,7 +73,7 @@ static LLVMValueRef argument_for(const lw_unit *unit, LLVMBuilderRef builder, un
         LLVMValueRef offset = LLVMBuildAnd(builder, given, lw_int64(INT32_MAX & -LW_CUDA_LOCAL_ALIGNMENT), "");
         return lw_byte_offset(builder, lw_dynamic_shared_memory(unit->module), offset);
     }
-    for (const lw_cpu_known_argument *known = variant->known; known < variant->known + variant->known_count; known++)
+    for (const lw_known_argument *known = variant->known; known < variant->known + variant->known_count; known++)
         if (known->index == index && lw_is_kind(LLVMTypeOf(given), LLVMIntegerTypeKind))
             return lw_integer(LLVMTypeOf(given), known->value);
     LLVMAttributeRef by_value = lw_find_attribute(unit->kernel, index + 1, "byval");

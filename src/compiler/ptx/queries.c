@@ -100,7 +100,7 @@ static LLVMValueRef answer_in_dimension(const lw_unit *unit, LLVMValueRef call, 
 
 static LLVMValueRef image_format(const site *s, LLVMValueRef image) {
     const lw_cuda_variant *variant = s->variant;
-    for (const lw_cpu_known_argument *known = variant->known; known < variant->known + variant->known_count; known++)
+    for (const lw_known_argument *known = variant->known; known < variant->known + variant->known_count; known++)
         if (lw_object_of(image) == LLVMGetParam(s->entry, 1 + known->index))
             return lw_int32(known->value);
     return LLVMBuildLoad2(s->builder, lw_int_type(32), image, "");

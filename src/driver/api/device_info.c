@@ -195,7 +195,7 @@ static cl_int answer_computed(const lw_query *query, cl_device_id device) {
     case CL_DEVICE_VENDOR:
         return lw_answer_string(query, facts->vendor);
     case CL_DEVICE_VERSION:
-        return lw_answer_version(query, device->target, "Lanework");
+        return lw_answer_version(query, lw_numeric_version(device->target), "Lanework");
     case CL_DEVICE_NUMERIC_VERSION:
         return lw_answer(query, cl_version, lw_numeric_version(device->target));
     case CL_DRIVER_UUID_KHR: {

@@ -2,6 +2,7 @@
 #include "driver/api/kernel.h"
 
 #include "abi/image.h"
+#include "driver/api/platform.h"
 #include "driver/runtime/program.h"
 #include "driver/runtime/sampler.h"
 
@@ -137,7 +138,7 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, cons
     if (info->kind == LW_ARGUMENT_LOCAL) {
         if (arg_value)
             return lw_refuse_argument(kernel, arg_index, CL_INVALID_ARG_VALUE, "is local, so it takes only a size");
-        if (!arg_size && lw_opencl_version(LW_TARGET_CPU) < 310)
+        if (!arg_size && lw_platform_version() < CL_MAKE_VERSION(3, 1, 0))
             return lw_refuse_argument(kernel, arg_index, CL_INVALID_ARG_SIZE, "is local, and is given no bytes");
         return set_word(kernel, arg_index, arg_size, (lw_argument){0});
     }

@@ -113,8 +113,16 @@ cl_version lw_numeric_version(lw_target target) {
     return CL_MAKE_VERSION(version / 100, version / 10 % 10, 0);
 }
 
-cl_int lw_answer_version(const lw_query *query, lw_target target, const char *suffix) {
-    cl_version version = lw_numeric_version(target);
+cl_version lw_platform_version(void) {
+    cl_version newest = 0;
+    for (lw_target target = 0; target < LW_TARGET_COUNT; target++) {
+        cl_version version = lw_numeric_version(target);
+        newest = LW_MAX(newest, version);
+    }
+    return newest;
+}
+
+cl_int lw_answer_version(const lw_query *query, cl_version version, const char *suffix) {
     lw_text text = {0};
     lw_text_format(&text, "OpenCL %u.%u %s", CL_VERSION_MAJOR(version), CL_VERSION_MINOR(version), suffix);
     return answer_text(query, &text, 1);
@@ -133,9 +141,9 @@ EXPORTED cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info para
     case CL_PLATFORM_PROFILE:
         return lw_answer_string(query, "FULL_PROFILE");
     case CL_PLATFORM_VERSION:
-        return lw_answer_version(query, LW_TARGET_CPU, "Lanework " LW_VERSION);
+        return lw_answer_version(query, lw_platform_version(), "Lanework " LW_VERSION);
     case CL_PLATFORM_NUMERIC_VERSION:
-        return lw_answer(query, cl_version, lw_numeric_version(LW_TARGET_CPU));
+        return lw_answer(query, cl_version, lw_platform_version());
     case CL_PLATFORM_NAME:
     case CL_PLATFORM_VENDOR:
         return lw_answer_string(query, "Lanework");

@@ -18,9 +18,11 @@ cl_int lw_find_devices(cl_device_type type, cl_device_id *devices, cl_uint capac
 cl_int lw_answer_extension_names(const lw_query *query, unsigned targets);
 cl_int lw_answer_features(const lw_query *query, unsigned targets, bool extensions);
 
-/* The version of OpenCL that the target has: as cl_version, or in words with `suffix` after them. */
+/* The version of OpenCL that the target has. The platform has the newest of these. */
 cl_version lw_numeric_version(lw_target target);
-cl_int lw_answer_version(const lw_query *query, lw_target target, const char *suffix);
+cl_version lw_platform_version(void);
+/* A version in words, with `suffix` after them. */
+cl_int lw_answer_version(const lw_query *query, cl_version version, const char *suffix);
 
 /* The queries of a device that extensions add. */
 cl_int lw_answer_device_extension(const lw_query *query, cl_device_id device);

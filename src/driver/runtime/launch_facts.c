@@ -47,13 +47,13 @@ bool lw_kernel_buffers_are_distinct(cl_kernel kernel, const lw_kernel_info *info
 }
 
 uint32_t lw_kernel_known_arguments(cl_kernel kernel, const lw_kernel_info *info,
-                                   lw_cpu_known_argument known[LW_CPU_MAX_KNOWN_ARGUMENTS]) {
+                                   lw_known_argument known[LW_MAX_KNOWN_ARGUMENTS]) {
     uint32_t count = 0;
-    for (uint32_t i = 0; i < info->argument_count && count < LW_CPU_MAX_KNOWN_ARGUMENTS; i++) {
+    for (uint32_t i = 0; i < info->argument_count && count < LW_MAX_KNOWN_ARGUMENTS; i++) {
         if (info->arguments[i].kind == LW_ARGUMENT_IMAGE)
-            known[count++] = (lw_cpu_known_argument){i, kernel->arguments[i].memory->image.layout.format};
+            known[count++] = (lw_known_argument){i, kernel->arguments[i].memory->image.layout.format};
         if (info->arguments[i].kind == LW_ARGUMENT_SAMPLER)
-            known[count++] = (lw_cpu_known_argument){i, lw_kernel_word(kernel, i)};
+            known[count++] = (lw_known_argument){i, lw_kernel_word(kernel, i)};
     }
     return count;
 }

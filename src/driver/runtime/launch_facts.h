@@ -1,7 +1,7 @@
 /* What every device works out about a launch, in order to choose its groups and its code. */
 #pragma once
 
-#include "abi/cpu.h"
+#include "abi/known_argument.h"
 #include "driver/runtime/kernel.h"
 
 static inline size_t lw_range_items(const lw_range *range) {
@@ -29,4 +29,4 @@ bool lw_kernel_buffers_are_distinct(cl_kernel kernel, const lw_kernel_info *info
 
 /* Stores the formats of its images and the bits of its samplers, and returns their number. */
 uint32_t lw_kernel_known_arguments(cl_kernel kernel, const lw_kernel_info *info,
-                                   lw_cpu_known_argument known[LW_CPU_MAX_KNOWN_ARGUMENTS]);
+                                   lw_known_argument known[LW_MAX_KNOWN_ARGUMENTS]);

@@ -121,7 +121,7 @@ static LLVMValueRef answer_in_dimension(const lw_unit *unit, LLVMValueRef call, 
 static LLVMValueRef image_format(const site *s, LLVMValueRef image) {
     const lw_cpu_variant *variant = &lw_cpu(s->unit)->variant;
     LLVMValueRef object = lw_object_of(image);
-    for (const lw_cpu_known_argument *known = variant->known; known < variant->known + variant->known_count; known++)
+    for (const lw_known_argument *known = variant->known; known < variant->known + variant->known_count; known++)
         if (object == input(s, LW_INPUT_ARGUMENTS + known->index))
             return lw_int32(known->value);
     return LLVMBuildLoad2(s->builder, lw_int_type(32), image, "");

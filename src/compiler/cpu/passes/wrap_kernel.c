@@ -64,7 +64,7 @@ static void call_kernel(const lw_unit *unit) {
     for (unsigned i = 0; i < cpu->argument_count; i++)
         arguments[i] = LLVMGetParam(cpu->function, LW_INPUT_ARGUMENTS + i);
     for (unsigned i = 0; i < cpu->variant.known_count; i++) {
-        const lw_cpu_known_argument *known = &cpu->variant.known[i];
+        const lw_known_argument *known = &cpu->variant.known[i];
         LLVMTypeRef type = LLVMTypeOf(arguments[known->index]);
         if (lw_is_kind(type, LLVMIntegerTypeKind))
             arguments[known->index] = lw_integer(type, known->value);
