@@ -56,6 +56,7 @@ void lw_hide_from_debugger(lw_debugger_entry *entry) {
 }
 
 void lw_show_to_profiler(const lw_elf *object, const char *kernel) {
+    /* perf looks in /tmp alone, whatever TMPDIR says. */
     char path[32];
     snprintf(path, sizeof path, "/tmp/perf-%" PRIu32 ".map", lw_process_id());
     int descriptor = lw_open_file(path, LW_OPEN_APPEND | LW_OPEN_CREATE | LW_OPEN_WARY, 0600);
