@@ -17,8 +17,10 @@ class OverloadKeeper {
     }
     void see(clang::Sema &sema, const clang::Token &token) {
         using namespace clang::tok;
-        if (tokens_until_offer && !--tokens_until_offer)
+        if (tokens_until_offer == 1)
             offer(sema, hiding_token);
+        if (tokens_until_offer > 0)
+            tokens_until_offer--;
         bool is_at_file_scope = sema.CurContext->getRedeclContext()->isFileContext();
         if (!is_at_file_scope || token.is(semi))
             is_in_expression = false;
