@@ -23,6 +23,13 @@ typedef struct {
     /* Whether a kernel keeps its own vector types, in the time of an instruction on a whole register. */
     double scalar_integer, shorter_vector, full_rate_bits, keeping_vectors;
 
+    /* Whether to branch around code that no lane wants, in simple operations. */
+    unsigned worth_skipping, skipped_window;
+
+    /* Whether an access moves windows. */
+    unsigned sparsest_window, near_bytes, most_masked_windows;
+
     /* Sizes. */
     double line_bytes, prefetched_streams, reserved_registers, roomy_registers, tiny_function, short_life, horizon;
+    unsigned private_budget;
 } lw_costs;

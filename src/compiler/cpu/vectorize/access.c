@@ -8,12 +8,9 @@
 #include <stdlib.h>
 
 enum {
-    SPARSEST = 4,         /* a window is worth it if one element in this many is wanted, */
-    NEAR_BYTES = 32,      /* or if a load's lanes are this close */
-    LONGEST_STRIDE = 256, /* in bytes */
-    MOST_MASKED_WINDOWS = 4,
-    MOST_OPEN = 32,
-    CROWDED = 128, /* accesses in a function */
+    LONGEST_STRIDE = 256, /* in bytes; it bounds the length of a window */
+    MOST_OPEN = 32,       /* groups that may still take members; it bounds the search */
+    CROWDED = 128,        /* accesses in a function, beyond which short code comes first */
 };
 
 lw_extent lw_window_extent(const lw_access *access, const lw_shape *shape, unsigned window_bits) {
@@ -63,10 +60,10 @@ static bool fits(const lw_access *access, const lw_shape *shape, unsigned bit, b
     /* Under a mask, each element must belong to one lane. */
     if (masked && lanes_may_overlap)
         return false;
-    bool has_gaps = length > wanted, is_dense_enough = length <= SPARSEST * wanted;
+    bool has_gaps = length > wanted, is_dense_enough = length <= isa->costs->sparsest_window * wanted;
     if (access->is_store)
         return !has_gaps || (can_mask(isa, access) && is_dense_enough);
-    return is_dense_enough || stride <= NEAR_BYTES;
+    return is_dense_enough || stride <= isa->costs->near_bytes;
 }
 
 /* Short strides first, so that each step at most doubles the window. */
@@ -159,7 +156,7 @@ static void choose_method(const lw_divergence *analysis, const lw_isa *isa, lw_a
     unsigned windows = 1U << __builtin_popcount(within & ~access->window_bits);
     bool is_cheap = !masked && !access->check_addresses;
     bool has_gaps = lw_window_extent(access, &shape, 0).length != (int)access->count;
-    bool has_too_many_windows = windows > MOST_MASKED_WINDOWS && !is_cheap;
+    bool has_too_many_windows = windows > isa->costs->most_masked_windows && !is_cheap;
     bool would_overwrite_gaps = access->is_store && has_gaps && !can_mask(isa, access);
     if (!lw_has_few_leaders(&shape, within) || has_too_many_windows || would_overwrite_gaps) {
         access->check_addresses = access->check_all_active = false;

@@ -14,9 +14,6 @@
 
 #include <llvm-c/DebugInfo.h>
 
-/* Testing a mask and branching costs about as much as this many operations, given mispredictions. */
-enum { WORTH_SKIPPING = 16, MEMORY_WEIGHT = 3 };
-
 typedef struct {
     LLVMBasicBlockRef start;
     LLVMValueRef *mask_variables; /* for each part, in a node that owns its mask */
@@ -39,16 +36,17 @@ static LLVMValueRef load(const lw_emitter *e, LLVMValueRef variable) {
 }
 
 static unsigned weigh(const lw_emitter *e, const lw_node *node) {
-    unsigned weight = lw_is_header(node) ? WORTH_SKIPPING : 0;
+    const lw_costs *costs = e->isa->costs;
+    unsigned weight = lw_is_header(node) ? costs->worth_skipping : 0;
     lw_each_instruction (instruction, node->block) {
         const lw_access *access = lw_get(e->accesses, instruction);
         lw_role role = lw_role_of(instruction);
         if (access)
-            weight += access->method == LW_WINDOWS ? MEMORY_WEIGHT : WORTH_SKIPPING;
+            weight += access->method == LW_WINDOWS ? costs->skipped_window : costs->worth_skipping;
         else if (role == LW_PURE)
-            weight += lw_is_division(instruction) ? WORTH_SKIPPING : 1;
+            weight += lw_is_division(instruction) ? costs->worth_skipping : 1;
         else if (role == LW_SERIAL)
-            weight += WORTH_SKIPPING;
+            weight += costs->worth_skipping;
     }
     return weight;
 }
@@ -204,7 +202,7 @@ static bool must_skip(const builder_state *s, const lw_node *node) {
 
 static bool is_worth_skipping(const builder_state *s, const lw_node *node) {
     unsigned weight = s->blocks[node->subtree_end].weight_before - s->blocks[node->index].weight_before;
-    return weight >= WORTH_SKIPPING || lw_is_rare_block(node->block);
+    return weight >= s->e.isa->costs->worth_skipping || lw_is_rare_block(node->block);
 }
 
 /* Skips the node and its descendants when no lane wants them. */

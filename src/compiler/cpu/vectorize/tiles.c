@@ -13,7 +13,6 @@ enum {
     MOST_PART_BITS = 3,
     LONGEST_VECTOR = 32,
     INSTRUCTION_BUDGET = 4000, /* for all parts together, so that builds stay quick */
-    PRIVATE_BUDGET = 1 << 14,  /* bytes for all parts together, so that they stay in the first cache */
 };
 
 typedef struct {
@@ -83,9 +82,9 @@ static unsigned affordable_part_bits(const search *s, unsigned width) {
     bool is_scalar = width == 1 && !cpu->keeps_vectors;
     unsigned bits = is_scalar ? MOST_PART_BITS - 1 : MOST_PART_BITS;
     for (; bits > 0; bits--) {
-        bool fits_budgets =
-            cpu->instruction_count << bits <= INSTRUCTION_BUDGET && private_size << bits <= PRIVATE_BUDGET;
-        if (fits_budgets && width << bits <= lw_most_lanes(s->unit))
+        bool builds_quickly = cpu->instruction_count << bits <= INSTRUCTION_BUDGET;
+        bool stays_in_cache = private_size << bits <= cpu->isa->costs->private_budget;
+        if (builds_quickly && stays_in_cache && width << bits <= lw_most_lanes(s->unit))
             break;
     }
     return bits;

@@ -53,6 +53,15 @@ const lw_costs lw_x86_costs = {
     .full_rate_bits = 256,   /* the widest register of which that is not so */
     .keeping_vectors = 1.05, /* lanes keep more work in flight, but the widest types would lack the registers for it */
 
+    /* Whether to branch around code that no lane wants, in simple operations. */
+    .worth_skipping = 16, /* testing a mask and branching, given mispredictions */
+    .skipped_window = 3,  /* an access by windows: a move and its shuffles */
+
+    /* Whether an access moves windows. */
+    .sparsest_window = 4,     /* a window beats single moves if one element in this many is wanted, */
+    .near_bytes = 32,         /* or if a load's lanes are this close */
+    .most_masked_windows = 4, /* in a vector; with more, their masks or checks cost more than the windows save */
+
     /* Sizes. */
     .line_bytes = 64,         /* of a cache line */
     .prefetched_streams = 16, /* that the first cache's prefetcher follows */
@@ -61,4 +70,5 @@ const lw_costs lw_x86_costs = {
     .tiny_function = 24,      /* instructions; so short a function's calls overlap entirely */
     .short_life = 48,         /* instructions; a value that lives no longer is seldom the one to be spilled */
     .horizon = 300,           /* instructions that the CPU looks ahead */
+    .private_budget = 16384,  /* bytes of private memory for all parts together, so that they stay in the first cache */
 };
