@@ -9,12 +9,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bool is_numbered(const char *name, const char *prefix) {
+    return lw_starts_with(name, prefix) && isdigit(name[strlen(prefix)]);
+}
+
 /* By LLVM's names for them; 0 for any other, such as one that inline assembly declares. */
 static unsigned register_bits(const char *name) {
-    if (!lw_starts_with(name, "%r"))
-        return 0;
-    unsigned bits = name[2] == 's' ? 16 : name[2] == 'd' ? 64 : 32;
-    return isdigit(name[bits == 32 ? 2 : 3]) ? bits : 0;
+    if (is_numbered(name, "%rs"))
+        return 16;
+    if (is_numbered(name, "%r"))
+        return 32;
+    if (is_numbered(name, "%rd"))
+        return 64;
+    return 0;
 }
 
 /* A store that is narrower than its register should take the low bits. Where a floating-point instruction wrote the
