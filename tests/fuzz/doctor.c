@@ -23,7 +23,7 @@ const char *lw_store_journal(const char *contents) {
 }
 
 static void read_journal(const char *contents) {
-    lw_list steps = {0}, again = {0};
+    lw_pool_list steps = {0}, again = {0};
     journal = contents;
     if (!lw_read_journal(&steps))
         require(!lw_write_journal(steps) && !lw_read_journal(&again) && again.count == steps.count);

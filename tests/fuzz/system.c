@@ -15,7 +15,7 @@
 #include "tools/doctor/linux/survey.h"
 
 static void read_binary(const lw_binary_file *file) {
-    lw_list libraries = lw_parse_linker_cache(file);
+    lw_pool_list libraries = lw_parse_linker_cache(file);
     lw_each_item (const lw_cached_library, library, libraries)
         require(strlen(library->name) < file->size && strlen(library->path) < file->size);
     const char *folder = lw_learn_loader_rules(file).folder;
@@ -27,7 +27,7 @@ static void read_binary(const lw_binary_file *file) {
 static void hear_trial(const char *bytes, size_t size) {
     lw_trial trial = {.step = "starting", .death = "ended"};
     lw_trial_hear(&trial, bytes, size);
-    lw_list devices = lw_trial_devices(&trial);
+    lw_pool_list devices = lw_trial_devices(&trial);
     lw_each_item (const lw_tried_device, device, devices)
         require(device->state == LW_DEVICE_UNTRIED || !strpbrk(device->output, "\r\x1b"));
     const char *library = lw_find_unopened_library(lw_describe_death(&trial));
@@ -102,7 +102,7 @@ int lw_cli_fail(const char *format, ...) {
     return LW_EXIT_FAILED;
 }
 
-static void read_command_line(lw_list words, bool runs_program) {
+static void read_command_line(lw_pool_list words, bool runs_program) {
     long long number = 1;
     const char *selector = NULL;
     lw_option_list list = {0};

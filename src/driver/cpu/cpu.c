@@ -72,9 +72,9 @@ static uint64_t most_threads(void) {
 
 static void open_cpu(void) {
     static struct _cl_device_id device;
-    static lw_cpu_state state;
+    static lw_cpu_device_state state;
     lw_resources machine = lw_find_resources();
-    state = (lw_cpu_state){lw_cpu_usable_isa(), lw_cpu_wanted_width(), lw_setting_number(LW_SETTING_CHECK)};
+    state = (lw_cpu_device_state){lw_cpu_usable_isa(), lw_cpu_wanted_width(), lw_setting_number(LW_SETTING_CHECK)};
     uint64_t threads = lw_setting_number(LW_SETTING_THREADS);
     machine.thread_count = threads ? threads : LW_MIN(machine.thread_count, most_threads());
     lw_pool_open(machine.thread_count);

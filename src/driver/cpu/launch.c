@@ -20,7 +20,7 @@ enum {
 
 lw_kernel_limits lw_cpu_kernel_limits(cl_device_id device, cl_kernel kernel) {
     const lw_kernel_info *info = lw_kernel_build_for(kernel, device)->info;
-    const lw_cpu_state *state = device->state;
+    const lw_cpu_device_state *state = device->state;
     return (lw_kernel_limits){
         .max_group_size = LW_CPU_MAX_GROUP_SIZE,
         .group_size_multiple = device->facts.group_size_multiple,
@@ -88,7 +88,7 @@ static uint32_t hints_of(cl_device_id device, cl_kernel kernel, const lw_launch 
 }
 
 cl_int lw_cpu_prepare_launch(cl_device_id device, cl_kernel kernel, lw_work *work) {
-    const lw_cpu_state *state = device->state;
+    const lw_cpu_device_state *state = device->state;
     lw_launch *launch = &work->launch;
     bool observes_group = launch->kernel->flags & LW_KERNEL_OBSERVES_GROUP;
     lw_cpu_variant variant = {.isa = state->isa, .width = state->width, .facts = facts_of_objects(kernel, launch)};

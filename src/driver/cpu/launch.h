@@ -9,7 +9,7 @@ typedef struct {
     lw_cpu_isa isa;
     unsigned width; /* lw_cpu_variant's */
     bool checks;
-} lw_cpu_state;
+} lw_cpu_device_state;
 
 lw_kernel_limits lw_cpu_kernel_limits(cl_device_id device, cl_kernel kernel);
 void lw_cpu_choose_group_size(cl_device_id device, cl_kernel kernel, lw_range *range);

@@ -78,16 +78,16 @@ void lw_report_replay(lw_replay_report *report, const lw_client_device *device, 
 }
 
 static int by_speed(const void *first, const void *second) {
-    const lw_trial *a = first, *b = second;
+    const lw_size_trial *a = first, *b = second;
     if (a->result != b->result)
         return (int)a->result - (int)b->result;
     return (a->timing.best > b->timing.best) - (a->timing.best < b->timing.best);
 }
 
-static void describe_fastest(lw_replay_report *report, const lw_tuning *tuning, const lw_trial *standard) {
+static void describe_fastest(lw_replay_report *report, const lw_tuning *tuning, const lw_size_trial *standard) {
     lw_text *text = &report->text;
     for (size_t i = 0; i < LW_MIN(tuning->count, SHOWN_TRIALS) && tuning->trials[i].result == LW_TRIAL_TIMED; i++) {
-        const lw_trial *trial = &tuning->trials[i];
+        const lw_size_trial *trial = &tuning->trials[i];
         lw_text_add(text, i ? "          " : "best      ");
         lw_format_extent(text, report->dimensions, trial->local);
         lw_text_add(text, ": ");
@@ -99,9 +99,9 @@ static void describe_fastest(lw_replay_report *report, const lw_tuning *tuning, 
     }
 }
 
-static void describe_rejected(lw_replay_report *report, const lw_tuning *tuning, lw_trial_result result) {
+static void describe_rejected(lw_replay_report *report, const lw_tuning *tuning, lw_size_trial_result result) {
     bool any = false;
-    for (const lw_trial *trial = tuning->trials; trial < tuning->trials + tuning->count; trial++) {
+    for (const lw_size_trial *trial = tuning->trials; trial < tuning->trials + tuning->count; trial++) {
         if (trial->result == result) {
             lw_text_add(&report->text, any ? ", " : outcomes[result].words);
             lw_format_extent(&report->text, report->dimensions, trial->local);
@@ -114,7 +114,7 @@ static void describe_rejected(lw_replay_report *report, const lw_tuning *tuning,
 static void write_trials(lw_replay_report *report, const lw_tuning *tuning) {
     lw_json_string(&report->json, "replayed_on", tuning->device);
     lw_json_begin_array(&report->json, "trials");
-    for (const lw_trial *trial = tuning->trials; trial < tuning->trials + tuning->count; trial++) {
+    for (const lw_size_trial *trial = tuning->trials; trial < tuning->trials + tuning->count; trial++) {
         lw_json_begin_object(&report->json, NULL);
         write_extent(report, "group_size", trial->local);
         lw_json_string(&report->json, "outcome", outcomes[trial->result].id);
@@ -126,11 +126,11 @@ static void write_trials(lw_replay_report *report, const lw_tuning *tuning) {
 }
 
 void lw_report_tuning(lw_replay_report *report, lw_tuning *tuning) {
-    lw_trial standard = tuning->trials[0];
+    lw_size_trial standard = tuning->trials[0];
     qsort(tuning->trials, tuning->count, sizeof *tuning->trials, by_speed);
     lw_text_format(&report->text, "tuned     on %s; sizes tried: %zu\n", tuning->device, tuning->count);
     describe_fastest(report, tuning, &standard);
-    for (lw_trial_result result = LW_TRIAL_DIFFERS; result <= LW_TRIAL_CRASHED; result++)
+    for (lw_size_trial_result result = LW_TRIAL_DIFFERS; result <= LW_TRIAL_CRASHED; result++)
         describe_rejected(report, tuning, result);
     write_trials(report, tuning);
 }

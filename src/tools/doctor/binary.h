@@ -9,7 +9,7 @@
 typedef struct {
     const char *library; /* NULL for an ELF symbol, which any library may provide */
     const char *name;
-} lw_import;
+} lw_binary_import;
 
 typedef struct {
     const char *path;
@@ -18,21 +18,21 @@ typedef struct {
     const char *damage;       /* NULL, or why the system would refuse the file: "is empty" */
     const char *architecture; /* "x86-64", "32-bit x86"; NULL only when damaged */
     bool is_library;
-    lw_list needed; /* names of libraries */
+    lw_pool_list needed; /* names of libraries */
 
     /* OpenCL's functions only. A file without a table of symbols has neither. */
     bool has_symbols;
-    lw_list imports; /* lw_import */
-    lw_list exports; /* names */
+    lw_pool_list imports; /* lw_binary_import */
+    lw_pool_list exports; /* names */
 
     /* ELF only */
     const char *soname, *rpath, *runpath;
-    lw_list versions;        /* names of the symbol versions that it defines */
-    lw_list needed_versions; /* lw_import */
+    lw_pool_list versions;        /* names of the symbol versions that it defines */
+    lw_pool_list needed_versions; /* lw_binary_import */
 } lw_binary_file;
 
 /* NULL when there is no such file. One file always gives the same binary, which stays mapped. */
-const lw_binary_file *lw_open_binary(const char *path);
+const lw_binary_file *lw_open_binary_file(const char *path);
 
 lw_binary_file *lw_read_elf(const void *data, size_t size);
 lw_binary_file *lw_read_pe(const void *data, size_t size);

@@ -22,11 +22,11 @@ static const char *find_conflict(const lw_doctor_options *options) {
     return NULL;
 }
 
-static lw_list collect_repairs(const lw_report *report) {
-    lw_list repairs = {0};
+static lw_pool_list collect_repairs(const lw_report *report) {
+    lw_pool_list repairs = {0};
     lw_each_item (const lw_finding, finding, report->findings)
         if (finding->repair)
-            lw_list_add(&repairs, finding->repair);
+            lw_pool_list_add(&repairs, finding->repair);
     return repairs;
 }
 
@@ -34,7 +34,7 @@ static lw_exam *examine_and_repair(const lw_doctor_options *options, const lw_bi
                                    lw_dialogue *dialogue) {
     lw_exam *exam = lw_examine(program, options->seconds);
     for (int round = 0; options->fix && round < MOST_ROUNDS_OF_REPAIR; round++) {
-        lw_list repairs = collect_repairs(exam->report);
+        lw_pool_list repairs = collect_repairs(exam->report);
         size_t made = lw_make_repairs(repairs, dialogue);
         if (made)
             exam = lw_examine(program, options->seconds);

@@ -12,10 +12,10 @@ lw_finding *lw_blame(lw_driver *driver, lw_finding *finding) {
 }
 
 const char *lw_command_to_unlist(const char *variable, const char *item) {
-    lw_list kept = {0}, items = lw_split(getenv(variable), lw_path_separator);
+    lw_pool_list kept = {0}, items = lw_split(getenv(variable), lw_path_separator);
     lw_each_item (const char, other, items)
         if (*other && strcmp(other, item) != 0)
-            lw_list_add(&kept, other);
+            lw_pool_list_add(&kept, other);
     return lw_command_to_set(variable, kept.count ? lw_join(kept, lw_path_separator) : NULL);
 }
 
@@ -98,7 +98,7 @@ static const char *find_missing_entry(const lw_exam *exam, const lw_binary_file 
         lw_binary_find_string(binary, "OCL_ICD_VENDORS"))
         return "is a loader, not a driver";
     if (!lw_can_try(exam) && binary->has_symbols &&
-        !lw_list_has_string(binary->exports, "clGetExtensionFunctionAddress"))
+        !lw_pool_list_has_string(binary->exports, "clGetExtensionFunctionAddress"))
         return "does not export clGetExtensionFunctionAddress";
     return NULL;
 }

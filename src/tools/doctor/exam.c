@@ -23,7 +23,7 @@ bool lw_check_loader_file(lw_exam *exam, const lw_binary_file *loader) {
         finding = lw_add_finding(exam->report, LW_CAUSE_WRONG_ARCHITECTURE,
                                  "%s is built for %s, but lies where %s programs look for their loader.", loader->path,
                                  loader->architecture, exam->architecture);
-    else if (loader->has_symbols && !lw_list_has_string(loader->exports, "clGetPlatformIDs"))
+    else if (loader->has_symbols && !lw_pool_list_has_string(loader->exports, "clGetPlatformIDs"))
         finding = lw_add_finding(exam->report, LW_CAUSE_CORRUPT_LIBRARY,
                                  "%s is no OpenCL loader: it does not export clGetPlatformIDs.", loader->path);
     else
@@ -32,38 +32,39 @@ bool lw_check_loader_file(lw_exam *exam, const lw_binary_file *loader) {
     return false;
 }
 
-static bool comes_from(const lw_import *import, const lw_binary_file *loader) {
+static bool comes_from(const lw_binary_import *import, const lw_binary_file *loader) {
     const char *name = loader->soname ? loader->soname : lw_file_name(loader->path);
     return !import->library || strcasecmp(import->library, name) == 0;
 }
 
-lw_list lw_loader_lacks(const lw_binary_file *loader, const lw_binary_file *importer) {
-    lw_list lacking = {0};
+lw_pool_list lw_loader_lacks(const lw_binary_file *loader, const lw_binary_file *importer) {
+    lw_pool_list lacking = {0};
     /* The dynamic linker accepts a library with no versions at all. */
-    lw_each_item (const lw_import, version, importer->needed_versions)
+    lw_each_item (const lw_binary_import, version, importer->needed_versions)
         if (comes_from(version, loader) && loader->versions.count &&
-            !lw_list_has_string(loader->versions, version->name))
-            lw_list_add(&lacking, version->name);
-    lw_each_item (const lw_import, function, importer->imports)
-        if (comes_from(function, loader) && loader->has_symbols && !lw_list_has_string(loader->exports, function->name))
-            lw_list_add(&lacking, function->name);
+            !lw_pool_list_has_string(loader->versions, version->name))
+            lw_pool_list_add(&lacking, version->name);
+    lw_each_item (const lw_binary_import, function, importer->imports)
+        if (comes_from(function, loader) && loader->has_symbols &&
+            !lw_pool_list_has_string(loader->exports, function->name))
+            lw_pool_list_add(&lacking, function->name);
     return lacking;
 }
 
 /* An ELF symbol names no library, and one such as clFFT's may look like OpenCL's. */
-static bool is_provided(const char *name, lw_list binaries) {
+static bool is_provided(const char *name, lw_pool_list binaries) {
     lw_each_item (const lw_binary_file, binary, binaries)
-        if (lw_list_has_string(binary->exports, name))
+        if (lw_pool_list_has_string(binary->exports, name))
             return true;
     return false;
 }
 
-void lw_check_loader_age(lw_exam *exam, lw_list importers) {
+void lw_check_loader_age(lw_exam *exam, lw_pool_list importers) {
     lw_each_item (const lw_binary_file, importer, importers) {
-        lw_list lacking = {0}, candidates = lw_loader_lacks(exam->loader, importer);
+        lw_pool_list lacking = {0}, candidates = lw_loader_lacks(exam->loader, importer);
         lw_each_item (const char, name, candidates)
             if (!is_provided(name, importers))
-                lw_list_add(&lacking, name);
+                lw_pool_list_add(&lacking, name);
         if (lacking.count) {
             lw_finding *finding = lw_add_finding(exam->report, LW_CAUSE_OLD_LOADER, "%s needs %s, which %s lacks.",
                                                  importer->path, lw_join(lacking, ", "), exam->loader->path);

@@ -23,7 +23,7 @@ typedef struct {
     const lw_binary_file *loader; /* NULL when there is none; perhaps an unusable one */
     const char *loader_kind;      /* "ocl-icd", "Khronos", or NULL */
     bool loader_is_usable;
-    lw_list drivers;
+    lw_pool_list drivers;
     struct lw_survey *survey; /* what only one system's rules know */
 } lw_exam;
 
@@ -40,9 +40,9 @@ lw_trial *lw_try_driver(const lw_exam *exam, const lw_binary_file *library);
 /* Adds a finding and returns false, unless the library is sound and of the right architecture. */
 bool lw_check_loader_file(lw_exam *exam, const lw_binary_file *loader);
 /* Adds a finding if the loader lacks something that one of the binaries imports. */
-void lw_check_loader_age(lw_exam *exam, lw_list importers);
+void lw_check_loader_age(lw_exam *exam, lw_pool_list importers);
 /* The OpenCL functions and symbol versions that `importer` needs and `loader` lacks. */
-lw_list lw_loader_lacks(const lw_binary_file *loader, const lw_binary_file *importer);
+lw_pool_list lw_loader_lacks(const lw_binary_file *loader, const lw_binary_file *importer);
 
 /* Asks one of lw_insights, if this system has it. */
 #define LW_EXPLAIN(insight, exam, driver, symptom) (lw_insights.insight && lw_insights.insight(exam, driver, symptom))

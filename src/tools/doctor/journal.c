@@ -34,7 +34,7 @@ static lw_icd_place read_place(const char *key, const char *name) {
 }
 
 static lw_step *read_step(const char *line) {
-    lw_list fields = lw_split(line, "\t");
+    lw_pool_list fields = lw_split(line, "\t");
     char **field = (char **)fields.items;
     for (size_t kind = 0; kind < LW_COUNT(kinds) && fields.count == FIELD_COUNT; kind++)
         if (strcmp(field[0], kinds[kind]) == 0)
@@ -42,9 +42,9 @@ static lw_step *read_step(const char *line) {
     return NULL;
 }
 
-const char *lw_read_journal(lw_list *steps) {
+const char *lw_read_journal(lw_pool_list *steps) {
     const char *contents = NULL, *failure = lw_load_journal(&contents);
-    lw_list lines = lw_split(contents, "\r\n");
+    lw_pool_list lines = lw_split(contents, "\r\n");
     if (failure || !contents)
         return failure;
     if (strcmp(lines.items[0], heading) != 0)
@@ -53,14 +53,14 @@ const char *lw_read_journal(lw_list *steps) {
         const char *line = lines.items[i];
         const lw_step *step = read_step(line);
         if (step)
-            lw_list_add(steps, step);
+            lw_pool_list_add(steps, step);
         else if (*line)
             return lw_phrase("%s has a damaged line: %s", lw_journal_path(), line);
     }
     return NULL;
 }
 
-const char *lw_write_journal(lw_list steps) {
+const char *lw_write_journal(lw_pool_list steps) {
     lw_text text = {0};
     lw_text_format(&text, "%s\n", heading);
     lw_each_item (const lw_step, step, steps) {

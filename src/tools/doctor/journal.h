@@ -11,5 +11,5 @@ typedef struct {
     lw_icd_place other; /* where a move ends; of a creation, `other.name` is the library, or "" for a folder */
 } lw_step;
 
-const char *lw_read_journal(lw_list *steps);
-const char *lw_write_journal(lw_list steps);
+const char *lw_read_journal(lw_pool_list *steps);
+const char *lw_write_journal(lw_pool_list steps);

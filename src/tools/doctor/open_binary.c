@@ -20,8 +20,8 @@ static lw_binary_file *map_binary(const char *path, const lw_file_facts *facts) 
     return lw_read_native_binary(data, facts->size);
 }
 
-const lw_binary_file *lw_open_binary(const char *path) {
-    static lw_list opened;
+const lw_binary_file *lw_open_binary_file(const char *path) {
+    static lw_pool_list opened;
     lw_file_facts facts;
     if (!lw_inspect_path(path, &facts))
         return NULL;
@@ -30,6 +30,6 @@ const lw_binary_file *lw_open_binary(const char *path) {
             return file->binary;
     lw_binary_file *binary = map_binary(path, &facts);
     binary->path = path;
-    lw_list_add(&opened, LW_NEW(opened_file, facts, binary));
+    lw_pool_list_add(&opened, LW_NEW(opened_file, facts, binary));
     return binary;
 }

@@ -92,7 +92,7 @@ static void read_exports(const reader *pe) {
     for (uint64_t i = 0; i < count; i++) {
         const char *name = lw_binary_string(pe->binary, follow(pe, names + 4 * i));
         if (lw_is_opencl_function(name))
-            lw_list_add(&pe->binary->exports, name);
+            lw_pool_list_add(&pe->binary->exports, name);
     }
 }
 
@@ -105,7 +105,7 @@ static void read_imports_from(const reader *pe, const char *library, uint64_t ta
         bool by_ordinal = entry >> (8 * width - 1);
         const char *name = by_ordinal ? NULL : lw_binary_string(pe->binary, offset_of(pe, entry) + IMPORT_HINT_SIZE);
         if (lw_is_opencl_function(name))
-            lw_list_add(&pe->binary->imports, LW_NEW(lw_import, library, name));
+            lw_pool_list_add(&pe->binary->imports, LW_NEW(lw_binary_import, library, name));
     }
 }
 
@@ -115,7 +115,7 @@ static void read_imports(const reader *pe) {
         const char *library = lw_binary_string(pe->binary, follow(pe, import + IMPORT_LIBRARY));
         if (!library)
             break;
-        lw_list_add(&pe->binary->needed, library);
+        lw_pool_list_add(&pe->binary->needed, library);
         /* Some linkers leave the lookup table out; on disk, the address table is a copy of it. */
         uint64_t table = read_dword(pe, import + IMPORT_LOOKUP_TABLE) ? IMPORT_LOOKUP_TABLE : IMPORT_ADDRESS_TABLE;
         read_imports_from(pe, library, follow(pe, import + table));

@@ -41,7 +41,7 @@ void lw_pool_release(void) {
     }
 }
 
-void lw_list_add(lw_list *list, const void *item) {
+void lw_pool_list_add(lw_pool_list *list, const void *item) {
     bool full = (list->count & (list->count + 1)) == 0; /* with its NULL, a full list has a power of two of slots */
     if (full) {
         void **items = allocate(2 * (list->count + 1) * sizeof *items);
@@ -52,19 +52,19 @@ void lw_list_add(lw_list *list, const void *item) {
     list->items[list->count++] = (void *)item;
 }
 
-void lw_list_add_once(lw_list *list, const void *item) {
+void lw_pool_list_add_once(lw_pool_list *list, const void *item) {
     lw_each_item (const void, earlier, *list)
         if (earlier == item)
             return;
-    lw_list_add(list, item);
+    lw_pool_list_add(list, item);
 }
 
-void lw_list_extend(lw_list *list, lw_list more) {
+void lw_pool_list_extend(lw_pool_list *list, lw_pool_list more) {
     lw_each_item (void, item, more)
-        lw_list_add(list, item);
+        lw_pool_list_add(list, item);
 }
 
-bool lw_list_has_string(lw_list list, const char *string) {
+bool lw_pool_list_has_string(lw_pool_list list, const char *string) {
     lw_each_item (const char, item, list)
         if (strcmp(item, string) == 0)
             return true;
@@ -93,17 +93,17 @@ char *lw_phrase(const char *format, ...) {
     return phrase;
 }
 
-lw_list lw_split(const char *string, const char *separators) {
-    lw_list parts = {0};
+lw_pool_list lw_split(const char *string, const char *separators) {
+    lw_pool_list parts = {0};
     while (string) {
         size_t length = strcspn(string, separators);
-        lw_list_add(&parts, lw_pool_copy(string, length));
+        lw_pool_list_add(&parts, lw_pool_copy(string, length));
         string = string[length] ? string + length + 1 : NULL;
     }
     return parts;
 }
 
-char *lw_join(lw_list strings, const char *separator) {
+char *lw_join(lw_pool_list strings, const char *separator) {
     lw_text text = {0};
     for (size_t i = 0; i < strings.count; i++)
         lw_text_format(&text, "%s%s", i ? separator : "", (const char *)strings.items[i]);

@@ -7,7 +7,7 @@
 typedef struct {
     void **items; /* NULL, or followed by a NULL */
     size_t count;
-} lw_list;
+} lw_pool_list;
 
 /* Items are never NULL. The body must not add to the list. */
 #define lw_each_item(type, item, list)               \
@@ -20,18 +20,18 @@ typedef struct {
 void *lw_pool_copy(const void *bytes, size_t size);
 void lw_pool_release(void);
 
-void lw_list_add(lw_list *list, const void *item);
-void lw_list_add_once(lw_list *list, const void *item);
-void lw_list_extend(lw_list *list, lw_list more);
-bool lw_list_has_string(lw_list list, const char *string);
+void lw_pool_list_add(lw_pool_list *list, const void *item);
+void lw_pool_list_add_once(lw_pool_list *list, const void *item);
+void lw_pool_list_extend(lw_pool_list *list, lw_pool_list more);
+bool lw_pool_list_has_string(lw_pool_list list, const char *string);
 
 char *lw_phrase(const char *format, ...) LW_PRINTF(1, 2);
 char *lw_vphrase(const char *format, va_list arguments) LW_PRINTF(1, 0);
 /* Moves the text into the pool. */
 char *lw_pool_text(lw_text *text);
 /* Empty parts are kept; NULL has no parts. */
-lw_list lw_split(const char *string, const char *separators);
-char *lw_join(lw_list strings, const char *separator);
+lw_pool_list lw_split(const char *string, const char *separators);
+char *lw_join(lw_pool_list strings, const char *separator);
 /* Spells control characters and a byte order mark as C escapes. */
 char *lw_visible(const char *string);
 

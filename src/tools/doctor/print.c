@@ -32,7 +32,7 @@ static void print_line(const char *label, const char *line) {
 
 /* Commands and quoted output stay whole. */
 static void print_paragraphs(const char *label, const char *text) {
-    lw_list lines = lw_split(text, "\n");
+    lw_pool_list lines = lw_split(text, "\n");
     lw_each_item (const char, line, lines) {
         bool stays_whole = *line == ' ' || *line == '|';
         for (const char *rest = line; *rest; label = "") {
@@ -81,7 +81,7 @@ static void print_verdict(const lw_exam *exam, bool was_fixing) {
     putchar('\n');
 }
 
-void lw_print_text(const lw_exam *exam, bool was_fixing, lw_list changes) {
+void lw_print_text(const lw_exam *exam, bool was_fixing, lw_pool_list changes) {
     print_chain(exam);
     lw_each_item (const lw_finding, finding, exam->report->findings) {
         putchar('\n');
@@ -94,7 +94,7 @@ void lw_print_text(const lw_exam *exam, bool was_fixing, lw_list changes) {
         printf("`%s --undo` takes the changes back.\n", lw_doctor_command);
 }
 
-static void write_strings(lw_json *json, const char *key, lw_list strings) {
+static void write_strings(lw_json *json, const char *key, lw_pool_list strings) {
     lw_json_begin_array(json, key);
     lw_each_item (const char, string, strings)
         lw_json_string(json, NULL, string);
@@ -138,7 +138,7 @@ static void write_driver(lw_json *json, const lw_driver *driver) {
     lw_json_end_object(json);
 }
 
-void lw_print_json(const lw_exam *exam, lw_list changes) {
+void lw_print_json(const lw_exam *exam, lw_pool_list changes) {
     lw_json json = {0};
     lw_json_begin_object(&json, NULL);
     lw_json_begin_array(&json, "causes");

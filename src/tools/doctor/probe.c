@@ -37,7 +37,7 @@ static void *loader_function(const char *name) {
 #define CALL(function) \
     (loader_function(#function) ? (__typeof__(&(function)))loader_function(#function) : driver->function)
 
-LW_PRINTF(2, 3) static void say(lw_record record, const char *format, ...) {
+LW_PRINTF(2, 3) static void say(lw_probe_record record, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     printf("\n%c%c%s\n", LW_RECORD_MARK, record, lw_vphrase(format, arguments));

@@ -5,16 +5,16 @@
 
 #include <string.h>
 
-static lw_list plan(const lw_repair *repair) {
-    lw_list steps = {0};
+static lw_pool_list plan(const lw_repair *repair) {
+    lw_pool_list steps = {0};
     if (repair->set_aside)
-        lw_list_add(&steps, LW_NEW(lw_step, LW_STEP_MOVE, *repair->set_aside, lw_place_aside(repair->set_aside)));
+        lw_pool_list_add(&steps, LW_NEW(lw_step, LW_STEP_MOVE, *repair->set_aside, lw_place_aside(repair->set_aside)));
     if (!repair->create)
         return steps;
-    lw_list folders = lw_missing_folders(repair->create);
+    lw_pool_list folders = lw_missing_folders(repair->create);
     lw_each_item (const lw_icd_place, folder, folders)
-        lw_list_add(&steps, LW_NEW(lw_step, LW_STEP_CREATE, *folder, {.name = ""}));
-    lw_list_add(&steps, LW_NEW(lw_step, LW_STEP_CREATE, *repair->create, {.name = repair->library}));
+        lw_pool_list_add(&steps, LW_NEW(lw_step, LW_STEP_CREATE, *folder, {.name = ""}));
+    lw_pool_list_add(&steps, LW_NEW(lw_step, LW_STEP_CREATE, *repair->create, {.name = repair->library}));
     return steps;
 }
 
@@ -49,8 +49,8 @@ static const char *take_back(const lw_step *step) {
 }
 
 /* Returns the steps that could not be taken back, in their order. */
-static lw_list take_all_back(lw_list steps, FILE *stream, lw_list *changes) {
-    lw_list stuck = {0}, ordered = {0};
+static lw_pool_list take_all_back(lw_pool_list steps, FILE *stream, lw_pool_list *changes) {
+    lw_pool_list stuck = {0}, ordered = {0};
     for (size_t i = steps.count; i-- > 0;) {
         const lw_step *step = steps.items[i];
         const char *what = describe(step), *failure;
@@ -58,36 +58,36 @@ static lw_list take_all_back(lw_list steps, FILE *stream, lw_list *changes) {
             fprintf(stream, "Left alone, for it has changed since: %s\n", lw_visible(what));
         } else if ((failure = take_back(step))) {
             fprintf(stream, "Cannot undo: %s: %s\n", lw_visible(what), lw_visible(failure));
-            lw_list_add(&stuck, step);
+            lw_pool_list_add(&stuck, step);
         } else {
             fprintf(stream, "Undone: %s\n", lw_visible(what));
-            lw_list_add(changes, lw_phrase("undo: %s", what));
+            lw_pool_list_add(changes, lw_phrase("undo: %s", what));
         }
     }
     for (size_t i = stuck.count; i-- > 0;)
-        lw_list_add(&ordered, stuck.items[i]);
+        lw_pool_list_add(&ordered, stuck.items[i]);
     return ordered;
 }
 
-static const char *record(lw_list earlier, lw_list steps) {
-    lw_list all = {0};
-    lw_list_extend(&all, earlier);
-    lw_list_extend(&all, steps);
+static const char *record(lw_pool_list earlier, lw_pool_list steps) {
+    lw_pool_list all = {0};
+    lw_pool_list_extend(&all, earlier);
+    lw_pool_list_extend(&all, steps);
     return lw_write_journal(all);
 }
 
 /* Takes all the steps or none. */
-static const char *take_all(lw_list steps, lw_dialogue *dialogue) {
-    lw_list earlier = {0}, taken = {0};
+static const char *take_all(lw_pool_list steps, lw_dialogue *dialogue) {
+    lw_pool_list earlier = {0}, taken = {0};
     const char *failure = lw_read_journal(&earlier);
     if (failure || (failure = record(earlier, steps)))
         return failure;
     lw_each_item (const lw_step, step, steps) {
         if ((failure = take(step))) {
-            record(earlier, take_all_back(taken, dialogue->stream, &(lw_list){0}));
+            record(earlier, take_all_back(taken, dialogue->stream, &(lw_pool_list){0}));
             return failure;
         }
-        lw_list_add(&taken, step);
+        lw_pool_list_add(&taken, step);
     }
     return NULL;
 }
@@ -109,7 +109,7 @@ static bool user_agrees(const lw_dialogue *dialogue) {
 }
 
 static bool make_repair(const lw_repair *repair, lw_dialogue *dialogue) {
-    lw_list steps = plan(repair);
+    lw_pool_list steps = plan(repair);
     lw_each_item (const lw_step, step, steps)
         fprintf(dialogue->stream, "Change: %s\n", lw_visible(describe(step)));
     if (!user_agrees(dialogue)) {
@@ -123,11 +123,11 @@ static bool make_repair(const lw_repair *repair, lw_dialogue *dialogue) {
     }
     fputs("Done.\n\n", dialogue->stream);
     lw_each_item (const lw_step, step, steps)
-        lw_list_add(&dialogue->changes, describe(step));
+        lw_pool_list_add(&dialogue->changes, describe(step));
     return true;
 }
 
-size_t lw_make_repairs(lw_list repairs, lw_dialogue *dialogue) {
+size_t lw_make_repairs(lw_pool_list repairs, lw_dialogue *dialogue) {
     size_t made = 0;
     lw_each_item (const lw_repair, repair, repairs)
         made += make_repair(repair, dialogue);
@@ -135,7 +135,7 @@ size_t lw_make_repairs(lw_list repairs, lw_dialogue *dialogue) {
 }
 
 bool lw_undo_repairs(lw_dialogue *dialogue) {
-    lw_list steps = {0}, stuck = {0};
+    lw_pool_list steps = {0}, stuck = {0};
     const char *failure = lw_read_journal(&steps);
     if (!failure && !steps.count) {
         fprintf(dialogue->stream, "Nothing to undo: %s records no change. Undo as the user who ran --fix.\n",

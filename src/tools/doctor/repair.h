@@ -22,11 +22,11 @@ typedef struct {
 typedef struct {
     FILE *stream;
     bool asks;
-    lw_list changes; /* strings: what has been done */
+    lw_pool_list changes; /* strings: what has been done */
 } lw_dialogue;
 
 /* Shows each repair, and makes it if the user agrees. Returns how many it made. */
-size_t lw_make_repairs(lw_list repairs, lw_dialogue *dialogue);
+size_t lw_make_repairs(lw_pool_list repairs, lw_dialogue *dialogue);
 
 /* Takes back every repair, latest first. What cannot be taken back stays on record for another try. */
 bool lw_undo_repairs(lw_dialogue *dialogue);

@@ -23,7 +23,7 @@ lw_finding *lw_add_finding(lw_report *report, lw_cause cause, const char *eviden
     va_start(arguments, evidence);
     lw_finding *finding = LW_NEW(lw_finding, .cause = cause, .evidence = lw_vphrase(evidence, arguments));
     va_end(arguments);
-    lw_list_add(&report->findings, finding);
+    lw_pool_list_add(&report->findings, finding);
     return finding;
 }
 
@@ -32,8 +32,8 @@ void lw_add_note(lw_report *report, const char *format, ...) {
     va_start(arguments, format);
     const char *note = lw_vphrase(format, arguments);
     va_end(arguments);
-    if (!lw_list_has_string(report->notes, note))
-        lw_list_add(&report->notes, note);
+    if (!lw_pool_list_has_string(report->notes, note))
+        lw_pool_list_add(&report->notes, note);
 }
 
 bool lw_has_finding(const lw_report *report, lw_cause cause) {
@@ -66,7 +66,7 @@ void lw_advise_command(lw_finding *finding, const char *format, ...) {
 void lw_advise_repair(lw_finding *finding, const char *sentence, lw_repair repair) {
     finding->repair = lw_pool_copy(&repair, sizeof repair);
     lw_advise_text(finding, "%s", sentence);
-    lw_list commands = lw_repair_commands(&repair);
+    lw_pool_list commands = lw_repair_commands(&repair);
     lw_each_item (const char, command, commands)
         lw_advise_command(finding, "%s", command);
 }

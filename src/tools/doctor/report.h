@@ -17,8 +17,8 @@ typedef struct {
 } lw_finding;
 
 typedef struct {
-    lw_list findings;
-    lw_list notes; /* strings: worth knowing, but nothing is wrong */
+    lw_pool_list findings;
+    lw_pool_list notes; /* strings: worth knowing, but nothing is wrong */
 } lw_report;
 
 const char *lw_cause_id(lw_cause cause);

@@ -36,7 +36,7 @@ bool lw_place_is_as_created(const lw_icd_place *place, const char *library);
 const char *lw_remove_place(const lw_icd_place *place);
 /* The folders that must be made before the place can be, outermost first, as places. Creating one with the library ""
  * makes it, and it is as created while it is empty. */
-lw_list lw_missing_folders(const lw_icd_place *place);
+lw_pool_list lw_missing_folders(const lw_icd_place *place);
 
 const char *lw_journal_path(void);
 /* Leaves `contents` alone when there is no journal. */
@@ -75,7 +75,7 @@ extern const struct lw_insights {
 
 /* Remedies in this system's words */
 
-lw_list lw_repair_commands(const lw_repair *repair);
+lw_pool_list lw_repair_commands(const lw_repair *repair);
 /* NULL unsets the variable. */
 const char *lw_command_to_set(const char *variable, const char *value);
 void lw_advise_reinstalling(lw_finding *finding, const char *path);

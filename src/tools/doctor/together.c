@@ -83,11 +83,11 @@ static bool is_known(const lw_exam *exam, const lw_tried_platform *platform) {
     return false;
 }
 
-static lw_list unknown_platforms(const lw_exam *exam, const lw_trial *trial) {
-    lw_list unknown = {0};
+static lw_pool_list unknown_platforms(const lw_exam *exam, const lw_trial *trial) {
+    lw_pool_list unknown = {0};
     lw_each_item (const lw_tried_platform, platform, trial->platforms)
         if (!is_known(exam, platform))
-            lw_list_add(&unknown, platform);
+            lw_pool_list_add(&unknown, platform);
     return unknown;
 }
 
@@ -98,7 +98,7 @@ static void adopt_unknown_platforms(lw_exam *exam, lw_probe_request request) {
     trial->platforms = unknown_platforms(exam, trial);
     lw_driver *driver = LW_NEW(lw_driver, .origin = "the loader itself", .name = exam->loader->path,
                                .binary = exam->loader, .trial = trial);
-    lw_list_add(&exam->drivers, driver);
+    lw_pool_list_add(&exam->drivers, driver);
     lw_judge_trial(exam, driver);
 }
 

@@ -13,19 +13,20 @@ static lw_tried_platform *last_platform(const lw_trial *trial) {
 }
 
 static void add_platform(lw_trial *trial, const char *text) {
-    lw_list fields = lw_split(text, "\t");
+    lw_pool_list fields = lw_split(text, "\t");
     trial->device = NULL;
     if (fields.count == 2)
-        lw_list_add(&trial->platforms, LW_NEW(lw_tried_platform, .name = fields.items[0], .version = fields.items[1]));
+        lw_pool_list_add(&trial->platforms,
+                         LW_NEW(lw_tried_platform, .name = fields.items[0], .version = fields.items[1]));
 }
 
 static void add_device(lw_trial *trial, const char *text) {
-    lw_list fields = lw_split(text, "\t");
+    lw_pool_list fields = lw_split(text, "\t");
     if (fields.count != 3 || !last_platform(trial))
         return;
     trial->device = LW_NEW(lw_tried_device, .type = fields.items[0], .vendor = strtoul(fields.items[1], NULL, 10),
                            .name = fields.items[2]);
-    lw_list_add(&last_platform(trial)->devices, trial->device);
+    lw_pool_list_add(&last_platform(trial)->devices, trial->device);
 }
 
 static void judge_device(lw_trial *trial, lw_device_state state, const char *trouble) {
@@ -34,7 +35,7 @@ static void judge_device(lw_trial *trial, lw_device_state state, const char *tro
     trial->device->state = state;
     trial->device->trouble = trouble;
     trial->device->output = lw_quote_output(trial);
-    trial->output = (lw_list){0};
+    trial->output = (lw_pool_list){0};
 }
 
 static void add_failed_call(lw_trial *trial, const char *call) {
@@ -46,7 +47,7 @@ static void add_failed_call(lw_trial *trial, const char *call) {
         trial->failed_call = call;
 }
 
-static void hear_record(lw_trial *trial, lw_record record, const char *text) {
+static void hear_record(lw_trial *trial, lw_probe_record record, const char *text) {
     switch (record) {
     case LW_RECORD_STEP:
         trial->step = text;
@@ -81,9 +82,9 @@ static void hear_record(lw_trial *trial, lw_record record, const char *text) {
 /* The lines are reused, for a driver may print without end. */
 static void hear_output(lw_trial *trial, const char *line) {
     static const char blank[LONGEST_LINE];
-    lw_list *output = &trial->output;
+    lw_pool_list *output = &trial->output;
     if (output->count < LINES_KEPT) {
-        lw_list_add(output, lw_pool_copy(blank, sizeof blank));
+        lw_pool_list_add(output, lw_pool_copy(blank, sizeof blank));
     } else {
         void *oldest = output->items[0];
         memmove(output->items, output->items + 1, (LINES_KEPT - 1) * sizeof oldest);
@@ -168,16 +169,16 @@ const char *lw_describe_death(const lw_trial *trial) {
     return lw_phrase("%s while %s%s.%s", trial->death, trial->step, device, lw_quote_output(trial));
 }
 
-lw_list lw_trial_devices(const lw_trial *trial) {
-    lw_list devices = {0};
+lw_pool_list lw_trial_devices(const lw_trial *trial) {
+    lw_pool_list devices = {0};
     if (trial)
         lw_each_item (const lw_tried_platform, platform, trial->platforms)
-            lw_list_extend(&devices, platform->devices);
+            lw_pool_list_extend(&devices, platform->devices);
     return devices;
 }
 
 bool lw_trial_has_working_device(const lw_trial *trial) {
-    lw_list devices = lw_trial_devices(trial);
+    lw_pool_list devices = lw_trial_devices(trial);
     lw_each_item (const lw_tried_device, device, devices)
         if (device->state == LW_DEVICE_WORKS)
             return true;

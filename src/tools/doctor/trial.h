@@ -15,18 +15,18 @@ typedef struct {
 
 typedef struct {
     const char *name, *version;
-    lw_list devices;
+    lw_pool_list devices;
     const char *failed_call; /* while listing them, or NULL */
 } lw_tried_platform;
 
 typedef struct {
-    lw_list platforms;
+    lw_pool_list platforms;
     const char *unloadable, *not_a_driver, *failed_call; /* each NULL, or the reason */
     const char *step;                                    /* the last one that it began */
     lw_tried_device *device;                             /* the one in hand at that step, or NULL */
     bool finished, timed_out;
-    const char *death; /* how a child ended that did not finish: "was killed by SIGSEGV" */
-    lw_list output;    /* the last lines that the driver printed */
+    const char *death;   /* how a child ended that did not finish: "was killed by SIGSEGV" */
+    lw_pool_list output; /* the last lines that the driver printed */
     lw_text line;
 } lw_trial;
 
@@ -41,5 +41,5 @@ const char *lw_describe_death(const lw_trial *trial);
 /* Nothing, or a line break and the lines that the driver printed. */
 const char *lw_quote_output(const lw_trial *trial);
 
-lw_list lw_trial_devices(const lw_trial *trial);
+lw_pool_list lw_trial_devices(const lw_trial *trial);
 bool lw_trial_has_working_device(const lw_trial *trial);

@@ -28,7 +28,7 @@ static void read_parameters(lw_function *function, const char *parameters, const
         parameters += strspn(parameters, "(, ");
         arguments += strspn(arguments, "(, ");
         int length = item_length(parameters), name_length = item_length(arguments);
-        lw_parameter *parameter = &function->parameters[function->parameter_count++];
+        lw_function_parameter *parameter = &function->parameters[function->parameter_count++];
         snprintf(parameter->name, sizeof parameter->name, "%.*s", name_length, arguments);
         int type_length = length - name_length - (parameters[length - name_length - 1] == ' ');
         if (strchr(")]", parameters[length - 1]))
@@ -54,7 +54,7 @@ static int find_typed(const lw_function *function, const char *type, const char 
     return LW_ABSENT;
 }
 
-static lw_role role_of(lw_function_id id, const lw_function *function) {
+static lw_function_role role_of(lw_function_id id, const lw_function *function) {
     const char *name = function->name;
     if (id == LW_clEnqueueNDRangeKernel || id == LW_clEnqueueTask)
         return LW_ROLE_LAUNCHES;

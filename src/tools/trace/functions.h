@@ -11,7 +11,7 @@ typedef enum {
     LW_FUNCTION_COUNT
 } lw_function_id;
 
-enum { LW_MAX_PARAMETERS = 14, LW_ABSENT = -1 };
+enum { LW_MAX_FUNCTION_PARAMETERS = 14, LW_ABSENT = -1 };
 
 typedef enum {
     LW_ROLE_NONE,
@@ -21,20 +21,20 @@ typedef enum {
     LW_ROLE_WAITS,
     LW_ROLE_LAUNCHES,
     LW_ROLE_TRANSFERS, /* any other command that does work */
-} lw_role;
+} lw_function_role;
 
 typedef struct {
     char type[48], name[32];
-} lw_parameter;
+} lw_function_parameter;
 
 typedef struct {
     const char *name, *result_type;
-    lw_role role;
+    lw_function_role role;
     bool returns_status;
     int parameter_count;
     /* The positions of the parameters that mean the same everywhere, or LW_ABSENT. */
     int errcode_ret, event, blocking, size, region, image;
-    lw_parameter parameters[LW_MAX_PARAMETERS];
+    lw_function_parameter parameters[LW_MAX_FUNCTION_PARAMETERS];
 } lw_function;
 
 /* Valid once lw_describe_functions has returned. */

@@ -108,10 +108,10 @@ static sample make_pe(unsigned width) {
 MAKE_ELF(32, EM_386)
 MAKE_ELF(64, EM_X86_64)
 
-static const char *describe_imports(lw_list imports) {
-    lw_list names = {0};
-    lw_each_item (const lw_import, import, imports)
-        lw_list_add(&names, lw_phrase("%s:%s", import->library ? import->library : "", import->name));
+static const char *describe_imports(lw_pool_list imports) {
+    lw_pool_list names = {0};
+    lw_each_item (const lw_binary_import, import, imports)
+        lw_pool_list_add(&names, lw_phrase("%s:%s", import->library ? import->library : "", import->name));
     return lw_join(names, ",");
 }
 
@@ -119,9 +119,9 @@ static const char *describe_imports(lw_list imports) {
 static const char *describe(const lw_binary_file *binary) {
     const char *const strings[] = {binary->damage, binary->architecture, binary->soname,
                                    binary->rpath,  binary->runpath,      lw_binary_find_string(binary, "Finish")};
-    lw_list parts = {0};
+    lw_pool_list parts = {0};
     for (size_t i = 0; i < LW_COUNT(strings); i++)
-        lw_list_add(&parts, strings[i] ? strings[i] : "-");
+        lw_pool_list_add(&parts, strings[i] ? strings[i] : "-");
     return lw_phrase("%s needs %s %s has %s exports %s imports %s", lw_join(parts, " "), lw_join(binary->needed, ","),
                      describe_imports(binary->needed_versions), lw_join(binary->versions, ","),
                      lw_join(binary->exports, ","), describe_imports(binary->imports));
@@ -147,7 +147,7 @@ TEST(a_linkers_output_is_read) {
     REQUIRE(lw_file_read("/proc/self/exe", SIZE_MAX, &file));
     const lw_binary_file *self = lw_read_elf(file.data, file.size);
     CHECK(!self->damage && !self->is_library && self->has_symbols);
-    CHECK(lw_list_has_string(self->needed, "libc.so.6"));
+    CHECK(lw_pool_list_has_string(self->needed, "libc.so.6"));
     CHECK_CONTAINS(describe_imports(self->needed_versions), "libc.so.6:GLIBC_2.");
     lw_text_free(&file);
 }

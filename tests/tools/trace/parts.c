@@ -16,7 +16,7 @@ TEST(declarations_are_understood) {
     CHECK_STRING(map->parameters[7].type, "const cl_event *");
     CHECK(free_svm->parameter_count == 8 && free_svm->event == 7);
     CHECK_EQUAL(lw_functions[LW_clUnloadCompiler].parameter_count, 0);
-    CHECK_EQUAL(lw_functions[LW_clEnqueueReadBufferRect].parameter_count, LW_MAX_PARAMETERS);
+    CHECK_EQUAL(lw_functions[LW_clEnqueueReadBufferRect].parameter_count, LW_MAX_FUNCTION_PARAMETERS);
 }
 
 TEST(any_white_space_parts_options) {

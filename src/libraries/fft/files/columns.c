@@ -76,7 +76,7 @@ static bool add_all_columns(lw_sheet *page, size_t width) {
 
 static size_t width_of_values(const lw_sheet *page, size_t row) {
     size_t width = lw_width(page, row);
-    while (width > 0 && !lw_is_number(lw_cell(page, row, width - 1)))
+    while (width > 0 && !lw_is_number_cell(lw_cell(page, row, width - 1)))
         width--;
     return width;
 }

@@ -50,7 +50,7 @@ static size_t find_split_decimal(const lw_sheet *page) {
         if (lw_width(page, row) > 2 || (*fraction && (*fraction < '0' || *fraction > '9' || !*whole)) ||
             strpbrk(whole, ",ij") || strchr(fraction, '.') || (strchr(whole, '.') && strlen(strrchr(whole, '.')) != 4))
             return LW_NO_ROW;
-        if (*fraction && !lw_is_number(whole) && !joins_as_number(page, row))
+        if (*fraction && !lw_is_number_cell(whole) && !joins_as_number(page, row))
             return LW_NO_ROW;
         found = *fraction ? LW_MIN(found, row) : found;
     }

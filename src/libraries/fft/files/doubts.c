@@ -34,7 +34,7 @@ static bool looks_like_data(const lw_sheet *page, size_t row) {
 static bool looks_like_names(const lw_sheet *page, size_t row) {
     size_t values = 0, names = 0;
     for (size_t column = 0; column < lw_width(page, page->model); column++) {
-        if (!lw_is_number(lw_cell(page, page->model, column)))
+        if (!lw_is_number_cell(lw_cell(page, page->model, column)))
             continue;
         const char *cell = lw_cell(page, row, column);
         values++;

@@ -23,13 +23,13 @@ static bool is_numbered_header(const lw_sheet *page, size_t row) {
 
 bool lw_has_number(const lw_sheet *page, size_t row) {
     for (size_t column = 0; column < lw_width(page, row); column++)
-        if (lw_is_number(lw_cell(page, row, column)))
+        if (lw_is_number_cell(lw_cell(page, row, column)))
             return !is_numbered_header(page, row);
     return false;
 }
 
 static bool holds_values(const lw_sheet *page, size_t column) {
-    return lw_is_number(lw_cell(page, page->model, column));
+    return lw_is_number_cell(lw_cell(page, page->model, column));
 }
 
 /* Of a row without numbers. It is one if it has a date as the data have, or only gaps where they have values. */

@@ -34,7 +34,7 @@ bool lw_has_split_decimals(const lw_sheet *page, bool *is_split);
 bool lw_choose_decimal_mark(lw_sheet *page);
 
 /* What a cell is. A stamp is a number, a date or a time. */
-bool lw_is_number(const char *cell);
+bool lw_is_number_cell(const char *cell);
 bool lw_is_stamp(const char *cell);
 bool lw_is_failed_reading(const char *cell);
 bool lw_is_unit(const char *cell);
@@ -55,7 +55,7 @@ static inline const char *lw_label(const lw_sheet *page, size_t row) {
 
 static inline bool lw_has_dates(const lw_sheet *page) {
     const char *label = lw_label(page, page->model);
-    return lw_is_stamp(label) && !lw_is_number(label);
+    return lw_is_stamp(label) && !lw_is_number_cell(label);
 }
 
 /* 0 for an empty row. */

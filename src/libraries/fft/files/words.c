@@ -23,13 +23,13 @@ static bool has_listed_word(const char *list, const char *cell) {
     return false;
 }
 
-bool lw_is_number(const char *cell) {
+bool lw_is_number_cell(const char *cell) {
     lw_number number;
     return lw_parse_number(cell, '.', &number) || lw_parse_number(cell, ',', &number);
 }
 
 bool lw_is_stamp(const char *cell) {
-    return isdigit((unsigned char)cell[*cell == '[']) || lw_is_number(cell);
+    return isdigit((unsigned char)cell[*cell == '[']) || lw_is_number_cell(cell);
 }
 
 static bool has_letter(const char *cell) {
@@ -46,7 +46,7 @@ static bool is_spoiled_number(const char *cell) {
         if (lw_starts_with(cell, signs[i]))
             return true;
     const char *last_word = strrchr(cell, ' ');
-    if (last_word && strchr(last_word, '.') && lw_is_number(last_word))
+    if (last_word && strchr(last_word, '.') && lw_is_number_cell(last_word))
         return true;
     return isdigit((unsigned char)cell[strspn(cell, "~*+-.")]) && (!last_word || strchr(cell, '.'));
 }
@@ -72,7 +72,7 @@ bool lw_is_unit(const char *cell) {
     size_t size = strlen(cell), first_size = strcspn(cell, "/^");
     bool is_bracketed = size > 2 && strchr("([", cell[0]) && strchr(")]", cell[size - 1]);
     if (is_bracketed)
-        return !strpbrk(cell, "<>") && !lw_is_stamp(cell + 1) && !lw_is_number(cell);
+        return !strpbrk(cell, "<>") && !lw_is_stamp(cell + 1) && !lw_is_number_cell(cell);
     for (size_t i = 0; i < LW_COUNT(prefixes); i++) {
         size_t skipped = strlen(prefixes[i]);
         if (lw_starts_with(cell, prefixes[i]) && is_listed(symbols, cell + skipped, first_size - skipped, false))

@@ -10,21 +10,21 @@
 
 typedef struct {
     lw_exam *exam;
-    lw_list gpus;
+    lw_pool_list gpus;
     unsigned listed_makers; /* whose GPUs a platform lists, or whose absence a finding explains */
-    lw_list known;          /* names of the libraries that are registered, hidden or switched off */
+    lw_pool_list known;     /* names of the libraries that are registered, hidden or switched off */
     bool found_driver;      /* a finding says how to get one */
 } search;
 
 static bool lists_gpu(const lw_driver *driver, const lw_gpu *gpu) {
-    lw_list devices = lw_trial_devices(driver->trial);
+    lw_pool_list devices = lw_trial_devices(driver->trial);
     lw_each_item (const lw_tried_device, device, devices)
         if (strcmp(device->type, "GPU") == 0 && device->vendor == gpu->maker->vendor)
             return true;
     return false;
 }
 
-static unsigned find_listed_makers(const lw_exam *exam, lw_list gpus) {
+static unsigned find_listed_makers(const lw_exam *exam, lw_pool_list gpus) {
     unsigned makers = 0;
     lw_each_item (const lw_driver, driver, exam->drivers) {
         unsigned own = lw_family_of(driver->name)->makers;
@@ -48,7 +48,7 @@ static void check_hidden_drivers(search *search) {
     lw_exam *exam = search->exam;
     const lw_loader_rules *rules = &exam->survey->rules;
     const char *variable = exam->survey->sources.variable;
-    lw_list hidden = lw_drivers_missed(exam, lw_read_icd_folder(lw_silent_copy(exam), rules, rules->folder));
+    lw_pool_list hidden = lw_drivers_missed(exam, lw_read_icd_folder(lw_silent_copy(exam), rules, rules->folder));
     if (!variable || !hidden.count)
         return;
     unsigned makers = 0;
@@ -67,11 +67,11 @@ static void check_hidden_drivers(search *search) {
 }
 
 static void learn_folder(search *search, const char *folder) {
-    lw_list paths = folder ? lw_list_folder(folder) : (lw_list){0};
+    lw_pool_list paths = folder ? lw_list_folder(folder) : (lw_pool_list){0};
     lw_each_item (const char, path, paths) {
         const char *name = lw_intended_library(path);
         if (lw_find_driver_library(search->exam, name))
-            lw_list_add(&search->known, name);
+            lw_pool_list_add(&search->known, name);
     }
 }
 
@@ -84,8 +84,8 @@ static bool is_known(const search *search, const lw_family *family) {
 
 /* The name that survives an update of the driver: the soname, if the linker finds the file by it. */
 static const char *lasting_name(const lw_exam *exam, const char *path) {
-    const lw_binary_file *library = lw_open_binary(path);
-    if (!library->soname || lw_open_binary(lw_path_in(lw_folder_of(path), library->soname)) != library)
+    const lw_binary_file *library = lw_open_binary_file(path);
+    if (!library->soname || lw_open_binary_file(lw_path_in(lw_folder_of(path), library->soname)) != library)
         return path;
     bool is_on_path = lw_is_system_library(path) && lw_find_driver_library(exam, library->soname) == library;
     return is_on_path ? library->soname : lw_path_in(lw_folder_of(path), library->soname);
@@ -105,7 +105,8 @@ static void advise_registering(const lw_exam *exam, lw_finding *finding, const c
 
 static void check_unregistered(search *search, const lw_family *family) {
     lw_exam *exam = search->exam;
-    lw_list paths = is_known(search, family) ? (lw_list){0} : lw_find_on_disk(exam, family->library, (lw_list){0});
+    lw_pool_list paths =
+        is_known(search, family) ? (lw_pool_list){0} : lw_find_on_disk(exam, family->library, (lw_pool_list){0});
     if (!paths.count || !lw_can_try(exam))
         return;
     const char *path = paths.items[0];
@@ -113,7 +114,7 @@ static void check_unregistered(search *search, const lw_family *family) {
     bool is_needed = (!lw_anything_works(exam) && !has_chosen) || (family->makers & ~search->listed_makers);
     if (!is_needed)
         return;
-    const lw_trial *trial = lw_try_driver(exam, lw_open_binary(path));
+    const lw_trial *trial = lw_try_driver(exam, lw_open_binary_file(path));
     const lw_gpu *gpu = find_lost_gpu(search, family->makers);
     bool is_harmless = trial->finished && !trial->unloadable && !trial->not_a_driver;
     if (!is_harmless || !(lw_trial_has_working_device(trial) || (gpu && gpu->folder)))
@@ -129,7 +130,7 @@ static const char *find_own_driver(const lw_exam *exam) {
     lw_text text = {0};
     lw_own_path("lib/liblanework.so", &text);
     const char *path = lw_pool_text(&text);
-    return lw_is_sound_library(lw_open_binary(path), exam->architecture) ? path : NULL;
+    return lw_is_sound_library(lw_open_binary_file(path), exam->architecture) ? path : NULL;
 }
 
 static void report_no_drivers(const search *search) {
@@ -175,12 +176,12 @@ void lw_look_further(lw_exam *exam) {
         return;
     search search = {.exam = exam, .gpus = lw_find_gpus()};
     search.listed_makers = find_listed_makers(exam, search.gpus);
-    lw_list_extend(&search.known, exam->survey->recovered);
+    lw_pool_list_extend(&search.known, exam->survey->recovered);
     learn_folder(&search, exam->survey->rules.folder);
     learn_folder(&search, exam->survey->sources.folder);
     lw_each_item (const lw_driver, driver, exam->drivers) {
         if (driver->binary)
-            lw_list_add(&search.known, driver->name);
+            lw_pool_list_add(&search.known, driver->name);
         if (!exam->program && lw_trial_has_working_device(driver->trial))
             lw_note_cxx_conflict(exam, driver);
     }

@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 static const char *cache_folder(const lw_family *family) {
-    const char *base = lw_variable("XDG_CACHE_HOME"), *home = lw_variable("HOME");
-    if (lw_variable(family->cache_variable))
-        return lw_variable(family->cache_variable);
+    const char *base = lw_nonempty_variable("XDG_CACHE_HOME"), *home = lw_nonempty_variable("HOME");
+    if (lw_nonempty_variable(family->cache_variable))
+        return lw_nonempty_variable(family->cache_variable);
     return lw_path_in(base ? base : home ? lw_path_in(home, ".cache") : "/tmp", family->cache_name);
 }
 
@@ -31,7 +31,7 @@ static const char *find_folder_flaw(const char *folder) {
 }
 
 static const char *find_usable_cache(const lw_family *family) {
-    const char *const bases[] = {lw_variable("HOME"), "/var/tmp", "/tmp", "/dev/shm"};
+    const char *const bases[] = {lw_nonempty_variable("HOME"), "/var/tmp", "/tmp", "/dev/shm"};
     for (size_t i = 0; i < LW_COUNT(bases); i++)
         if (bases[i] && lw_is_folder(bases[i]) && !find_folder_flaw(bases[i]))
             return lw_path_in(bases[i], lw_phrase("%s-cache-%u", family->cache_name, (unsigned)geteuid()));
@@ -61,8 +61,8 @@ const char *lw_find_unopened_library(const char *symptom) {
 }
 
 static const char *find_missing_compiler(const lw_exam *exam, const lw_driver *driver) {
-    lw_list beside = {0}, compilers = lw_split(lw_family_of(driver->name)->compilers, " ");
-    lw_list_add(&beside, lw_folder_of(driver->binary->path));
+    lw_pool_list beside = {0}, compilers = lw_split(lw_family_of(driver->name)->compilers, " ");
+    lw_pool_list_add(&beside, lw_folder_of(driver->binary->path));
     lw_each_item (const char, compiler, compilers)
         if (!lw_find_on_disk(exam, compiler, beside).count)
             return compiler;

@@ -6,7 +6,7 @@
 
 typedef struct {
     lw_image image;
-    lw_list modules; /* the library and all that it needs */
+    lw_pool_list modules; /* the library and all that it needs */
 } loading;
 
 static loading load_into(const lw_image *image, const lw_binary_file *library, const lw_linked_file *requester) {
@@ -19,7 +19,7 @@ static loading load_in_program(const lw_exam *exam, const lw_binary_file *librar
     return load_into(&exam->survey->image, library, exam->survey->loader);
 }
 
-lw_list lw_modules_needed_by(const lw_exam *exam, const lw_binary_file *library) {
+lw_pool_list lw_modules_needed_by(const lw_exam *exam, const lw_binary_file *library) {
     return load_in_program(exam, library).modules;
 }
 
@@ -29,12 +29,12 @@ static loading load_alone(const lw_exam *exam, const lw_binary_file *library) {
 }
 
 /* Preloads what the program would give the library in place of what it finds by itself, dependencies first. */
-static void add_preloads(const lw_exam *exam, const lw_binary_file *library, lw_list *preloads) {
+static void add_preloads(const lw_exam *exam, const lw_binary_file *library, lw_pool_list *preloads) {
     loading within = load_in_program(exam, library), alone = load_alone(exam, library);
     for (size_t i = within.modules.count; i-- > 1;) {
         const lw_linked_file *module = within.modules.items[i], *own = lw_find_loaded(&alone.image, module->name);
         if (module->binary && (!own || own->binary != module->binary))
-            lw_list_add(preloads, module->path);
+            lw_pool_list_add(preloads, module->path);
     }
 }
 
@@ -48,7 +48,7 @@ void lw_imitate_program(const lw_exam *exam, const lw_binary_file *library, lw_p
             continue;
         add_preloads(exam, driver->binary, &request->preloads);
         if (lw_choose_library(&exam->survey->image, driver->name, NULL)->binary != driver->binary)
-            lw_list_add(&request->preloads, driver->binary->path); /* only an RPATH leads to it */
+            lw_pool_list_add(&request->preloads, driver->binary->path); /* only an RPATH leads to it */
     }
     lw_provoke_llvm_clash(exam, request);
 }
@@ -64,10 +64,10 @@ static lack find_lack(const loading *loading) {
         if (!module->binary || module->binary->damage)
             return (lack){.provider = module, .user = module->requester};
     lw_each_item (const lw_linked_file, user, loading->modules) {
-        lw_each_item (const lw_import, version, user->binary->needed_versions) {
+        lw_each_item (const lw_binary_import, version, user->binary->needed_versions) {
             const lw_linked_file *provider = lw_find_loaded(&loading->image, version->library);
             if (provider && provider->binary && provider->binary->versions.count &&
-                !lw_list_has_string(provider->binary->versions, version->name))
+                !lw_pool_list_has_string(provider->binary->versions, version->name))
                 return (lack){provider, user, version->name};
         }
     }
@@ -93,11 +93,11 @@ static void report_absent(lw_exam *exam, const lw_binary_file *library, lack lac
 static const char *find_newer(const lw_exam *exam, const lw_binary_file *library, lack lack) {
     loading alone = load_alone(exam, library);
     const char *name = lack.provider->binary->soname ? lack.provider->binary->soname : lack.provider->name;
-    lw_list candidates = alone.modules;
-    lw_list_extend(&candidates, lw_search_library(name, lack.user));
+    lw_pool_list candidates = alone.modules;
+    lw_pool_list_extend(&candidates, lw_search_library(name, lack.user));
     lw_each_item (const lw_linked_file, module, candidates)
         if (strcmp(module->name, name) == 0 && lw_is_sound_library(module->binary, exam->architecture) &&
-            lw_list_has_string(module->binary->versions, lack.version))
+            lw_pool_list_has_string(module->binary->versions, lack.version))
             return lw_starts_with(name, "libc.so") ? NULL : module->path;
     return NULL;
 }

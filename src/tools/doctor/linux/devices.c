@@ -21,7 +21,7 @@ static lw_finding *conclude(const inquiry *inquiry, lw_cause cause, const char *
 }
 
 static bool check_rusticl(const inquiry *inquiry) {
-    if (strcmp(inquiry->family->stem, "rusticl") != 0 || lw_variable("RUSTICL_ENABLE"))
+    if (strcmp(inquiry->family->stem, "rusticl") != 0 || lw_nonempty_variable("RUSTICL_ENABLE"))
         return false;
     const char *gallium_driver = !inquiry->gpu                          ? "llvmpipe"
                                  : inquiry->gpu->maker->maker == LW_AMD ? "radeonsi"
@@ -35,7 +35,7 @@ static bool check_rusticl(const inquiry *inquiry) {
 
 /* An empty value or -1 hides everything. Any other value is to blame only when nothing else is. */
 static bool check_selectors(const inquiry *inquiry, bool any_value) {
-    lw_list variables = lw_split(inquiry->family->selectors, " ");
+    lw_pool_list variables = lw_split(inquiry->family->selectors, " ");
     lw_each_item (const char, variable, variables) {
         const char *value = getenv(variable);
         if (!value || !(any_value || !*value || *value == '-'))
@@ -137,24 +137,24 @@ static void report_closed_file(const inquiry *inquiry, const char *path, const s
     }
 }
 
-static lw_list list_device_files(const inquiry *inquiry) {
-    lw_list paths = {0};
+static lw_pool_list list_device_files(const inquiry *inquiry) {
+    lw_pool_list paths = {0};
     if (inquiry->family->makers == LW_NVIDIA) {
-        lw_list cards = lw_glob("/dev/nvidia[0-9]*");
+        lw_pool_list cards = lw_glob("/dev/nvidia[0-9]*");
         paths = lw_split("/dev/nvidiactl /dev/nvidia-uvm", " ");
-        lw_list_add(&paths, cards.count ? cards.items[0] : "/dev/nvidia0");
+        lw_pool_list_add(&paths, cards.count ? cards.items[0] : "/dev/nvidia0");
     } else if (inquiry->gpu) {
-        lw_list nodes = lw_glob(lw_path_in(inquiry->gpu->folder, "drm/renderD*"));
+        lw_pool_list nodes = lw_glob(lw_path_in(inquiry->gpu->folder, "drm/renderD*"));
         if (strcmp(inquiry->family->stem, "amdocl64") == 0)
-            lw_list_add(&paths, "/dev/kfd");
+            lw_pool_list_add(&paths, "/dev/kfd");
         lw_each_item (const char, node, nodes)
-            lw_list_add(&paths, lw_path_in("/dev/dri", lw_file_name(node)));
+            lw_pool_list_add(&paths, lw_path_in("/dev/dri", lw_file_name(node)));
     }
     return paths;
 }
 
 static bool check_device_files(const inquiry *inquiry) {
-    lw_list paths = list_device_files(inquiry);
+    lw_pool_list paths = list_device_files(inquiry);
     lw_each_item (const char, path, paths) {
         struct stat status;
         if (stat(path, &status) != 0)

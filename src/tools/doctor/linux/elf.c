@@ -99,7 +99,7 @@ static void read_needed(const reader *elf) {
     uint64_t index = 0, name;
     while (next_dynamic(elf, DT_NEEDED, &index, &name))
         if (string_at(elf, name))
-            lw_list_add(&elf->binary->needed, string_at(elf, name));
+            lw_pool_list_add(&elf->binary->needed, string_at(elf, name));
 }
 
 /* The records about versions are the same in both classes. */
@@ -109,7 +109,7 @@ static void read_versions(const reader *elf) {
         uint64_t names = record + READ(elf, record, Elf64_Verdef, vd_aux);
         const char *name = string_at(elf, READ(elf, names, Elf64_Verdaux, vda_name));
         if (name)
-            lw_list_add(&elf->binary->versions, name);
+            lw_pool_list_add(&elf->binary->versions, name);
         record += READ(elf, record, Elf64_Verdef, vd_next);
     }
 }
@@ -120,7 +120,7 @@ static void read_versions_needed_from(const reader *elf, uint64_t record) {
     for (uint64_t left = LW_MIN(READ(elf, record, Elf64_Verneed, vn_cnt), LW_LONGEST_TABLE); left; left--) {
         const char *name = string_at(elf, READ(elf, version, Elf64_Vernaux, vna_name));
         if (library && name && !(READ(elf, version, Elf64_Vernaux, vna_flags) & VER_FLG_WEAK))
-            lw_list_add(&elf->binary->needed_versions, LW_NEW(lw_import, library, name));
+            lw_pool_list_add(&elf->binary->needed_versions, LW_NEW(lw_binary_import, library, name));
         version += READ(elf, version, Elf64_Vernaux, vna_next);
     }
 }
@@ -138,9 +138,9 @@ static void read_symbol(const reader *elf, uint64_t symbol) {
     if (!lw_is_opencl_function(name))
         return;
     if (FIELD(elf, symbol, Sym, st_shndx) != SHN_UNDEF)
-        lw_list_add(&elf->binary->exports, name);
+        lw_pool_list_add(&elf->binary->exports, name);
     else if (ELF64_ST_BIND(FIELD(elf, symbol, Sym, st_info)) != STB_WEAK)
-        lw_list_add(&elf->binary->imports, LW_NEW(lw_import, NULL, name));
+        lw_pool_list_add(&elf->binary->imports, LW_NEW(lw_binary_import, NULL, name));
 }
 
 static void read_symbols(const reader *elf) {

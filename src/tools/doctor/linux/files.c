@@ -38,26 +38,26 @@ bool lw_is_folder(const char *path) {
     return lw_inspect_path(path, &facts) && facts.kind == LW_FILE_FOLDER;
 }
 
-lw_list lw_glob(const char *pattern) {
-    lw_list paths = {0};
+lw_pool_list lw_glob(const char *pattern) {
+    lw_pool_list paths = {0};
     glob_t matches;
     if (glob(pattern, 0, NULL, &matches) != 0)
         return paths;
     for (size_t i = 0; i < matches.gl_pathc; i++)
-        lw_list_add(&paths, lw_phrase("%s", matches.gl_pathv[i]));
+        lw_pool_list_add(&paths, lw_phrase("%s", matches.gl_pathv[i]));
     globfree(&matches);
     return paths;
 }
 
 static void add_name(const char *name, void *names) {
-    lw_list_add(names, lw_phrase("%s", name));
+    lw_pool_list_add(names, lw_phrase("%s", name));
 }
 
-lw_list lw_list_folder(const char *folder) {
-    lw_list names = {0}, paths = {0};
+lw_pool_list lw_list_folder(const char *folder) {
+    lw_pool_list names = {0}, paths = {0};
     lw_visit_folder(folder, add_name, &names);
     lw_each_item (const char, name, names)
-        lw_list_add(&paths, lw_path_in(folder, name));
+        lw_pool_list_add(&paths, lw_path_in(folder, name));
     return paths;
 }
 
@@ -67,7 +67,7 @@ const char *lw_read_line(const char *path) {
     return lw_split(lw_pool_text(&contents), "\n").items[0];
 }
 
-const char *lw_variable(const char *name) {
+const char *lw_nonempty_variable(const char *name) {
     const char *value = getenv(name);
     return value && *value ? value : NULL;
 }

@@ -11,12 +11,12 @@ const char *lw_real_path(const char *path);
 bool lw_path_exists(const char *path);
 bool lw_is_folder(const char *path);
 /* Sorted paths. */
-lw_list lw_glob(const char *pattern);
-lw_list lw_list_folder(const char *folder);
+lw_pool_list lw_glob(const char *pattern);
+lw_pool_list lw_list_folder(const char *folder);
 /* The first line, or "" when there is none. */
 const char *lw_read_line(const char *path);
 /* NULL when the variable is unset or empty. */
-const char *lw_variable(const char *name);
+const char *lw_nonempty_variable(const char *name);
 
 /* One word for the shell. */
 const char *lw_quote(const char *word);

@@ -55,22 +55,22 @@ static lw_gpu *read_gpu(const char *folder) {
     return NULL;
 }
 
-lw_list lw_find_gpus(void) {
-    lw_list gpus = {0}, devices = lw_list_folder("/sys/bus/pci/devices");
+lw_pool_list lw_find_gpus(void) {
+    lw_pool_list gpus = {0}, devices = lw_list_folder("/sys/bus/pci/devices");
     lw_each_item (const char, folder, devices) {
         const lw_gpu *gpu = read_gpu(folder);
         if (gpu)
-            lw_list_add(&gpus, gpu);
+            lw_pool_list_add(&gpus, gpu);
     }
     if (lw_path_exists("/dev/dxg") && lw_path_exists("/usr/lib/wsl/lib/libcuda.so.1"))
-        lw_list_add(&gpus, LW_NEW(lw_gpu, &makers[0], "the NVIDIA GPU that WSL2 shares (/dev/dxg)", NULL, ""));
+        lw_pool_list_add(&gpus, LW_NEW(lw_gpu, &makers[0], "the NVIDIA GPU that WSL2 shares (/dev/dxg)", NULL, ""));
     if (lw_path_exists("/etc/nv_tegra_release"))
-        lw_list_add(&gpus, LW_NEW(lw_gpu, &makers[0], "the GPU of this Jetson (/etc/nv_tegra_release)", NULL, ""));
+        lw_pool_list_add(&gpus, LW_NEW(lw_gpu, &makers[0], "the GPU of this Jetson (/etc/nv_tegra_release)", NULL, ""));
     return gpus;
 }
 
 const lw_gpu *lw_find_gpu_of(unsigned wanted_makers) {
-    lw_list gpus = lw_find_gpus();
+    lw_pool_list gpus = lw_find_gpus();
     lw_each_item (const lw_gpu, gpu, gpus)
         if (gpu->maker->maker & wanted_makers)
             return gpu;
@@ -79,7 +79,7 @@ const lw_gpu *lw_find_gpu_of(unsigned wanted_makers) {
 
 bool lw_is_in_container(void) {
     return lw_path_exists("/.dockerenv") || lw_path_exists("/run/.containerenv") ||
-           lw_variable("KUBERNETES_SERVICE_HOST");
+           lw_nonempty_variable("KUBERNETES_SERVICE_HOST");
 }
 
 void lw_advise_gpu_driver(lw_finding *finding, const lw_gpu *gpu, const char *architecture) {

@@ -34,7 +34,7 @@ typedef struct {
 extern const lw_family lw_families[];
 const lw_family *lw_family_of(const char *library);
 
-lw_list lw_find_gpus(void);
+lw_pool_list lw_find_gpus(void);
 /* The first GPU of one of these makers, or NULL. */
 const lw_gpu *lw_find_gpu_of(unsigned wanted_makers);
 bool lw_is_in_container(void);

@@ -55,7 +55,7 @@ static const char *decode(const icd_file *file) {
 static const char *name_as_meant(const icd_file *file) {
     static const char padding[] = " \t\"'\x1a";
     const char *text = decode(file);
-    lw_list lines = lw_split(text ? text : "", "\r\n");
+    lw_pool_list lines = lw_split(text ? text : "", "\r\n");
     lw_each_item (const char, line, lines) {
         const char *start = line + strspn(line, padding), *end = line + strlen(line);
         while (end > start && strchr(padding, end[-1]))
@@ -135,14 +135,14 @@ static bool looks_switched_off(const char *name) {
     return *name == '.';
 }
 
-bool lw_is_registered(const lw_exam *exam, lw_list drivers, const lw_binary_file *library) {
+bool lw_is_registered(const lw_exam *exam, lw_pool_list drivers, const lw_binary_file *library) {
     lw_each_item (const lw_driver, driver, drivers)
         if (lw_find_driver_library(exam, driver->name) == library)
             return true;
     return false;
 }
 
-static void check_stray_file(lw_exam *exam, lw_list *drivers, const char *path) {
+static void check_stray_file(lw_exam *exam, lw_pool_list *drivers, const char *path) {
     const char *name = lw_intended_library(path), *file_name = lw_file_name(path);
     const lw_binary_file *library = lw_find_driver_library(exam, name);
     if (!lw_is_sound_library(library, exam->architecture) || lw_is_registered(exam, *drivers, library))
@@ -158,11 +158,11 @@ static void check_stray_file(lw_exam *exam, lw_list *drivers, const char *path) 
     const lw_icd_place *proper = lw_new_icd_place(lw_folder_of(path), lw_split(file_name, ".").items[0]);
     lw_advise_repair(lw_blame(driver, finding),
                      "Register it under such a name:", (lw_repair){driver->place, proper, name});
-    lw_list_add(drivers, driver);
+    lw_pool_list_add(drivers, driver);
 }
 
-lw_list lw_read_icd_folder(lw_exam *exam, const lw_loader_rules *rules, const char *folder) {
-    lw_list drivers = {0}, paths = lw_list_folder(folder);
+lw_pool_list lw_read_icd_folder(lw_exam *exam, const lw_loader_rules *rules, const char *folder) {
+    lw_pool_list drivers = {0}, paths = lw_list_folder(folder);
     if (access(folder, R_OK | X_OK) != 0 && errno == EACCES) {
         lw_finding *finding =
             lw_add_finding(exam->report, LW_CAUSE_BAD_ICD_FILE, "The folder %s cannot be read by this user.", folder);
@@ -173,7 +173,7 @@ lw_list lw_read_icd_folder(lw_exam *exam, const lw_loader_rules *rules, const ch
     }
     lw_each_item (const char, path, paths)
         if (lw_ends_with(path, ".icd"))
-            lw_list_add(&drivers, lw_read_icd_file(exam, rules, path));
+            lw_pool_list_add(&drivers, lw_read_icd_file(exam, rules, path));
     lw_each_item (const char, path, paths)
         if (!lw_ends_with(path, ".icd"))
             check_stray_file(exam, &drivers, path);

@@ -22,29 +22,29 @@ static const char *const vendor_folders[] = {
     "/opt/intel/oneapi/compiler/latest/lib",
 };
 
-lw_list lw_find_on_disk(const lw_exam *exam, const char *prefix, lw_list folders) {
-    lw_list paths = {0}, sound = {0};
+lw_pool_list lw_find_on_disk(const lw_exam *exam, const char *prefix, lw_pool_list folders) {
+    lw_pool_list paths = {0}, sound = {0};
     lw_each_item (const char, folder, folders) {
-        lw_list files = lw_list_folder(lw_real_path(folder));
+        lw_pool_list files = lw_list_folder(lw_real_path(folder));
         lw_each_item (const char, path, files)
             if (lw_starts_with(lw_file_name(path), prefix))
-                lw_list_add(&paths, path);
+                lw_pool_list_add(&paths, path);
     }
-    lw_list_extend(&paths, lw_libraries_on_path(prefix));
+    lw_pool_list_extend(&paths, lw_libraries_on_path(prefix));
     for (size_t i = 0; i < LW_COUNT(vendor_folders); i++)
-        lw_list_extend(&paths, lw_glob(lw_phrase("%s/%s*", vendor_folders[i], prefix)));
+        lw_pool_list_extend(&paths, lw_glob(lw_phrase("%s/%s*", vendor_folders[i], prefix)));
     lw_each_item (const char, path, paths)
-        if (lw_is_sound_library(lw_open_binary(path), exam->architecture))
-            lw_list_add(&sound, path);
+        if (lw_is_sound_library(lw_open_binary_file(path), exam->architecture))
+            lw_pool_list_add(&sound, path);
     return sound;
 }
 
 const char *lw_find_elsewhere(const lw_exam *exam, const char *name, const char *neighbour) {
-    lw_list folders = {0};
-    lw_list_add(&folders, lw_folder_of(neighbour));
+    lw_pool_list folders = {0};
+    lw_pool_list_add(&folders, lw_folder_of(neighbour));
     for (const char *above = lw_folder_of(neighbour); strlen(above) > 1; above = lw_folder_of(above))
-        lw_list_add(&folders, lw_path_in(lw_folder_of(above), "lib"));
-    lw_list paths = lw_find_on_disk(exam, name, folders);
+        lw_pool_list_add(&folders, lw_path_in(lw_folder_of(above), "lib"));
+    lw_pool_list paths = lw_find_on_disk(exam, name, folders);
     lw_each_item (const char, path, paths)
         if (strcmp(lw_file_name(path), name) == 0)
             return path;
@@ -55,7 +55,7 @@ const lw_binary_file *lw_find_driver_library(const lw_exam *exam, const char *na
     if (!*name)
         return NULL;
     const lw_linked_file *chosen = lw_choose_library(&exam->survey->image, name, exam->survey->loader);
-    lw_list unfit = lw_search_library(name, exam->survey->loader);
+    lw_pool_list unfit = lw_search_library(name, exam->survey->loader);
     return chosen->binary || !unfit.count ? chosen->binary : ((const lw_linked_file *)unfit.items[0])->binary;
 }
 
@@ -79,8 +79,8 @@ void lw_report_missing_library(lw_exam *exam, lw_driver *driver) {
     if (is_closed) {
         lw_advise_text(finding, "Open the folders on the way to it. This shows which:");
         lw_advise_command(finding, "namei -l %s", lw_quote(driver->name));
-    } else if (found && !lw_is_registered(exam, exam->drivers, lw_open_binary(found))) {
-        lw_list_add(&exam->survey->recovered, found);
+    } else if (found && !lw_is_registered(exam, exam->drivers, lw_open_binary_file(found))) {
+        lw_pool_list_add(&exam->survey->recovered, found);
         lw_advise_repair(finding, lw_phrase("It is in %s, so name it by its full path:", lw_folder_of(found)),
                          (lw_repair){driver->place, driver->place, found});
     } else {

@@ -9,7 +9,7 @@ typedef struct {
     const lw_binary_file *binary, *llvm;
 } llvm_user;
 
-static const lw_binary_file *find_llvm(lw_list modules) {
+static const lw_binary_file *find_llvm(lw_pool_list modules) {
     lw_each_item (const lw_linked_file, module, modules)
         if (module->binary && lw_starts_with(lw_file_name(module->name), "libLLVM") && !strstr(module->name, "SPIRV"))
             return module->binary;
@@ -17,26 +17,26 @@ static const lw_binary_file *find_llvm(lw_list modules) {
 }
 
 /* Those that load an LLVM, unless all load the same. */
-static lw_list find_rivals(const lw_exam *exam) {
-    lw_list users = {0};
+static lw_pool_list find_rivals(const lw_exam *exam) {
+    lw_pool_list users = {0};
     const lw_binary_file *llvm = exam->program ? find_llvm(exam->survey->image.modules) : NULL;
     if (llvm)
-        lw_list_add(&users, LW_NEW(llvm_user, NULL, exam->program, llvm));
+        lw_pool_list_add(&users, LW_NEW(llvm_user, NULL, exam->program, llvm));
     lw_each_item (const lw_driver, driver, exam->drivers)
         if (driver->trial && (llvm = find_llvm(lw_modules_needed_by(exam, driver->binary))))
-            lw_list_add(&users, LW_NEW(llvm_user, driver, driver->binary, llvm));
+            lw_pool_list_add(&users, LW_NEW(llvm_user, driver, driver->binary, llvm));
     lw_each_item (const llvm_user, user, users)
         if (user->llvm != ((const llvm_user *)users.items[0])->llvm)
             return users;
-    return (lw_list){0};
+    return (lw_pool_list){0};
 }
 
 void lw_provoke_llvm_clash(const lw_exam *exam, lw_probe_request *request) {
-    lw_list rivals = find_rivals(exam);
+    lw_pool_list rivals = find_rivals(exam);
     request->runs_kernels |= rivals.count > 0;
     lw_each_item (const llvm_user, rival, rivals)
         if (!rival->driver)
-            lw_list_add(&request->preloads, rival->llvm->path);
+            lw_pool_list_add(&request->preloads, rival->llvm->path);
 }
 
 static void advise_doing_without(const lw_exam *exam, lw_finding *finding, const lw_driver *driver) {
@@ -53,9 +53,9 @@ static void advise_doing_without(const lw_exam *exam, lw_finding *finding, const
 }
 
 bool lw_explain_llvm_clash(lw_exam *exam, const lw_driver *driver, const char *symptom) {
-    lw_list claims = {0}, rivals = find_rivals(exam);
+    lw_pool_list claims = {0}, rivals = find_rivals(exam);
     lw_each_item (const llvm_user, rival, rivals) {
-        lw_list_add(&claims, lw_phrase("%s loads %s", rival->binary->path, rival->llvm->path));
+        lw_pool_list_add(&claims, lw_phrase("%s loads %s", rival->binary->path, rival->llvm->path));
         driver = rival->driver;
     }
     if (!driver)

@@ -11,7 +11,7 @@ static const char unversioned_name[] = "libOpenCL.so";
 enum { MOST_INTERPRETERS = 4 };
 
 static const char *search_commands(const char *name) {
-    lw_list folders = lw_split(strchr(name, '/') ? NULL : lw_variable("PATH"), ":");
+    lw_pool_list folders = lw_split(strchr(name, '/') ? NULL : lw_nonempty_variable("PATH"), ":");
     lw_each_item (const char, folder, folders) {
         const char *path = lw_path_in(*folder ? folder : ".", name);
         if (access(path, X_OK) == 0 && !lw_is_folder(path))
@@ -21,7 +21,7 @@ static const char *search_commands(const char *name) {
 }
 
 const char *lw_interpreter_of(const lw_binary_file *script) {
-    lw_list words = lw_split(lw_pool_copy(script->data + 2, LW_MIN(script->size - 2, 256)), "\r\n");
+    lw_pool_list words = lw_split(lw_pool_copy(script->data + 2, LW_MIN(script->size - 2, 256)), "\r\n");
     words = lw_split(words.items[0], " \t");
     lw_each_item (const char, word, words)
         if (*word && *word != '-' && !strchr(word, '=') && strcmp(lw_file_name(word), "env") != 0)
@@ -31,7 +31,7 @@ const char *lw_interpreter_of(const lw_binary_file *script) {
 
 const lw_binary_file *lw_find_program(const char *name, const char **complaint) {
     for (int depth = 0;; depth++) {
-        const lw_binary_file *program = lw_open_binary(search_commands(name));
+        const lw_binary_file *program = lw_open_binary_file(search_commands(name));
         if (!program) {
             *complaint = lw_phrase("cannot find the program '%s': %s", lw_visible(name), strerror(errno));
             return NULL;
@@ -123,7 +123,7 @@ static void report_missing_loader(lw_exam *exam, const lw_linked_file *wanted) {
         report_missing_link(exam, wanted, usual);
         return;
     }
-    lw_list others = lw_search_library(wanted->name, wanted->requester);
+    lw_pool_list others = lw_search_library(wanted->name, wanted->requester);
     const lw_linked_file *other = others.count ? others.items[0] : NULL;
     lw_finding *finding = lw_add_finding(
         exam->report, LW_CAUSE_NO_LOADER,
@@ -133,11 +133,11 @@ static void report_missing_loader(lw_exam *exam, const lw_linked_file *wanted) {
     lw_advise_installing(finding, wants_link ? LW_PACKAGE_LOADER_LINK : LW_PACKAGE_LOADER, exam->architecture);
 }
 
-static lw_list binaries_of(const lw_image *image) {
-    lw_list binaries = {0};
+static lw_pool_list binaries_of(const lw_image *image) {
+    lw_pool_list binaries = {0};
     lw_each_item (const lw_linked_file, module, image->modules)
         if (module->binary)
-            lw_list_add(&binaries, module->binary);
+            lw_pool_list_add(&binaries, module->binary);
     return binaries;
 }
 
@@ -164,10 +164,10 @@ void lw_find_loader(lw_exam *exam) {
     }
     exam->loader = loader->binary;
     exam->survey->loader = loader;
-    lw_list copies = lw_search_library(usual_name, loader->requester);
+    lw_pool_list copies = lw_search_library(usual_name, loader->requester);
     lw_each_item (const lw_linked_file, copy, copies)
         if (copy->binary != loader->binary && lw_is_sound_library(copy->binary, exam->architecture))
-            lw_list_add(&exam->survey->other_loaders, copy);
+            lw_pool_list_add(&exam->survey->other_loaders, copy);
     if (lw_check_loader_file(exam, loader->binary))
         accept_loader(exam, loader);
 }
@@ -200,7 +200,7 @@ void lw_advise_replacing_loader(const lw_exam *exam, const lw_binary_file *loade
 }
 
 /* An environment that brings its own PoCL loses nothing by missing the system's. */
-static bool has_equivalents(const lw_exam *exam, lw_list missed) {
+static bool has_equivalents(const lw_exam *exam, lw_pool_list missed) {
     lw_each_item (const lw_driver, lost, missed) {
         const lw_family *family = lw_family_of(lost->name);
         bool has_one = false;
@@ -217,7 +217,7 @@ void lw_check_shadowing(lw_exam *exam) {
     if (!shadowed || lw_has_finding(exam->report, LW_CAUSE_OLD_LOADER))
         return;
     lw_loader_rules rules = lw_learn_loader_rules(shadowed->binary);
-    lw_list missed = lw_drivers_missed(exam, lw_preview_sources(exam, &rules).drivers);
+    lw_pool_list missed = lw_drivers_missed(exam, lw_preview_sources(exam, &rules).drivers);
     if (has_equivalents(exam, missed))
         return;
     const char *folder = exam->survey->sources.folder;

@@ -64,11 +64,11 @@ static const char *const titles[LW_PACKAGE_COUNT] = {
     [LW_PACKAGE_INTEL_DRIVER] = "Intel's compute runtime",
 };
 
-lw_list lw_parse_distribution_ids(const char *os_release) {
-    lw_list ids = {0}, lines = lw_split(os_release, "\r\n");
+lw_pool_list lw_parse_distribution_ids(const char *os_release) {
+    lw_pool_list ids = {0}, lines = lw_split(os_release, "\r\n");
     lw_each_item (const char, line, lines)
         if (lw_starts_with(line, "ID=") || lw_starts_with(line, "ID_LIKE="))
-            lw_list_extend(&ids, lw_split(line, "=\"' "));
+            lw_pool_list_extend(&ids, lw_split(line, "=\"' "));
     return ids;
 }
 
@@ -76,9 +76,9 @@ static const distribution *find_distribution(void) {
     lw_text text = {0};
     if (!lw_file_read("/etc/os-release", 1 << 16, &text))
         lw_file_read("/usr/lib/os-release", 1 << 16, &text);
-    lw_list ids = lw_parse_distribution_ids(lw_pool_text(&text));
+    lw_pool_list ids = lw_parse_distribution_ids(lw_pool_text(&text));
     for (size_t i = 0; i < LW_COUNT(distributions); i++)
-        if (lw_list_has_string(ids, distributions[i].id))
+        if (lw_pool_list_has_string(ids, distributions[i].id))
             return &distributions[i];
     return NULL;
 }
@@ -137,6 +137,6 @@ const char *lw_command_to_set(const char *variable, const char *value) {
 }
 
 const char *lw_command_to_list(const char *variable, const char *item) {
-    const char *rest = lw_variable(variable) ? lw_phrase(":\"$%s\"", variable) : "";
+    const char *rest = lw_nonempty_variable(variable) ? lw_phrase(":\"$%s\"", variable) : "";
     return lw_phrase("%s%s", lw_command_to_set(variable, item), rest);
 }

@@ -14,7 +14,7 @@ typedef enum {
 } lw_package;
 
 /* The words on the lines ID and ID_LIKE. */
-lw_list lw_parse_distribution_ids(const char *os_release);
+lw_pool_list lw_parse_distribution_ids(const char *os_release);
 
 void lw_advise_installing(lw_finding *finding, lw_package package, const char *architecture);
 /* For a library of which only the file's name is known. */

@@ -55,12 +55,12 @@ const char *lw_create_place(const lw_icd_place *place, const char *library) {
     return failure;
 }
 
-lw_list lw_missing_folders(const lw_icd_place *place) {
+lw_pool_list lw_missing_folders(const lw_icd_place *place) {
     const lw_icd_place *folder = LW_NEW(lw_icd_place, .name = lw_folder_of(place->name));
     if (lw_place_exists(folder))
-        return (lw_list){0};
-    lw_list folders = lw_missing_folders(folder);
-    lw_list_add(&folders, folder);
+        return (lw_pool_list){0};
+    lw_pool_list folders = lw_missing_folders(folder);
+    lw_pool_list_add(&folders, folder);
     return folders;
 }
 
@@ -76,24 +76,24 @@ const char *lw_remove_place(const lw_icd_place *place) {
     return outcome(remove(place->name) == 0);
 }
 
-lw_list lw_repair_commands(const lw_repair *repair) {
-    lw_list commands = {0};
+lw_pool_list lw_repair_commands(const lw_repair *repair) {
+    lw_pool_list commands = {0};
     if (repair->set_aside) {
         const char *path = repair->set_aside->name;
-        lw_list_add(&commands, lw_phrase("%smv %s %s", lw_sudo_for(lw_folder_of(path)), lw_quote(path),
-                                         lw_quote(lw_place_aside(repair->set_aside).name)));
+        lw_pool_list_add(&commands, lw_phrase("%smv %s %s", lw_sudo_for(lw_folder_of(path)), lw_quote(path),
+                                              lw_quote(lw_place_aside(repair->set_aside).name)));
     }
     if (repair->create) {
         const char *path = repair->create->name, *folder = lw_folder_of(path), *sudo = lw_sudo_for(folder);
         if (!lw_path_exists(folder))
-            lw_list_add(&commands, lw_phrase("%smkdir -p %s", sudo, lw_quote(folder)));
-        lw_list_add(&commands, lw_phrase("echo %s | %stee %s", lw_quote(repair->library), sudo, lw_quote(path)));
+            lw_pool_list_add(&commands, lw_phrase("%smkdir -p %s", sudo, lw_quote(folder)));
+        lw_pool_list_add(&commands, lw_phrase("echo %s | %stee %s", lw_quote(repair->library), sudo, lw_quote(path)));
     }
     return commands;
 }
 
 const char *lw_journal_path(void) {
-    const char *state = lw_variable("XDG_STATE_HOME"), *home = lw_variable("HOME");
+    const char *state = lw_nonempty_variable("XDG_STATE_HOME"), *home = lw_nonempty_variable("HOME");
     if (!state || *state != '/')
         state = home ? lw_path_in(home, ".local/state") : "/var/lib";
     return lw_path_in(state, "lanework/doctor-undo");

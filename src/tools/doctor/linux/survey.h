@@ -16,7 +16,7 @@ typedef struct {
 } lw_loader_rules;
 
 typedef struct {
-    lw_list drivers;
+    lw_pool_list drivers;
     const char *folder;   /* that they were read from, or NULL when a variable names a single driver */
     const char *variable; /* that took the place of the loader's own folder, or NULL */
 } lw_sources;
@@ -24,10 +24,10 @@ typedef struct {
 struct lw_survey {
     lw_image image;               /* the program with its loader, before any driver */
     const lw_linked_file *loader; /* NULL when there is none */
-    lw_list other_loaders;        /* modules that come later in the search */
+    lw_pool_list other_loaders;   /* modules that come later in the search */
     lw_loader_rules rules;
     lw_sources sources;
-    lw_list recovered; /* paths of libraries that a mended registration will name */
+    lw_pool_list recovered; /* paths of libraries that a mended registration will name */
 };
 
 /* The program that runs a file which begins with "#!". */
@@ -41,13 +41,13 @@ lw_exam *lw_silent_copy(const lw_exam *exam);
 /* What a loader with these rules would read. Nothing is reported. */
 lw_sources lw_preview_sources(const lw_exam *exam, const lw_loader_rules *rules);
 /* The registrations among `drivers` whose library exists and is not on the exam's chain. */
-lw_list lw_drivers_missed(const lw_exam *exam, lw_list drivers);
-bool lw_is_registered(const lw_exam *exam, lw_list drivers, const lw_binary_file *library);
-const char *lw_list_origins(lw_list drivers);
+lw_pool_list lw_drivers_missed(const lw_exam *exam, lw_pool_list drivers);
+bool lw_is_registered(const lw_exam *exam, lw_pool_list drivers, const lw_binary_file *library);
+const char *lw_list_origins(lw_pool_list drivers);
 
 /* These report what is malformed. */
 lw_driver *lw_read_icd_file(lw_exam *exam, const lw_loader_rules *rules, const char *path);
-lw_list lw_read_icd_folder(lw_exam *exam, const lw_loader_rules *rules, const char *folder);
+lw_pool_list lw_read_icd_folder(lw_exam *exam, const lw_loader_rules *rules, const char *folder);
 /* The library that a file's author meant, or "". */
 const char *lw_intended_library(const char *path);
 const lw_icd_place *lw_file_place(const char *path);
@@ -55,7 +55,7 @@ const lw_icd_place *lw_file_place(const char *path);
 const lw_icd_place *lw_new_icd_place(const char *folder, const char *stem);
 
 /* Paths of sound libraries whose name starts so: in `folders`, on the search path, and in vendors' usual folders. */
-lw_list lw_find_on_disk(const lw_exam *exam, const char *prefix, lw_list folders);
+lw_pool_list lw_find_on_disk(const lw_exam *exam, const char *prefix, lw_pool_list folders);
 /* Notes it if a driver that works for the doctor would fail once the system's libstdc++ is loaded. */
 void lw_note_cxx_conflict(lw_exam *exam, const lw_driver *driver);
 /* A library of exactly that name, which may also lie beside `neighbour` or in a lib folder above it. Or NULL. */
@@ -63,7 +63,7 @@ const char *lw_find_elsewhere(const lw_exam *exam, const char *name, const char 
 /* The name in the dynamic linker's "NAME: cannot open shared object file", or NULL. */
 const char *lw_find_unopened_library(const char *symptom);
 /* The library's own module and all that it needs, within the exam's program. */
-lw_list lw_modules_needed_by(const lw_exam *exam, const lw_binary_file *library);
+lw_pool_list lw_modules_needed_by(const lw_exam *exam, const lw_binary_file *library);
 /* If the process would hold different LLVMs, makes the request load them all and build with them. */
 void lw_provoke_llvm_clash(const lw_exam *exam, lw_probe_request *request);
 

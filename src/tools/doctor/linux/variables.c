@@ -42,7 +42,7 @@ static void read_folder(lw_exam *exam, const lw_loader_rules *rules, lw_sources 
             blame_variable(exam, sources->variable, "but this loader needs a slash at the end of the folder"),
             sources->variable, lw_phrase("%s/", folder));
     else
-        lw_list_extend(&sources->drivers, lw_read_icd_folder(exam, rules, folder));
+        lw_pool_list_extend(&sources->drivers, lw_read_icd_folder(exam, rules, folder));
 }
 
 static void read_single_driver(lw_exam *exam, const lw_loader_rules *rules, lw_sources *sources, const char *folder) {
@@ -51,19 +51,19 @@ static void read_single_driver(lw_exam *exam, const lw_loader_rules *rules, lw_s
     if (is_icd_file && !strchr(value, '/') && lw_path_exists(lw_path_in(folder, value)))
         value = lw_path_in(folder, value);
     if (is_icd_file && lw_path_exists(value))
-        lw_list_add(&sources->drivers, lw_read_icd_file(exam, rules, value));
+        lw_pool_list_add(&sources->drivers, lw_read_icd_file(exam, rules, value));
     else if (!is_icd_file && lw_find_driver_library(exam, value))
-        lw_list_add(&sources->drivers, LW_NEW(lw_driver, .origin = vendors_variable, .name = value));
+        lw_pool_list_add(&sources->drivers, LW_NEW(lw_driver, .origin = vendors_variable, .name = value));
     else
         report_nowhere(exam, vendors_variable);
 }
 
 static void read_filenames(lw_exam *exam, lw_sources *sources) {
-    lw_list names = lw_split(lw_variable(filenames_variable), ":");
+    lw_pool_list names = lw_split(lw_nonempty_variable(filenames_variable), ":");
     lw_each_item (const char, name, names) {
         bool is_icd_file = lw_ends_with(name, ".icd");
         if (!is_icd_file && lw_find_driver_library(exam, name)) {
-            lw_list_add(&sources->drivers, LW_NEW(lw_driver, .origin = filenames_variable, .name = name));
+            lw_pool_list_add(&sources->drivers, LW_NEW(lw_driver, .origin = filenames_variable, .name = name));
         } else if (*name) {
             const char *flaw =
                 is_icd_file ? "but it takes libraries, not .icd files" : lw_phrase("but there is no %s", name);
@@ -81,11 +81,11 @@ static lw_sources read_sources(lw_exam *exam, const lw_loader_rules *rules) {
         return sources;
     if (rules->reads_filenames)
         read_filenames(exam, &sources);
-    if (rules->reads_vendor_path && lw_variable(vendor_path_variable)) {
+    if (rules->reads_vendor_path && lw_nonempty_variable(vendor_path_variable)) {
         sources.variable = vendor_path_variable;
         folder = getenv(vendor_path_variable);
     }
-    const char *vendors = rules->is_khronos ? getenv(vendors_variable) : lw_variable(vendors_variable);
+    const char *vendors = rules->is_khronos ? getenv(vendors_variable) : lw_nonempty_variable(vendors_variable);
     if (!rules->reads_vendors || !vendors) {
         read_folder(exam, rules, &sources, folder);
         return sources;
@@ -108,26 +108,26 @@ lw_sources lw_preview_sources(const lw_exam *exam, const lw_loader_rules *rules)
     return read_sources(lw_silent_copy(exam), rules);
 }
 
-lw_list lw_drivers_missed(const lw_exam *exam, lw_list drivers) {
-    lw_list missed = {0};
+lw_pool_list lw_drivers_missed(const lw_exam *exam, lw_pool_list drivers) {
+    lw_pool_list missed = {0};
     lw_each_item (const lw_driver, driver, drivers) {
         const lw_binary_file *library = lw_find_driver_library(exam, driver->name);
         if (!driver->is_faulty && lw_is_sound_library(library, exam->architecture) &&
             !lw_is_registered(exam, exam->drivers, library))
-            lw_list_add(&missed, driver);
+            lw_pool_list_add(&missed, driver);
     }
     return missed;
 }
 
-const char *lw_list_origins(lw_list drivers) {
-    lw_list origins = {0};
+const char *lw_list_origins(lw_pool_list drivers) {
+    lw_pool_list origins = {0};
     lw_each_item (const lw_driver, driver, drivers)
-        lw_list_add(&origins, driver->place ? driver->origin : driver->name);
+        lw_pool_list_add(&origins, driver->place ? driver->origin : driver->name);
     return lw_join(origins, ", ");
 }
 
 /* The drivers that the loader would gain by following other rules. */
-static lw_list gain_from(const lw_exam *exam, lw_loader_rules rules) {
+static lw_pool_list gain_from(const lw_exam *exam, lw_loader_rules rules) {
     return lw_drivers_missed(exam, lw_preview_sources(exam, &rules).drivers);
 }
 
@@ -139,7 +139,7 @@ static lw_finding *blame_ignored(lw_exam *exam, const char *variable, const char
 static void check_ignored_filenames(lw_exam *exam) {
     lw_loader_rules rules = exam->survey->rules;
     rules.reads_filenames = true;
-    lw_list missed = gain_from(exam, rules);
+    lw_pool_list missed = gain_from(exam, rules);
     const char *folder = exam->survey->sources.folder;
     lw_each_item (const lw_driver, driver, missed) {
         lw_finding *finding = blame_ignored(exam, filenames_variable, driver->name);
@@ -156,10 +156,10 @@ static void check_ignored_folder(lw_exam *exam) {
     lw_loader_rules rules = exam->survey->rules;
     rules.reads_vendors = rules.reads_vendor_path = true;
     rules.needs_slash = false;
-    lw_list missed = gain_from(exam, rules);
+    lw_pool_list missed = gain_from(exam, rules);
     if (!missed.count)
         return;
-    const char *variable = lw_variable(vendors_variable) ? vendors_variable : vendor_path_variable;
+    const char *variable = lw_nonempty_variable(vendors_variable) ? vendors_variable : vendor_path_variable;
     lw_finding *finding = blame_ignored(exam, variable, lw_list_origins(missed));
     if (exam->survey->rules.reads_vendors) {
         lw_advise_text(finding, "Use the variable that it does read:");

@@ -12,10 +12,10 @@ void *lw_open_probed_library(const lw_probe_request *request) {
 }
 
 bool lw_act_as_probe(int count, wchar_t **arguments) {
-    if (count != 4 || strcmp(lw_narrow(arguments[1]), probe_option) != 0)
+    if (count != 4 || strcmp(lw_narrow_string(arguments[1]), probe_option) != 0)
         return false;
     lw_fail_quietly();
-    lw_probe_library(&(lw_probe_request){.library = lw_narrow(arguments[3]),
+    lw_probe_library(&(lw_probe_request){.library = lw_narrow_string(arguments[3]),
                                          .is_loader = wcsstr(arguments[2], L"loader"),
                                          .runs_kernels = wcsstr(arguments[2], L"kernels"),
                                          .as_khronos = true});
@@ -26,7 +26,7 @@ bool lw_act_as_probe(int count, wchar_t **arguments) {
 const char *lw_start_probe(const lw_probe_request *request, lw_watched_child *child) {
     const char *command = lw_phrase("doctor %s %s%s \"%s\"", probe_option, request->is_loader ? "loader" : "driver",
                                     request->runs_kernels ? ",kernels" : "", request->library);
-    if (lw_start_watched_child(lw_widen(lw_own_file()), lw_widen(command), child))
+    if (lw_start_watched_child(lw_wide_string(lw_own_file()), lw_wide_string(command), child))
         return NULL;
     return lw_explain_error(GetLastError());
 }

@@ -7,14 +7,14 @@
 
 enum { LONGEST_STRING = 32768 };
 
-wchar_t *lw_widen(const char *string) {
+wchar_t *lw_wide_string(const char *string) {
     wchar_t *wide = lw_to_wide(string);
     wchar_t *kept = wide ? lw_pool_copy(wide, (wcslen(wide) + 1) * sizeof *wide) : L"";
     free(wide);
     return kept;
 }
 
-char *lw_narrow(const wchar_t *string) {
+char *lw_narrow_string(const wchar_t *string) {
     char *narrow = lw_to_utf8(string);
     char *kept = lw_phrase("%s", narrow ? narrow : "");
     free(narrow);
@@ -25,15 +25,15 @@ const char *lw_explain_error(DWORD error) {
     return lw_phrase("%s", lw_describe_error(error));
 }
 
-const char *lw_variable(const char *name) {
-    const wchar_t *value = _wgetenv(lw_widen(name));
-    return value && *value ? lw_narrow(value) : NULL;
+const char *lw_nonempty_variable(const char *name) {
+    const wchar_t *value = _wgetenv(lw_wide_string(name));
+    return value && *value ? lw_narrow_string(value) : NULL;
 }
 
 const char *lw_own_file(void) {
     static wchar_t path[LONGEST_STRING];
     GetModuleFileNameW(NULL, path, LONGEST_STRING - 1);
-    return lw_narrow(path);
+    return lw_narrow_string(path);
 }
 
 const char *lw_own_architecture(void) {
@@ -52,7 +52,7 @@ bool lw_is_wow(const lw_exam *exam) {
 static const char *windows_folder(void) {
     wchar_t path[MAX_PATH] = L"";
     GetSystemWindowsDirectoryW(path, MAX_PATH);
-    return lw_narrow(path);
+    return lw_narrow_string(path);
 }
 
 const char *lw_system_folder(const lw_exam *exam) {
@@ -71,14 +71,14 @@ static const char *redirect(const lw_exam *exam, const char *path) {
     return lw_path_in(lw_system_folder(exam), path + strlen(native));
 }
 
-static void try_path(const lw_exam *exam, lw_list *found, const char *path) {
-    const lw_binary_file *binary = lw_open_binary(redirect(exam, path));
+static void try_path(const lw_exam *exam, lw_pool_list *found, const char *path) {
+    const lw_binary_file *binary = lw_open_binary_file(redirect(exam, path));
     if (binary)
-        lw_list_add_once(found, binary);
+        lw_pool_list_add_once(found, binary);
 }
 
-lw_list lw_search_library(const lw_exam *exam, const char *name, const char *first_folder) {
-    lw_list found = {0}, folders = {0};
+lw_pool_list lw_search_library(const lw_exam *exam, const char *name, const char *first_folder) {
+    lw_pool_list found = {0}, folders = {0};
     if (lw_file_name(name) != name) {
         try_path(exam, &found, name);
         return found;
@@ -86,11 +86,11 @@ lw_list lw_search_library(const lw_exam *exam, const char *name, const char *fir
     wchar_t current[MAX_PATH] = L"";
     GetCurrentDirectoryW(MAX_PATH, current);
     if (first_folder)
-        lw_list_add(&folders, first_folder);
-    lw_list_add(&folders, lw_system_folder(exam));
-    lw_list_add(&folders, windows_folder());
-    lw_list_add(&folders, lw_narrow(current));
-    lw_list_extend(&folders, lw_split(lw_variable("PATH"), ";"));
+        lw_pool_list_add(&folders, first_folder);
+    lw_pool_list_add(&folders, lw_system_folder(exam));
+    lw_pool_list_add(&folders, windows_folder());
+    lw_pool_list_add(&folders, lw_narrow_string(current));
+    lw_pool_list_extend(&folders, lw_split(lw_nonempty_variable("PATH"), ";"));
     lw_each_item (const char, folder, folders)
         if (*folder)
             try_path(exam, &found, lw_path_in(folder, name));

@@ -8,8 +8,9 @@ static const char other_name[] = "opencl64.dll";
 
 const lw_binary_file *lw_find_program(const char *name, const char **complaint) {
     wchar_t path[4096];
-    DWORD length = SearchPathW(NULL, lw_widen(name), L".exe", LW_COUNT(path), path, NULL);
-    const lw_binary_file *program = lw_open_binary(length && length < LW_COUNT(path) ? lw_narrow(path) : name);
+    DWORD length = SearchPathW(NULL, lw_wide_string(name), L".exe", LW_COUNT(path), path, NULL);
+    const lw_binary_file *program =
+        lw_open_binary_file(length && length < LW_COUNT(path) ? lw_narrow_string(path) : name);
     if (!program)
         *complaint = lw_phrase("cannot find the program '%s'", lw_visible(name));
     else if (program->damage)
@@ -26,25 +27,25 @@ static const char *program_folder(const lw_exam *exam) {
 }
 
 static const lw_binary_file *system_loader(const lw_exam *exam) {
-    return lw_open_binary(lw_path_in(lw_system_folder(exam), usual_name));
+    return lw_open_binary_file(lw_path_in(lw_system_folder(exam), usual_name));
 }
 
 /* The program and the DLLs beside it that it needs. */
-static lw_list find_importers(const lw_exam *exam) {
-    lw_list importers = {0};
+static lw_pool_list find_importers(const lw_exam *exam) {
+    lw_pool_list importers = {0};
     if (exam->program)
-        lw_list_add(&importers, exam->program);
+        lw_pool_list_add(&importers, exam->program);
     for (size_t i = 0; i < importers.count; i++) {
         lw_each_item (const char, name, ((const lw_binary_file *)importers.items[i])->needed) {
-            const lw_binary_file *library = lw_open_binary(lw_path_in(program_folder(exam), name));
+            const lw_binary_file *library = lw_open_binary_file(lw_path_in(program_folder(exam), name));
             if (library && !lw_is_loader_name(name))
-                lw_list_add_once(&importers, library);
+                lw_pool_list_add_once(&importers, library);
         }
     }
     return importers;
 }
 
-static const char *find_wanted_name(lw_exam *exam, lw_list importers) {
+static const char *find_wanted_name(lw_exam *exam, lw_pool_list importers) {
     static const char *const spellings[] = {"OpenCL.dll", "opencl.dll", "OpenCL64.dll", "opencl64.dll"};
     lw_each_item (const lw_binary_file, importer, importers)
         lw_each_item (const char, name, importer->needed)
@@ -90,7 +91,7 @@ static void report_missing(lw_exam *exam, const char *name) {
 }
 
 static bool is_beside_program(const lw_exam *exam, const lw_binary_file *loader) {
-    return loader == lw_open_binary(lw_path_in(program_folder(exam), lw_file_name(loader->path)));
+    return loader == lw_open_binary_file(lw_path_in(program_folder(exam), lw_file_name(loader->path)));
 }
 
 static void report_stray(lw_exam *exam, const lw_binary_file *stray) {
@@ -114,20 +115,20 @@ static bool is_stray(const lw_exam *exam, const lw_binary_file *loader) {
 }
 
 static void check_other_name(lw_exam *exam) {
-    lw_list copies = lw_search_library(exam, other_name, program_folder(exam));
+    lw_pool_list copies = lw_search_library(exam, other_name, program_folder(exam));
     const lw_binary_file *copy = copies.count ? copies.items[0] : NULL;
     if (!copy || copy == system_loader(exam) || strcmp(exam->architecture, "x86-64") != 0)
         return;
-    if (lw_check_loader_file(exam, copy) && copy != lw_open_binary(lw_path_in(lw_system_folder(exam), other_name)))
+    if (lw_check_loader_file(exam, copy) && copy != lw_open_binary_file(lw_path_in(lw_system_folder(exam), other_name)))
         report_stray(exam, copy);
 }
 
 void lw_find_loader(lw_exam *exam) {
     if (!exam->survey)
         exam->survey = LW_NEW(struct lw_survey, .is_other_view = false);
-    lw_list importers = find_importers(exam);
+    lw_pool_list importers = find_importers(exam);
     const char *name = find_wanted_name(exam, importers);
-    lw_list copies = lw_search_library(exam, name, program_folder(exam));
+    lw_pool_list copies = lw_search_library(exam, name, program_folder(exam));
     exam->loader = exam->survey->is_other_view ? system_loader(exam) : copies.count ? copies.items[0] : NULL;
     if (!exam->loader) {
         report_missing(exam, name);

@@ -46,14 +46,14 @@ static int set_timeout(lw_doctor_options *options, const char *value) {
 
 /* Takes the word at *next, and its value. Returns GO_ON or an exit status. */
 static int take_word(lw_doctor_options *options, wchar_t ***next) {
-    const char *word = lw_narrow(*(*next)++);
+    const char *word = lw_narrow_string(*(*next)++);
     bool *flag = find_flag(options, word);
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "/?") == 0)
         return fputs(help, stdout) < 0;
     if (strcmp(word, "--version") == 0)
         return puts("lanework-doctor " LW_VERSION) < 0;
     if (strcmp(word, "--timeout") == 0)
-        return set_timeout(options, **next ? lw_narrow(*(*next)++) : "");
+        return set_timeout(options, **next ? lw_narrow_string(*(*next)++) : "");
     if (lw_starts_with(word, "--timeout="))
         return set_timeout(options, strchr(word, '=') + 1);
     if (flag)

@@ -23,7 +23,7 @@ static bool is_elevated(void) {
 
 static void report_ignored(lw_exam *exam, const char *variable, const char *reason, const char *advice) {
     lw_finding *finding = lw_add_finding(exam->report, LW_CAUSE_ENVIRONMENT, "%s is \"%s\", but %s.", variable,
-                                         lw_variable(variable), reason);
+                                         lw_nonempty_variable(variable), reason);
     lw_advise_text(
         finding,
         "%s, or register the driver under HKLM\\SOFTWARE\\Khronos\\OpenCL\\Vendors and unset the variable:", advice);
@@ -31,34 +31,34 @@ static void report_ignored(lw_exam *exam, const char *variable, const char *reas
 }
 
 static void read_variables(lw_exam *exam) {
-    if (lw_variable("OCL_ICD_VENDORS"))
+    if (lw_nonempty_variable("OCL_ICD_VENDORS"))
         report_ignored(exam, "OCL_ICD_VENDORS", "no loader reads it on Windows",
                        "Name the driver's DLL in OCL_ICD_FILENAMES");
-    if (lw_variable(filenames_variable) && is_elevated()) {
+    if (lw_nonempty_variable(filenames_variable) && is_elevated()) {
         report_ignored(exam, filenames_variable, "the loader ignores it in an elevated process such as this one",
                        "Start the program without \"Run as administrator\"");
         return;
     }
-    lw_list names = lw_split(lw_variable(filenames_variable), lw_path_separator);
+    lw_pool_list names = lw_split(lw_nonempty_variable(filenames_variable), lw_path_separator);
     lw_each_item (const char, name, names)
         if (*name)
-            lw_list_add(&exam->drivers, LW_NEW(lw_driver, .origin = filenames_variable, .name = name));
+            lw_pool_list_add(&exam->drivers, LW_NEW(lw_driver, .origin = filenames_variable, .name = name));
 }
 
 static lw_driver *add_driver(lw_exam *exam, lw_icd_place place, const char *origin, const char *name) {
     lw_driver *driver = LW_NEW(lw_driver, .origin = origin, .place = lw_pool_copy(&place, sizeof place), .name = name);
-    lw_list_add(&exam->drivers, driver);
+    lw_pool_list_add(&exam->drivers, driver);
     return driver;
 }
 
 /* Of several strings, the loader takes the first. */
 static void read_adapters(lw_exam *exam) {
-    lw_list keys = lw_find_adapter_keys();
+    lw_pool_list keys = lw_find_adapter_keys();
     lw_each_item (const char, key, keys) {
         lw_icd_place place = {key, lw_is_wow(exam) ? "OpenCLDriverNameWow" : "OpenCLDriverName"};
         const lw_value *value = lw_read_value(&place);
         const char *name = value && (value->type == REG_SZ || value->type == REG_MULTI_SZ)
-                               ? lw_narrow((const wchar_t *)value->data)
+                               ? lw_narrow_string((const wchar_t *)value->data)
                                : "";
         if (*name)
             add_driver(exam, place, lw_phrase("%s in HKLM\\%s", place.name, key), name);
@@ -81,7 +81,7 @@ static void report_disabled(lw_exam *exam, lw_driver *driver, const lw_value *va
 
 static void read_vendors(lw_exam *exam) {
     const char *key = lw_phrase("SOFTWARE\\%sKhronos\\OpenCL\\Vendors", lw_is_wow(exam) ? "WOW6432Node\\" : "");
-    lw_list names = lw_list_values(key);
+    lw_pool_list names = lw_list_values(key);
     lw_each_item (const char, name, names) {
         const lw_value *value = lw_read_value(&(lw_icd_place){key, name});
         if (!*name || !value) /* a key's default value has no name */
@@ -100,7 +100,7 @@ void lw_find_registrations(lw_exam *exam) {
 }
 
 const lw_binary_file *lw_find_driver_library(const lw_exam *exam, const char *name) {
-    lw_list found = lw_search_library(exam, name, exam->program ? lw_folder_of(exam->program->path) : NULL);
+    lw_pool_list found = lw_search_library(exam, name, exam->program ? lw_folder_of(exam->program->path) : NULL);
     return found.count ? found.items[0] : NULL;
 }
 

@@ -15,12 +15,12 @@ static const char *outcome(LSTATUS status) {
 }
 
 static LSTATUS open_key(const char *key, REGSAM access, HKEY *handle) {
-    return RegOpenKeyExW(HKEY_LOCAL_MACHINE, lw_widen(key), 0, access | KEY_WOW64_64KEY, handle);
+    return RegOpenKeyExW(HKEY_LOCAL_MACHINE, lw_wide_string(key), 0, access | KEY_WOW64_64KEY, handle);
 }
 
-static lw_list list_names(const char *key, bool of_subkeys) {
+static lw_pool_list list_names(const char *key, bool of_subkeys) {
     static wchar_t name[LONGEST_NAME];
-    lw_list names = {0};
+    lw_pool_list names = {0};
     HKEY handle;
     if (open_key(key, KEY_READ, &handle) != ERROR_SUCCESS)
         return names;
@@ -30,17 +30,17 @@ static lw_list list_names(const char *key, bool of_subkeys) {
                                     : RegEnumValueW(handle, index, name, &length, NULL, NULL, NULL, NULL);
         if (status != ERROR_SUCCESS)
             break;
-        lw_list_add(&names, lw_narrow(name));
+        lw_pool_list_add(&names, lw_narrow_string(name));
     }
     RegCloseKey(handle);
     return names;
 }
 
-lw_list lw_list_values(const char *key) {
+lw_pool_list lw_list_values(const char *key) {
     return list_names(key, false);
 }
 
-lw_list lw_list_subkeys(const char *key) {
+lw_pool_list lw_list_subkeys(const char *key) {
     return list_names(key, true);
 }
 
@@ -50,7 +50,7 @@ const lw_value *lw_read_value(const lw_icd_place *place) {
     HKEY handle;
     if (open_key(place->key, KEY_QUERY_VALUE, &handle) != ERROR_SUCCESS)
         return NULL;
-    LSTATUS status = RegQueryValueExW(handle, lw_widen(place->name), NULL, &value.type, data, &value.size);
+    LSTATUS status = RegQueryValueExW(handle, lw_wide_string(place->name), NULL, &value.type, data, &value.size);
     RegCloseKey(handle);
     if (status != ERROR_SUCCESS)
         return NULL;
@@ -66,10 +66,10 @@ bool lw_value_is_zero(const lw_value *value) {
 
 static const char *write_value(const lw_icd_place *place, const lw_value *value) {
     HKEY handle;
-    LSTATUS status = RegCreateKeyExW(HKEY_LOCAL_MACHINE, lw_widen(place->key), 0, NULL, 0,
+    LSTATUS status = RegCreateKeyExW(HKEY_LOCAL_MACHINE, lw_wide_string(place->key), 0, NULL, 0,
                                      KEY_SET_VALUE | KEY_WOW64_64KEY, NULL, &handle, NULL);
     if (status == ERROR_SUCCESS) {
-        status = RegSetValueExW(handle, lw_widen(place->name), 0, value->type, value->data, value->size);
+        status = RegSetValueExW(handle, lw_wide_string(place->name), 0, value->type, value->data, value->size);
         RegCloseKey(handle);
     }
     return outcome(status);
@@ -94,11 +94,11 @@ const char *lw_remove_place(const lw_icd_place *place) {
     HKEY handle;
     LSTATUS status = open_key(place->key, KEY_SET_VALUE, &handle);
     if (status == ERROR_SUCCESS) {
-        status = RegDeleteValueW(handle, lw_widen(place->name));
+        status = RegDeleteValueW(handle, lw_wide_string(place->name));
         RegCloseKey(handle);
     }
     if (lw_starts_with(lw_file_name(place->key), aside_key) && !lw_list_values(place->key).count)
-        RegDeleteKeyExW(HKEY_LOCAL_MACHINE, lw_widen(place->key), KEY_WOW64_64KEY, 0);
+        RegDeleteKeyExW(HKEY_LOCAL_MACHINE, lw_wide_string(place->key), KEY_WOW64_64KEY, 0);
     return outcome(status);
 }
 
@@ -121,9 +121,9 @@ const char *lw_create_place(const lw_icd_place *place, const char *library) {
 }
 
 /* Writing a value makes its key. */
-lw_list lw_missing_folders(const lw_icd_place *place) {
+lw_pool_list lw_missing_folders(const lw_icd_place *place) {
     (void)place;
-    return (lw_list){0};
+    return (lw_pool_list){0};
 }
 
 bool lw_place_is_as_created(const lw_icd_place *place, const char *library) {
@@ -131,10 +131,10 @@ bool lw_place_is_as_created(const lw_icd_place *place, const char *library) {
     return lw_value_is_zero(lw_read_value(place));
 }
 
-lw_list lw_repair_commands(const lw_repair *repair) {
+lw_pool_list lw_repair_commands(const lw_repair *repair) {
     (void)repair; /* reg.exe cannot move a value */
-    lw_list commands = {0};
-    lw_list_add(&commands, lw_phrase("\"%s\" --fix", lw_own_file()));
+    lw_pool_list commands = {0};
+    lw_pool_list_add(&commands, lw_phrase("\"%s\" --fix", lw_own_file()));
     return commands;
 }
 

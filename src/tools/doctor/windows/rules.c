@@ -21,7 +21,7 @@ static const char *site_of(const lw_adapter *adapter) {
 }
 
 void lw_advise_graphics_driver(lw_finding *finding) {
-    lw_list adapters = lw_find_adapters();
+    lw_pool_list adapters = lw_find_adapters();
     lw_advise_text(finding,
                    "Run the installer of your graphics driver, from NVIDIA, AMD, Intel or your computer's maker. It "
                    "brings both the loader and the driver.");
@@ -47,7 +47,7 @@ static bool is_api_set(const char *name) {
 }
 
 static const lw_binary_file *choose_library(const lw_exam *exam, const char *name, const char *folder) {
-    lw_list found = lw_search_library(exam, name, folder);
+    lw_pool_list found = lw_search_library(exam, name, folder);
     lw_each_item (const lw_binary_file, library, found)
         if (!library->damage && lw_binary_suits(library, exam->architecture))
             return library;
@@ -65,8 +65,8 @@ static void report_dependency(lw_exam *exam, const lw_binary_file *user, const c
 }
 
 bool lw_report_unloadable(lw_exam *exam, const lw_binary_file *library, const char *symptom) {
-    lw_list users = {0};
-    lw_list_add(&users, library);
+    lw_pool_list users = {0};
+    lw_pool_list_add(&users, library);
     for (size_t i = 0; i < users.count; i++) {
         const lw_binary_file *user = users.items[i];
         lw_each_item (const char, name, user->needed) {
@@ -76,7 +76,7 @@ bool lw_report_unloadable(lw_exam *exam, const lw_binary_file *library, const ch
                 return true;
             }
             if (needed && strcasecmp(lw_folder_of(needed->path), lw_system_folder(exam)) != 0)
-                lw_list_add_once(&users, needed);
+                lw_pool_list_add_once(&users, needed);
         }
     }
     if (symptom)
@@ -92,7 +92,7 @@ static void examine_other_view(lw_exam *exam) {
     lw_follow_chain(&other);
     lw_each_item (const lw_finding, finding, other.report->findings)
         if (finding->cause != LW_CAUSE_NO_LOADER || other.drivers.count)
-            lw_list_add(&exam->report->findings, finding);
+            lw_pool_list_add(&exam->report->findings, finding);
     lw_add_note(exam->report, "For %s programs there is %s loader, and %s.", other.architecture,
                 other.loader ? "a" : "no",
                 other.drivers.count ? "drivers that the doctor's other build can try" : "no driver");
@@ -100,7 +100,7 @@ static void examine_other_view(lw_exam *exam) {
 
 static bool is_listed(const lw_exam *exam, const lw_adapter *adapter) {
     lw_each_item (const lw_driver, driver, exam->drivers) {
-        lw_list devices = lw_trial_devices(driver->trial);
+        lw_pool_list devices = lw_trial_devices(driver->trial);
         lw_each_item (const lw_tried_device, device, devices)
             if (strcmp(device->type, "GPU") == 0 && device->vendor == adapter->vendor)
                 return true;
@@ -109,7 +109,7 @@ static bool is_listed(const lw_exam *exam, const lw_adapter *adapter) {
 }
 
 static void check_adapters(lw_exam *exam) {
-    lw_list adapters = lw_find_adapters();
+    lw_pool_list adapters = lw_find_adapters();
     lw_each_item (const lw_adapter, adapter, adapters)
         if (site_of(adapter) && !is_listed(exam, adapter))
             lw_advise_text(lw_add_finding(exam->report, LW_CAUSE_GPU_WITHOUT_DRIVER, "No platform lists %s.",

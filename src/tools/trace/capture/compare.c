@@ -80,13 +80,13 @@ static bool agree(const outcome *outcome, uint64_t a, uint64_t b) {
     if (a == b)
         return true;
     switch (outcome->element.kind) {
-    case LW_SIGNED_LEVEL:
+    case LW_ELEMENT_SIGNED_LEVEL:
         return outcome->tolerance > 0 && imaxabs(as_signed(a, size) - as_signed(b, size)) <= 1;
-    case LW_UNSIGNED_LEVEL:
+    case LW_ELEMENT_UNSIGNED_LEVEL:
         return outcome->tolerance > 0 && imaxabs((int64_t)(a - b)) <= 1;
-    case LW_OPAQUE:
+    case LW_ELEMENT_OPAQUE:
         return looks_like_float(a) && looks_like_float(b) && reals_agree(outcome, as_real(a, size), as_real(b, size));
-    case LW_REAL:
+    case LW_ELEMENT_REAL:
         return reals_agree(outcome, as_real(a, size), as_real(b, size));
     default:
         return false;
@@ -94,14 +94,14 @@ static bool agree(const outcome *outcome, uint64_t a, uint64_t b) {
 }
 
 static void format_number(lw_text *text, lw_element element, uint64_t bits) {
-    if (element.kind == LW_SIGNED || element.kind == LW_SIGNED_LEVEL)
+    if (element.kind == LW_ELEMENT_SIGNED || element.kind == LW_ELEMENT_SIGNED_LEVEL)
         lw_text_format(text, "%" PRId64, as_signed(bits, element.size));
-    else if (element.kind == LW_REAL)
+    else if (element.kind == LW_ELEMENT_REAL)
         lw_text_format(text, "%.*g", element.size == sizeof(double) ? 17 : 9, as_real(bits, element.size));
-    else if (element.kind == LW_OPAQUE && looks_like_float(bits))
+    else if (element.kind == LW_ELEMENT_OPAQUE && looks_like_float(bits))
         lw_text_format(text, "0x%08" PRIx64 " (%.9g as float)", bits, as_real(bits, element.size));
     else
-        lw_text_format(text, element.kind == LW_OPAQUE ? "0x%08" PRIx64 : "%" PRIu64, bits);
+        lw_text_format(text, element.kind == LW_ELEMENT_OPAQUE ? "0x%08" PRIx64 : "%" PRIu64, bits);
 }
 
 static void format_place(lw_text *text, const lw_saved_memory *memory, lw_element element, size_t number, size_t lead) {
@@ -111,7 +111,7 @@ static void format_place(lw_text *text, const lw_saved_memory *memory, lw_elemen
     if (lw_is_saved_image(memory))
         lw_text_format(text, "texel (%zu, %zu, %zu) channel %zu", index % region[0], index / region[0] % region[1],
                        index / region[0] / region[1], lane);
-    else if (element.kind == LW_OPAQUE)
+    else if (element.kind == LW_ELEMENT_OPAQUE)
         lw_text_format(text, "the word at byte %td", from_pointer * element.size);
     else if (element.lanes > 1)
         lw_text_format(text, "element %td.s%zx", from_pointer, lane);
@@ -149,12 +149,13 @@ static lw_verdict compare_argument(const lw_replay *replay, uint32_t index, cons
     find_bounds(replay->capture, argument, &start, &end);
     if (memcmp(expected + start, actual + start, end - start) == 0)
         return LW_IDENTICAL;
-    lw_element element = lw_element_of(replay, index);
+    lw_element element = lw_element_type_of(replay, index);
     size_t element_size = (size_t)element.size * element.stride;
     start += (argument->offset - start) % element_size;
     outcome outcome = {element, memory->before.data + start, expected + start, actual + start, .size = end - start};
     outcome.tolerance = isnan(comparison->tolerance) ? default_tolerance(element) : comparison->tolerance;
-    outcome.typical = element.kind == LW_REAL || element.kind == LW_OPAQUE ? typical_magnitude(&outcome) : 0;
+    bool may_be_real = element.kind == LW_ELEMENT_REAL || element.kind == LW_ELEMENT_OPAQUE;
+    outcome.typical = may_be_real ? typical_magnitude(&outcome) : 0;
 
     size_t first = 0, differing = 0;
     for (size_t i = 0; i < number_count(&outcome); i++)

@@ -9,13 +9,15 @@
 
 static const struct {
     const char *name, *extension;
-    lw_number_kind kind;
+    lw_element_kind kind;
     unsigned size;
 } scalars[] = {
-    {"char", NULL, LW_SIGNED, 1},     {"uchar", NULL, LW_UNSIGNED, 1},       {"short", NULL, LW_SIGNED, 2},
-    {"ushort", NULL, LW_UNSIGNED, 2}, {"int", NULL, LW_SIGNED, 4},           {"uint", NULL, LW_UNSIGNED, 4},
-    {"long", NULL, LW_SIGNED, 8},     {"ulong", NULL, LW_UNSIGNED, 8},       {"half", "cl_khr_fp16", LW_REAL, 2},
-    {"float", NULL, LW_REAL, 4},      {"double", "cl_khr_fp64", LW_REAL, 8},
+    {"char", NULL, LW_ELEMENT_SIGNED, 1},          {"uchar", NULL, LW_ELEMENT_UNSIGNED, 1},
+    {"short", NULL, LW_ELEMENT_SIGNED, 2},         {"ushort", NULL, LW_ELEMENT_UNSIGNED, 2},
+    {"int", NULL, LW_ELEMENT_SIGNED, 4},           {"uint", NULL, LW_ELEMENT_UNSIGNED, 4},
+    {"long", NULL, LW_ELEMENT_SIGNED, 8},          {"ulong", NULL, LW_ELEMENT_UNSIGNED, 8},
+    {"half", "cl_khr_fp16", LW_ELEMENT_REAL, 2},   {"float", NULL, LW_ELEMENT_REAL, 4},
+    {"double", "cl_khr_fp64", LW_ELEMENT_REAL, 8},
 };
 
 static const unsigned widths[] = {1, 2, 3, 4, 8, 16};
@@ -25,13 +27,15 @@ enum { TYPE_COUNT = LW_COUNT(scalars) * LW_COUNT(widths), NAME_SIZE = 16 };
 
 static const struct {
     cl_channel_type type;
-    lw_number_kind kind;
+    lw_element_kind kind;
     unsigned size;
 } channels[] = {
-    {CL_SNORM_INT8, LW_SIGNED_LEVEL, 1},    {CL_SNORM_INT16, LW_SIGNED_LEVEL, 2}, {CL_UNORM_INT8, LW_UNSIGNED_LEVEL, 1},
-    {CL_UNORM_INT16, LW_UNSIGNED_LEVEL, 2}, {CL_SIGNED_INT8, LW_SIGNED, 1},       {CL_SIGNED_INT16, LW_SIGNED, 2},
-    {CL_SIGNED_INT32, LW_SIGNED, 4},        {CL_UNSIGNED_INT8, LW_UNSIGNED, 1},   {CL_UNSIGNED_INT16, LW_UNSIGNED, 2},
-    {CL_UNSIGNED_INT32, LW_UNSIGNED, 4},    {CL_HALF_FLOAT, LW_REAL, 2},          {CL_FLOAT, LW_REAL, 4},
+    {CL_SNORM_INT8, LW_ELEMENT_SIGNED_LEVEL, 1},   {CL_SNORM_INT16, LW_ELEMENT_SIGNED_LEVEL, 2},
+    {CL_UNORM_INT8, LW_ELEMENT_UNSIGNED_LEVEL, 1}, {CL_UNORM_INT16, LW_ELEMENT_UNSIGNED_LEVEL, 2},
+    {CL_SIGNED_INT8, LW_ELEMENT_SIGNED, 1},        {CL_SIGNED_INT16, LW_ELEMENT_SIGNED, 2},
+    {CL_SIGNED_INT32, LW_ELEMENT_SIGNED, 4},       {CL_UNSIGNED_INT8, LW_ELEMENT_UNSIGNED, 1},
+    {CL_UNSIGNED_INT16, LW_ELEMENT_UNSIGNED, 2},   {CL_UNSIGNED_INT32, LW_ELEMENT_UNSIGNED, 4},
+    {CL_HALF_FLOAT, LW_ELEMENT_REAL, 2},           {CL_FLOAT, LW_ELEMENT_REAL, 4},
 };
 
 static void name_type(unsigned type, char name[NAME_SIZE]) {
@@ -108,16 +112,16 @@ static lw_element texel_of(const lw_saved_memory *image) {
         if (channels[i].type == image->format.image_channel_data_type)
             return (lw_element){channels[i].kind, channels[i].size, lanes, lanes};
     }
-    return (lw_element){LW_UNSIGNED, LW_MIN(texel_size, sizeof(uint64_t)), 1, 1};
+    return (lw_element){LW_ELEMENT_UNSIGNED, LW_MIN(texel_size, sizeof(uint64_t)), 1, 1};
 }
 
-lw_element lw_element_of(const lw_replay *replay, uint32_t argument) {
+lw_element lw_element_type_of(const lw_replay *replay, uint32_t argument) {
     const lw_saved_memory *memory = &replay->capture->memories[replay->capture->arguments[argument].memory];
     if (lw_is_saved_image(memory))
         return texel_of(memory);
     unsigned type = type_of_pointer(replay, argument);
     if (type >= TYPE_COUNT)
-        return (lw_element){LW_OPAQUE, sizeof(uint32_t), 1, 1};
+        return (lw_element){LW_ELEMENT_OPAQUE, sizeof(uint32_t), 1, 1};
     unsigned scalar = type / LW_COUNT(widths), lanes = widths[type % LW_COUNT(widths)];
     return (lw_element){scalars[scalar].kind, scalars[scalar].size, lanes, lanes == 3 ? 4 : lanes};
 }

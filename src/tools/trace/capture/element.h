@@ -4,19 +4,19 @@
 #include "tools/trace/capture/replay.h"
 
 typedef enum {
-    LW_SIGNED,
-    LW_UNSIGNED,
-    LW_REAL,
-    LW_SIGNED_LEVEL, /* a normalized channel, which drivers may round to either side */
-    LW_UNSIGNED_LEVEL,
-    LW_OPAQUE, /* a word of a struct */
-} lw_number_kind;
+    LW_ELEMENT_SIGNED,
+    LW_ELEMENT_UNSIGNED,
+    LW_ELEMENT_REAL,
+    LW_ELEMENT_SIGNED_LEVEL, /* a normalized channel, which drivers may round to either side */
+    LW_ELEMENT_UNSIGNED_LEVEL,
+    LW_ELEMENT_OPAQUE, /* a word of a struct */
+} lw_element_kind;
 
 typedef struct {
-    lw_number_kind kind;
+    lw_element_kind kind;
     unsigned size;          /* of one number */
     unsigned lanes, stride; /* the numbers in an element, without and with padding */
 } lw_element;
 
 /* The element type of an argument that is a buffer, an image or SVM. */
-lw_element lw_element_of(const lw_replay *replay, uint32_t argument);
+lw_element lw_element_type_of(const lw_replay *replay, uint32_t argument);

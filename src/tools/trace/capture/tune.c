@@ -55,10 +55,10 @@ static void list_trials(const lw_replay *replay, lw_tuning *tuning) {
                     add_trial(tuning, (size_t[]){*x, *y, *z}, range->dimensions);
 }
 
-static lw_trial_result try_size(lw_replay *replay, lw_trial *trial, size_t runs, double tolerance) {
+static lw_size_trial_result try_size(lw_replay *replay, lw_size_trial *trial, size_t runs, double tolerance) {
     lw_text ignored = {0};
     uint64_t first_time;
-    lw_trial_result result = LW_TRIAL_REFUSED;
+    lw_size_trial_result result = LW_TRIAL_REFUSED;
     if (lw_replay_run(replay, trial->local, &first_time, &ignored)) {
         if (lw_replay_compare(replay, &(lw_comparison){tolerance, "", ""}, &ignored) == LW_DIFFERENT)
             result = LW_TRIAL_DIFFERS;
@@ -74,7 +74,7 @@ static lw_trial_result try_size(lw_replay *replay, lw_trial *trial, size_t runs,
 /* The first sizes were timed on a device that had just been idle, which would make the others look better. */
 static void time_again(lw_replay *replay, size_t runs, lw_tuning *tuning) {
     lw_text ignored = {0};
-    for (lw_trial *trial = tuning->trials; trial < tuning->trials + tuning->count; trial++) {
+    for (lw_size_trial *trial = tuning->trials; trial < tuning->trials + tuning->count; trial++) {
         lw_timing timing;
         if (trial->result == LW_TRIAL_TIMED &&
             lw_replay_time(replay, trial->local, runs, seconds_per_trial, &timing, &ignored) &&
@@ -107,7 +107,7 @@ static void run_trials(void *context) {
     uint64_t standard_time = 0;
     if (lw_replay_run(&replay, tuning->trials[0].local, &standard_time, &why))
         lw_fetch_results(replay.capture, replay.player->queue, replay.memories);
-    for (lw_trial *trial = tuning->trials; trial < tuning->trials + tuning->count; trial++) {
+    for (lw_size_trial *trial = tuning->trials; trial < tuning->trials + tuning->count; trial++) {
         if (trial->result == LW_TRIAL_UNTRIED) {
             trial->result = LW_TRIAL_CRASHED;
             lw_end_after(PATIENCE_SECONDS + PATIENCE_FACTOR * standard_time / 1000000000);

@@ -3,19 +3,25 @@
 
 #include "tools/trace/capture/replay.h"
 
-typedef enum { LW_TRIAL_UNTRIED, LW_TRIAL_TIMED, LW_TRIAL_DIFFERS, LW_TRIAL_REFUSED, LW_TRIAL_CRASHED } lw_trial_result;
+typedef enum {
+    LW_TRIAL_UNTRIED,
+    LW_TRIAL_TIMED,
+    LW_TRIAL_DIFFERS,
+    LW_TRIAL_REFUSED,
+    LW_TRIAL_CRASHED
+} lw_size_trial_result;
 
 typedef struct {
     size_t local[3];
-    lw_trial_result result;
+    lw_size_trial_result result;
     lw_timing timing;
-} lw_trial;
+} lw_size_trial;
 
 enum { LW_MAX_TRIALS = 512 };
 
 typedef struct {
     size_t count;
-    lw_trial trials[LW_MAX_TRIALS]; /* the first has the captured size, and its results are the standard */
+    lw_size_trial trials[LW_MAX_TRIALS]; /* the first has the captured size, and its results are the standard */
     char device[400], failure[8192];
 } lw_tuning;
 

@@ -16,7 +16,7 @@ static bool is_command(const lw_function *function) {
     return function->role == LW_ROLE_LAUNCHES || function->role == LW_ROLE_TRANSFERS;
 }
 
-static void force_failures(lw_call *call) {
+static void force_failures(lw_traced_call *call) {
     for (uint32_t i = 0; i < lw_layer_plan->failure_count; i++) {
         lw_forced_failure *failure = &lw_layer_plan->failures[i];
         if (failure->function == call->id && (++failure->calls == failure->ordinal || !failure->ordinal)) {
@@ -42,7 +42,7 @@ static void show_call(lw_caller *caller, lw_doing doing) {
 }
 
 /* Returns whether the driver is to be called. */
-static bool begin_call(lw_call *call) {
+static bool begin_call(lw_traced_call *call) {
     const lw_function *function = &lw_functions[call->id];
     if (function->errcode_ret != LW_ABSENT && !call->arguments[function->errcode_ret])
         call->arguments[function->errcode_ret] = (uintptr_t)&call->status;
@@ -57,7 +57,7 @@ static bool begin_call(lw_call *call) {
     return !call->forced;
 }
 
-static uint64_t bytes_of(const lw_call *call, const lw_function *function) {
+static uint64_t bytes_of(const lw_traced_call *call, const lw_function *function) {
     if (function->size != LW_ABSENT)
         return call->arguments[function->size];
     size_t size = 1;
@@ -74,7 +74,7 @@ static uint64_t bytes_of(const lw_call *call, const lw_function *function) {
     return size * region[0] * region[1] * region[2];
 }
 
-static void send_launch(const lw_call *call, lw_record *record) {
+static void send_launch(const lw_traced_call *call, lw_record *record) {
     struct {
         lw_traced_range range;
         char name[LW_NAME_SIZE];
@@ -89,19 +89,19 @@ static void send_launch(const lw_call *call, lw_record *record) {
     lw_send(record, &launch, sizeof launch.range + strlen(launch.name) + 1);
 }
 
-static void send_objects(const lw_call *call, lw_record_kind kind, const uintptr_t *objects, size_t count) {
+static void send_objects(const lw_traced_call *call, lw_record_kind kind, const uintptr_t *objects, size_t count) {
     for (size_t i = 0; objects && i < count; i++)
         lw_send(&(lw_record){.kind = kind, .function = call->id, .subject = objects[i]}, NULL, 0);
 }
 
-size_t lw_count_created_kernels(const lw_call *call) {
+size_t lw_count_created_kernels(const lw_traced_call *call) {
     size_t count = 0;
     LW_ASK(clGetProgramInfo, LW_ARGUMENT(call, 0, cl_program), CL_PROGRAM_NUM_KERNELS, count);
     return call->arguments[2] ? LW_MIN(count, call->arguments[1]) : 0;
 }
 
 /* The objects that come and go by other ways than a call's result or its first argument. */
-static void send_other_objects(const lw_call *call) {
+static void send_other_objects(const lw_traced_call *call) {
     const uintptr_t *third = LW_ARGUMENT(call, 2, const uintptr_t *);
     if (call->id == LW_clCreateKernelsInProgram) {
         send_objects(call, LW_RECORD_CREATED, third, lw_count_created_kernels(call));
@@ -116,7 +116,7 @@ static void send_other_objects(const lw_call *call) {
     }
 }
 
-static bool finish_command(const lw_call *call) {
+static bool finish_command(const lw_traced_call *call) {
     if (!lw_may_wait()) {
         lw_note("commands are not finished one by one while a user event is unset");
         return false;
@@ -127,7 +127,7 @@ static bool finish_command(const lw_call *call) {
     return true;
 }
 
-static void record_success(const lw_call *call, const lw_function *function, lw_record *record) {
+static void record_success(const lw_traced_call *call, const lw_function *function, lw_record *record) {
     cl_event *event = function->event != LW_ABSENT ? LW_ARGUMENT(call, function->event, cl_event *) : NULL;
     if (function->role == LW_ROLE_CREATES)
         record->created = call->result;
@@ -152,7 +152,7 @@ static void record_success(const lw_call *call, const lw_function *function, lw_
         lw_collect_commands();
 }
 
-static void record_call(const lw_call *call, const lw_function *function) {
+static void record_call(const lw_traced_call *call, const lw_function *function) {
     lw_record record = {.kind = LW_RECORD_CALL,
                         .function = call->id,
                         .status = call->status,
@@ -167,7 +167,7 @@ static void record_call(const lw_call *call, const lw_function *function) {
         lw_report_build(call);
 }
 
-static uintptr_t end_call(lw_call *call) {
+static uintptr_t end_call(lw_traced_call *call) {
     call->end = lw_nanoseconds();
     const lw_function *function = &lw_functions[call->id];
     if (function->returns_status)
@@ -220,7 +220,7 @@ static uintptr_t end_call(lw_call *call) {
     static type wrap_##name parameters;                                            \
     static __typeof__(wrap_##name) *next_##name;                                   \
     static type wrap_##name parameters {                                           \
-        lw_call call = {.id = LW_##name, MAP(TO_WORD, arguments)};                 \
+        lw_traced_call call = {.id = LW_##name, MAP(TO_WORD, arguments)};          \
         if (begin_call(&call))                                                     \
             call.result = RESULT_OF(type, next_##name(MAP(FROM_WORD, arguments))); \
         return (type)end_call(&call);                                              \

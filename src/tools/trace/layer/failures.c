@@ -34,7 +34,7 @@ static cl_int take_failure(uintptr_t queue) {
 }
 
 /* A call that fails leaves no event and no mapping. */
-static void turn_into_failure(lw_call *call, const lw_function *function, cl_int status) {
+static void turn_into_failure(lw_traced_call *call, const lw_function *function, cl_int status) {
     cl_event *event = function->event != LW_ABSENT ? LW_ARGUMENT(call, function->event, cl_event *) : NULL;
     if (event) {
         clReleaseEvent(*event);
@@ -49,7 +49,7 @@ static void turn_into_failure(lw_call *call, const lw_function *function, cl_int
     call->status = status;
 }
 
-void lw_pass_on_failure(lw_call *call) {
+void lw_pass_on_failure(lw_traced_call *call) {
     const lw_function *function = &lw_functions[call->id];
     if (call->id == LW_clCreateCommandQueue || call->id == LW_clCreateCommandQueueWithProperties)
         take_failure(call->result); /* of an earlier queue at this address */

@@ -22,7 +22,7 @@ typedef struct {
 /* Every argument and result of OpenCL's functions is an integer or a pointer, so each fits a word. */
 typedef struct {
     lw_function_id id;
-    uintptr_t arguments[LW_MAX_PARAMETERS];
+    uintptr_t arguments[LW_MAX_FUNCTION_PARAMETERS];
     uintptr_t result;
     cl_int status;
     bool forced;     /* the failure is the user's own doing */
@@ -30,7 +30,7 @@ typedef struct {
     cl_event event;
     uint64_t begin, end;
     lw_doing outer; /* whose callback makes this call */
-} lw_call;
+} lw_traced_call;
 
 #define LW_ARGUMENT(call, index, type) ((type)(call)->arguments[index])
 
@@ -64,7 +64,7 @@ void lw_install_launches(cl_icd_dispatch *table);
 bool lw_may_wait(void);
 
 /* How many kernels a call of clCreateKernelsInProgram gave. */
-size_t lw_count_created_kernels(const lw_call *call);
+size_t lw_count_created_kernels(const lw_traced_call *call);
 
 /* commands.c. It takes over one reference to the event. */
 void lw_follow_command(cl_command_queue handle, cl_event event, uint64_t command);
@@ -76,18 +76,18 @@ void lw_owe_failure(cl_command_queue queue, cl_int status);
 /* A clFinish of the layer's own, whose failure the program will hear of too. */
 cl_int lw_finish_unasked(cl_command_queue queue);
 /* For each call that has returned from the driver. */
-void lw_pass_on_failure(lw_call *call);
+void lw_pass_on_failure(lw_traced_call *call);
 
 /* changes.c. NULL where the kernel keeps its own group size. */
 lw_group_change *lw_group_change_for(const char *kernel);
 
 /* sources.c */
-void lw_report_build(const lw_call *call);
+void lw_report_build(const lw_traced_call *call);
 lw_text lw_with_added_options(const char *options);
 /* Empty if it has none. */
-lw_text lw_source_of(cl_program program);
+lw_text lw_program_source(cl_program program);
 /* The handles of the devices that a build, a compilation or a link is for; without a call, all of the program's. */
-lw_text lw_devices_of_build(const lw_call *call, cl_program program);
+lw_text lw_devices_of_build(const lw_traced_call *call, cl_program program);
 
 /* log.c */
-void lw_log_call(const lw_call *call);
+void lw_log_call(const lw_traced_call *call);

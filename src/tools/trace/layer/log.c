@@ -13,7 +13,7 @@
 enum { MAX_ITEMS = 8, MAX_BYTES = 32, MAX_CHARACTERS = 200 };
 
 typedef struct {
-    const lw_call *call;
+    const lw_traced_call *call;
     const lw_function *function;
     int index;
     const char *type, *name;
@@ -113,7 +113,7 @@ static void format_answer(lw_text *line, const argument *argument, const void *a
 
 /* An array's length is the nearest count before it, or less if the call says that it filled in less. */
 static size_t length_of(const argument *array) {
-    const lw_parameter *parameters = array->function->parameters;
+    const lw_function_parameter *parameters = array->function->parameters;
     const uintptr_t *values = array->call->arguments;
     int count = array->index - 1, filled = array->index + 1;
     while (count > 0 && !is(parameters[count].type, "cl_uint"))
@@ -192,12 +192,12 @@ static void format_argument(lw_text *line, const argument *argument, uintptr_t v
     }
 }
 
-void lw_log_call(const lw_call *call) {
+void lw_log_call(const lw_traced_call *call) {
     const lw_function *function = &lw_functions[call->id];
     lw_text line = {0};
     lw_text_format(&line, "[%" PRIu32 "] %s(", lw_this_caller()->thread, function->name);
     for (int i = 0; i < function->parameter_count && i != function->errcode_ret; i++) {
-        const lw_parameter *parameter = &function->parameters[i];
+        const lw_function_parameter *parameter = &function->parameters[i];
         uintptr_t value = i == function->event && call->lent_event ? 0 : call->arguments[i];
         lw_text_format(&line, "%s%s=", i ? ", " : "", parameter->name);
         format_argument(&line, &(argument){call, function, i, parameter->type, parameter->name}, value);

@@ -116,7 +116,7 @@ static void forget_allocations(const uintptr_t *starts, size_t count) {
     lw_unlock_layer();
 }
 
-void lw_shadow_call(const lw_call *call) {
+void lw_shadow_call(const lw_traced_call *call) {
     const uintptr_t *values = call->arguments;
     const char *result_type = lw_functions[call->id].result_type;
     cl_kernel kernel = LW_ARGUMENT(call, 0, cl_kernel);

@@ -5,8 +5,8 @@
 #include "tools/trace/layer/layer.h"
 
 /* Learns from a call that succeeded. */
-void lw_shadow_call(const lw_call *call);
-void lw_shadow_program_call(const lw_call *call);
+void lw_shadow_call(const lw_traced_call *call);
+void lw_shadow_program_call(const lw_traced_call *call);
 
 typedef enum { LW_SET_NOT, LW_SET_VALUE, LW_SET_SIZE, LW_SET_MEMORY, LW_SET_SAMPLER, LW_SET_SVM } lw_setting_way;
 

@@ -74,21 +74,21 @@ static void remember(cl_program program, cl_device_id device, recipe new_recipe)
     lw_unlock_layer();
 }
 
-static void remember_for_each(const lw_call *build, cl_program program, const recipe *each) {
+static void remember_for_each(const lw_traced_call *build, cl_program program, const recipe *each) {
     lw_text devices = lw_devices_of_build(build, program);
     for (size_t i = 0; i < devices.size / sizeof(cl_device_id); i++)
         remember(program, ((cl_device_id *)devices.data)[i], copy_recipe(each));
     lw_text_free(&devices);
 }
 
-static void inline_includes(const lw_call *call, const lw_text *source, lw_saved_unit *unit) {
+static void inline_includes(const lw_traced_call *call, const lw_text *source, lw_saved_unit *unit) {
     size_t count = call->id == LW_clCompileProgram ? call->arguments[4] : 0;
     lw_header *headers = calloc(count + 1, sizeof *headers);
     if (!headers)
         return;
     for (size_t i = 0; i < count; i++) {
         headers[i].name = LW_ARGUMENT(call, 6, const char **)[i];
-        headers[i].source = lw_source_of(LW_ARGUMENT(call, 5, cl_program *)[i]);
+        headers[i].source = lw_program_source(LW_ARGUMENT(call, 5, cl_program *)[i]);
     }
     lw_inline_includes(source->data, lw_text_string(&unit->options), headers, count, &unit->code);
     for (size_t i = 0; i < count; i++)
@@ -96,12 +96,12 @@ static void inline_includes(const lw_call *call, const lw_text *source, lw_saved
     free(headers);
 }
 
-static void after_compiling(const lw_call *call) {
+static void after_compiling(const lw_traced_call *call) {
     cl_program program = LW_ARGUMENT(call, 0, cl_program);
     recipe compiled = {0};
     lw_saved_unit unit = {.options = lw_with_added_options(LW_ARGUMENT(call, 3, const char *)),
                           .constants = recall(program, NULL).constants};
-    lw_text source = lw_source_of(program);
+    lw_text source = lw_program_source(program);
     unit.kind = source.size ? LW_UNIT_SOURCE : LW_UNIT_IL;
     if (source.size)
         inline_includes(call, &source, &unit);
@@ -117,7 +117,7 @@ static void after_compiling(const lw_call *call) {
     lw_text_free(&unit.constants);
 }
 
-static recipe link_recipes(const lw_call *call, cl_device_id device) {
+static recipe link_recipes(const lw_traced_call *call, cl_device_id device) {
     recipe linked = {0};
     bool complete = true;
     for (size_t i = 0; i < call->arguments[4]; i++) {
@@ -133,7 +133,7 @@ static recipe link_recipes(const lw_call *call, cl_device_id device) {
     return linked;
 }
 
-static void after_linking(const lw_call *call) {
+static void after_linking(const lw_traced_call *call) {
     lw_text devices = lw_devices_of_build(call, (cl_program)call->result);
     for (size_t i = 0; i < devices.size / sizeof(cl_device_id); i++) {
         cl_device_id device = ((cl_device_id *)devices.data)[i];
@@ -142,7 +142,7 @@ static void after_linking(const lw_call *call) {
     lw_text_free(&devices);
 }
 
-static void after_specializing(const lw_call *call) {
+static void after_specializing(const lw_traced_call *call) {
     cl_program program = LW_ARGUMENT(call, 0, cl_program);
     recipe recipe = recall(program, NULL);
     lw_write_u32(&recipe.constants, call->arguments[1]);
@@ -156,7 +156,7 @@ static void after_creating(cl_program program) {
     remember_for_each(NULL, program, &(recipe){0});
 }
 
-void lw_shadow_program_call(const lw_call *call) {
+void lw_shadow_program_call(const lw_traced_call *call) {
     if (call->id == LW_clBuildProgram || call->id == LW_clCompileProgram)
         after_compiling(call);
     else if (call->id == LW_clLinkProgram)

@@ -76,9 +76,9 @@ static bool add_source(lw_text *source, const char *bytes, size_t size) {
     return is_decoded;
 }
 
-lw_text lw_source_of(cl_program program) {
+lw_text lw_program_source(cl_program program) {
     lw_text source = {0};
-    LW_QUERY(add_source(&source, answer, answer_size), clGetProgramInfo, program, CL_PROGRAM_SOURCE);
+    LW_WITH_ANSWER(add_source(&source, answer, answer_size), clGetProgramInfo, program, CL_PROGRAM_SOURCE);
     return source;
 }
 
@@ -146,12 +146,12 @@ static cl_int compile(cl_program program, cl_uint count, const cl_device_id *dev
 }
 
 /* Names the program, and returns the bytes that stand for its contents: none where they are not known. */
-static lw_text identify(const lw_call *call, cl_program program, lw_text *name) {
+static lw_text identify(const lw_traced_call *call, cl_program program, lw_text *name) {
     if (call->id == LW_clLinkProgram) {
         lw_text_add(name, "(linked)");
         return (lw_text){0};
     }
-    lw_text contents = lw_source_of(program);
+    lw_text contents = lw_program_source(program);
     if (contents.size)
         name_source(&contents, name);
     else
@@ -164,7 +164,7 @@ static void add_logs(cl_program program, const lw_text *devices, lw_text *logs) 
         LW_QUERY_TEXT(logs, clGetProgramBuildInfo, program, ((cl_device_id *)devices->data)[i], CL_PROGRAM_BUILD_LOG);
 }
 
-lw_text lw_devices_of_build(const lw_call *call, cl_program program) {
+lw_text lw_devices_of_build(const lw_traced_call *call, cl_program program) {
     lw_text devices = {0};
     if (call && call->arguments[1] && call->arguments[2])
         lw_text_append(&devices, LW_ARGUMENT(call, 2, void *), call->arguments[1] * sizeof(cl_device_id));
@@ -173,7 +173,7 @@ lw_text lw_devices_of_build(const lw_call *call, cl_program program) {
     return devices;
 }
 
-void lw_report_build(const lw_call *call) {
+void lw_report_build(const lw_traced_call *call) {
     cl_program program = (cl_program)(call->id == LW_clLinkProgram ? call->result : call->arguments[0]);
     if (!program || call->forced || call->status == CL_INVALID_PROGRAM)
         return;

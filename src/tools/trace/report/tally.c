@@ -97,7 +97,7 @@ static bool moves_to_host(lw_function_id id) {
 }
 
 /* The evidence for advice. */
-static void watch_habits(lw_tally *tally, lw_traced_process *process, const lw_record *call, lw_role role) {
+static void watch_habits(lw_tally *tally, lw_traced_process *process, const lw_record *call, lw_function_role role) {
     process->launches_since_wait += role == LW_ROLE_LAUNCHES;
     if (role == LW_ROLE_TRANSFERS && call->amount && call->amount < SMALL_TRANSFER)
         add_whole(&tally->small_transfers, call);
