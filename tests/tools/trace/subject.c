@@ -122,9 +122,15 @@ TEST(gated) {
     CHECK_EQUAL(numbers[0], 1);
 }
 
-static void crash(cl_program unused, void *nothing) {
-    (void)unused;
-    (void)nothing;
+/* Has a callback run inside clBuildProgram. A context's report of an error does; a build's own callback need not. */
+static void fail_build_with(void (*report)(const char *, const void *, size_t, void *)) {
+    cl_context reporting = clCreateContext(NULL, 1, &device, report, NULL, NULL);
+    clBuildProgram(clCreateProgramWithSource(reporting, 1, &source, NULL, NULL), 0, NULL, "-no-such-option", NULL,
+                   NULL);
+}
+
+static void crash(const char *message, const void *details, size_t size, void *nothing) {
+    (void)message, (void)details, (void)size, (void)nothing;
     kill(getpid(), SIGKILL);
     pause();
 }
@@ -135,7 +141,7 @@ TEST(crashing) {
     clFinish(queue);
     cl_event gate = clCreateUserEvent(context, NULL);
     launch(&gate, NULL);
-    clBuildProgram(clCreateProgramWithSource(context, 1, &source, NULL, NULL), 0, NULL, NULL, crash, NULL);
+    fail_build_with(crash);
     pause();
 }
 
@@ -146,22 +152,21 @@ static void *ask_repeatedly(void *unused) {
     return unused;
 }
 
-static void crash_after_other_calls(cl_program built, void *nothing) {
+static void crash_after_other_calls(const char *message, const void *details, size_t size, void *nothing) {
     ask_repeatedly(NULL);
     for (int i = 0; i < 600; i++) {
         pthread_t thread;
         pthread_create(&thread, NULL, ask_repeatedly, NULL);
         pthread_join(thread, NULL);
     }
-    crash(built, nothing);
+    crash(message, details, size, nothing);
 }
 
 TEST(nested) {
     set_up();
     printf("%d", getpid());
     fflush(stdout);
-    clBuildProgram(clCreateProgramWithSource(context, 1, &source, NULL, NULL), 0, NULL, NULL, crash_after_other_calls,
-                   NULL);
+    fail_build_with(crash_after_other_calls);
 }
 
 TEST(linking) {
