@@ -20,7 +20,7 @@ include_directories(${root}/src)
 include_directories(SYSTEM ${PROJECT_BINARY_DIR}/headers)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c *.rc ${root}/src/tools/doctor/*.c ${root}/src/base/os/windows/*.c)
-foreach(name escape json status text)
+foreach(name escape json status text utf8)
     list(APPEND sources ${root}/src/base/${name}.c)
 endforeach()
 add_executable(lanework-doctor ${sources})
