@@ -8,7 +8,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     lw_binary binary, again;
     if (!lw_binary_read(lw_bytes_of_text(&input), &binary)) {
         lw_binary_write(&binary, &output);
-        require(output.size <= input.size && !lw_binary_read(lw_bytes_of_text(&output), &again));
+        size_t new_since_version_1 = binary.kernel_count * sizeof binary.kernels->required_sub_group_count;
+        require(output.size <= input.size + new_since_version_1 && !lw_binary_read(lw_bytes_of_text(&output), &again));
         require(again.kernel_count == binary.kernel_count && again.bitcode.size == binary.bitcode.size);
         lw_binary_free(&again);
         lw_binary_free(&binary);
