@@ -27,17 +27,5 @@ static const lw_icd_table *driver(void) {
     return dispatch;
 }
 
-#define FORWARD(result, name, parameters, arguments) \
-    result name parameters {                         \
-        return driver()->named.name arguments;       \
-    }
-#define LW_CORE_ENTRY FORWARD
-#define LW_SHARING_ENTRY FORWARD
-#include "base/entry_points.def"
-#define LW_CORE_ENTRY FORWARD
-#include "base/ocl_icd_entry_points.def"
-
-cl_int clGetKernelSuggestedLocalWorkSize(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
-                                         const size_t *offset, const size_t *global, size_t *suggested) {
-    return driver()->suggest_local_work_size(queue, kernel, dimensions, offset, global, suggested);
-}
+#define LW_FORWARD_TO driver()
+#include "base/forwarders.def"

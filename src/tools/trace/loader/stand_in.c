@@ -76,18 +76,6 @@ static const lw_icd_table *layer(void) {
 }
 
 #pragma GCC visibility push(default)
-#define FORWARD(type, name, parameters, arguments) \
-    type name parameters {                         \
-        return layer()->named.name arguments;      \
-    }
-#define LW_CORE_ENTRY FORWARD
-#define LW_SHARING_ENTRY FORWARD
-#include "base/entry_points.def"
-#define LW_CORE_ENTRY FORWARD
-#include "base/ocl_icd_entry_points.def"
-
-cl_int clGetKernelSuggestedLocalWorkSize(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
-                                         const size_t *offset, const size_t *global, size_t *suggested) {
-    return layer()->suggest_local_work_size(queue, kernel, dimensions, offset, global, suggested);
-}
+#define LW_FORWARD_TO layer()
+#include "base/forwarders.def"
 #pragma GCC visibility pop
