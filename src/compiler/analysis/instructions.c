@@ -125,13 +125,6 @@ unsigned lw_operand_count(LLVMValueRef instruction) {
                                               : (unsigned)LLVMGetNumOperands(instruction);
 }
 
-LLVMValueRef lw_address_of(LLVMValueRef instruction) {
-    LLVMOpcode opcode = lw_opcode(instruction);
-    if (opcode == LLVMLoad || opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg)
-        return LLVMGetOperand(instruction, 0);
-    return opcode == LLVMStore ? LLVMGetOperand(instruction, 1) : NULL;
-}
-
 LLVMTypeRef lw_accessed_type(LLVMValueRef instruction) {
     return LLVMTypeOf(lw_opcode(instruction) == LLVMStore ? LLVMGetOperand(instruction, 0) : instruction);
 }

@@ -46,8 +46,6 @@ bool lw_is_rare_block(LLVMBasicBlockRef block);
 
 /* The operands that carry data: a call's callee is left out. */
 unsigned lw_operand_count(LLVMValueRef instruction);
-/* The pointer that a load, store or atomic goes through, or NULL. */
-LLVMValueRef lw_address_of(LLVMValueRef instruction);
 /* The type that a load or store moves. */
 LLVMTypeRef lw_accessed_type(LLVMValueRef instruction);
 /* The condition of the block's branch, or NULL. */

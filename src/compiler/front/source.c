@@ -135,7 +135,7 @@ static LLVMModuleRef compile_leniently(const lw_request *request, const lw_optio
 static void mark_if_cast_from_bytes(LLVMValueRef access) {
     if (lw_opcode(access) != LLVMLoad && lw_opcode(access) != LLVMStore)
         return;
-    LLVMValueRef address = LLVMGetOperand(access, lw_opcode(access) == LLVMStore ? 1 : 0);
+    LLVMValueRef address = lw_address_of(access);
     if (lw_opcode(address) == LLVMGetElementPtr && LLVMGetGEPSourceElementType(address) == lw_int_type(8))
         lw_mark(access, LW_CAST_FROM_BYTES);
 }

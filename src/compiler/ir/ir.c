@@ -212,3 +212,10 @@ bool lw_leaves_memory_alone(LLVMValueRef function) {
     LLVMAttributeRef memory = lw_find_attribute(function, LLVMAttributeFunctionIndex, "memory");
     return memory && LLVMGetEnumAttributeValue(memory) == 0;
 }
+
+LLVMValueRef lw_address_of(LLVMValueRef instruction) {
+    LLVMOpcode opcode = lw_opcode(instruction);
+    if (opcode == LLVMLoad || opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg)
+        return LLVMGetOperand(instruction, 0);
+    return opcode == LLVMStore ? LLVMGetOperand(instruction, 1) : NULL;
+}

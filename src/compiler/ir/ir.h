@@ -42,6 +42,8 @@ LLVMOpcode lw_operator_of(LLVMValueRef value);
 LLVMValueRef lw_callee(LLVMValueRef value);
 const char *lw_callee_name(LLVMValueRef value);
 LLVMValueRef lw_function_of(LLVMValueRef instruction);
+/* The pointer that a load, store or atomic goes through, or NULL. */
+LLVMValueRef lw_address_of(LLVMValueRef instruction);
 /* A snapshot, so that the caller may change the uses. A user of two operands appears twice. */
 lw_list lw_users(LLVMValueRef value);
 
