@@ -92,6 +92,7 @@ void lw_ask_compiler(const lw_request *request, lw_outcome *outcome) {
         return;
     for (lw_request simpler = *request; !is_done && simpler.effort < LW_EFFORT_NONE;) {
         simpler.effort++;
+        simpler.allows_quick = LW_QUICK_OFF;
         is_done = ask_again(&simpler, outcome);
     }
 }

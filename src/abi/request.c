@@ -12,6 +12,7 @@ void lw_request_write(const lw_request *request, lw_text *out) {
     lw_write_u32(out, request->target);
     lw_write_u32(out, request->output);
     lw_write_u32(out, request->effort);
+    lw_write_u32(out, request->allows_quick);
     lw_write_string(out, request->options);
     lw_write_string(out, request->kernel);
     lw_text_append(out, &request->variant, sizeof request->variant);
@@ -33,6 +34,7 @@ bool lw_request_read(lw_bytes bytes, lw_request *request) {
     request->target = lw_read_u32(&reader);
     request->output = lw_read_u32(&reader);
     request->effort = lw_read_u32(&reader);
+    request->allows_quick = lw_read_u32(&reader);
     request->options = lw_read_string(&reader);
     request->kernel = lw_read_string(&reader);
     lw_read_raw(&reader, &request->variant, sizeof request->variant);
@@ -60,6 +62,8 @@ void lw_reply_write(const lw_reply *reply, lw_text *out) {
     lw_write_string(out, reply->printed);
     lw_write_u32(out, reply->width);
     lw_write_u64(out, reply->local_size);
+    lw_write_u32(out, reply->is_quick);
+    lw_write_u32(out, reply->best_milliseconds);
     lw_write_u32(out, reply->remark_count);
     for (uint32_t i = 0; i < reply->remark_count; i++) {
         lw_write_string(out, reply->remarks[i].file);
@@ -83,6 +87,8 @@ bool lw_reply_read(lw_bytes bytes, lw_reply *reply) {
     reply->printed = lw_read_string(&reader);
     reply->width = lw_read_u32(&reader);
     reply->local_size = lw_read_u64(&reader);
+    reply->is_quick = lw_read_u32(&reader);
+    reply->best_milliseconds = lw_read_u32(&reader);
     reply->remarks = lw_read_array(&reader, &reply->remark_count, sizeof *reply->remarks);
     for (uint32_t i = 0; i < reply->remark_count; i++) {
         reply->remarks[i].file = lw_read_string(&reader);

@@ -30,6 +30,14 @@ typedef enum {
     LW_EFFORT_NONE,   /* and nothing is optimized */
 } lw_effort;
 
+/* Whether the answer may be *quick code*: code that is quick to make, and gives the same bits as the best code. In the
+ * order of LANEWORK_QUICK_CODE's choices. */
+typedef enum {
+    LW_QUICK_OFF,
+    LW_QUICK_AUTO,   /* if the best code would take much longer to make */
+    LW_QUICK_ALWAYS, /* for tests: wherever the target can make it */
+} lw_quick_choice;
+
 typedef struct {
     const char *name;
     lw_bytes bytes;
@@ -44,7 +52,8 @@ typedef struct {
     const char *options;
 
     const char *kernel;
-    uint32_t effort; /* lw_effort */
+    uint32_t effort;       /* lw_effort */
+    uint32_t allows_quick; /* lw_quick_choice */
     lw_cpu_variant variant;
     lw_cuda_variant cuda_variant;
     bool verify;             /* check the IR after each pass */
@@ -65,7 +74,9 @@ typedef struct {
     lw_bytes output;
     const char *printed; /* the IR after `print_after`, and the costs */
     uint32_t width;
-    uint64_t local_size; /* the dynamic shared memory that PTX takes for itself */
+    uint64_t local_size;        /* the dynamic shared memory that PTX takes for itself */
+    bool is_quick;              /* better code exists; otherwise this is the answer to LW_QUICK_OFF as well */
+    uint32_t best_milliseconds; /* how long the best code would take to make, as the compiler estimates it */
     uint32_t remark_count;
     lw_reply_remark *remarks;
     bool is_fleeting; /* it must not be kept, as where the source asks for the time */

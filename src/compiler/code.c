@@ -88,6 +88,8 @@ static void report(const lw_unit *unit, lw_reply *reply) {
     reply->printed = lw_text_string(&unit->printed);
     reply->width = unit->width;
     reply->local_size = unit->own_local_size;
+    reply->is_quick = unit->is_quick;
+    reply->best_milliseconds = unit->best_milliseconds;
     reply->remarks = lw_new(lw_reply_remark, unit->remarks.count);
     lw_each (const lw_remark *, remark, &unit->remarks)
         reply->remarks[reply->remark_count++] =
@@ -104,6 +106,8 @@ void lw_make_code(const lw_request *request, lw_reply *reply) {
         .module = module,
         .optimize = !(binary.flags & (LW_BINARY_UNOPTIMIZED | LW_BINARY_DEBUG)) && request->effort < LW_EFFORT_NONE,
         .effort = request->effort,
+        .allows_quick = request->allows_quick != LW_QUICK_OFF,
+        .wants_quick = request->allows_quick == LW_QUICK_ALWAYS,
         .debug = binary.flags & LW_BINARY_DEBUG,
         .flushes_denormals = binary.flags & LW_BINARY_FLUSHES_DENORMALS,
         .divides_exactly = binary.flags & LW_BINARY_DIVIDES_EXACTLY,

@@ -99,6 +99,11 @@ void lw_compile_for_cpu(lw_unit *unit, const lw_request *request) {
     const char *options[] = {"lanework-compile", "-unroll-threshold=400", "-pragma-unroll-threshold=6000",
                              LW_INLINE_WIDE_CONVERSIONS};
     LLVMParseCommandLineOptions(LW_COUNT(options), options, "");
+    if (unit->wants_quick && unit->optimize && unit->effort == LW_EFFORT_FULL) {
+        unit->effort = LW_EFFORT_PLAIN;
+        unit->is_quick = true;
+        unit->best_milliseconds = 100;
+    }
     begin(unit, request);
     unit->sub_group_size = lw_cpu_sub_group_size(request->variant.isa, unit->info->required_sub_group_size);
     unit->largest_group = LW_CPU_MAX_GROUP_SIZE;

@@ -25,7 +25,9 @@ typedef struct {
     LLVMTargetMachineRef machine; /* NULL until a target has been chosen */
     bool optimize;                /* false under -cl-opt-disable and -g, and with no effort */
     lw_effort effort;
-    bool debug; /* -g: source variables must stay visible */
+    bool allows_quick; /* the code may be quick code (abi/request.h) */
+    bool wants_quick;  /* and should be, however soon the best could be made */
+    bool debug;        /* -g: source variables must stay visible */
     bool flushes_denormals, divides_exactly;
     const char *options;     /* of the build */
     bool verify;             /* check the IR after each pass */
@@ -41,9 +43,11 @@ typedef struct {
     void *target; /* the state that one target's passes hand on to each other */
 
     /* What came of it. */
-    unsigned width;          /* the most work-items that run in step */
-    uint64_t own_local_size; /* the local memory that a launch must add for the code itself */
-    lw_list remarks;         /* of lw_remark */
+    unsigned width;             /* the most work-items that run in step */
+    uint64_t own_local_size;    /* the local memory that a launch must add for the code itself */
+    bool is_quick;              /* better code exists */
+    unsigned best_milliseconds; /* an estimate of how long that takes to make */
+    lw_list remarks;            /* of lw_remark */
 } lw_unit;
 
 static inline bool lw_observes_group(const lw_unit *unit) {

@@ -97,6 +97,8 @@ bool lw_compile_module(const lw_module *module, lw_request request, lw_outcome *
     request.input_count = 1;
     request.inputs = &(lw_input){"the program", lw_bytes_of_text(&module->bytes)};
     request.verify = lw_setting_number(LW_SETTING_VERIFY_IR);
+    if (request.kind == LW_REQUEST_CODE && lw_setting_number(LW_SETTING_QUICK_CODE) == LW_QUICK_ALWAYS)
+        request.allows_quick = LW_QUICK_ALWAYS;
     bool done = lw_compile(&request, outcome);
     if (!done)
         lw_text_add(log, outcome->is_out_of_memory ? "out of memory" : lw_text_string(&outcome->log));
