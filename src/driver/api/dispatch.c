@@ -1,6 +1,7 @@
 /* The table that loaders call through, and the functions that applications ask for by name. */
 #include "base/icd_table.h"
 #include "driver/api/platform.h"
+#include "driver/runtime/compiler.h"
 #include "driver/runtime/error.h"
 
 #include <string.h>
@@ -64,6 +65,7 @@ static const lw_named_function extension_functions[] = {
     OWN(clEnqueueMemcpyINTEL),
     OWN(clEnqueueMigrateMemINTEL),
     OWN(clEnqueueMemAdviseINTEL),
+    {LW_SET_COMPILE_LISTENER_NAME, (void *)lw_set_compile_listener},
     {0},
 };
 

@@ -4,6 +4,7 @@
 
 #include "abi/spirv.h"
 #include "base/file.h"
+#include "base/os/clock.h"
 #include "base/os/file.h"
 #include "base/settings.h"
 #include "driver/runtime/cache.h"
@@ -77,7 +78,23 @@ static bool recall_simplified(const lw_request *request, lw_hash key, lw_outcome
     return recall(key_of_simplified(key), outcome);
 }
 
-bool lw_compile(const lw_request *request, lw_outcome *outcome) {
+static lw_compile_listener *_Atomic listener;
+
+void lw_set_compile_listener(lw_compile_listener *wanted) {
+    listener = wanted;
+}
+
+static void tell_listener(lw_compilation compilation, const lw_outcome *outcome) {
+    lw_compile_listener *listen = listener;
+    compilation.end = lw_nanoseconds();
+    compilation.is_quick = outcome->reply.is_quick;
+    compilation.has_failed = outcome->reply.status != LW_REPLY_DONE;
+    if (listen)
+        listen(&compilation);
+}
+
+bool lw_compile(const lw_request *request, const char *reason, lw_outcome *outcome) {
+    uint64_t start = lw_nanoseconds();
     lw_hash key;
     bool has_key = make_key(request, &key);
     bool is_recalled = has_key && (recall(key, outcome) || recall_simplified(request, key, outcome));
@@ -89,6 +106,7 @@ bool lw_compile(const lw_request *request, lw_outcome *outcome) {
     }
     if (outcome->is_simplified)
         lw_log_warning(lw_text_string(&outcome->log));
+    tell_listener((lw_compilation){request->kernel, reason, start, .is_cached = is_recalled}, outcome);
     return outcome->reply.status == LW_REPLY_DONE;
 }
 
@@ -99,7 +117,7 @@ bool lw_compile_module(const lw_module *module, lw_request request, lw_outcome *
     request.verify = lw_setting_number(LW_SETTING_VERIFY_IR);
     if (request.kind == LW_REQUEST_CODE && lw_setting_number(LW_SETTING_QUICK_CODE) == LW_QUICK_ALWAYS)
         request.allows_quick = LW_QUICK_ALWAYS;
-    bool done = lw_compile(&request, outcome);
+    bool done = lw_compile(&request, request.kernel ? "first launch" : "variables", outcome);
     if (!done)
         lw_text_add(log, outcome->is_out_of_memory ? "out of memory" : lw_text_string(&outcome->log));
     return done;

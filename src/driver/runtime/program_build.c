@@ -61,7 +61,7 @@ static void ask(const lw_build_order *order, lw_request request, result *result)
     lw_outcome outcome = {0};
     request.target = result->device->target;
     request.options = order->options;
-    bool done = lw_compile(&request, &outcome);
+    bool done = lw_compile(&request, kinds[request.kind].verb, &outcome);
     lw_text_append(&result->log, outcome.log.data, outcome.log.size);
     if (done)
         take_module(result, outcome.reply.output, kinds[order->kind].failure);
