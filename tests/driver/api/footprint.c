@@ -1,5 +1,6 @@
 /* What the driver takes of a process's memory, address space and mappings. Each case runs in a fresh child. */
 #include "driver/api/fixture.h"
+#include "support/memory.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -21,24 +22,6 @@ static void in_a_child(void (*run)(size_t), size_t argument) {
     CHECK_THAT(status == 0, "with %zu, the child's status is %d", argument, status);
 }
 
-typedef struct {
-    size_t mapped, resident;
-} usage;
-
-static usage measure(void) {
-    char line[256], *rest;
-    FILE *file = fopen("/proc/self/statm", "r");
-    REQUIRE(file && fgets(line, sizeof line, file));
-    fclose(file);
-    size_t mapped = strtoul(line, &rest, 10), resident = strtoul(rest, NULL, 10);
-    return (usage){mapped * getpagesize(), resident * getpagesize()};
-}
-
-static void leave_room(size_t bytes) {
-    rlim_t limit = measure().mapped + bytes;
-    REQUIRE(!setrlimit(RLIMIT_AS, &(struct rlimit){limit, limit}));
-}
-
 /* An object that stays comes after them, so that they are not the end of malloc's heap. */
 static void fill_and_release(const lw_test_cl *cl, size_t size, size_t count) {
     cl_mem *buffers = calloc(count, sizeof(cl_mem));
@@ -56,12 +39,12 @@ static void fill_and_release(const lw_test_cl *cl, size_t size, size_t count) {
 
 static void release_and_idle(size_t size) {
     lw_test_cl cl = open_fixture();
-    size_t before = measure().resident;
+    size_t before = lw_test_measure_memory().resident;
     for (int round = 0; round < 2; round++) {
         fill_and_release(&cl, size, 64 * MIB / size);
-        for (int tries = 0; tries < 200 && measure().resident > before + 16 * MIB; tries++)
+        for (int tries = 0; tries < 200 && lw_test_measure_memory().resident > before + 16 * MIB; tries++)
             usleep(10 * 1000);
-        CHECK(measure().resident <= before + 16 * MIB);
+        CHECK(lw_test_measure_memory().resident <= before + 16 * MIB);
     }
 }
 
@@ -74,7 +57,7 @@ TEST(released_buffers_go_back_to_the_system) {
 static void release_and_allocate(size_t size) {
     lw_test_cl cl = open_fixture();
     fill_and_release(&cl, size, 1);
-    leave_room(size / 2 * 3);
+    lw_test_leave_room(size / 2 * 3);
     for (size_t part = size / 2; part >= size / 8; part /= 2)
         fill_and_release(&cl, part, size / part);
     void *volatile own = malloc(size);
@@ -108,7 +91,7 @@ static void launch_with_little_room(size_t private_words) {
         SET_ARGUMENT(kernel, 1, rounds);
         CHECK_CL(clEnqueueNDRangeKernel(cl.queue, kernel, 1, NULL, &(size_t){ITEMS}, &(size_t){GROUP}, 1, &gate, NULL));
         if (rounds == 1000) {
-            leave_room(60 * MIB);
+            lw_test_leave_room(60 * MIB);
             CHECK_CL(clSetUserEventStatus(gate, CL_COMPLETE));
         }
         CHECK_CL(clFinish(cl.queue));
@@ -136,10 +119,10 @@ static void work_for_long(size_t threads) {
         CHECK_CL(clFinish(cl.queue));
         if (round == 0) {
             usleep(300 * 1000); /* for the workers to come up */
-            before = measure().mapped;
+            before = lw_test_measure_memory().mapped;
         }
     }
-    CHECK(measure().mapped < before + 128 * MIB);
+    CHECK(lw_test_measure_memory().mapped < before + 128 * MIB);
 }
 
 TEST(workers_take_their_address_space_when_they_start) {

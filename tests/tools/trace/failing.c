@@ -1,24 +1,14 @@
 /* Commands that fail after their enqueue has succeeded. Each TEST checks which call tells of it, on Lanework. */
+#include "support/memory.h"
 #include "support/opencl.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 static lw_test_cl cl;
 static cl_kernel kernel;
 static cl_mem buffer;
-
-static void leave_little_memory(void) {
-    char pages[64] = "";
-    FILE *file = fopen("/proc/self/statm", "r");
-    REQUIRE(file && fgets(pages, sizeof pages, file));
-    fclose(file);
-    struct rlimit limit;
-    REQUIRE(getrlimit(RLIMIT_AS, &limit) == 0);
-    limit.rlim_cur = strtoul(pages, NULL, 10) * getpagesize() + (8 << 20);
-    REQUIRE(setrlimit(RLIMIT_AS, &limit) == 0);
-}
 
 /* From its second launch on, the kernel finds no room for the buffer of its printf. */
 static void set_up(void) {
@@ -28,7 +18,7 @@ static void set_up(void) {
     buffer = lw_test_buffer(&cl, sizeof(cl_int), &(cl_int){0});
     SET_ARGUMENT(kernel, 0, buffer);
     lw_test_launch(&cl, kernel, 1, 1);
-    leave_little_memory();
+    lw_test_leave_room(8 << 20);
 }
 
 static void launch(const cl_event *wait, cl_event *event) {
@@ -46,6 +36,30 @@ TEST(told_by_finish) {
     CHECK_CL(clFinish(clCreateCommandQueueWithProperties(cl.context, cl.device, NULL, NULL)));
     CHECK_STATUS(clFinish(cl.queue), CL_OUT_OF_RESOURCES);
     CHECK_CL(clFinish(cl.queue));
+}
+
+static void *keep_finishing(void *is_over) {
+    cl_command_queue idle = clCreateCommandQueueWithProperties(cl.context, cl.device, NULL, NULL);
+    while (!*(atomic_bool *)is_over)
+        CHECK_CL(clFinish(idle));
+    return NULL;
+}
+
+/* The tracer looks at every queue's commands in whichever thread has just waited. */
+TEST(told_while_another_thread_waits) {
+    set_up();
+    atomic_bool is_over = false;
+    pthread_t thread;
+    pthread_attr_t small_stack;
+    pthread_attr_init(&small_stack);
+    pthread_attr_setstacksize(&small_stack, 1 << 20);
+    REQUIRE(pthread_create(&thread, &small_stack, keep_finishing, &is_over) == 0);
+    for (int round = 0; round < 2000 && !lw_test_failures(); round++) {
+        launch(NULL, NULL);
+        CHECK_STATUS(clFinish(cl.queue), CL_OUT_OF_RESOURCES);
+    }
+    is_over = true;
+    pthread_join(thread, NULL);
 }
 
 TEST(told_by_a_read) {

@@ -10,6 +10,7 @@ import pytest
     "behavior",
     [
         "told_by_finish",
+        "told_while_another_thread_waits",
         "told_by_a_read",
         "told_by_a_map",
         "event_released_early",

@@ -30,6 +30,9 @@ static cl_icd_dispatch next;
 static lw_map queues;
 static queue_state *_Atomic busy_queues;
 static atomic_bool uses_lanework;
+/* Held while the commands of one of Lanework's queues are out of their list, so that a thread which looks there for a
+ * failure finds it. Lanework runs no callback from the queries that are made meanwhile. */
+static lw_mutex examining;
 
 static uint64_t time_of(cl_event event, cl_profiling_info moment) {
     cl_ulong time = 0;
@@ -50,11 +53,13 @@ static cl_int release_event(cl_event event) {
     cl_command_queue handle = NULL;
     if (uses_lanework && !LW_ASK(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, status) && status < 0) {
         LW_ASK(clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE, handle);
+        lw_mutex_lock(&examining);
         lw_lock_layer();
         const queue_state *queue = handle ? lw_map_get(&queues, (uintptr_t)handle) : NULL;
         for (pending *command = queue ? queue->first : NULL; command; command = command->next)
             command->failed_in_sight |= command->event == event;
         lw_unlock_layer();
+        lw_mutex_unlock(&examining);
     }
     return next.clReleaseEvent(event);
 }
@@ -82,19 +87,19 @@ static void mark_busy(queue_state *queue) {
     atomic_store_explicit(&busy_queues, queue, memory_order_release);
 }
 
-/* Takes the queue's commands away, so that the driver is called without the lock, and puts back those that run on. */
-static void collect_from(queue_state *queue, bool releases) {
+/* Takes the queue's commands away, so that the driver is called without the layer's lock, and puts back those that run
+ * on. Returns those that have ended. */
+static pending *take_ended(queue_state *queue) {
     lw_lock_layer();
-    pending *first = queue->first, *last = queue->last;
+    pending *first = queue->first, *last = queue->last, *ended = NULL;
     queue->first = NULL;
     bool timed = queue->timed;
     lw_unlock_layer();
     while (first && report_if_ended(queue, first, timed)) {
-        pending *ended = first;
-        first = first->next;
-        if (releases)
-            clReleaseEvent(ended->event);
-        free(ended);
+        pending *command = first;
+        first = command->next;
+        command->next = ended;
+        ended = command;
     }
     lw_lock_layer();
     if (first) {
@@ -102,10 +107,35 @@ static void collect_from(queue_state *queue, bool releases) {
         queue->last = queue->first ? queue->last : last;
         queue->first = first;
     }
-    queue->busy = false;
-    if (queue->first)
+    if (queue->first && !queue->busy)
         mark_busy(queue);
     lw_unlock_layer();
+    return ended;
+}
+
+static void collect_from(queue_state *queue, bool releases) {
+    bool is_on_lanework = queue->is_on_lanework;
+    if (is_on_lanework)
+        lw_mutex_lock(&examining);
+    pending *ended = take_ended(queue);
+    if (is_on_lanework)
+        lw_mutex_unlock(&examining);
+    for (pending *following; ended; ended = following) {
+        following = ended->next;
+        if (releases)
+            clReleaseEvent(ended->event);
+        free(ended);
+    }
+}
+
+void lw_look_for_failures(cl_command_queue handle) {
+    if (!uses_lanework)
+        return;
+    lw_lock_layer();
+    queue_state *queue = lw_map_get(&queues, (uintptr_t)handle);
+    lw_unlock_layer();
+    if (queue && queue->is_on_lanework)
+        collect_from(queue, true);
 }
 
 static void collect(bool releases) {
@@ -117,6 +147,11 @@ static void collect(bool releases) {
     while (queue) {
         queue_state *following = queue->next_busy;
         collect_from(queue, releases);
+        lw_lock_layer();
+        queue->busy = false;
+        if (queue->first)
+            mark_busy(queue);
+        lw_unlock_layer();
         queue = following;
     }
 }
@@ -133,6 +168,7 @@ static void collect_at_exit(void) {
 /* The commands of a parent mean nothing in the child of a fork. */
 void lw_forget_commands(void) {
     busy_queues = NULL;
+    lw_mutex_init(&examining, LW_MUTEX_PLAIN);
     size_t position = 0;
     for (queue_state *queue; (queue = lw_map_next(&queues, &position));) {
         queue->first = NULL;

@@ -58,7 +58,7 @@ void lw_pass_on_failure(lw_traced_call *call) {
                           : call->id == LW_clFinish && !call->forced;
     if (!has_waited)
         return;
-    lw_collect_commands();
+    lw_look_for_failures(LW_ARGUMENT(call, 0, cl_command_queue));
     cl_int status = take_failure(call->arguments[0]);
     if (status != CL_SUCCESS && call->status == CL_SUCCESS)
         turn_into_failure(call, function, status);

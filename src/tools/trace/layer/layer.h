@@ -4,7 +4,7 @@
  *
  * calls.c sees every call in one generic form. Each part after it replaces a few entries of the dispatch table, and
  * is left out unless the plan needs it. Within the layer a plain call such as clFinish(queue) goes straight to the
- * driver. Any thread may call anything here, and no lock is held during a call to the driver. */
+ * driver. Any thread may call anything here, and no lock is held during a call that may reach the program. */
 #pragma once
 
 #include "base/icd_table.h"
@@ -69,6 +69,8 @@ size_t lw_count_created_kernels(const lw_traced_call *call);
 /* commands.c. It takes over one reference to the event. */
 void lw_follow_command(cl_command_queue handle, cl_event event, uint64_t command);
 void lw_collect_commands(void);
+/* Any failure of the queue's ended commands is owed when this returns, whichever thread has found it. */
+void lw_look_for_failures(cl_command_queue handle);
 void lw_forget_commands(void);
 
 /* failures.c. The queue's next clFinish or blocking command is to return this status. */
