@@ -11,6 +11,7 @@
 /* The limit on time is the parent's to keep. */
 static void confine(void) {
     lw_end_with_parent();
+    lw_end_if_unheard();
     lw_limit_stack(120 << 20, "error: the source is nested too deeply for the compiler's stack of 120 MiB\n");
     lw_forbid_core_dumps();
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)

@@ -1,5 +1,6 @@
 /* What the headers of base/os promise. */
 #include "base/file.h"
+#include "base/os/environment.h"
 #include "base/os/isolation.h"
 #include "base/os/locale.h"
 #include "base/os/memory.h"
@@ -13,6 +14,7 @@
 #include <locale.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void *try_to_lock(void *mutex) {
@@ -137,4 +139,16 @@ TEST(a_shared_mutex_is_free_once_its_holder_has_died) {
         lw_shared_mutex_unlock(&mutexes[1]);
     }
     lw_leave_memory(mutexes, 2 * sizeof *mutexes);
+}
+
+TEST(a_thread_with_a_copy_of_the_environment_sees_no_later_change) {
+    lw_set_variable("LW_TEST_VARIABLE", "earlier");
+    char **copy = lw_copy_environment();
+    lw_set_variable("LW_TEST_VARIABLE", "later");
+    lw_use_environment(copy);
+    CHECK_STRING(lw_trusted_variable("LW_TEST_VARIABLE"), "earlier");
+    CHECK(!lw_trusted_variable("LW_TEST_VARIABL"));
+    lw_use_environment(NULL);
+    CHECK_STRING(lw_trusted_variable("LW_TEST_VARIABLE"), "later");
+    free(copy);
 }

@@ -1,8 +1,11 @@
-/* A child process's time limit. */
+/* A child process's time limit, and its overseer. */
 #include "base/process.h"
 #include "support/check.h"
 
+#include <errno.h>
+#include <sched.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -22,4 +25,32 @@ TEST(the_time_that_a_host_is_stopped_does_not_count_against_its_child) {
     usleep(2100 * 1000);
     REQUIRE(!kill(host, SIGCONT) && waitpid(host, &status, 0) == host);
     CHECK_EQUAL(status, 0);
+}
+
+typedef struct {
+    lw_process process;
+    pid_t id;
+    int policy;
+} overseen;
+
+static bool goes_on_until_it_has_spoken(void *context, uint64_t used) {
+    overseen *child = context;
+    if (!child->process.output.size)
+        return true;
+    child->id = (pid_t)strtol(lw_text_string(&child->process.output), NULL, 10);
+    child->policy = sched_getscheduler(child->id);
+    CHECK(used > 0);
+    return false;
+}
+
+TEST(an_overseer_sets_the_priority_and_ends_the_child) {
+    for (int takes_idle_time = 0; takes_idle_time < 2; takes_idle_time++) {
+        overseen child = {.process.child.arguments = (const char *[]){"/bin/sh", "-c", "echo $$; read a <&1", NULL}};
+        child.process.child.overseer = (lw_overseer){takes_idle_time, goes_on_until_it_has_spoken, &child};
+        CHECK_EQUAL(lw_run_process(&child.process), 0);
+        CHECK_EQUAL(child.policy, takes_idle_time ? SCHED_IDLE : sched_getscheduler(0));
+        CHECK(child.process.ending.was_killed && kill(child.id, 0) && errno == ESRCH);
+        lw_text_free(&child.process.output);
+        lw_text_free(&child.process.errors);
+    }
 }

@@ -12,6 +12,9 @@ static inline double lw_seconds(void) {
     return (double)lw_nanoseconds() * 1e-9;
 }
 
+/* Those that this process has spent on a CPU. */
+uint64_t lw_nanoseconds_used(void);
+
 /* Nanoseconds since 1970, as files are stamped. */
 int64_t lw_calendar_time(void);
 

@@ -5,6 +5,8 @@
 #include <stdint.h>
 
 void lw_end_with_parent(void);
+/* For a parent that was gone before that call: ends it now if the other end of its standard output is closed. */
+void lw_end_if_unheard(void);
 /* Ends it after so many seconds, in place of any earlier such limit; 0 for never. */
 void lw_end_after(unsigned seconds);
 void lw_forbid_core_dumps(void);

@@ -17,6 +17,8 @@ lw_resources lw_find_resources(void);
 /* The bytes of address space that `ulimit -v` allows, and those of them that are unused; UINT64_MAX for no limit. */
 uint64_t lw_address_limit(void);
 uint64_t lw_address_room(void);
+/* With less than this unused, a thread that is not a must should not start. */
+enum { LW_ROOM_FOR_A_THREAD = 256 << 20 };
 
 /* To write a larger file would end the process. UINT64_MAX for no limit. */
 uint64_t lw_file_size_limit(void);

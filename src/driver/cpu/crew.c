@@ -9,7 +9,7 @@
 #include "base/processor.h"
 
 enum { LINGER_NS = 100 * 1000, PAUSES_PER_ROUND = 32, ROUNDS_PER_YIELD = 8 };
-enum { ROOM_FOR_A_WORKER = 256 << 20, RETRY_START_NS = 100 * 1000 * 1000 };
+enum { RETRY_START_NS = 100 * 1000 * 1000 };
 
 unsigned lw_crew_idlers(const lw_crew *crew) {
     return crew->spinning - crew->visitors;
@@ -35,7 +35,7 @@ static bool start_worker(lw_crew *crew) {
     if (now < crew->next_start)
         return false;
     void *number = (void *)(uintptr_t)(crew->worker_count + 1);
-    if (lw_address_room() < ROOM_FOR_A_WORKER || !lw_start_thread(crew->run, number)) {
+    if (lw_address_room() < LW_ROOM_FOR_A_THREAD || !lw_start_thread(crew->run, number)) {
         crew->next_start = now + RETRY_START_NS;
         return false;
     }

@@ -2,11 +2,13 @@
 #include "base/os/child.h"
 
 #include "base/os/clock.h"
+#include "base/os/environment.h"
 #include "base/os/linux/ending.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -14,9 +16,10 @@
 #include <sys/param.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
-enum { STREAMS = 3, WATCH_MILLISECONDS = 200 };
+enum { STREAMS = 3, WATCH_MILLISECONDS = 200, OVERSEE_MILLISECONDS = 20 };
 
 static void close_once(int *descriptor) {
     if (*descriptor >= 0)
@@ -40,14 +43,15 @@ static int open_stream(int *ours, int *theirs) {
 static char **child_environment(bool wants_huge_pages) {
     static const char preload[] = "LD_PRELOAD=";
     size_t count = 0, kept = 0;
-    while (environ && environ[count])
+    char *const *own = lw_environment();
+    while (own && own[count])
         count++;
     char **variables = calloc(count + 2, sizeof *variables);
     if (variables && wants_huge_pages)
         variables[kept++] = "GLIBC_TUNABLES=glibc.malloc.hugetlb=1";
     for (size_t i = 0; variables && i < count; i++)
-        if (strncmp(environ[i], preload, sizeof preload - 1) != 0)
-            variables[kept++] = environ[i];
+        if (strncmp(own[i], preload, sizeof preload - 1) != 0)
+            variables[kept++] = own[i];
     return variables;
 }
 
@@ -76,6 +80,8 @@ static int spawn(const lw_child *child, const int streams[STREAMS], pid_t *id) {
         error = posix_spawn_file_actions_addclosefrom_np(&actions, STREAMS);
     if (!error)
         error = posix_spawn(id, arguments[0], &actions, &attributes, (char *const *)arguments, environment);
+    if (!error && child->overseer.takes_idle_time)
+        sched_setscheduler(*id, SCHED_IDLE, &(struct sched_param){0});
     free(environment);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
@@ -119,15 +125,30 @@ static double seconds_awake_since(double *latest_look) {
     return MIN(gap, 2 * WATCH_MILLISECONDS / 1000.0);
 }
 
-/* A fork of the host may keep the child's ends open, so the child is watched as well as its streams.
- * Returns whether its time ran out. */
-static bool converse(const lw_child *child, pid_t id, int streams[STREAMS], lw_listener *listen, void *output,
-                     void *errors) {
+static uint64_t nanoseconds_used(pid_t id) {
+    clockid_t clock;
+    struct timespec used = {0};
+    if (clock_getcpuclockid(id, &clock) == 0)
+        clock_gettime(clock, &used);
+    return (uint64_t)used.tv_sec * LW_SECOND + used.tv_nsec;
+}
+
+static bool must_stop(const lw_child *child, pid_t id, double seconds_watched, lw_ending *ending) {
+    const lw_overseer *overseer = &child->overseer;
+    uint64_t used = overseer->goes_on || overseer->takes_idle_time ? nanoseconds_used(id) : 0;
+    double seconds = overseer->takes_idle_time ? (double)used / LW_SECOND : seconds_watched;
+    ending->timed_out = child->seconds && seconds > child->seconds;
+    return ending->timed_out || (overseer->goes_on && !overseer->goes_on(overseer->context, used));
+}
+
+/* A fork of the host may keep the child's ends open, so the child is watched as well as its streams. */
+static void converse(const lw_child *child, pid_t id, int streams[STREAMS], lw_listener *listen, void *output,
+                     void *errors, lw_ending *ending) {
     double watched = 0, latest_look = lw_seconds();
     size_t sent = 0;
     for (bool ended = false; !ended && (streams[1] >= 0 || streams[2] >= 0);) {
         struct pollfd waits[] = {{streams[0], POLLOUT, 0}, {streams[1], POLLIN, 0}, {streams[2], POLLIN, 0}};
-        poll(waits, STREAMS, WATCH_MILLISECONDS);
+        poll(waits, STREAMS, child->overseer.goes_on ? OVERSEE_MILLISECONDS : WATCH_MILLISECONDS);
         ended = has_ended(id);
         if (streams[0] >= 0)
             feed(&streams[0], child, &sent);
@@ -136,12 +157,11 @@ static bool converse(const lw_child *child, pid_t id, int streams[STREAMS], lw_l
         if (streams[2] >= 0)
             drain(&streams[2], listen, errors);
         watched += seconds_awake_since(&latest_look);
-        if (!ended && child->seconds && watched > child->seconds) {
+        if (!ended && must_stop(child, id, watched, ending)) {
             kill(child->shares_group ? id : -id, SIGKILL);
-            return true;
+            return;
         }
     }
-    return false;
 }
 
 int lw_run_child(const lw_child *child, lw_listener *listen, void *output, void *errors, lw_ending *ending) {
@@ -155,7 +175,7 @@ int lw_run_child(const lw_child *child, lw_listener *listen, void *output, void 
         close_once(&theirs[i]);
     *ending = (lw_ending){0};
     if (!error)
-        ending->timed_out = converse(child, id, ours, listen, output, errors);
+        converse(child, id, ours, listen, output, errors, ending);
     for (int i = 0; i < STREAMS; i++)
         close_once(&ours[i]);
     if (!error)

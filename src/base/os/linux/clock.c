@@ -13,6 +13,10 @@ uint64_t lw_nanoseconds(void) {
     return read_clock(CLOCK_MONOTONIC);
 }
 
+uint64_t lw_nanoseconds_used(void) {
+    return read_clock(CLOCK_PROCESS_CPUTIME_ID);
+}
+
 int64_t lw_calendar_time(void) {
     return read_clock(CLOCK_REALTIME);
 }

@@ -4,6 +4,7 @@
 #include "base/os/file.h"
 
 #include <malloc.h>
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/param.h>
@@ -21,6 +22,12 @@ static void set_limit(int resource, rlim_t value) {
 
 void lw_end_with_parent(void) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+void lw_end_if_unheard(void) {
+    struct pollfd output = {.fd = STDOUT_FILENO};
+    if (poll(&output, 1, 0) == 1 && output.revents & POLLHUP)
+        raise(SIGKILL);
 }
 
 void lw_end_after(unsigned seconds) {

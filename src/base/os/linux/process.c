@@ -14,10 +14,6 @@ const char *lw_process_name(void) {
     return program_invocation_short_name;
 }
 
-const char *lw_trusted_variable(const char *name) {
-    return secure_getenv(name);
-}
-
 void lw_set_variable(const char *name, const char *value) {
     if (value)
         setenv(name, value, 1);
