@@ -68,5 +68,8 @@ bool lw_cli_open_loader(void);
 /* The same, but loads no driver yet, so that the process may still fork. */
 bool lw_cli_check_loader(void);
 
+/* For a subcommand that times kernels: our driver runs none on quick code, unless the user has set that. */
+void lw_cli_wait_for_best_code(void);
+
 /* Sets the environment so that the programs we start find our driver and no other, or says why it cannot. */
 bool lw_cli_use_own_driver(void);

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/os/names.h"
 #include "base/os/process.h"
+#include "base/settings.h"
 #include "libraries/client/loader.h"
 #include "libraries/client/vendors.h"
 #include "tools/command/cli.h"
@@ -15,6 +16,12 @@ bool lw_cli_check_loader(void) {
     if (reason)
         lw_cli_fail("cannot open the OpenCL loader (%s); `lanework doctor` says how to mend that", reason);
     return !reason;
+}
+
+void lw_cli_wait_for_best_code(void) {
+    const char *name = lw_settings[LW_SETTING_QUICK_CODE].name;
+    if (!getenv(name))
+        lw_set_variable(name, "off");
 }
 
 bool lw_cli_open_loader(void) {

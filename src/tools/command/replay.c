@@ -33,6 +33,7 @@ static bool choose_device(lw_client_device *device, lw_text *why) {
 static bool open_replay(lw_replay *replay, lw_text *why) {
     lw_client_device device;
     *replay = (lw_replay){0};
+    lw_cli_wait_for_best_code();
     return lw_cli_open_loader() && choose_device(&device, why) && lw_player_open(&player, &device, why) &&
            lw_replay_open(replay, &player, &capture, why);
 }
