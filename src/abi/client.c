@@ -22,13 +22,14 @@ static void explain_silence(const lw_process *process, lw_text *log) {
         lw_text_add(log, "error: the compiler ended without an answer\n");
 }
 
-static bool converse(const char *path, const lw_text *request, lw_outcome *outcome) {
+static bool converse(const char *path, const lw_text *request, lw_overseer overseer, lw_outcome *outcome) {
     lw_child compiler = {
         .arguments = (const char *[]){path, NULL},
         .input = request->data,
         .input_size = request->size,
         .seconds = lw_setting_number(LW_SETTING_COMPILE_SECONDS),
         .wants_huge_pages = true, /* large builds spend a third of their time in page faults */
+        .overseer = overseer,
     };
     lw_process process = {.child = compiler};
     if (lw_setting_text(LW_SETTING_SAVE_REQUEST))
@@ -48,14 +49,14 @@ static bool converse(const char *path, const lw_text *request, lw_outcome *outco
     return false;
 }
 
-static bool ask_once(const lw_request *request, lw_outcome *outcome) {
+bool lw_ask_compiler_once(const lw_request *request, lw_overseer overseer, lw_outcome *outcome) {
     lw_text path = {0}, bytes = {0};
     bool found = lw_own_path(LW_COMPILER_PATH, &path);
     lw_request_write(request, &bytes);
     outcome->is_out_of_memory = bytes.failed || path.failed;
     if (!found)
         lw_text_add(&outcome->log, "error: cannot tell where Lanework is installed\n");
-    if (!found || outcome->is_out_of_memory || !converse(path.data, &bytes, outcome)) {
+    if (!found || outcome->is_out_of_memory || !converse(path.data, &bytes, overseer, outcome)) {
         lw_reply_free(&outcome->reply);
         outcome->reply = (lw_reply){.status = LW_REPLY_FAILED, .printed = ""};
     }
@@ -72,7 +73,7 @@ static bool ask_again(const lw_request *request, lw_outcome *failed) {
         [LW_EFFORT_NONE] = "without optimization",
     };
     lw_outcome outcome = {0};
-    if (!ask_once(request, &outcome)) {
+    if (!lw_ask_compiler_once(request, (lw_overseer){0}, &outcome)) {
         lw_outcome_free(&outcome);
         return false;
     }
@@ -87,7 +88,7 @@ static bool ask_again(const lw_request *request, lw_outcome *failed) {
 }
 
 void lw_ask_compiler(const lw_request *request, lw_outcome *outcome) {
-    bool is_done = ask_once(request, outcome);
+    bool is_done = lw_ask_compiler_once(request, (lw_overseer){0}, outcome);
     if (request->kind != LW_REQUEST_CODE || outcome->is_out_of_memory || !lw_setting_number(LW_SETTING_COMPILE_RETRY))
         return;
     for (lw_request simpler = *request; !is_done && simpler.effort < LW_EFFORT_NONE;) {

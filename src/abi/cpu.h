@@ -85,7 +85,7 @@ typedef struct {
 typedef struct {
     /* The code's own part of the scratch memory: local variables, private arrays, values that cross barriers. */
     uint64_t scratch_size;
-    /* Each box must begin at a multiple of this. */
+    /* Each box must begin at a multiple of this, which is a power of two. */
     uint64_t step[3];
 } lw_cpu_layout;
 

@@ -76,7 +76,7 @@ typedef struct {
     uint32_t width;
     uint64_t local_size;        /* the dynamic shared memory that PTX takes for itself */
     bool is_quick;              /* better code exists; otherwise this is the answer to LW_QUICK_OFF as well */
-    uint32_t best_milliseconds; /* how long the best code would take to make, as the compiler estimates it */
+    uint32_t best_milliseconds; /* how long the best code takes to make: an estimate, or else what this took */
     uint32_t remark_count;
     lw_reply_remark *remarks;
     bool is_fleeting; /* it must not be kept, as where the source asks for the time */

@@ -15,7 +15,7 @@ typedef struct {
     bool is_background;  /* it ran on a thread of the driver's, outside any call of the application's */
     bool is_cached;      /* no compiler ran */
     bool is_quick;       /* it gave code that is quick to make, and better code exists */
-    bool has_failed;
+    bool has_failed;     /* or was stopped, as one in the background may be */
 } lw_compilation;
 
 /* Called at the end of each, on the thread that waited for the compiler, and so on several threads at once and even

@@ -2,6 +2,7 @@
 #include "compiler/code.h"
 
 #include "abi/features.h"
+#include "base/os/clock.h"
 #include "compiler/cpu/pipeline.h"
 #include "compiler/ir/reply.h"
 #include "compiler/ir/rewrite.h"
@@ -133,4 +134,6 @@ void lw_make_code(const lw_request *request, lw_reply *reply) {
     }
     report(&unit, reply);
     reply->output = emit(&unit, request->output, request->target);
+    if (!reply->is_quick)
+        reply->best_milliseconds = lw_nanoseconds_used() / (LW_SECOND / 1000);
 }

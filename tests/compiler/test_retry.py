@@ -1,22 +1,12 @@
 """Valid code runs whatever befalls the compiler. A copy of the driver gets a compiler that fails at great efforts."""
 
-import shutil
 import subprocess
 import sys
 
 import pytest
+from fake_compiler import install_driver
 
-# Reads the request's version, kind, target, output and effort, as abi/request.c writes them.
-COMPILER = """#!{python} -S
-import os, struct, sys, time
-request = sys.stdin.buffer.read()
-kind, _, _, effort = struct.unpack_from("4I", request, 8 + request[0] + 1)
-if kind == 3 and effort < int(os.environ["FIRST_GOOD_EFFORT"]):
-    {failure}
-os.dup2(os.memfd_create("request"), 0)
-os.pwrite(0, request, 0)
-os.execv("{real}", ["lanework-compile"])
-"""
+INTERFERENCE = 'if is_for_code and effort < int(os.environ["FIRST_GOOD_EFFORT"]): {failure}'
 CRASH, HANG, KILL = "os.abort()", "time.sleep(99)", "os.kill(os.getpid(), 9)"
 SACRIFICES = {1: "without unrolling", 2: "for one work-item at a time", 3: "without optimization"}
 SMALL = "compiler/cpu/pointer_loops.cl"
@@ -25,14 +15,7 @@ SMALL = "compiler/cpu/pointer_loops.cl"
 @pytest.fixture
 def install(tmp_path, build_dir):
     def copy(failure=CRASH):
-        for folder in "bin", "lib/lanework", "vendors":
-            (tmp_path / folder).mkdir(parents=True, exist_ok=True)
-        shutil.copy(build_dir / "bin/lanework", tmp_path / "bin")
-        shutil.copy(build_dir / "lib/liblanework.so", tmp_path / "lib")
-        (tmp_path / "vendors/lanework.icd").write_text(f"{tmp_path}/lib/liblanework.so")
-        compiler, real = (tree / "lib/lanework/lanework-compile" for tree in (tmp_path, build_dir))
-        compiler.write_text(COMPILER.format(python=sys.executable, failure=failure, real=real))
-        compiler.chmod(0o755)
+        install_driver(tmp_path, build_dir, INTERFERENCE.format(failure=failure))
 
     return copy
 

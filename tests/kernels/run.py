@@ -42,6 +42,7 @@ def set_environment(arguments):
     os.environ.setdefault("LANEWORK_CACHE_DIR", f"{BUILD}/tests/cache/lanework")
     os.environ.setdefault("LANEWORK_VERIFY_IR", "on")
     os.environ.setdefault("LANEWORK_COMPILE_RETRY", "off")
+    os.environ.setdefault("LANEWORK_QUICK_CODE", "off")  # so that each launch tests the code that is made for it
     os.environ["PYOPENCL_NO_CACHE"] = "1"
     for name, value in ("LANEWORK_WIDTH", arguments.width), ("LANEWORK_CPU_ISA", arguments.isa):
         if value:

@@ -124,7 +124,7 @@ cl_int lw_launch_kernel(const lw_order *order, cl_command_type type, cl_kernel k
         return lw_submit(order, type, lw_work_new(LW_NOTHING, 0, 0));
     lw_work *work;
     if ((error = settle_group_size(kernel, queue->device, given.local, &range)) ||
-        (error = lw_kernel_launch_work(kernel, queue, &range, &work)))
+        (error = lw_kernel_launch_work(kernel, queue, &range, order->recording, &work)))
         return error;
     return lw_submit(order, type, work);
 }

@@ -6,14 +6,15 @@
 #include "base/os/thread.h"
 #include "base/settings.h"
 #include "driver/cpu/call.h"
+#include "driver/cpu/launch.h"
 #include "driver/cpu/tools.h"
-#include "driver/runtime/compiler.h"
-#include "driver/runtime/error.h"
+#include "driver/runtime/queue.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
+    CARRIED_BYTES = 4 << 10, /* ample for the values that a work-item carries across barriers */
     CHECKER_STACK_SIZE = 256 << 10,
     UNKNOWN_STACK_SIZE = 64 << 20, /* for a frame whose size varies; only what is touched takes memory */
 };
@@ -44,7 +45,7 @@ static void free_variables(void *pointer) {
     free(variables);
 }
 
-static bool find_entry(loaded_code *loaded, const lw_cpu_variant *variant, lw_text *log) {
+static bool find_entry(loaded_code *loaded, bool is_checked, lw_text *log) {
     lw_cpu_code *code = &loaded->code;
     size_t size = 0;
     const void *layout = lw_elf_symbol(&loaded->object, LW_CPU_LAYOUT_SYMBOL, &size);
@@ -55,7 +56,7 @@ static bool find_entry(loaded_code *loaded, const lw_cpu_variant *variant, lw_te
     }
     memcpy(&code->layout, layout, size);
     size_t frames = lw_elf_stack_size(&loaded->object);
-    size_t callees = variant->facts & LW_CPU_CHECKED ? CHECKER_STACK_SIZE : 0;
+    size_t callees = is_checked ? CHECKER_STACK_SIZE : 0;
     code->stack_size = frames ? frames + callees : UNKNOWN_STACK_SIZE;
     return true;
 }
@@ -68,27 +69,27 @@ static void show_to_tools(loaded_code *loaded, const lw_module *module, const ch
         lw_show_to_profiler(&loaded->object, kernel);
 }
 
-static loaded_code *load_code(const lw_module *module, const lw_elf *variables, const char *kernel,
-                              const lw_cpu_variant *variant, lw_text *log) {
+static loaded_code *load_code(const lw_module *module, const lw_elf *variables, const char *kernel, lw_bytes object,
+                              bool is_checked, lw_text *log) {
     loaded_code *loaded = calloc(1, sizeof *loaded);
     if (!loaded) {
         lw_text_add(log, "out of memory");
         return NULL;
     }
     loaded->code.flushes_denormals = module->binary.flags & LW_BINARY_FLUSHES_DENORMALS;
-    lw_request request = {.kind = LW_REQUEST_CODE, .kernel = kernel, .variant = *variant};
-    lw_outcome outcome = {0};
-    bool done = lw_compile_module(module, request, &outcome, log) &&
-                lw_elf_load(outcome.reply.output, variables, &loaded->object, log) && find_entry(loaded, variant, log);
-    if (done) {
-        show_to_tools(loaded, module, kernel);
-        lw_log_info("kernel %s: code of width %u for the size %u x %u x %u", kernel, outcome.reply.width,
-                    variant->size[0], variant->size[1], variant->size[2]);
-    } else {
+    if (!lw_elf_load(object, variables, &loaded->object, log) || !find_entry(loaded, is_checked, log)) {
         unload_code(loaded);
+        return NULL;
     }
-    lw_outcome_free(&outcome);
-    return done ? loaded : NULL;
+    show_to_tools(loaded, module, kernel);
+    return loaded;
+}
+
+static bool compile_for_variables(const lw_module *module, lw_request request, lw_outcome *outcome, lw_text *log) {
+    bool is_done = lw_compile_module(module, request, &(lw_compile_terms){.reason = "variables"}, outcome);
+    if (!is_done)
+        lw_add_compile_failure(outcome, log);
+    return is_done;
 }
 
 /* Returns NULL if memory ran out. */
@@ -112,7 +113,12 @@ static bool construct_variables(const lw_module *module, module_variables *varia
     if (!(module->binary.flags & LW_BINARY_HAS_CONSTRUCTORS))
         return true;
     lw_cpu_variant plain = {.isa = lw_cpu_usable_isa(), .width = 1, .work_dim = 1, .size = {1, 1, 1}};
-    variables->constructor = load_code(module, &variables->object, LW_CONSTRUCTOR_KERNEL, &plain, log);
+    lw_request request = {.kind = LW_REQUEST_CODE, .kernel = LW_CONSTRUCTOR_KERNEL, .variant = plain};
+    lw_outcome outcome = {0};
+    if (compile_for_variables(module, request, &outcome, log))
+        variables->constructor =
+            load_code(module, &variables->object, LW_CONSTRUCTOR_KERNEL, outcome.reply.output, false, log);
+    lw_outcome_free(&outcome);
     if (!variables->constructor)
         return false;
     if (lw_run_on_thread(run_constructor, &variables->constructor->code))
@@ -125,7 +131,7 @@ static bool load_variables(const lw_module *module, lw_elf *variables, lw_text *
     if (!(module->binary.flags & LW_BINARY_HAS_VARIABLES))
         return true;
     lw_outcome outcome = {0};
-    bool done = lw_compile_module(module, (lw_request){.kind = LW_REQUEST_VARIABLES}, &outcome, log) &&
+    bool done = compile_for_variables(module, (lw_request){.kind = LW_REQUEST_VARIABLES}, &outcome, log) &&
                 lw_elf_load(outcome.reply.output, NULL, variables, log);
     lw_outcome_free(&outcome);
     return done;
@@ -143,40 +149,91 @@ static module_variables *make_variables(const lw_module *module, lw_text *log) {
     return NULL;
 }
 
+static bool has_variables(const lw_module *module) {
+    return module->binary.flags & (LW_BINARY_HAS_VARIABLES | LW_BINARY_HAS_CONSTRUCTORS);
+}
+
+/* An errand never takes the lock, which a child of fork would find held: the first code of such a module is made on a
+ * thread of the application's. */
 static const module_variables *obtain_variables(lw_module *module, lw_text *log) {
+    static const module_variables none;
+    if (!has_variables(module))
+        return &none;
+    if (module->variables)
+        return module->variables;
     lw_mutex_lock(&module->lock);
     module->free_variables = free_variables;
     if (!module->variables)
         module->variables = make_variables(module, log);
-    const module_variables *variables = module->variables;
     lw_mutex_unlock(&module->lock);
-    return variables;
+    return module->variables;
 }
 
-static void *make_code(cl_device_id device, const lw_launch *launch, const void *key, lw_text *log) {
-    (void)device;
-    const module_variables *variables = obtain_variables(launch->module, log);
-    return variables ? load_code(launch->module, &variables->object, launch->kernel->name, key, log) : NULL;
+static uint32_t size_in_dimension(const lw_variant *variant, unsigned d) {
+    const lw_launch_key *key = &variant->key;
+    if (variant->kernel->flags & LW_KERNEL_OBSERVES_GROUP)
+        return key->group[d];
+    uint32_t hint = key->hints[LW_CPU_HINT_EXTENTS + d];
+    return hint ? hint : lw_cpu_extent_class(d < key->dimensions ? UINT64_MAX : 1);
 }
 
-/* For a kernel that does not observe its group, the size is a coarse hint, which stays. */
-static void forget_group_size(void *key, const lw_kernel_info *kernel) {
-    lw_cpu_variant *variant = key;
-    if (kernel->flags & LW_KERNEL_OBSERVES_GROUP)
-        memset(variant->size, 0, sizeof variant->size);
+static bool compile(const lw_variant *variant, const lw_compile_terms *terms, lw_outcome *outcome) {
+    const lw_cpu_device_state *state = variant->device_state;
+    const lw_launch_key *key = &variant->key;
+    lw_cpu_variant wanted = {
+        .isa = state->isa,
+        .width = state->checks ? 1 : state->width,
+        .facts = key->facts | key->hints[LW_CPU_HINT_FACTS],
+        .work_dim = key->dimensions,
+        .known_count = key->known_count,
+    };
+    for (unsigned d = 0; d < 3; d++)
+        wanted.size[d] = size_in_dimension(variant, d);
+    memcpy(wanted.known, key->known, sizeof wanted.known);
+    lw_request request = {.kind = LW_REQUEST_CODE, .kernel = variant->kernel->name, .variant = wanted};
+    return lw_compile_module(variant->module, request, terms, outcome);
 }
 
-static void forget_known_arguments(void *key) {
-    lw_cpu_variant *variant = key;
-    variant->known_count = 0;
-    memset(variant->known, 0, sizeof variant->known);
+static void *load(const lw_variant *variant, const lw_reply *reply, lw_text *description, lw_text *log) {
+    const module_variables *variables = obtain_variables(variant->module, log);
+    if (!variables)
+        return NULL;
+    lw_text_format(description, "code of width %u for the size %u x %u x %u", reply->width,
+                   size_in_dimension(variant, 0), size_in_dimension(variant, 1), size_in_dimension(variant, 2));
+    bool is_checked = variant->key.facts & LW_CPU_CHECKED;
+    return load_code(variant->module, &variables->object, variant->kernel->name, reply->output, is_checked, log);
+}
+
+uint64_t lw_cpu_most_scratch(cl_device_id device) {
+    uint64_t thread_share = device->facts.max_allocation / device->facts.compute_units;
+    return LW_MIN(thread_share, LW_CPU_SMALL_OBJECT_LIMIT);
+}
+
+static bool has_room_for_scratch(const void *pointer, cl_device_id device, const lw_range *range) {
+    (void)range;
+    const lw_cpu_code *code = pointer;
+    return code->layout.scratch_size <= lw_cpu_most_scratch(device);
+}
+
+/* Not where the code could give the enqueue cause to refuse: by its
+ * need of private memory, or by a sub-group function in a place where the compiler cannot have one. */
+static bool may_wait_for_code(const lw_launch *launch) {
+    cl_device_id device = launch->queue->device;
+    const lw_kernel_info *info = launch->kernel;
+    uint64_t most_for_each_item = lw_cpu_most_scratch(device) / LW_CPU_MAX_GROUP_SIZE;
+    bool may_be_refused =
+        info->private_size + CARRIED_BYTES > most_for_each_item / 2 || info->flags & LW_KERNEL_USES_SUB_GROUPS;
+    bool is_checked = launch->program;
+    return device->facts.compute_units > 1 && !may_be_refused && !is_checked && !has_variables(launch->module);
 }
 
 const lw_code_maker lw_cpu_code_maker = {
     .product = "machine code",
-    .key_size = sizeof(lw_cpu_variant),
-    .make = make_code,
+    .buffer_facts = LW_CPU_SMALL_OBJECTS | LW_CPU_DISTINCT_BUFFERS,
+    .loads_on_any_thread = true,
+    .compile = compile,
+    .load = load,
     .free = unload_code,
-    .forget_group_size = forget_group_size,
-    .forget_known_arguments = forget_known_arguments,
+    .may_wait = may_wait_for_code,
+    .fits = has_room_for_scratch,
 };

@@ -13,5 +13,12 @@ typedef struct {
     _Atomic uint64_t picoseconds_per_item; /* as the scheduler has measured it; 0 before the first launch */
 } lw_cpu_code;
 
-/* Its keys are lw_cpu_variant, and its code is lw_cpu_code. */
+/* Its code is lw_cpu_code, and a key's facts are those of lw_cpu_fact that are no hints. */
 extern const lw_code_maker lw_cpu_code_maker;
+
+/* Of a key's hints. The first has the rest of lw_cpu_fact. Then, for a kernel that does not observe its group, come the
+ * classes of the range's extents. */
+enum { LW_CPU_HINT_FACTS, LW_CPU_HINT_EXTENTS };
+
+/* The scratch memory that code may take for itself in each thread. */
+uint64_t lw_cpu_most_scratch(cl_device_id device);

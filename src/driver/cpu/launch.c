@@ -58,18 +58,20 @@ static uint32_t facts_of_objects(cl_kernel kernel, const lw_launch *launch) {
     return facts | (largest < LW_CPU_SMALL_OBJECT_LIMIT ? LW_CPU_SMALL_OBJECTS : 0);
 }
 
-static void describe_range(lw_cpu_variant *variant, const lw_range *range, bool observes_group) {
-    variant->work_dim = range->dimensions;
-    variant->facts |= LW_CPU_ZERO_OFFSET | LW_CPU_SMALL_RANGE;
+static void describe_range(lw_launch_key *key, const lw_range *range, bool observes_group) {
+    bool has_one_group_size = observes_group && lw_range_is_uniform(range);
+    key->dimensions = range->dimensions;
+    key->facts |= LW_CPU_ZERO_OFFSET | LW_CPU_SMALL_RANGE;
     for (unsigned d = 0; d < 3; d++) {
         if (range->offset[d])
-            variant->facts &= ~LW_CPU_ZERO_OFFSET;
+            key->facts &= ~LW_CPU_ZERO_OFFSET;
         if (range->offset[d] + range->global[d] >= LW_CPU_SMALL_OBJECT_LIMIT)
-            variant->facts &= ~LW_CPU_SMALL_RANGE;
-        variant->size[d] = observes_group ? range->local[d] : lw_cpu_extent_class(range->global[d]);
+            key->facts &= ~LW_CPU_SMALL_RANGE;
+        if (has_one_group_size)
+            key->group[d] = range->local[d];
+        if (!observes_group)
+            key->hints[LW_CPU_HINT_EXTENTS + d] = lw_cpu_extent_class(range->global[d]);
     }
-    if (observes_group && !lw_range_is_uniform(range))
-        memset(variant->size, 0, sizeof variant->size);
 }
 
 /* A work-item is taken to move one vector of each buffer at most, so that a small launch on large buffers stays in the
@@ -90,23 +92,21 @@ static uint32_t hints_of(cl_device_id device, cl_kernel kernel, const lw_launch 
 cl_int lw_cpu_prepare_launch(cl_device_id device, cl_kernel kernel, lw_work *work) {
     const lw_cpu_device_state *state = device->state;
     lw_launch *launch = &work->launch;
-    bool observes_group = launch->kernel->flags & LW_KERNEL_OBSERVES_GROUP;
-    lw_cpu_variant variant = {.isa = state->isa, .width = state->width, .facts = facts_of_objects(kernel, launch)};
-    if (state->checks && !lw_prepare_checks(kernel, launch, &variant))
+    if (state->checks && !lw_prepare_checks(kernel, launch))
         return lw_no_host_memory(kernel->context);
-    variant.facts |= hints_of(device, kernel, launch);
-    describe_range(&variant, &launch->range, observes_group);
-    variant.known_count = lw_kernel_known_arguments(kernel, launch->kernel, variant.known);
+    lw_launch_key key = {.facts = state->checks ? LW_CPU_CHECKED : facts_of_objects(kernel, launch)};
+    key.hints[LW_CPU_HINT_FACTS] = hints_of(device, kernel, launch);
+    describe_range(&key, &launch->range, launch->kernel->flags & LW_KERNEL_OBSERVES_GROUP);
+    key.known_count = lw_kernel_known_arguments(kernel, launch->kernel, key.known);
 
-    cl_int error = lw_launch_choose_code(launch, &lw_cpu_code_maker, &variant);
+    cl_int error = lw_work_choose_code(work, &lw_cpu_code_maker, &key);
     if (error)
         return error;
     const lw_cpu_code *code = launch->code;
-    uint64_t thread_share = device->facts.max_allocation / device->facts.compute_units;
-    uint64_t limit = LW_MIN(thread_share, LW_CPU_SMALL_OBJECT_LIMIT);
-    if (code->layout.scratch_size > limit)
+    uint64_t scratch_size = code ? code->layout.scratch_size : 0, limit = lw_cpu_most_scratch(device);
+    if (scratch_size > limit)
         return lw_fail(kernel->context, CL_OUT_OF_RESOURCES,
                        "kernel '%s' needs %" PRIu64 " bytes of private memory in each thread, and may have %" PRIu64,
-                       kernel->info->name, code->layout.scratch_size, limit);
-    return lw_kernel_bind_arguments(kernel, work, code->layout.scratch_size, LW_CPU_SCRATCH_ALIGNMENT);
+                       kernel->info->name, scratch_size, limit);
+    return lw_kernel_bind_arguments(kernel, work, scratch_size, LW_CPU_SCRATCH_ALIGNMENT);
 }

@@ -8,6 +8,7 @@
 #include "base/os/clock.h"
 #include "base/os/thread.h"
 #include "driver/cpu/pool_state.h"
+#include "driver/cpu/provisional.h"
 #include "driver/cpu/stack.h"
 #include "driver/runtime/error.h"
 
@@ -76,7 +77,13 @@ static cl_int post(cl_event command, size_t step) {
 }
 
 cl_int lw_pool_submit(cl_event command) {
-    return post(command, 0);
+    lw_work *work = command->work;
+    bool lacks_code = work->kind == LW_LAUNCH && work->launch.variant && !lw_update_launch(work);
+    if (!lacks_code)
+        return post(command, 0);
+    /* Programs look for this failure at the enqueue, and not in the event. So the queue reports it in any case. */
+    command->queue->unseen_failure = CL_OUT_OF_RESOURCES;
+    return CL_OUT_OF_RESOURCES;
 }
 
 void lw_pool_flush(cl_command_queue queue) {

@@ -5,6 +5,7 @@
 #include "driver/cpu/call.h"
 #include "driver/cpu/check/check.h"
 #include "driver/cpu/code.h"
+#include "driver/cpu/provisional.h"
 #include "driver/cpu/stack.h"
 #include "driver/runtime/copies.h"
 #include "driver/runtime/launch_facts.h"
@@ -21,7 +22,7 @@ enum {
     UNKNOWN_NANOSECONDS = 1000 * 1000,
 };
 
-static const uint64_t *launch_extent(const lw_task *task) {
+const uint64_t *lw_task_extent(const lw_task *task) {
     return task->work->launch.kernel->flags & LW_KERNEL_OBSERVES_GROUP ? task->launch.group_count
                                                                        : task->launch.global_size;
 }
@@ -40,7 +41,7 @@ static void init_launch(lw_task *task) {
         task->launch.global_size[d] = range->global[d];
         task->launch.local_size[d] = range->local[d];
         task->launch.group_count[d] = divide_up(range->global[d], range->local[d]);
-        task->grid[d] = divide_up(launch_extent(task)[d], code->layout.step[d]);
+        task->grid[d] = divide_up(lw_task_extent(task)[d], code->layout.step[d]);
         task->unit_count *= task->work->launch.program ? 1 : task->grid[d];
     }
     uint64_t pace = atomic_load_explicit(&code->picoseconds_per_item, memory_order_relaxed), picoseconds;
@@ -72,17 +73,22 @@ static uint64_t take_box(const uint64_t grid[3], uint64_t unit, uint64_t end, lw
     return taken;
 }
 
-static void run_launch(const lw_task *task, lw_workbench *workbench, uint64_t unit, uint64_t end) {
+uint64_t lw_task_take_box(const lw_task *task, uint64_t unit, uint64_t end, lw_cpu_box *box) {
     const lw_cpu_code *code = task->work->launch.code;
-    const uint64_t *extent = launch_extent(task), *step = code->layout.step;
+    const uint64_t *extent = lw_task_extent(task), *step = code->layout.step;
+    uint64_t taken = take_box(task->grid, unit, end, box);
+    for (unsigned d = 0; d < 3; d++) {
+        box->begin[d] *= step[d];
+        box->end[d] = box->end[d] == task->grid[d] ? extent[d] : box->end[d] * step[d];
+    }
+    return taken;
+}
+
+void lw_task_run_kernel(const lw_task *task, lw_workbench *workbench, uint64_t unit, uint64_t end) {
     while (unit < end) {
         lw_cpu_box box;
-        unit += take_box(task->grid, unit, end, &box);
-        for (unsigned d = 0; d < 3; d++) {
-            box.begin[d] *= step[d];
-            box.end[d] = box.end[d] == task->grid[d] ? extent[d] : box.end[d] * step[d];
-        }
-        lw_call_kernel(workbench, code, task->work->payload, &task->launch, &box);
+        unit += lw_task_take_box(task, unit, end, &box);
+        lw_call_kernel(workbench, task->work->launch.code, task->work->payload, &task->launch, &box);
     }
 }
 
@@ -173,8 +179,10 @@ cl_int lw_task_run(const lw_task *task, lw_workbench *workbench, uint64_t first_
     const lw_work *work = task->work;
     if (work->kind == LW_LAUNCH && work->launch.program)
         return run_checked(task, workbench);
-    if (work->kind == LW_LAUNCH)
-        run_launch(task, workbench, first_unit, end_unit);
+    if (work->kind == LW_LAUNCH && work->launch.variant)
+        lw_run_provisionally(task, workbench, first_unit, end_unit);
+    else if (work->kind == LW_LAUNCH)
+        lw_task_run_kernel(task, workbench, first_unit, end_unit);
     if (work->kind == LW_COPY || work->kind == LW_FILL)
         run_transfer(task, first_unit, end_unit);
     if (work->kind == LW_CALL)

@@ -25,3 +25,10 @@ bool lw_task_equip(const lw_task *task, lw_workbench **workbench);
 cl_int lw_task_begin(lw_task *task, cl_context context);
 cl_int lw_task_run(const lw_task *task, lw_workbench *workbench, uint64_t first_unit, uint64_t end_unit);
 void lw_task_end(lw_task *task, uint64_t nanoseconds);
+
+/* The rest are for a launch. Its extent is in what its boxes count. */
+const uint64_t *lw_task_extent(const lw_task *task);
+/* Takes the largest box that starts at `unit` and ends by `end`, and returns how many units it has. */
+uint64_t lw_task_take_box(const lw_task *task, uint64_t unit, uint64_t end, lw_cpu_box *box);
+/* Runs those units on the launch's own code. */
+void lw_task_run_kernel(const lw_task *task, lw_workbench *workbench, uint64_t unit, uint64_t end);

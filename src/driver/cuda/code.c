@@ -1,9 +1,6 @@
 /* Our compiler makes PTX, and NVIDIA's driver makes machine code of that. */
 #include "driver/cuda/code.h"
 
-#include "driver/runtime/compiler.h"
-#include "driver/runtime/error.h"
-
 #include <stdlib.h>
 
 static void unload(void *pointer) {
@@ -31,7 +28,7 @@ static lw_cu_result find_function(lw_cuda_code *code, const char *kernel) {
     return lw_cu.FuncSetAttribute(code->function, LW_CU_FUNCTION_MAX_DYNAMIC_SHARED, (int)code->most_local_size);
 }
 
-static bool load(lw_cuda_code *code, const char *kernel, const void *ptx, lw_text *log) {
+static bool load_module(lw_cuda_code *code, const char *kernel, const void *ptx, lw_text *log) {
     char complaint[2048] = "";
     int options[] = {LW_CU_JIT_ERROR_LOG, LW_CU_JIT_ERROR_LOG_SIZE};
     void *values[] = {complaint, (void *)(sizeof complaint - 1)};
@@ -47,53 +44,45 @@ static bool load(lw_cuda_code *code, const char *kernel, const void *ptx, lw_tex
     return !result;
 }
 
-static void *make_code(cl_device_id device, const lw_launch *launch, const void *key, lw_text *log) {
+static bool compile(const lw_variant *variant, const lw_compile_terms *terms, lw_outcome *outcome) {
+    const lw_card *card = variant->device_state;
+    const lw_launch_key *key = &variant->key;
+    lw_cuda_variant wanted = {card->sm, key->facts, key->dimensions, .known_count = key->known_count};
+    memcpy(wanted.size, key->group, sizeof wanted.size);
+    memcpy(wanted.known, key->known, sizeof wanted.known);
+    lw_request request = {.kind = LW_REQUEST_CODE, .kernel = variant->kernel->name, .cuda_variant = wanted};
+    return lw_compile_module(variant->module, request, terms, outcome);
+}
+
+static void *load(const lw_variant *variant, const lw_reply *reply, lw_text *description, lw_text *log) {
     lw_cuda_code *code = calloc(1, sizeof *code);
     if (!code) {
         lw_text_add(log, "out of memory");
         return NULL;
     }
-    code->card = device->state;
-    const lw_cuda_variant *variant = key;
-    const char *kernel = launch->kernel->name;
-    lw_request request = {.kind = LW_REQUEST_CODE, .kernel = kernel, .cuda_variant = *variant};
-    lw_outcome outcome = {0};
-    bool done =
-        lw_compile_module(launch->module, request, &outcome, log) && load(code, kernel, outcome.reply.output.data, log);
-    code->own_local_size = outcome.reply.local_size;
-    lw_outcome_free(&outcome);
-    if (!done) {
+    code->card = variant->device->state;
+    code->own_local_size = reply->local_size;
+    if (!load_module(code, variant->kernel->name, reply->output.data, log)) {
         unload(code);
         return NULL;
     }
-    const uint32_t *size = variant->size;
-    lw_log_info("kernel %s: GPU code for the size %u x %u x %u", kernel, size[0], size[1], size[2]);
+    const uint32_t *size = variant->key.group;
+    lw_text_format(description, "GPU code for the size %u x %u x %u", size[0], size[1], size[2]);
     return code;
 }
 
-static void forget_group_size(void *key, const lw_kernel_info *kernel) {
-    (void)kernel;
-    lw_cuda_variant *variant = key;
-    memset(variant->size, 0, sizeof variant->size);
-}
-
-static void forget_known_arguments(void *key) {
-    lw_cuda_variant *variant = key;
-    variant->known_count = 0;
-    memset(variant->known, 0, sizeof variant->known);
-}
-
-static bool has_registers_for_group(const void *pointer, const lw_launch *launch) {
+static bool has_registers_for_group(const void *pointer, cl_device_id device, const lw_range *range) {
+    (void)device;
     const lw_cuda_code *code = pointer;
-    return code->max_group_size >= lw_cuda_group_items(&launch->range);
+    return code->max_group_size >= lw_cuda_group_items(range);
 }
 
+/* NVIDIA's assembler runs in this process, and must not be at work while the process exits. So only enqueues load. */
 const lw_code_maker lw_cuda_code_maker = {
     .product = "GPU code",
-    .key_size = sizeof(lw_cuda_variant),
-    .make = make_code,
+    .buffer_facts = LW_CUDA_DISTINCT_BUFFERS,
+    .compile = compile,
+    .load = load,
     .free = unload,
-    .forget_group_size = forget_group_size,
-    .forget_known_arguments = forget_known_arguments,
-    .fits_group = has_registers_for_group,
+    .fits = has_registers_for_group,
 };

@@ -15,7 +15,7 @@ typedef struct {
     size_t most_local_size; /* of dynamic shared memory in all */
 } lw_cuda_code;
 
-/* Its keys are lw_cuda_variant, and its code is lw_cuda_code. */
+/* Its code is lw_cuda_code, and a key's facts are lw_cuda_fact. */
 extern const lw_code_maker lw_cuda_code_maker;
 
 static inline size_t lw_cuda_group_items(const lw_range *range) {

@@ -47,26 +47,27 @@ bool lw_cuda_is_one_grid(const lw_range *range) {
     return lw_range_is_uniform(range);
 }
 
-static void describe_range(lw_cuda_variant *variant, const lw_range *range) {
-    variant->work_dim = range->dimensions;
+static void describe_range(lw_launch_key *key, const lw_range *range) {
+    key->dimensions = range->dimensions;
     if (!lw_range_is_uniform(range))
         return;
     bool is_plain = lw_cuda_is_one_grid(range);
     for (unsigned d = 0; d < 3; d++) {
-        variant->size[d] = range->local[d];
+        key->group[d] = range->local[d];
         is_plain &= !range->offset[d] && range->global[d] <= INT32_MAX;
     }
     if (is_plain)
-        variant->facts |= LW_CUDA_PLAIN_RANGE;
+        key->facts |= LW_CUDA_PLAIN_RANGE;
 }
 
-static cl_int choose_code(lw_card *card, cl_kernel kernel, lw_launch *launch) {
-    lw_cuda_variant variant = {.sm = card->sm};
+static cl_int choose_code(cl_kernel kernel, lw_work *work) {
+    const lw_launch *launch = &work->launch;
+    lw_launch_key key = {0};
     if (lw_kernel_buffers_are_distinct(kernel, launch->kernel))
-        variant.facts = LW_CUDA_DISTINCT_BUFFERS;
-    describe_range(&variant, &launch->range);
-    variant.known_count = lw_kernel_known_arguments(kernel, launch->kernel, variant.known);
-    cl_int error = lw_launch_choose_code(launch, &lw_cuda_code_maker, &variant);
+        key.facts = LW_CUDA_DISTINCT_BUFFERS;
+    describe_range(&key, &launch->range);
+    key.known_count = lw_kernel_known_arguments(kernel, launch->kernel, key.known);
+    cl_int error = lw_work_choose_code(work, &lw_cuda_code_maker, &key);
     if (error)
         return error;
     const lw_cuda_code *code = launch->code;
@@ -126,7 +127,7 @@ cl_int lw_cuda_prepare_launch(cl_device_id device, cl_kernel kernel, lw_work *wo
     if (!error)
         error = check_pointers(device, kernel);
     if (!error)
-        error = choose_code(device->state, kernel, &work->launch);
+        error = choose_code(kernel, work);
     return error ? error : bind_within_limit(kernel, work);
 }
 

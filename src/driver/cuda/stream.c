@@ -17,6 +17,7 @@
 #include "driver/cuda/work.h"
 #include "driver/runtime/copies.h"
 #include "driver/runtime/error.h"
+#include "driver/runtime/heat.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,6 +35,7 @@ typedef struct ticket {
     struct ticket *next;
     cl_event command;
     bool is_held, is_timed;
+    uint64_t provisional_since;    /* when it was submitted, for a launch of provisional code; or else 0 */
     lw_cu_result refusal;          /* of a launch that was gathered */
     lw_cu_event mark;              /* `plain` or `end` if one of them follows the command, or else NULL */
     lw_cu_event plain, start, end; /* made at first need, and reused with the ticket */
@@ -175,6 +177,10 @@ static bool follows_failure(cl_event command) {
     return false;
 }
 
+static bool is_provisional(const lw_work *work) {
+    return work->kind == LW_LAUNCH && work->launch.variant;
+}
+
 cl_int lw_stream_submit(cl_event command) {
     stream *self = command->queue->state;
     lw_cu_result result = lw_card_enter(self->card);
@@ -187,6 +193,7 @@ cl_int lw_stream_submit(cl_event command) {
         own->command = command;
         own->is_held = is_held;
         own->refusal = 0;
+        own->provisional_since = is_provisional(command->work) ? lw_nanoseconds() : 0;
         own->is_timed = command->profiled && !is_held;
     }
     result = own ? queue_ticket(self, own, &move) : LW_CU_OUT_OF_MEMORY;
@@ -260,10 +267,18 @@ static cl_int await_edges(stream *self, cl_event command, cl_ulong *latest_end) 
     return inherited;
 }
 
+/* To time a launch would slow it, so all the time for which it was unfinished counts. The host has cores to spare. */
+static void add_heat(cl_event command, uint64_t since) {
+    lw_variant *variant = command->work->launch.variant;
+    lw_heat_add(variant, since, lw_nanoseconds());
+    lw_heat_save(variant);
+}
+
 static void retire_first(stream *self) {
     ticket *own = self->first;
     cl_event command = own->command;
     bool is_held = own->is_held;
+    uint64_t provisional_since = own->provisional_since;
     cl_ulong earliest = 0;
     cl_int inherited = await_edges(self, command, &earliest);
     lw_cu_result result = self->outcome ? self->outcome : own->refusal;
@@ -279,6 +294,8 @@ static void retire_first(stream *self) {
     lw_move_error move = {0};
     if (!result && !inherited && is_held)
         result = perform(self, command, earliest, &move);
+    if (provisional_since)
+        add_heat(command, provisional_since);
     self->card->unfinished_count--;
     lw_command_finish(command, result ? report(self, command, result, move) : inherited);
 }

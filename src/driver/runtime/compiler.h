@@ -5,11 +5,25 @@
 #include "base/compile_listener.h"
 #include "driver/runtime/module.h"
 
-/* `outcome` starts from {0}. Returns whether the request was done. */
-bool lw_compile(const lw_request *request, const char *reason, lw_outcome *outcome);
+/* How, and why, something is asked of a module. */
+typedef struct {
+    const char *reason; /* for the log and the listener */
+    lw_quick_choice allows_quick;
+    bool only_recalls;  /* no compiler runs */
+    bool tries_once;    /* and not again for simpler code; only then is there an overseer */
+    bool is_background; /* on a thread of the driver's */
+    lw_overseer overseer;
+} lw_compile_terms;
 
-/* For a device: `request` has its kind, and for LW_REQUEST_CODE the kernel and its variant. A failure's reason is
- * added to `log`. */
-bool lw_compile_module(const lw_module *module, lw_request request, lw_outcome *outcome, lw_text *log);
+/* For both, `outcome` starts from {0}. They return whether the request was done. */
+bool lw_compile(const lw_request *request, const char *reason, lw_outcome *outcome);
+/* For a device: `request` has its kind, and for LW_REQUEST_CODE the kernel and its variant. */
+bool lw_compile_module(const lw_module *module, lw_request request, const lw_compile_terms *terms, lw_outcome *outcome);
+
+/* Adds to `log` why a request was not done. */
+void lw_add_compile_failure(const lw_outcome *outcome, lw_text *log);
+
+/* A key of the cache for what holds of `subject` only with this compiler and its present limits. */
+lw_hash lw_key_under_limits(lw_hash subject);
 
 lw_compile_listener_setter lw_set_compile_listener;

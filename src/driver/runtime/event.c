@@ -234,6 +234,8 @@ static void link_command(cl_event command, lw_waits waits, ready_list *ready) {
     lw_lock_acquire(&lw_graph_lock);
     for (cl_uint i = 0; i < waits.count; i++)
         follow(command, waits.events[i], true);
+    if (command->work->awaited)
+        follow(command, command->work->awaited, false);
     if (queue->barrier)
         follow(command, queue->barrier, false);
     if (command->type == CL_COMMAND_BARRIER && !in_order)
@@ -297,7 +299,7 @@ cl_int lw_enqueue(cl_command_queue queue, cl_command_type type, lw_work *work, l
     if (!work)
         return lw_no_host_memory(queue->context);
     cl_int error = admit(queue, work);
-    size_t most_edges = (size_t)waits.count + 1; /* one more for the queue's barrier */
+    size_t most_edges = (size_t)waits.count + (work->awaited != NULL) + 1; /* one more for the queue's barrier */
     cl_event command = error ? NULL : new_command(queue, type, work, most_edges, event);
     if (!command) {
         lw_work_free(work);

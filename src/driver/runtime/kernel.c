@@ -151,7 +151,8 @@ cl_int lw_kernel_bind_arguments(cl_kernel kernel, lw_work *work, size_t own_size
     return CL_SUCCESS;
 }
 
-cl_int lw_kernel_launch_work(cl_kernel kernel, cl_command_queue queue, const lw_range *range, lw_work **made) {
+cl_int lw_kernel_launch_work(cl_kernel kernel, cl_command_queue queue, const lw_range *range, bool is_recorded,
+                             lw_work **made) {
     cl_device_id device = queue->device;
     const lw_kernel_build *build = lw_kernel_build_for(kernel, device);
     const lw_kernel_info *info = build->info;
@@ -160,6 +161,7 @@ cl_int lw_kernel_launch_work(cl_kernel kernel, cl_command_queue queue, const lw_
         return lw_no_host_memory(kernel->context);
     work->launch =
         (lw_launch){.queue = queue, .module = lw_module_retain(build->module), .kernel = info, .range = *range};
+    work->launch.is_recorded = is_recorded;
     if (info->arguments_size)
         memcpy(work->payload, kernel->values, info->arguments_size);
     for (cl_uint i = 0; i < info->argument_count; i++)

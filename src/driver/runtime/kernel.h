@@ -64,4 +64,5 @@ bool lw_argument_is_writable(const lw_argument_info *argument);
 cl_int lw_kernel_bind_arguments(cl_kernel kernel, lw_work *work, size_t own_size, size_t local_alignment);
 
 /* A launch with the arguments as they are now. The range has been checked, and has its group size. */
-cl_int lw_kernel_launch_work(cl_kernel kernel, cl_command_queue queue, const lw_range *range, lw_work **made);
+cl_int lw_kernel_launch_work(cl_kernel kernel, cl_command_queue queue, const lw_range *range, bool is_recorded,
+                             lw_work **made);

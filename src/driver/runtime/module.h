@@ -3,19 +3,23 @@
 #pragma once
 
 #include "abi/binary.h"
+#include "base/hash.h"
 #include "base/os/mutex.h"
 
 #include <stdatomic.h>
 
 typedef struct lw_module {
     atomic_uint references;
-    lw_text bytes;    /* CL_PROGRAM_BINARIES */
-    lw_binary binary; /* points into `bytes` */
+    atomic_uint holds;          /* which keep all of it but its code; the references have one between them */
+    lw_text bytes;              /* CL_PROGRAM_BINARIES */
+    lw_binary binary;           /* points into `bytes` */
+    lw_hash hash;               /* of `bytes` */
+    char **_Atomic environment; /* for what the driver's threads do about its code; NULL until that is needed */
 
     lw_mutex lock;                        /* for changes to what follows */
     struct lw_variant *_Atomic *variants; /* a list for each kernel; see variants.h */
     /* The device's own form of the program-scope variables, which it may make at the first launch. */
-    void *variables;
+    void *_Atomic variables;
     void (*free_variables)(void *variables);
 } lw_module;
 
@@ -24,3 +28,11 @@ lw_module *lw_module_create(lw_bytes bytes, const char **reason);
 /* Both accept NULL. */
 lw_module *lw_module_retain(lw_module *module);
 void lw_module_release(lw_module *module);
+
+/* For work that should not keep the code loaded. The last needs a hold, and fails once no reference is left. */
+void lw_module_hold(lw_module *module);
+void lw_module_drop(lw_module *module);
+bool lw_module_retain_if_alive(lw_module *module);
+
+/* On a thread of the application's: sets `environment`, unless it is set. False if memory ran out. */
+bool lw_module_keep_environment(lw_module *module);

@@ -13,7 +13,7 @@ struct _cl_command_queue {
     cl_queue_properties *properties; /* as given, with the closing zero; or NULL */
     size_t properties_size;
     void *state;               /* the device's own */
-    atomic_int unseen_failure; /* of a command whose event the application did not hold */
+    atomic_int unseen_failure; /* of a command whose event the application did not hold, or that got no code */
     atomic_int backlog;        /* of its commands' callbacks; see messenger.h */
 
     /* The graph's lock guards these; see event.c. */

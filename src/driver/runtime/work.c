@@ -23,6 +23,7 @@ lw_work *lw_work_new(lw_work_kind kind, size_t most_uses, size_t payload_size) {
     work->payload = payload_size ? end + (-(uintptr_t)end & (alignment - 1)) : NULL;
     work->payload_size = payload_size;
     work->notice = NULL;
+    work->awaited = NULL;
     return work;
 }
 
@@ -61,6 +62,7 @@ void lw_work_free(lw_work *work) {
     }
     if (work->kind == LW_REPLAY)
         lw_drop(work->replay.owner);
+    lw_drop(work->awaited);
     free(work->notice);
     free(work);
 }

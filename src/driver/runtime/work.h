@@ -1,5 +1,6 @@
 /* What a command does, in terms that every device understands. A work is checked before it is made and constant
- * once it is enqueued. Its command, or the command buffer that recorded it, frees it. */
+ * once it is enqueued, but that a launch may get newer code as it starts. Its command, or the command buffer that
+ * recorded it, frees it. */
 #pragma once
 
 #include "driver/runtime/messenger.h"
@@ -48,8 +49,10 @@ typedef struct {
     lw_module *module;      /* retained */
     const lw_kernel_info *kernel;
     lw_range range;
-    void *code;        /* the device's own */
-    size_t local_size; /* bytes, as the device counts them */
+    void *code;                 /* the device's own */
+    struct lw_variant *variant; /* NULL unless that code is provisional, or still to come */
+    bool is_recorded;           /* in a command buffer */
+    size_t local_size;          /* bytes, as the device counts them */
     /* Only for a launch that is checked. */
     cl_program program;     /* held */
     size_t *argument_sizes; /* owned: the bytes of each buffer and `local` argument */
@@ -71,6 +74,7 @@ typedef struct lw_work {
     void *payload; /* aligned for any type that fits in it */
     size_t payload_size;
     lw_notice *notice; /* owned, or NULL: posted if the command succeeds, with the queue as what it holds */
+    cl_event awaited;  /* held, or NULL: an event of the driver's own that its command must wait for */
     union {
         lw_transfer transfer;
         lw_launch launch;

@@ -1,7 +1,11 @@
 /* What only the mock can show: what the driver asks of CUDA, and what it does while the card is busy. */
+#include "base/compile_listener.h"
 #include "driver/cuda/fixture.h"
 #include "driver/cuda/mock.h"
 #include "support/command_buffer.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 enum { COUNT = 1 << 16, SIZE = COUNT * sizeof(int) };
 enum { LAUNCH_OUT_OF_RESOURCES = 701, SHARING_SERVER_ENDED_US = 810 };
@@ -308,4 +312,34 @@ TEST(a_card_is_lost_only_to_an_error_that_cuda_keeps) {
     CHECK(survives(&self, LAUNCH_OUT_OF_RESOURCES));
     CHECK(!survives(&self, SHARING_SERVER_ENDED_US));
     close_rig(&self);
+}
+
+static atomic_int waited_count, hot_count;
+
+static void count_compilation(const lw_compilation *compilation) {
+    if (compilation->kernel && !compilation->has_failed)
+        ++*(strcmp(compilation->reason, "hot") ? &waited_count : &hot_count);
+}
+
+TEST(group_sizes_share_their_code_until_one_proves_hot) {
+    setenv("LANEWORK_CACHE", "off", 1);
+    rig self = open_rig();
+    lw_compile_listener_setter *set_listener =
+        clGetExtensionFunctionAddressForPlatform(self.cl.platform, LW_SET_COMPILE_LISTENER_NAME);
+    set_listener(count_compilation);
+    cl_mem buffer = zeroed_buffer(&self, COUNT);
+    int total = 0;
+    for (size_t count = 64; count < 74; count++, total++)
+        enqueue_add(&self, self.cl.queue, buffer, count, 1, NULL, NULL);
+    CHECK_EQUAL(waited_count, 2);
+    for (int rounds_left = 100; rounds_left; rounds_left -= hot_count > 0, total++) {
+        enqueue_add(&self, self.cl.queue, buffer, 70, 1, NULL, NULL);
+        CHECK_CL(clFinish(self.cl.queue));
+    }
+    CHECK_EQUAL(count_equal(self.cl.queue, buffer, 64, total), 64);
+    CHECK_EQUAL(waited_count, 2);
+    set_listener(NULL);
+    CHECK_CL(clReleaseMemObject(buffer));
+    close_rig(&self);
+    unsetenv("LANEWORK_CACHE");
 }

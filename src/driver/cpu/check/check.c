@@ -138,12 +138,10 @@ static void watch_forks(void) {
     lw_watch_forks(NULL, NULL, reset_in_child);
 }
 
-bool lw_prepare_checks(cl_kernel kernel, lw_launch *launch, lw_cpu_variant *variant) {
+bool lw_prepare_checks(cl_kernel kernel, lw_launch *launch) {
     static lw_once once;
     lw_run_once(&once, watch_forks);
     const lw_kernel_info *info = launch->kernel;
-    variant->width = 1;
-    variant->facts = LW_CPU_CHECKED;
     launch->program = lw_hold(kernel->program);
     launch->argument_sizes = calloc(info->argument_count + 1, sizeof *launch->argument_sizes);
     for (uint32_t i = 0; launch->argument_sizes && i < info->argument_count; i++) {

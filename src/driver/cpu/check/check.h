@@ -4,8 +4,8 @@
 #include "abi/cpu.h"
 #include "driver/runtime/kernel.h"
 
-/* Asks for checked code, and notes in the launch what the checker will need. False if memory ran out. */
-bool lw_prepare_checks(cl_kernel kernel, lw_launch *launch, lw_cpu_variant *variant);
+/* Notes in the launch what the checker will need. False if memory ran out. */
+bool lw_prepare_checks(cl_kernel kernel, lw_launch *launch);
 
 /* How the device runs a part of the launch. */
 typedef struct {
