@@ -28,7 +28,6 @@ static bool converse(const char *path, const lw_text *request, lw_overseer overs
         .input = request->data,
         .input_size = request->size,
         .seconds = lw_setting_number(LW_SETTING_COMPILE_SECONDS),
-        .wants_huge_pages = true, /* large builds spend a third of their time in page faults */
         .overseer = overseer,
     };
     lw_process process = {.child = compiler};

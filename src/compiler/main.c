@@ -1,12 +1,18 @@
 /* lanework-compile: serves one request (abi/request.h), within limits, and exits. */
 #include "base/file.h"
 #include "base/os/confine.h"
+#include "base/os/memory.h"
 #include "base/settings.h"
 #include "compiler/code.h"
 #include "compiler/ir/reply.h"
 #include "compiler/program/program.h"
 
 #include <stdio.h>
+
+/* Before LLVM's hundreds of constructors. Page faults would otherwise be a third of a small build. */
+__attribute__((constructor(101))) static void load(void) {
+    lw_load_program_in_bulk();
+}
 
 /* The limit on time is the parent's to keep. */
 static void confine(void) {
@@ -24,7 +30,6 @@ int main(int count, char **arguments) {
         fprintf(stderr, "%s is run by Lanework's driver. To compile a file, use `lanework build`.\n", arguments[0]);
         return 2;
     }
-    lw_keep_heap();
     lw_catch_errors();
     confine();
 

@@ -21,9 +21,8 @@ typedef struct {
     const char *const *arguments; /* ends with NULL; the first is a path */
     const char *input;
     size_t input_size;
-    unsigned seconds;      /* the child is killed after so long, less any time that we are stopped; 0 for no limit */
-    bool shares_group;     /* so that it is killed with us; otherwise the terminal's signals do not reach it */
-    bool wants_huge_pages; /* for its heap */
+    unsigned seconds;  /* the child is killed after so long, less any time that we are stopped; 0 for no limit */
+    bool shares_group; /* so that it is killed with us; otherwise the terminal's signals do not reach it */
     lw_overseer overseer;
 } lw_child;
 

@@ -15,5 +15,3 @@ void lw_limit_memory(uint64_t size);
 /* For the first thread. If its stack outgrows `size` (120 MiB at most), `message` goes to standard error before the
  * process ends. */
 void lw_limit_stack(size_t size, const char *message);
-/* For a short life: memory that malloc once took from the system stays with it. */
-void lw_keep_heap(void);

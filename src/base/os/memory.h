@@ -33,3 +33,6 @@ void lw_free_aligned(void *memory);
 
 /* Gives the free pages within malloc's heap back to the system. */
 void lw_trim_heap(void);
+
+/* For a large program of our own with a short life: brings its code and variables in with few page faults. */
+void lw_load_program_in_bulk(void);

@@ -40,15 +40,13 @@ static int open_stream(int *ours, int *theirs) {
 }
 
 /* What is preloaded into the host (a sanitizer, another C++ library) is not meant for the child. */
-static char **child_environment(bool wants_huge_pages) {
+static char **child_environment(void) {
     static const char preload[] = "LD_PRELOAD=";
     size_t count = 0, kept = 0;
     char *const *own = lw_environment();
     while (own && own[count])
         count++;
-    char **variables = calloc(count + 2, sizeof *variables);
-    if (variables && wants_huge_pages)
-        variables[kept++] = "GLIBC_TUNABLES=glibc.malloc.hugetlb=1";
+    char **variables = calloc(count + 1, sizeof *variables);
     for (size_t i = 0; variables && i < count; i++)
         if (strncmp(own[i], preload, sizeof preload - 1) != 0)
             variables[kept++] = own[i];
@@ -72,7 +70,7 @@ static int spawn(const lw_child *child, const int streams[STREAMS], pid_t *id) {
     posix_spawn_file_actions_t actions;
     isolate(&attributes, child->shares_group);
     posix_spawn_file_actions_init(&actions);
-    char **environment = child_environment(child->wants_huge_pages);
+    char **environment = child_environment();
     int error = environment ? 0 : ENOMEM;
     for (int i = 0; i < STREAMS && !error; i++)
         error = posix_spawn_file_actions_adddup2(&actions, streams[i], i);

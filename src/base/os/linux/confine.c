@@ -3,7 +3,6 @@
 
 #include "base/os/file.h"
 
-#include <malloc.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
@@ -66,10 +65,4 @@ void lw_limit_stack(size_t size, const char *message) {
     struct sigaction action = {.sa_sigaction = name_stack_overflow, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND};
     if (sigaltstack(&(stack_t){.ss_sp = spare, .ss_size = sizeof spare}, NULL) == 0)
         sigaction(SIGSEGV, &action, NULL);
-}
-
-void lw_keep_heap(void) {
-    mallopt(M_TOP_PAD, 4 << 20);
-    mallopt(M_TRIM_THRESHOLD, 256 << 20);
-    mallopt(M_MMAP_THRESHOLD, 32 << 20);
 }

@@ -1,6 +1,8 @@
 /* Anonymous mappings. */
 #include "base/os/memory.h"
 
+#include <link.h>
+#include <linux/mman.h>
 #include <malloc.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -72,4 +74,30 @@ void lw_free_aligned(void *memory) {
 
 void lw_trim_heap(void) {
     malloc_trim(0);
+}
+
+/* Each piece of advice may be refused. Code gets huge pages only if the linker has aligned its segments for them. The
+ * page cache then keeps it that way for later processes, so only the first pays for the collapse. */
+static int load_segments(struct dl_phdr_info *program, size_t info_size, void *unused) {
+    (void)info_size;
+    (void)unused;
+    for (unsigned i = 0; i < program->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &program->dlpi_phdr[i];
+        if (segment->p_type != PT_LOAD)
+            continue;
+        uintptr_t address = program->dlpi_addr + segment->p_vaddr, lead = address % lw_page_size();
+        void *start = (void *)(address - lead);
+        size_t size = lead + segment->p_memsz;
+        if (!(segment->p_flags & PF_W)) {
+            madvise(start, size, MADV_HUGEPAGE);
+            madvise(start, size, MADV_COLLAPSE);
+        } else if (segment->p_memsz > segment->p_filesz + lw_page_size()) {
+            madvise(start, size, MADV_POPULATE_WRITE);
+        }
+    }
+    return 1; /* the libraries come after the program */
+}
+
+void lw_load_program_in_bulk(void) {
+    dl_iterate_phdr(load_segments, NULL);
 }
