@@ -1,4 +1,5 @@
 /* Sources and options as people write them, and the logs of those that are wrong. */
+#include "base/text.h"
 #include "compiler/support.h"
 
 #include <stdio.h>
@@ -138,4 +139,22 @@ TEST(what_no_compiler_forgives_is_still_refused) {
                    "must reside in constant address space");
     CHECK_CONTAINS(log_of_build(KERNEL_OF("*(local int *)out"), "", CL_BUILD_PROGRAM_FAILURE), "changes address space");
     CHECK_CONTAINS(log_of_build("kernel void run(int *out) {}", "", CL_BUILD_PROGRAM_FAILURE), "pointer arguments");
+}
+
+/* They are declared only for a source that turns out to name one. */
+TEST(intels_sub_group_functions_are_found_however_they_are_named) {
+    CHECK_EQUAL(result_of("#define OWN(name) intel_##name\n" KERNEL_OF("OWN(sub_group_shuffle)(5, 0)"), ""), 5);
+    CHECK_EQUAL(result_of(KERNEL_OF("SHUFFLE(6, 0)"), "-DSHUFFLE=intel_sub_group_shuffle"), 6);
+    const char *overloading = "int SHUFFLE(char x) { return x; } int get(int *p) { return SHUFFLE(*p, 0); }";
+    lw_text source = {0};
+    lw_text_format(&source, "%s%s", overloading, KERNEL_OF("get(out) + SHUFFLE(8)"));
+    CHECK_EQUAL(result_of(source.data, "-DSHUFFLE=intel_sub_group_shuffle"), 7);
+    lw_text_free(&source);
+}
+
+TEST(a_failed_build_lists_the_errors_of_every_function) {
+    const char *log =
+        log_of_build("int f(void) { return one; }\nint g(void) { return two; }", "", CL_BUILD_PROGRAM_FAILURE);
+    CHECK_CONTAINS(log, "'one'");
+    CHECK_CONTAINS(log, "'two'");
 }

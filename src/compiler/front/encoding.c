@@ -34,12 +34,15 @@ lw_bytes lw_clean_source(const char *name, lw_bytes bytes) {
         lw_fatal("%s: %s", name, cause);
     }
     bytes = lw_bytes_of_text(&decoded);
-    char *text = lw_new(char, bytes.size + 1);
+    char *text = lw_new(char, bytes.size + 2);
     size_t size = lw_copy_without_stray_marks(text, bytes);
     lw_text_free(&decoded);
     /* A length that counts the terminator, or DOS's end-of-file mark. */
     while (size && (text[size - 1] == '\0' || text[size - 1] == '\x1a'))
         text[--size] = '\0';
     defuse_second_bytes((unsigned char *)text, size);
+    /* Clang finds a column on a line without an end by going back to its start, and does so for each expression. */
+    if (size && text[size - 1] != '\n' && text[size - 1] != '\r')
+        text[size++] = '\n';
     return (lw_bytes){text, size};
 }

@@ -101,30 +101,53 @@ static lw_list arguments_for(const lw_request *request, const lw_options *option
     return arguments;
 }
 
-static lw_clang_result run_clang(const lw_request *request, const lw_options *options, bool has_generic_pointers) {
-    lw_list arguments = arguments_for(request, options);
-    if (has_generic_pointers) {
+/* To declare Intel's sub-group functions is a quarter of a small build, and few sources use them. */
+#define INTEL_PREFIX "intel_sub_group_"
+
+typedef struct {
+    const lw_request *request;
+    const lw_options *options;
+    bool declares_intels;
+} source;
+
+typedef enum { STRICT_UNTIL_AN_ERROR, STRICT, WITH_GENERIC_POINTERS } manner;
+
+static lw_clang_result run_clang(source *source, manner manner) {
+    lw_list arguments = arguments_for(source->request, source->options);
+    if (manner == WITH_GENERIC_POINTERS) {
         lw_push(&arguments, "-D__opencl_c_generic_address_space=1");
         lw_push(&arguments, "-D__LW_GENERIC_POINTERS");
     }
+    if (!source->declares_intels)
+        lw_push(&arguments, "-D__LW_WITHOUT_INTELS");
     lw_clang_job job = {
         .arguments = (const char **)arguments.items,
         .count = arguments.count,
         .find = lw_find_file,
-        .is_whole_program = request->kind == LW_REQUEST_BUILD,
-        .has_generic_pointers = has_generic_pointers,
+        .is_whole_program = source->request->kind == LW_REQUEST_BUILD,
+        .has_generic_pointers = manner == WITH_GENERIC_POINTERS,
+        .stops_at_first_error = manner == STRICT_UNTIL_AN_ERROR,
+        .undeclared_prefix = source->declares_intels ? NULL : INTEL_PREFIX,
     };
-    return lw_run_clang(lw_context(), &job);
+    lw_clang_result result = lw_run_clang(lw_context(), &job);
+    if (!result.lacks_declarations)
+        return result;
+    source->declares_intels = true;
+    return run_clang(source, manner);
 }
 
 /* On NVIDIA's compiler a plain `int *` takes any pointer. That would change the meaning of valid programs, so only a
  * source that fails gets it. If it fails both ways, the log is the shorter list of errors. */
 static LLVMModuleRef compile_leniently(const lw_request *request, const lw_options *options) {
-    lw_clang_result result = run_clang(request, options, false);
+    lw_bytes text = request->inputs[0].bytes;
+    source source = {request, options, memmem(text.data, text.size, INTEL_PREFIX, strlen(INTEL_PREFIX))};
+    lw_clang_result result = run_clang(&source, STRICT_UNTIL_AN_ERROR);
+    if (!result.module)
+        result = run_clang(&source, WITH_GENERIC_POINTERS);
     if (!result.module) {
-        lw_clang_result lenient = run_clang(request, options, true);
-        if (lenient.error_count < result.error_count)
-            result = lenient;
+        lw_clang_result strict = run_clang(&source, STRICT);
+        if (strict.error_count <= result.error_count)
+            result = strict;
     }
     fputs(result.log, stderr);
     if (!result.module)

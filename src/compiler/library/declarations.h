@@ -24,7 +24,7 @@ __attribute__((overloadable)) float atomic_xchg(volatile float *, float);
 #undef __LW_ATOMICS
 #endif
 
-#ifdef cl_intel_subgroups
+#if defined(cl_intel_subgroups) && !defined(__LW_WITHOUT_INTELS)
 
 /* clang-format off */
 #define __LW_SHUFFLES(type)                                                                                          \

@@ -86,9 +86,29 @@ struct Inliner final : clang::ASTConsumer {
     }
 };
 
+/* Why a run is to end with the declaration that is being read. */
+struct Stop {
+    bool lacks_declarations = false, has_lasting_error = false;
+
+    bool is_due() const {
+        return lacks_declarations || has_lasting_error;
+    }
+};
+
+struct Stopper final : clang::ASTConsumer {
+    const Stop &stop;
+
+    explicit Stopper(const Stop &stop) : stop(stop) {
+    }
+    bool HandleTopLevelDecl(clang::DeclGroupRef) override {
+        return !stop.is_due();
+    }
+};
+
 struct TokenWatcher {
     clang::CompilerInstance &compiler;
-    bool has_generic_pointers;
+    const lw_clang_job &job;
+    Stop &stop;
     OverloadKeeper overloads;
     ConstantForgiver constants;
 
@@ -96,23 +116,27 @@ struct TokenWatcher {
         clang::Sema &sema = compiler.getSema();
         constants.see(sema, token);
         overloads.see(sema, token);
-        if (has_generic_pointers)
+        if (job.has_generic_pointers)
             make_array_parameters_generic(sema);
+        if (job.undeclared_prefix && token.is(clang::tok::identifier))
+            stop.lacks_declarations |= token.getIdentifierInfo()->getName().starts_with(job.undeclared_prefix);
     }
 };
 
 struct Action final : clang::EmitLLVMOnlyAction {
     const lw_clang_job &job;
     const AmbiguousCalls &ambiguous;
+    Stop stop;
 
     Action(LLVMContext *context, const lw_clang_job &job, const AmbiguousCalls &ambiguous)
         : EmitLLVMOnlyAction(context), job(job), ambiguous(ambiguous) {
     }
     std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler, StringRef file) override {
         compiler.getLangOpts().OpenCLGenericAddressSpace |= job.has_generic_pointers;
-        compiler.getPreprocessor().setTokenWatcher(TokenWatcher{
-            compiler, job.has_generic_pointers, OverloadKeeper(ambiguous), ConstantForgiver(compiler.getLangOpts())});
+        compiler.getPreprocessor().setTokenWatcher(
+            TokenWatcher{compiler, job, stop, OverloadKeeper(ambiguous), ConstantForgiver(compiler.getLangOpts())});
         std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+        consumers.push_back(std::make_unique<Stopper>(stop));
         consumers.push_back(std::make_unique<Inliner>(job.is_whole_program));
         consumers.push_back(std::make_unique<LoopCloser>());
         consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(compiler, file));
@@ -123,15 +147,19 @@ struct Action final : clang::EmitLLVMOnlyAction {
 struct Printer final : clang::TextDiagnosticPrinter {
     clang::CompilerInstance &compiler;
     AmbiguousCalls &ambiguous;
+    Action &action;
 
-    Printer(raw_ostream &stream, clang::CompilerInstance &compiler, AmbiguousCalls &ambiguous)
-        : TextDiagnosticPrinter(stream, compiler.getDiagnosticOpts()), compiler(compiler), ambiguous(ambiguous) {
+    Printer(raw_ostream &stream, clang::CompilerInstance &compiler, AmbiguousCalls &ambiguous, Action &action)
+        : TextDiagnosticPrinter(stream, compiler.getDiagnosticOpts()), compiler(compiler), ambiguous(ambiguous),
+          action(action) {
     }
     /* A new ambiguous call does not count against the limit on errors, so that one run finds them all. */
     void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic &found) override {
         TextDiagnosticPrinter::HandleDiagnostic(level, found);
         if (found.getID() == clang::diag::err_ovl_ambiguous_call && ambiguous.insert(found.getLocation()).second)
             compiler.getDiagnostics().setErrorLimit(++compiler.getDiagnosticOpts().ErrorLimit);
+        else if (level >= clang::DiagnosticsEngine::Error && action.job.stops_at_first_error)
+            action.stop.has_lasting_error = true;
     }
 };
 
@@ -147,22 +175,22 @@ struct Run {
     }
 };
 
-lw_clang_result run_once(LLVMContextRef context, const lw_clang_job *job, AmbiguousCalls &ambiguous) {
-    auto *run = new Run(unwrap(context), *job, ambiguous);
-    BuryPointer(run);
+lw_clang_result run_once(Run *run, const lw_clang_job *job, AmbiguousCalls &ambiguous) {
     clang::CompilerInstance &compiler = run->compiler;
     clang::DiagnosticOptions options;
     clang::TextDiagnosticPrinter printer(run->stream, options);
     clang::DiagnosticsEngine engine(clang::DiagnosticIDs::create(), options, &printer, false);
     if (!clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), ArrayRef(job->arguments, job->count),
                                                    engine))
-        return {nullptr, run->log.c_str(), printer.getNumErrors()};
+        return {nullptr, run->log.c_str(), printer.getNumErrors(), false};
 
     compiler.setVerboseOutputStream(run->stream);
     compiler.createVirtualFileSystem(makeIntrusiveRefCnt<FileSystem>(job->find));
-    compiler.createDiagnostics(new Printer(run->stream, compiler, ambiguous));
+    compiler.createDiagnostics(new Printer(run->stream, compiler, ambiguous, run->action));
     Module *module = compiler.ExecuteAction(run->action) ? run->action.takeModule().release() : nullptr;
-    return {wrap(module), run->log.c_str(), compiler.getDiagnosticClient().getNumErrors()};
+    if (run->action.stop.lacks_declarations)
+        return {nullptr, "", 0, true};
+    return {wrap(module), run->log.c_str(), compiler.getDiagnosticClient().getNumErrors(), false};
 }
 
 } // namespace
@@ -172,8 +200,10 @@ lw_clang_result lw_run_clang(LLVMContextRef context, const lw_clang_job *job) {
     AmbiguousCalls ambiguous;
     for (;;) {
         size_t known = ambiguous.size();
-        lw_clang_result result = run_once(context, job, ambiguous);
-        if (result.module || ambiguous.size() == known)
+        auto *run = new Run(unwrap(context), *job, ambiguous);
+        BuryPointer(run);
+        lw_clang_result result = run_once(run, job, ambiguous);
+        if (result.module || run->action.stop.is_due() || ambiguous.size() == known)
             return result;
     }
 }

@@ -28,12 +28,17 @@ typedef struct {
     bool is_whole_program;
     /* A pointer or an array parameter that names no address space is generic, whatever the language's version. */
     bool has_generic_pointers;
+    /* For a run whose log nobody will read if it fails. */
+    bool stops_at_first_error;
+    /* Names that start so have not been declared, and the run stops at the first. Or NULL. */
+    const char *undeclared_prefix;
 } lw_clang_job;
 
 typedef struct {
     LLVMModuleRef module; /* NULL after an error */
     const char *log;
     unsigned error_count;
+    bool lacks_declarations; /* it stopped at such a name */
 } lw_clang_result;
 
 /* Runs Clang's front end. */
@@ -41,6 +46,15 @@ lw_clang_result lw_run_clang(LLVMContextRef context, const lw_clang_job *job);
 
 /* Gives everything the types that `map` chooses. Functions and variables may be replaced by others of their names. */
 void lw_retype_module(LLVMModuleRef module, LLVMTypeRef (*map)(LLVMTypeRef type));
+
+/* For a function or a variable, whose uses stay as they are. */
+void lw_move_global(LLVMValueRef global, LLVMModuleRef module);
+/* Leaves a declaration of the function or the variable. */
+void lw_drop_definition(LLVMValueRef global);
+/* As opposed to none, or lines alone. */
+bool lw_has_full_debugging_information(LLVMModuleRef module);
+/* Like LLVMLinkModules2 for each in turn, but without going through all of `module` each time. Returns success. */
+bool lw_link_modules(LLVMModuleRef module, LLVMModuleRef *others, size_t count);
 
 typedef struct {
     LLVMValueRef address;
