@@ -26,7 +26,11 @@ typedef struct {
     uint32_t kernel_count;   /* 0 but in an executable */
     lw_kernel_info *kernels;
     const char *options; /* of the build or link that made it */
+    /* One module after another. A large executable has several such *pieces*, so that to compile a kernel costs the
+     * same whatever else its program holds. */
     lw_bytes bitcode;
+    uint32_t piece_count;
+    uint64_t *piece_ends;
 } lw_binary;
 
 /* Mutable program-scope variables have symbols that start so. One object holds them for all of a program's kernels. */
@@ -35,6 +39,8 @@ typedef struct {
 #define LW_CONSTRUCTOR_KERNEL "lw.construct"
 
 void lw_binary_write(const lw_binary *binary, lw_text *out);
+/* Writes a binary that has this kernel alone, and only the pieces that it needs. */
+void lw_binary_write_excerpt(const lw_binary *binary, const lw_kernel_info *kernel, lw_text *out);
 
 /* Returns NULL, or why the bytes are no binary. The result points into them; the caller calls lw_binary_free. */
 const char *lw_binary_read(lw_bytes bytes, lw_binary *binary);
@@ -44,3 +50,7 @@ void lw_binary_free(lw_binary *binary);
 bool lw_looks_like_binary(lw_bytes bytes);
 /* NULL where there is none. */
 const lw_kernel_info *lw_binary_find_kernel(const lw_binary *binary, const char *name);
+
+/* The pieces that the kernel needs, in their order. For NULL, all. */
+uint32_t lw_binary_count_pieces(const lw_binary *binary, const lw_kernel_info *kernel);
+lw_bytes lw_binary_piece(const lw_binary *binary, const lw_kernel_info *kernel, uint32_t index);

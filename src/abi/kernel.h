@@ -50,6 +50,8 @@ typedef struct {
     uint32_t arguments_size;           /* bytes in the block of arguments */
     uint32_t argument_count;
     lw_argument_info *arguments;
+    uint32_t piece_count; /* of the pieces of its program's IR that it needs; 0 stands for all */
+    uint32_t *pieces;     /* their numbers, rising */
 } lw_kernel_info;
 
 /* A block of arguments that is aligned to this suits any kernel. */

@@ -10,7 +10,6 @@
 #include "compiler/ptx/pipeline.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <llvm-c/Linker.h>
 #include <string.h>
 
 /* Both ways to compile choose unit->machine, and leave the module ready for it. */
@@ -23,18 +22,6 @@ static const struct {
     [LW_TARGET_CPU] = {lw_compile_for_cpu, lw_compile_variables_for_cpu, LLVMObjectFile, NULL},
     [LW_TARGET_CUDA] = {lw_compile_for_ptx, NULL, LLVMAssemblyFile, lw_finish_ptx},
 };
-
-/* The linker takes an internal function only if something uses it, so the bodies of the others are never read. */
-static LLVMModuleRef extract(LLVMModuleRef program, const char *kernel) {
-    lw_each_function (function, program)
-        if (lw_is_kernel(function) && strcmp(lw_name(function), kernel) != 0)
-            LLVMSetLinkage(function, LLVMInternalLinkage);
-    LLVMModuleRef module = lw_empty_module();
-    if (LLVMLinkModules2(module, program))
-        lw_fatal("cannot read the program's IR");
-    lw_drop_broken_promises(module);
-    return module;
-}
 
 /* The variables lie in another object, which may be far away. */
 static void import_variables(LLVMModuleRef module) {
@@ -76,7 +63,8 @@ static lw_bytes emit(lw_unit *unit, lw_output output, lw_target target) {
     LLVMSetTargetMachineAsmVerbosity(unit->machine, output == LW_OUTPUT_ASSEMBLY);
     if (LLVMTargetMachineEmitToMemoryBuffer(unit->machine, unit->module, type, &message, &buffer))
         lw_fatal("cannot make machine code: %s", message);
-    return targets[target].finish ? targets[target].finish(lw_bytes_of_buffer(buffer)) : lw_bytes_of_buffer(buffer);
+    lw_bytes code = {LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)};
+    return targets[target].finish ? targets[target].finish(code) : code;
 }
 
 static void report(const lw_unit *unit, lw_reply *reply) {
@@ -101,8 +89,9 @@ void lw_make_code(const lw_request *request, lw_reply *reply) {
     if (request->kind == LW_REQUEST_VARIABLES && !targets[request->target].compile_variables)
         lw_fatal("this device has no program-scope variables");
 
-    lw_binary binary;
-    LLVMModuleRef module = extract(lw_open_binary(&request->inputs[0], &binary), request->kernel);
+    lw_binary binary = lw_open_binary(&request->inputs[0]);
+    LLVMModuleRef module = lw_read_executable(&request->inputs[0], &binary, request->kernel);
+    lw_drop_broken_promises(module);
     lw_unit unit = {
         .module = module,
         .optimize = !(binary.flags & (LW_BINARY_UNOPTIMIZED | LW_BINARY_DEBUG)) && request->effort < LW_EFFORT_NONE,

@@ -1,4 +1,5 @@
 lw_add_c_test(programs SOURCES programs.c sources.c support.c LABELS sanitize)
+lw_add_c_test(large_programs SOURCES large.c support.c LIBRARIES lw_abi LABELS sanitize)
 lw_add_c_test(recovery SOURCES recovery.c support.c LABELS sanitize threads)
 lw_add_c_test(cache SOURCES cache.c support.c LABELS sanitize)
 lw_add_pytest(build_command test_build_command.py)

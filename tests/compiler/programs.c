@@ -106,18 +106,20 @@ TEST(a_binary_needs_a_build_before_its_kernels) {
     }
 }
 
-/* Never make this sample again: it stands for the binaries that users have stored. */
-TEST(a_binary_of_version_1_still_runs) {
-    lw_text path = {0}, binary = {0};
-    lw_text_format(&path, "%s/tests/compiler/samples/version1.bin", getenv("LW_SOURCE_DIR"));
-    REQUIRE(lw_file_read(path.data, SIZE_MAX, &binary));
-    cl_int code;
-    cl_program program = program_from_binary((const unsigned char *)binary.data, binary.size, &code);
-    REQUIRE_CL(code);
-    REQUIRE_CL(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
-    CHECK_EQUAL(run_program(program), 1234);
-    lw_text_free(&binary);
-    lw_text_free(&path);
+/* Never make these samples again: they stand for the binaries that users have stored. */
+TEST(binaries_of_earlier_versions_still_run) {
+    for (int version = 1; version <= 2; version++) {
+        lw_text path = {0}, binary = {0};
+        lw_text_format(&path, "%s/tests/compiler/samples/version%d.bin", getenv("LW_SOURCE_DIR"), version);
+        REQUIRE(lw_file_read(path.data, SIZE_MAX, &binary));
+        cl_int code;
+        cl_program program = program_from_binary((const unsigned char *)binary.data, binary.size, &code);
+        REQUIRE_CL(code);
+        REQUIRE_CL(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+        CHECK_EQUAL(run_program(program), 1234);
+        lw_text_free(&binary);
+        lw_text_free(&path);
+    }
 }
 
 static void CL_CALLBACK note_status(cl_program program, void *status) {

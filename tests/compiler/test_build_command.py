@@ -143,3 +143,10 @@ def test_a_sub_group_size_that_the_device_lacks_is_refused(lanework, isa, size, 
     source = f"__attribute__((intel_reqd_sub_group_size({size}))) kernel void run() {{}}"
     result = lanework("build", "-", "--isa", isa, input=source, status=1)
     assert f"size {size} is not a power of two up to {widest}" in result.stderr
+
+
+def test_a_large_binary_keeps_the_order_of_its_kernels(lanework, tmp_path):
+    tables = "".join(f"constant int table{i}[2000] = {{{i + 1}}};\n" for i in range(3))
+    kernels = "".join(f"kernel void k{i}(global int *x) {{ *x = table{i}[*x] + table0[*x]; }}\n" for i in range(3))
+    lanework("build", "-", "--emit", "binary", "-o", tmp_path / "large.bin", input=tables + kernels)
+    assert lanework("build", tmp_path / "large.bin").stdout == lanework("build", "-", input=tables + kernels).stdout

@@ -6,31 +6,9 @@
 #include "compiler/spirv/spirv.h"
 
 #include <inttypes.h>
-#include <llvm-c/BitReader.h>
-#include <llvm-c/BitWriter.h>
 #include <llvm-c/Comdat.h>
 #include <llvm-c/Linker.h>
 #include <string.h>
-
-lw_bytes lw_bytes_of_buffer(LLVMMemoryBufferRef buffer) {
-    return (lw_bytes){LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)};
-}
-
-LLVMModuleRef lw_empty_module(void) {
-    return LLVMModuleCreateWithNameInContext("program", lw_context());
-}
-
-LLVMModuleRef lw_open_binary(const lw_input *input, lw_binary *binary) {
-    const char *flaw = lw_binary_read(input->bytes, binary);
-    if (flaw)
-        lw_fatal("cannot open %s: %s", input->name, flaw);
-    LLVMMemoryBufferRef buffer =
-        LLVMCreateMemoryBufferWithMemoryRange(binary->bitcode.data, binary->bitcode.size, input->name, false);
-    LLVMModuleRef module;
-    if (LLVMGetBitcodeModuleInContext2(lw_context(), buffer, &module))
-        lw_fatal("cannot read the IR of %s", input->name);
-    return module;
-}
 
 static void make_internal(LLVMValueRef global) {
     if (LLVMIsDeclaration(global))
@@ -64,19 +42,46 @@ static LLVMModuleRef keep_shared_definitions(LLVMModuleRef module) {
     return module;
 }
 
+static void note_name(lw_map *owners, LLVMValueRef global) {
+    const void *key = (const void *)(uintptr_t)lw_key_of_string(lw_name(global));
+    lw_put(owners, key, lw_get(owners, key) ? (void *)owners : global);
+}
+
+/* The linker takes an internal function only if something uses it, so the bodies of the others are never read. */
+static void hide_what_no_other_names(LLVMModuleRef *modules, uint32_t count) {
+    lw_map owners = {0}; /* by name: the one function that has it, or something else */
+    for (uint32_t i = 0; i < count; i++) {
+        lw_each_function (function, modules[i])
+            note_name(&owners, function);
+        lw_each_global (global, modules[i])
+            note_name(&owners, global);
+        for (LLVMValueRef alias = LLVMGetFirstGlobalAlias(modules[i]); alias; alias = LLVMGetNextGlobalAlias(alias))
+            note_name(&owners, alias);
+    }
+    for (uint32_t i = 0; i < count; i++)
+        lw_each_function (function, modules[i])
+            if (!lw_is_kernel(function) && lw_map_get(&owners, lw_key_of_string(lw_name(function))) == function)
+                make_internal(function);
+}
+
 static LLVMModuleRef link_inputs(const lw_request *request, lw_binary *result) {
-    LLVMModuleRef module = lw_empty_module();
+    LLVMModuleRef *modules = lw_new(LLVMModuleRef, request->input_count);
     uint32_t allowed_by_all = LW_BINARY_FLUSHES_DENORMALS;
     for (uint32_t i = 0; i < request->input_count; i++) {
-        lw_binary binary;
-        if (LLVMLinkModules2(module, keep_shared_definitions(lw_open_binary(&request->inputs[i], &binary))))
-            lw_fatal("cannot link %s", request->inputs[i].name);
+        lw_binary binary = lw_open_binary(&request->inputs[i]);
         if (binary.target != request->target)
             lw_fatal("%s was made for another kind of device", request->inputs[i].name);
+        modules[i] = lw_read_for_link(&request->inputs[i], &binary);
         result->flags |= binary.flags & ~LW_BINARY_FLUSHES_DENORMALS;
         allowed_by_all &= binary.flags;
     }
     result->flags |= allowed_by_all;
+    if (result->type == LW_BINARY_EXECUTABLE)
+        hide_what_no_other_names(modules, request->input_count);
+    LLVMModuleRef module = lw_empty_module();
+    for (uint32_t i = 0; i < request->input_count; i++)
+        if (LLVMLinkModules2(module, keep_shared_definitions(modules[i])))
+            lw_fatal("cannot link %s", request->inputs[i].name);
     return module;
 }
 
@@ -194,7 +199,7 @@ static void make_executable(LLVMModuleRef module, lw_binary *binary) {
 }
 
 static lw_bytes write_binary(LLVMModuleRef module, lw_binary *binary) {
-    binary->bitcode = lw_bytes_of_buffer(LLVMWriteBitcodeToMemoryBuffer(module));
+    lw_write_ir(module, binary);
     lw_text bytes = {0};
     lw_binary_write(binary, &bytes);
     return lw_whole_text(bytes);

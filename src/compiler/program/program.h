@@ -7,10 +7,17 @@
 
 void lw_make_program(const lw_request *request, lw_reply *reply);
 
-/* Reads a program binary. Its IR is loaded as far as a link into another module needs it. */
-LLVMModuleRef lw_open_binary(const lw_input *input, lw_binary *binary);
+/* Fills in the binary's bitcode and pieces, and those of its kernels. It uses the module up. */
+void lw_write_ir(LLVMModuleRef module, lw_binary *binary);
+/* Marks what had private linkage, and not internal, before pieces came to share it. */
+#define LW_VISIBILITY_OF_PRIVATE LLVMHiddenVisibility
+
+lw_binary lw_open_binary(const lw_input *input);
+/* The kernel of that name, if there is one, with what it uses and maybe some variables. For NULL, everything. */
+LLVMModuleRef lw_read_executable(const lw_input *input, const lw_binary *binary, const char *kernel);
+/* The IR is loaded as far as a link into another module needs it. */
+LLVMModuleRef lw_read_for_link(const lw_input *input, const lw_binary *binary);
 LLVMModuleRef lw_empty_module(void);
-lw_bytes lw_bytes_of_buffer(LLVMMemoryBufferRef buffer);
 
 /* Goes before any pass. */
 void lw_drop_broken_promises(LLVMModuleRef module);

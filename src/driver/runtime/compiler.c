@@ -119,6 +119,19 @@ static void ask(const lw_request *request, const cache_keys *keys, const lw_comp
         remember(key_for_answer(request, keys, outcome), outcome);
 }
 
+/* The compiler is sent only the pieces that the kernel needs. */
+static void ask_about_module(const lw_module *module, lw_request request, const cache_keys *keys,
+                             const lw_compile_terms *terms, lw_outcome *outcome) {
+    const lw_kernel_info *kernel = request.kernel ? lw_binary_find_kernel(&module->binary, request.kernel) : NULL;
+    lw_text excerpt = {0};
+    if (kernel)
+        lw_binary_write_excerpt(&module->binary, kernel, &excerpt);
+    const lw_text *sent = kernel && !excerpt.failed ? &excerpt : &module->bytes;
+    request.inputs = &(lw_input){"the program", lw_bytes_of_text(sent)};
+    ask(&request, keys, terms, outcome);
+    lw_text_free(&excerpt);
+}
+
 static lw_compile_listener *_Atomic listener;
 
 void lw_set_compile_listener(lw_compile_listener *wanted) {
@@ -135,17 +148,20 @@ static void tell_listener(lw_compilation compilation, const lw_outcome *outcome)
         listen(&compilation);
 }
 
-/* `filed` is the request by which the cache knows it. */
-static bool compile(const lw_request *request, const lw_request *filed, const lw_compile_terms *terms,
+/* With a module, the request's input only stands for it in the cache. */
+static bool compile(const lw_request *request, const lw_module *module, const lw_compile_terms *terms,
                     lw_outcome *outcome) {
     uint64_t start = lw_nanoseconds();
-    cache_keys keys = make_keys(*filed);
+    cache_keys keys = make_keys(*request);
     outcome->is_cached = keys.are_known && recall_any(request, &keys, outcome);
     if (!outcome->is_cached) {
         lw_outcome_free(outcome);
         if (terms->only_recalls)
             return false;
-        ask(request, &keys, terms, outcome);
+        if (module)
+            ask_about_module(module, *request, &keys, terms, outcome);
+        else
+            ask(request, &keys, terms, outcome);
     }
     if (outcome->is_simplified)
         lw_log_warning(lw_text_string(&outcome->log));
@@ -155,7 +171,7 @@ static bool compile(const lw_request *request, const lw_request *filed, const lw
 }
 
 bool lw_compile(const lw_request *request, const char *reason, lw_outcome *outcome) {
-    return compile(request, request, &(lw_compile_terms){.reason = reason}, outcome);
+    return compile(request, NULL, &(lw_compile_terms){.reason = reason}, outcome);
 }
 
 /* The module's hash stands for its bytes, so that to look in the cache costs the same for a module of any size. */
@@ -165,10 +181,8 @@ bool lw_compile_module(const lw_module *module, lw_request request, const lw_com
     request.allows_quick = terms->allows_quick;
     request.verify = lw_setting_number(LW_SETTING_VERIFY_IR);
     request.input_count = 1;
-    lw_request filed = request;
-    request.inputs = &(lw_input){"the program", lw_bytes_of_text(&module->bytes)};
-    filed.inputs = &(lw_input){"the program's hash", {(const char *)&module->hash, sizeof module->hash}};
-    return compile(&request, &filed, terms, outcome);
+    request.inputs = &(lw_input){"the program's hash", {(const char *)&module->hash, sizeof module->hash}};
+    return compile(&request, module, terms, outcome);
 }
 
 void lw_add_compile_failure(const lw_outcome *outcome, lw_text *log) {

@@ -1,4 +1,4 @@
-/* The source of version1.bin, which Lanework 0.1.0 made with `lanework build --emit binary`. */
+/* The source of each versionN.bin here, made with `lanework build --emit binary` when that wrote version N. */
 constant int digits[] = {1000, 200, 30};
 
 typedef struct {
