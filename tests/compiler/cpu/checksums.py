@@ -5,6 +5,7 @@ import itertools
 import math
 import os
 import pickle
+import re
 import signal
 import subprocess
 import sys
@@ -53,7 +54,7 @@ def print_checksums(cases, together):
     for options, alike in itertools.groupby(cases, lambda case: case.options):
         for piece in pieces(list(alike), together):
             signal.alarm(SECONDS_FOR_STEP)
-            sources = (case.source.replace("void run(", f"void run{index}(") for index, case in enumerate(piece))
+            sources = (re.sub(r"\brun", f"run{index}", case.source) for index, case in enumerate(piece))
             program = cl.Program(context, PRELUDE + "".join(sources)).build(f"{options} -DNATIVE={native}")
             stir = cl.Kernel(program, "stir")
             for index, case in enumerate(piece):

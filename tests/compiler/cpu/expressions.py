@@ -11,6 +11,8 @@ PRELUDE = """
 typedef struct { uint words[9]; } nine;
 typedef struct { uint words[20]; } row;
 typedef struct { uchar a; short b; uint c; ulong d; } record;
+typedef struct { uint *p; uint k; global const uint *g; } cursor;
+constant uint primes[12] = {2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37}, squares[8] = {0, 1, 4, 9, 16, 25, 36, 49};
 uint fold(uint4 v) { return v.x + 3 * v.y + 5 * v.z + 7 * v.w; }
 uint weigh(record r) { return r.a + 3 * r.b + 5 * r.c + (uint)(r.d >> 17); }
 uint halvings(uint v) {
