@@ -13,6 +13,7 @@ typedef struct {
     const char *reason;  /* such as "build", "first launch", "new group size 16 x 16" or "hot" */
     uint64_t start, end; /* by lw_nanoseconds */
     bool is_background;  /* it ran on a thread of the driver's, outside any call of the application's */
+    bool is_optional;    /* no launch waited for it: it was to replace code that works */
     bool is_cached;      /* no compiler ran */
     bool is_quick;       /* it gave code that is quick to make, and better code exists */
     bool has_failed;     /* or was stopped, as one in the background may be */

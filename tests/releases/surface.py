@@ -27,7 +27,7 @@ VALUES = {
     "devices.platforms[].devices[].type": ("bin/lanework", "CPU GPU accelerator custom"),
     "replay.results": ("bin/lanework", "identical within-tolerance different not-compared"),
     "replay.trials[].outcome": ("bin/lanework", "timed different refused crashed untried"),
-    "trace.traceEvents[].cat": ("bin/lanework", "call kernel transfer unfinished"),
+    "trace.traceEvents[].cat": ("bin/lanework", "call compile kernel transfer unfinished"),
 }
 
 # Fields that hold a string only after a mishap, or on some machines. Their commands' own tests check that.

@@ -165,8 +165,9 @@ static bool compile(const lw_request *request, const lw_module *module, const lw
     }
     if (outcome->is_simplified)
         lw_log_warning(lw_text_string(&outcome->log));
-    tell_listener((lw_compilation){request->kernel, terms->reason, start, .is_background = terms->is_background},
-                  outcome);
+    lw_compilation compilation = {request->kernel, terms->reason, start, .is_background = terms->is_background,
+                                  .is_optional = terms->is_background && terms->tries_once};
+    tell_listener(compilation, outcome);
     return outcome->reply.status == LW_REPLY_DONE;
 }
 

@@ -1,17 +1,19 @@
 /* What the layer tells the command. Both come from one build, so this is no stored format. */
 #pragma once
 
+#include "tools/trace/plan.h"
 #include "tools/trace/range.h"
 
 typedef enum {
-    LW_RECORD_CALL,     /* a launch is followed by lw_traced_range and the kernel's name */
-    LW_RECORD_COMMAND,  /* a command has ended; its times are by the device's clock, and 0 where unknown */
-    LW_RECORD_BUILD,    /* followed by the program's name, the options and the log; `subject` hashes what was built */
-    LW_RECORD_CREATED,  /* an object that a call returned in an array */
-    LW_RECORD_RELEASED, /* an allocation that a call freed */
-    LW_RECORD_QUEUE,    /* a new queue, followed by its device's name; `amount` is whether it keeps order */
-    LW_RECORD_PROCESS,  /* a process's first record, followed by its name */
-    LW_RECORD_NOTE,     /* followed by a message for the user */
+    LW_RECORD_CALL,    /* a launch is followed by lw_traced_range and the kernel's name */
+    LW_RECORD_COMMAND, /* a command has ended; its times are by the device's clock, and 0 where unknown */
+    LW_RECORD_BUILD,   /* followed by the program's name, the options and the log; `subject` hashes what was built */
+    LW_RECORD_COMPILATION, /* followed by lw_traced_compilation */
+    LW_RECORD_CREATED,     /* an object that a call returned in an array */
+    LW_RECORD_RELEASED,    /* an allocation that a call freed */
+    LW_RECORD_QUEUE,       /* a new queue, followed by its device's name; `amount` is whether it keeps order */
+    LW_RECORD_PROCESS,     /* a process's first record, followed by its name */
+    LW_RECORD_NOTE,        /* followed by a message for the user */
 } lw_record_kind;
 
 typedef struct {
@@ -27,5 +29,12 @@ typedef struct {
     uint64_t amount;     /* bytes; for a command that has ended, when it was queued */
     uint64_t command;    /* ties a call to the end of its command; 0 for none */
 } lw_record;
+
+/* See base/compile_listener.h. */
+typedef struct {
+    bool is_background, is_optional, is_cached, is_quick, has_failed;
+    char reason[80];
+    char kernel[LW_NAME_SIZE]; /* empty for a whole program */
+} lw_traced_compilation;
 
 enum { LW_MAX_EXTRA_SIZE = 256 * 1024 };

@@ -1,4 +1,5 @@
 /* A program whose OpenCL calls are known. Each TEST is a way to behave, and the argument chooses one. */
+#include "base/file.h"
 #include "base/icd_table.h"
 #include "support/check.h"
 
@@ -8,6 +9,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -73,6 +75,28 @@ TEST(tidy) {
         launch(NULL, NULL);
     read_back();
     printf("sum %d in groups of %d\n", numbers[7], numbers[COUNT]);
+    tear_down();
+}
+
+TEST(varied) {
+    set_up();
+    launch(NULL, NULL);
+    REQUIRE_CL(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){COUNT}, &(size_t){16}, 0, NULL, NULL));
+    read_back();
+    tear_down();
+}
+
+/* It goes on until the driver says on standard error, which is a file, that the kernel was hot. */
+TEST(heated) {
+    set_up();
+    for (bool is_hot = false; !is_hot;) {
+        for (int i = 0; i < 1000; i++)
+            launch(NULL, NULL);
+        read_back();
+        lw_text said = {0};
+        is_hot = lw_file_read(getenv("ERRORS"), SIZE_MAX, &said) && strstr(lw_text_string(&said), "(hot)");
+        lw_text_free(&said);
+    }
     tear_down();
 }
 

@@ -26,7 +26,8 @@ TALLEST_CANVAS = 32767  # Firefox's
 @pytest.mark.parametrize("queues", [3, 3000])
 def test_the_busiest_tracks_are_drawn(lanework, build_dir, tmp_path, queues):
     subject = build_dir / "tests/tools/trace/trace_subject"
-    lanework("trace", "--html", tmp_path / "page.html", subject, "many_queues", env={"REPEATS": queues})
+    settings = {"REPEATS": queues, "LANEWORK_QUICK_CODE": "off"}  # so that the compiler gets no track of its own
+    lanework("trace", "--html", tmp_path / "page.html", subject, "many_queues", env=settings)
     trace, script = re.findall(r"<script.*?>(.*?)</script>", (tmp_path / "page.html").read_text(), re.DOTALL)
     program = BROWSER.replace("TRACE", json.dumps(trace)) + script
     drawn = json.loads(subprocess.check_output(["node", "-"], input=program, text=True, timeout=60))

@@ -68,6 +68,57 @@ def test_commands_lie_between_their_calls_and_the_wait(trace, tmp_path):
     assert end > 0
 
 
+def within(inner, outer):
+    return outer["ts"] <= inner["ts"] and inner["ts"] + inner["dur"] <= outer["ts"] + outer["dur"] + 0.002
+
+
+def calls_while_compiling(result):
+    heading, *rows = section(result, "Calls")
+    assert heading[-1] == "while compiling"
+    return {row[0] for row in rows if row[-1] != "-"}
+
+
+def test_each_compilation_shows_with_its_reason(trace, tmp_path):
+    settings = {"LANEWORK_CACHE_DIR": tmp_path / "cache", "LANEWORK_QUICK_CODE": "off"}
+    result = trace("varied", env=settings)
+    build, first, second = slices(tmp_path, "compile")
+    assert [first["name"], first["args"]] == ["compile add", {"reason": "first launch", "result": "best code"}]
+    assert second["args"]["reason"].startswith("new group size")
+    calls = [call for call in slices(tmp_path, "call") if call["name"] in ("clBuildProgram", "clEnqueueNDRangeKernel")]
+    assert all(within(*pair) for pair in zip([build, first, second], calls, strict=True))
+    assert sorted(row[:4] for row in section(result, "Compiling")[1:]) == [
+        ["(whole program)", "build", "program", "1"],
+        ["add", "first launch", "best code", "1"],
+        ["add", second["args"]["reason"], "best code", "1"],
+    ]
+    assert calls_while_compiling(result) == {"clBuildProgram", "clEnqueueNDRangeKernel"}
+
+    again = trace("varied", env=settings)
+    assert [row[:4] for row in section(again, "Compiling")[1:]] == [["(any)", "found in the cache", "-", "3"]]
+    assert {event["args"]["result"] for event in slices(tmp_path, "compile")} == {"cached"}
+    assert "while compiling" not in again.stderr
+
+
+def test_compiling_on_the_drivers_threads_shows(trace, tmp_path):
+    result = trace("tidy", env={"LANEWORK_CACHE": "off", "LANEWORK_QUICK_CODE": "auto", "LANEWORK_THREADS": 2})
+    build, first = slices(tmp_path, "compile")
+    assert first["tid"] != build["tid"] and first["args"]["reason"] == "first launch"
+    events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
+    names = [event["args"]["name"] for event in events if event["ph"] == "M" and event["tid"] == first["tid"]]
+    assert names == ["the driver's compiler"]
+    assert calls_while_compiling(result) & {"clEnqueueNDRangeKernel", "clEnqueueReadBuffer"}
+
+
+def test_the_best_code_of_a_hot_kernel_shows(build_dir, subject, tmp_path):
+    errors = tmp_path / "errors"
+    settings = {"LANEWORK_CACHE": "off", "LANEWORK_QUICK_CODE": "always", "LANEWORK_LOG": "info", "ERRORS": errors}
+    with errors.open("w") as file:
+        command = [build_dir / "bin/lanework", "trace", subject, "heated"]
+        subprocess.run(command, env=os.environ | settings, stderr=file, check=True, timeout=120)
+    assert re.search(r"add +first launch +quick code +1 ", errors.read_text())
+    assert re.search(r"add +hot, in the background +best code +1 ", errors.read_text())
+
+
 def test_a_careless_program(trace):
     result = trace("careless", status=3)
     assert {row[0]: row[1] for row in section(result, "Leaked")[1:]} == {

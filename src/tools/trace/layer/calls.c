@@ -143,6 +143,8 @@ static void record_success(const lw_traced_call *call, const lw_function *functi
     else
         lw_send(record, NULL, 0);
     send_other_objects(call);
+    if (call->id == LW_clCreateContext || call->id == LW_clCreateContextFromType)
+        lw_listen_for_compilations((cl_context)call->result);
 
     if (record->command && (call->lent_event || clRetainEvent(*event) == CL_SUCCESS))
         lw_follow_command(LW_ARGUMENT(call, 0, cl_command_queue), *event, record->command);

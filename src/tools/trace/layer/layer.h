@@ -73,6 +73,9 @@ void lw_collect_commands(void);
 void lw_look_for_failures(cl_command_queue handle);
 void lw_forget_commands(void);
 
+/* compilations.c. For each new context. */
+void lw_listen_for_compilations(cl_context context);
+
 /* failures.c. The queue's next clFinish or blocking command is to return this status. */
 void lw_owe_failure(cl_command_queue queue, cl_int status);
 /* A clFinish of the layer's own, whose failure the program will hear of too. */

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum { SHOW_TIME = 1, SHOW_BYTES = 2 } columns;
+typedef enum { SHOW_TIME = 1, SHOW_BYTES = 2, SHOW_COMPILING = 4 } columns;
 
 lw_text *lw_add_section(lw_summary *summary, const char *title, bool is_table) {
     lw_section *section = &summary->sections[summary->section_count++];
@@ -39,6 +39,11 @@ static void add_row(lw_text *lines, const lw_activity *activity, columns shown) 
         add_time_cell(lines, sum, sum->time / LW_MAX(sum->timed, 1));
         add_time_cell(lines, sum, sum->longest);
     }
+    if (shown & SHOW_COMPILING) {
+        lw_text_add(lines, activity->compiling ? "\t" : "\t-");
+        if (activity->compiling)
+            lw_format_time(lines, (double)activity->compiling);
+    }
     if (shown & SHOW_BYTES) {
         lw_text_add(lines, sum->bytes ? "\t" : "\t-");
         if (sum->bytes)
@@ -56,8 +61,9 @@ static void add_table(lw_summary *summary, const char *title, const char *headin
     if (!rows || !*rows)
         return;
     lw_text *lines = lw_add_section(summary, title, true);
-    lw_text_format(lines, "%s%s%s%s\n", heading, shown & SHOW_TIME ? "\ttotal\tmean\tlongest" : "",
-                   shown & SHOW_BYTES ? "\tbytes" : "", shown == (SHOW_TIME | SHOW_BYTES) ? "\trate" : "");
+    lw_text_format(lines, "%s%s%s%s%s\n", heading, shown & SHOW_TIME ? "\ttotal\tmean\tlongest" : "",
+                   shown & SHOW_COMPILING ? "\twhile compiling" : "", shown & SHOW_BYTES ? "\tbytes" : "",
+                   shown == (SHOW_TIME | SHOW_BYTES) ? "\trate" : "");
     for (; *rows; rows++)
         add_row(lines, *rows, shown);
 }
@@ -162,6 +168,13 @@ static void write_headline(lw_text *headline, const lw_tally *tally, lw_ending e
     lw_format_time(headline, (double)all.time);
 }
 
+static bool has_waited_for_compiler(const lw_tally *tally) {
+    for (int id = 0; id < LW_FUNCTION_COUNT; id++)
+        if (tally->calls[id].compiling)
+            return true;
+    return false;
+}
+
 void lw_summarize(lw_summary *summary, const lw_tally *tally, const lw_program *program, const char *name,
                   uint64_t end) {
     uint64_t run_time = end - tally->timeline->start;
@@ -169,7 +182,10 @@ void lw_summarize(lw_summary *summary, const lw_tally *tally, const lw_program *
     void **kernels = lw_map_sorted(&tally->kernels, by_weight), **builds = lw_map_sorted(&tally->builds, by_weight);
     add_table(summary, "Kernels, on the device", "kernel\tlaunches", kernels, SHOW_TIME);
     add_by_function(summary, "Transfers, on the device", "command\tcount", tally->transfers, SHOW_TIME | SHOW_BYTES);
-    add_by_function(summary, "Calls, on the host", "function\tcalls", tally->calls, SHOW_TIME);
+    add_by_function(summary, "Calls, on the host", "function\tcalls", tally->calls,
+                    has_waited_for_compiler(tally) ? SHOW_TIME | SHOW_COMPILING : SHOW_TIME);
+    void **compilations = lw_map_sorted(&tally->compilations, by_weight);
+    add_table(summary, "Compiling, in the driver", "kernel\treason\tresult\ttimes", compilations, SHOW_TIME);
     add_table(summary, "Builds", "program\tbuilds", builds, SHOW_TIME);
     add_logs(summary, builds);
     add_failures(summary, tally);
@@ -179,6 +195,7 @@ void lw_summarize(lw_summary *summary, const lw_tally *tally, const lw_program *
     lw_advise(tally, run_time, lw_add_section(summary, "Advice", false));
     free(kernels);
     free(builds);
+    free(compilations);
 }
 
 void lw_summary_free(lw_summary *summary) {

@@ -12,7 +12,7 @@ static void add_time(lw_sum *sum, const lw_record *record) {
     sum->longest = LW_MAX(sum->longest, record->end - record->begin);
 }
 
-static void add_whole(lw_sum *sum, const lw_record *record) {
+void lw_add_whole(lw_sum *sum, const lw_record *record) {
     sum->count++;
     sum->bytes += record->amount;
     add_time(sum, record);
@@ -37,11 +37,11 @@ static void count_reference(lw_traced_process *process, uint64_t handle, int cha
         lw_map_delete(&process->objects, handle);
 }
 
-static lw_activity *kernel_named(lw_tally *tally, const char *name) {
-    lw_activity *kernel = lw_map_obtain(&tally->kernels, lw_key_of_string(name), sizeof *kernel);
-    if (kernel && !kernel->name)
-        kernel->name = strdup(name);
-    return kernel && kernel->name ? kernel : NULL;
+lw_activity *lw_activity_named(lw_map *activities, const char *name) {
+    lw_activity *activity = lw_map_obtain(activities, lw_key_of_string(name), sizeof *activity);
+    if (activity && !activity->name)
+        activity->name = strdup(name);
+    return activity && activity->name ? activity : NULL;
 }
 
 static bool has_lone_items(const lw_traced_range *range) {
@@ -56,7 +56,7 @@ static bool has_lone_items(const lw_traced_range *range) {
 static void begin_command(lw_tally *tally, const lw_record *call, const lw_traced_range *range) {
     lw_activity *activity = &tally->transfers[call->function];
     if (range)
-        activity = kernel_named(tally, (const char *)(range + 1));
+        activity = lw_activity_named(&tally->kernels, (const char *)(range + 1));
     else
         activity->name = lw_functions[call->function].name + strlen("clEnqueue");
     lw_pending_command *command = activity ? lw_map_obtain(&tally->pending, call->command, sizeof *command) : NULL;
@@ -100,20 +100,21 @@ static bool moves_to_host(lw_function_id id) {
 static void watch_habits(lw_tally *tally, lw_traced_process *process, const lw_record *call, lw_function_role role) {
     process->launches_since_wait += role == LW_ROLE_LAUNCHES;
     if (role == LW_ROLE_TRANSFERS && call->amount && call->amount < SMALL_TRANSFER)
-        add_whole(&tally->small_transfers, call);
+        lw_add_whole(&tally->small_transfers, call);
     if (role != LW_ROLE_WAITS && !(call->blocking && moves_to_host(call->function)))
         return;
     if (process->launches_since_wait == 1)
-        add_whole(call->blocking ? &tally->reads_after_one_launch : &tally->waits_after_one_launch, call);
+        lw_add_whole(call->blocking ? &tally->reads_after_one_launch : &tally->waits_after_one_launch, call);
     process->launches_since_wait = 0;
 }
 
 static void add_call(lw_tally *tally, lw_traced_process *process, const lw_record *call, const void *extra) {
     const lw_function *function = &lw_functions[call->function];
     tally->calls[call->function].name = function->name;
-    add_whole(&tally->calls[call->function].sum, call);
+    lw_add_whole(&tally->calls[call->function].sum, call);
+    tally->calls[call->function].compiling += lw_time_while_compiling(process, call);
     lw_timeline_add(tally->timeline, &(lw_slice){function->name, "call", call->process, call->thread, call->begin,
-                                                 call->end, call->status, call->amount, call->command, NULL, false});
+                                                 call->end, call->status, call->amount, call->command, .range = NULL});
     if (call->status) {
         add_failure(tally, function->name, call->status);
         return;
@@ -140,7 +141,7 @@ static void add_build(lw_tally *tally, lw_traced_process *process, const lw_reco
         lw_text_add(&build->log, log);
         build->status = record->status;
     }
-    add_whole(&build->activity.sum, record);
+    lw_add_whole(&build->activity.sum, record);
     bool *was_built = record->subject ? lw_map_obtain(&process->built, record->subject, sizeof *was_built) : NULL;
     if (was_built && *was_built) {
         build->repeats++;
@@ -161,6 +162,8 @@ static void end_process(lw_tally *tally, lw_traced_process *process) {
     lw_map_free_with_items(&process->objects);
     lw_map_free_with_items(&process->queues);
     lw_map_free_with_items(&process->built);
+    lw_map_free_with_items(&process->compiling_threads);
+    lw_text_free(&process->compiling);
 }
 
 void lw_tally_add(lw_tally *tally, const lw_record *record, const void *extra) {
@@ -176,6 +179,9 @@ void lw_tally_add(lw_tally *tally, const lw_record *record, const void *extra) {
         break;
     case LW_RECORD_BUILD:
         add_build(tally, process, record, extra);
+        break;
+    case LW_RECORD_COMPILATION:
+        lw_add_compilation(tally, process, record, extra);
         break;
     case LW_RECORD_CREATED:
         add_object(process, record->subject, record, 0);
@@ -202,17 +208,22 @@ void lw_tally_finish(lw_tally *tally) {
         end_process(tally, process);
 }
 
-void lw_tally_free(lw_tally *tally) {
+static void free_activities(lw_map *activities) {
     size_t position = 0;
-    for (lw_activity *kernel; (kernel = lw_map_next(&tally->kernels, &position));)
-        free((char *)kernel->name);
-    position = 0;
+    for (lw_activity *activity; (activity = lw_map_next(activities, &position));)
+        free((char *)activity->name);
+    lw_map_free_with_items(activities);
+}
+
+void lw_tally_free(lw_tally *tally) {
+    free_activities(&tally->kernels);
+    free_activities(&tally->compilations);
+    size_t position = 0;
     for (lw_build *build; (build = lw_map_next(&tally->builds, &position));) {
         free((char *)build->activity.name);
         lw_text_free(&build->options);
         lw_text_free(&build->log);
     }
-    lw_map_free_with_items(&tally->kernels);
     lw_map_free_with_items(&tally->builds);
     lw_map_free_with_items(&tally->failures);
     lw_map_free_with_items(&tally->pending);

@@ -16,6 +16,7 @@ typedef struct {
     lw_sum sum;
     const char *name;
     uint64_t lone_launches; /* of a kernel: of many groups with one work-item each */
+    uint64_t compiling;     /* of a function: how much of its time passed while the program waited for the compiler */
 } lw_activity;
 
 /* The builds of one source with the same options, whatever the process. */
@@ -45,7 +46,8 @@ typedef struct {
 
 typedef struct {
     lw_map objects; /* of lw_live_object */
-    lw_map queues, built;
+    lw_map queues, built, compiling_threads;
+    lw_text compiling; /* the spans of time in which a compilation ran that something had to wait for */
     uint64_t launches_since_wait;
 } lw_traced_process;
 
@@ -54,6 +56,7 @@ typedef struct {
     lw_activity calls[LW_FUNCTION_COUNT], transfers[LW_FUNCTION_COUNT];
     lw_map kernels;                       /* of lw_activity */
     lw_map builds;                        /* of lw_build */
+    lw_map compilations;                  /* of lw_activity */
     lw_map failures;                      /* of lw_failure */
     lw_map pending;                       /* of lw_pending_command */
     lw_map processes;                     /* of lw_traced_process */
@@ -65,6 +68,15 @@ typedef struct {
 void lw_tally_add(lw_tally *tally, const lw_record *record, const void *extra);
 void lw_tally_finish(lw_tally *tally);
 void lw_tally_free(lw_tally *tally);
+
+void lw_add_whole(lw_sum *sum, const lw_record *record);
+/* Finds or adds it. NULL if memory ran out. */
+lw_activity *lw_activity_named(lw_map *activities, const char *name);
+
+/* compilations.c */
+void lw_add_compilation(lw_tally *tally, lw_traced_process *process, const lw_record *record,
+                        const lw_traced_compilation *compilation);
+uint64_t lw_time_while_compiling(const lw_traced_process *process, const lw_record *call);
 
 /* tracks.c: where and when a command that has ended is drawn. */
 void lw_add_queue(lw_tally *tally, lw_traced_process *process, const lw_record *record, const char *device);

@@ -79,6 +79,12 @@ static char *put_details(char *at, const lw_slice *slice) {
     return stpcpy(range->local[0] ? put_extent(at, ",\"local\":[", range->dimensions, range->local) : at, "}");
 }
 
+static void add_reason(lw_text *events, const lw_slice *slice) {
+    lw_text_add(events, ",\"args\":{\"reason\":");
+    lw_escape_json(events, slice->reason, strlen(slice->reason));
+    lw_text_format(events, ",\"result\":\"%s\"}", slice->result);
+}
+
 /* Returns false if nothing is being written. */
 static bool make_room(lw_timeline *timeline) {
     if (timeline->events.size >= BATCH_SIZE)
@@ -100,13 +106,16 @@ void lw_timeline_add(lw_timeline *timeline, const lw_slice *slice) {
     at = stpcpy(stpcpy(put_details(at, slice), ",\"cat\":\""), slice->category);
     at = stpcpy(at, "\",\"name\":");
     /* Only a kernel's name comes from the user. */
-    if (!slice->range)
+    bool names_kernel = slice->range || slice->reason;
+    if (!names_kernel)
         at = stpcpy(stpcpy(stpcpy(at, "\""), slice->name), "\"}");
     lw_text_append(&timeline->events, event, at - event);
-    if (slice->range) {
-        lw_escape_json(&timeline->events, slice->name, strlen(slice->name));
-        lw_text_add(&timeline->events, "}");
-    }
+    if (!names_kernel)
+        return;
+    lw_escape_json(&timeline->events, slice->name, strlen(slice->name));
+    if (slice->reason)
+        add_reason(&timeline->events, slice);
+    lw_text_add(&timeline->events, "}");
 }
 
 void lw_timeline_name(lw_timeline *timeline, uint32_t process, uint32_t track, const char *name) {

@@ -17,7 +17,7 @@ typedef struct {
     bool page_is_full;
 } lw_timeline;
 
-/* A host call, or a command on a device. */
+/* A host call, a compilation, or a command on a device. */
 typedef struct {
     const char *name, *category;
     uint32_t process, track;
@@ -26,6 +26,7 @@ typedef struct {
     uint64_t bytes, command;      /* or 0 */
     const lw_traced_range *range; /* or NULL */
     bool on_device;
+    const char *reason, *result; /* of a compilation, or NULL */
 } lw_slice;
 
 /* The caller sets the paths first. */
