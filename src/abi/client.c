@@ -97,6 +97,11 @@ void lw_ask_compiler(const lw_request *request, lw_outcome *outcome) {
     }
 }
 
+void lw_apply_settings(lw_request *request) {
+    request->verify = lw_setting_number(LW_SETTING_VERIFY_IR);
+    request->extra_budget = (int32_t)lw_setting_number(LW_SETTING_COMPILE_BUDGET) - LW_USUAL_BUDGET;
+}
+
 void lw_outcome_free(lw_outcome *outcome) {
     lw_reply_free(&outcome->reply);
     lw_text_free(&outcome->bytes);

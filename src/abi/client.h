@@ -24,4 +24,7 @@ void lw_ask_compiler(const lw_request *request, lw_outcome *outcome);
 /* Without those further tries. Returns whether the request was done. */
 bool lw_ask_compiler_once(const lw_request *request, lw_overseer overseer, lw_outcome *outcome);
 
+/* What the settings ask of every request for code. */
+void lw_apply_settings(lw_request *request);
+
 void lw_outcome_free(lw_outcome *outcome);

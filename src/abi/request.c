@@ -13,6 +13,7 @@ void lw_request_write(const lw_request *request, lw_text *out) {
     lw_write_u32(out, request->output);
     lw_write_u32(out, request->effort);
     lw_write_u32(out, request->allows_quick);
+    lw_write_u32(out, request->extra_budget);
     lw_write_string(out, request->options);
     lw_write_string(out, request->kernel);
     lw_text_append(out, &request->variant, sizeof request->variant);
@@ -35,6 +36,7 @@ bool lw_request_read(lw_bytes bytes, lw_request *request) {
     request->output = lw_read_u32(&reader);
     request->effort = lw_read_u32(&reader);
     request->allows_quick = lw_read_u32(&reader);
+    request->extra_budget = (int32_t)lw_read_u32(&reader);
     request->options = lw_read_string(&reader);
     request->kernel = lw_read_string(&reader);
     lw_read_raw(&reader, &request->variant, sizeof request->variant);
@@ -64,6 +66,7 @@ void lw_reply_write(const lw_reply *reply, lw_text *out) {
     lw_write_u64(out, reply->local_size);
     lw_write_u32(out, reply->is_quick);
     lw_write_u32(out, reply->best_milliseconds);
+    lw_text_append(out, &reply->budget, sizeof reply->budget);
     lw_write_u32(out, reply->remark_count);
     for (uint32_t i = 0; i < reply->remark_count; i++) {
         lw_write_string(out, reply->remarks[i].file);
@@ -89,6 +92,7 @@ bool lw_reply_read(lw_bytes bytes, lw_reply *reply) {
     reply->local_size = lw_read_u64(&reader);
     reply->is_quick = lw_read_u32(&reader);
     reply->best_milliseconds = lw_read_u32(&reader);
+    lw_read_raw(&reader, &reply->budget, sizeof reply->budget);
     reply->remarks = lw_read_array(&reader, &reply->remark_count, sizeof *reply->remarks);
     for (uint32_t i = 0; i < reply->remark_count; i++) {
         reply->remarks[i].file = lw_read_string(&reader);

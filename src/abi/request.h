@@ -2,6 +2,7 @@
  * reply to standard output and its log to standard error. Both ends come from one release. */
 #pragma once
 
+#include "abi/budget.h"
 #include "abi/cpu.h"
 #include "abi/cuda.h"
 #include "abi/dependency.h"
@@ -54,6 +55,7 @@ typedef struct {
     const char *kernel;
     uint32_t effort;       /* lw_effort */
     uint32_t allows_quick; /* lw_quick_choice */
+    int32_t extra_budget;  /* in percent of the usual one, from -100 on */
     lw_cpu_variant variant;
     lw_cuda_variant cuda_variant;
     bool verify;             /* check the IR after each pass */
@@ -77,6 +79,7 @@ typedef struct {
     uint64_t local_size;        /* the dynamic shared memory that PTX takes for itself */
     bool is_quick;              /* better code exists; otherwise this is the answer to LW_QUICK_OFF as well */
     uint32_t best_milliseconds; /* how long the best code takes to make: an estimate, or else what this took */
+    lw_budget budget;
     uint32_t remark_count;
     lw_reply_remark *remarks;
     bool is_fleeting; /* it must not be kept, as where the source asks for the time */

@@ -32,6 +32,9 @@ const lw_setting lw_settings[LW_SETTING_COUNT] = {
                               "The cache's folder, in place of $XDG_CACHE_HOME/lanework or ~/.cache/lanework"},
     [LW_SETTING_CACHE_MB] = {"LANEWORK_CACHE_MB", LW_SETTING_IS_NUMBER, "1024", "The cache's size limit, in MiB",
                              .minimum = 1, .maximum = 1 << 24},
+    [LW_SETTING_COMPILE_BUDGET] = {"LANEWORK_COMPILE_BUDGET", LW_SETTING_IS_NUMBER, "100",
+                                   "How far inlining and unrolling may grow a kernel, in percent, or unlimited",
+                                   .choices = "unlimited", .maximum = 1000000},
     [LW_SETTING_COMPILE_SECONDS] = {"LANEWORK_COMPILE_SECONDS", LW_SETTING_IS_NUMBER, "600",
                                     "How long the compiler may take before the build fails", .minimum = 1,
                                     .maximum = 1 << 20},
@@ -64,6 +67,10 @@ static bool find_word(const char *words, const char *word, uint64_t *index) {
 }
 
 static bool parse_number(const lw_setting *setting, const char *text, uint64_t *value) {
+    if (setting->choices && find_word(setting->choices, text, value)) {
+        *value = setting->maximum;
+        return true;
+    }
     if (!isdigit((unsigned char)*text))
         return false;
     char *end;

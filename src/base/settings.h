@@ -16,6 +16,7 @@ typedef enum {
     LW_SETTING_CACHE,
     LW_SETTING_CACHE_DIR,
     LW_SETTING_CACHE_MB,
+    LW_SETTING_COMPILE_BUDGET,
     LW_SETTING_COMPILE_SECONDS,
     LW_SETTING_COMPILE_MB,
     LW_SETTING_COMPILE_RETRY,
@@ -36,7 +37,7 @@ typedef struct {
     lw_setting_kind kind;
     const char *fallback; /* the default, spelled as a user would; NULL for a text that has none */
     const char *help;
-    const char *choices; /* words parted by '|' */
+    const char *choices; /* words parted by '|'; for a number, NULL or a word that stands for the maximum */
     uint64_t minimum, maximum;
 } lw_setting;
 

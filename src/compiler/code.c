@@ -79,6 +79,7 @@ static void report(const lw_unit *unit, lw_reply *reply) {
     reply->local_size = unit->own_local_size;
     reply->is_quick = unit->is_quick;
     reply->best_milliseconds = unit->best_milliseconds;
+    reply->budget = unit->budget;
     reply->remarks = lw_new(lw_reply_remark, unit->remarks.count);
     lw_each (const lw_remark *, remark, &unit->remarks)
         reply->remarks[reply->remark_count++] =
@@ -98,6 +99,7 @@ void lw_make_code(const lw_request *request, lw_reply *reply) {
         .effort = request->effort,
         .allows_quick = request->allows_quick != LW_QUICK_OFF,
         .wants_quick = request->allows_quick == LW_QUICK_ALWAYS,
+        .budget_percent = LW_USUAL_BUDGET + request->extra_budget,
         .debug = binary.flags & LW_BINARY_DEBUG,
         .flushes_denormals = binary.flags & LW_BINARY_FLUSHES_DENORMALS,
         .divides_exactly = binary.flags & LW_BINARY_DIVIDES_EXACTLY,

@@ -11,6 +11,9 @@ REVERSING = (
     "float a[32]; for (int k = 0; k < 32; k++) a[k] = in[i + k];"
     "for (int k = 0; k < 32; k++) out[k * n + i] = a[31 - k];"
 )
+KEEPING = (
+    "float f(float); out[i] = f(in[i]); } __attribute__((noinline)) float f(float x) { return x + get_global_id(1);"
+)
 PICTURE = "} kernel void paint(write_only image1d_t picture) { write_imagef(picture, 0, 1);"
 
 # The pass, a kernel's body, a pattern that the pass brings into the IR, one that it takes out, and options.
@@ -31,6 +34,9 @@ PASSES = [
     ("guard-divisors", "out[i] = i / n;", r"umax", None),
     ("hold-votes", "for (;; n++) if (index[i] == n) { out[i] = sub_group_elect(); break; }", r"ballot\(i32 0\)", None),
     ("add-entry", "out[i] = 1;", r"define .*ptx_kernel", None),
+    ("plan-growth", "void f(void); f(); } void f(void) {", r"alwaysinline[^\n]*\ndefine[^\n]*@f\(", None),
+    ("forget-names", KEEPING, None, r"@f\("),
+    ("pass-inputs", KEEPING, r"float @\d+\(ptr %0, float", None),
     ("inline", "out[i] = sin(in[i]);", None, r"alwaysinline"),
     (
         "empty-inlined",

@@ -123,11 +123,7 @@ LLVMValueRef lw_object_of(LLVMValueRef pointer) {
 static bool is_parameter_with(LLVMValueRef object, const char *attribute) {
     if (!object || !LLVMIsAArgument(object))
         return false;
-    LLVMValueRef function = LLVMGetParamParent(object);
-    unsigned position = 0;
-    while (LLVMGetParam(function, position) != object)
-        position++;
-    return lw_find_attribute(function, position + 1, attribute) != NULL;
+    return lw_find_attribute(LLVMGetParamParent(object), lw_position_of(object) + 1, attribute) != NULL;
 }
 
 static bool stands_alone(LLVMValueRef object) {

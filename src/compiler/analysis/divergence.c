@@ -211,12 +211,11 @@ static bool steers(const lw_divergence *analysis, LLVMValueRef poll, const lw_no
 }
 
 bool lw_waits_in(const lw_divergence *analysis, const lw_node *loop, LLVMValueRef instruction) {
-    bool is_atomic = lw_address_of(instruction) && lw_role_of(instruction) == LW_SERIAL;
-    bool is_volatile_load = lw_opcode(instruction) == LLVMLoad && LLVMGetVolatile(instruction);
-    if (!is_atomic && !is_volatile_load)
-        return false;
     bool loses_lanes = analysis->routes[loop->index].mask_owner == loop;
-    return loses_lanes && steers(analysis, instruction, loop);
+    if (!loses_lanes || !lw_may_poll(instruction))
+        return false;
+    /* What a function has read comes back through memory, where it cannot be followed. */
+    return lw_is_real_call(instruction) || steers(analysis, instruction, loop);
 }
 
 const lw_node *lw_waiting_loop(const lw_divergence *analysis, const lw_node *node, LLVMValueRef instruction) {

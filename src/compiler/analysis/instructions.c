@@ -2,6 +2,7 @@
 #include "compiler/analysis/instructions.h"
 
 #include "base/text.h"
+#include "compiler/analysis/address.h"
 #include "compiler/ir/rewrite.h"
 
 #include <string.h>
@@ -105,7 +106,7 @@ bool lw_has_effect(LLVMValueRef instruction) {
 }
 
 bool lw_involves_sub_group(LLVMValueRef instruction) {
-    return lw_starts_with(lw_callee_name(instruction), "__lw_sub_group_");
+    return lw_starts_with(lw_callee_name(instruction), "__lw_sub_group_") || lw_callee_has(instruction, LW_EXCHANGES);
 }
 
 bool lw_exchanges_in_sub_groups(LLVMValueRef function) {
@@ -134,9 +135,14 @@ LLVMValueRef lw_condition_of(LLVMBasicBlockRef block) {
     return lw_opcode(terminator) == LLVMBr && LLVMIsConditional(terminator) ? LLVMGetCondition(terminator) : NULL;
 }
 
-bool lw_is_rare_call(LLVMValueRef instruction) {
-    LLVMValueRef callee = lw_callee(instruction);
-    return callee && !LLVMIsDeclaration(callee);
+bool lw_may_poll(LLVMValueRef instruction) {
+    if (!lw_address_of(instruction))
+        return lw_callee_has(instruction, LW_POLLS);
+    bool is_volatile_load = lw_opcode(instruction) == LLVMLoad && LLVMGetVolatile(instruction);
+    if ((!is_volatile_load && lw_role_of(instruction) != LW_SERIAL) || !LLVMGetFirstUse(instruction))
+        return false;
+    LLVMValueRef object = lw_object_of(lw_address_of(instruction));
+    return !object || !LLVMIsAAllocaInst(object);
 }
 
 /* Whether the only way in is the side of a branch that __builtin_expect speaks against. */
@@ -185,11 +191,4 @@ bool lw_may_hold(LLVMValueRef value, int64_t unwanted) {
             return true;
     }
     return false;
-}
-
-size_t lw_instruction_count(LLVMValueRef function) {
-    size_t count = 0;
-    lw_each_in_function (instruction, function)
-        count++;
-    return count;
 }

@@ -1,7 +1,7 @@
 /* What kind of thing an instruction is, as far as running it in lanes goes. */
 #pragma once
 
-#include "compiler/ir/ir.h"
+#include "compiler/analysis/calls.h"
 
 /* The calls that mark where work-items must run in step: an aligned 32 or 16, or a sub-group. */
 #define LW_IN_STEP "__lw_in_step"
@@ -14,7 +14,7 @@ typedef enum {
     LW_PHI,
     LW_LOAD,    /* not atomic */
     LW_STORE,   /* not atomic */
-    LW_SERIAL,  /* runs once for each active lane: atomics, and calls that have no vector form */
+    LW_SERIAL,  /* atomics and calls; all but real calls run once for each active lane */
     LW_ONCE,    /* runs once for all lanes: fences, the sub-group's barrier and LW_IN_STEP */
     LW_SHUFFLE, /* across the sub-group */
     LW_BALLOT,  /* likewise */
@@ -27,11 +27,10 @@ typedef enum {
 lw_role lw_role_of(LLVMValueRef instruction);
 /* Whether running it twice could differ from running it once. */
 bool lw_has_effect(LLVMValueRef instruction);
-/* Whether it is a shuffle, a vote or the sub-group's barrier. */
+/* Whether it is a shuffle, a vote or the sub-group's barrier; or a real call that leads to one. */
 bool lw_involves_sub_group(LLVMValueRef instruction);
 /* Whether the function has such an instruction. */
 bool lw_exchanges_in_sub_groups(LLVMValueRef function);
-size_t lw_instruction_count(LLVMValueRef function);
 bool lw_is_division(LLVMValueRef instruction);
 /* Whether `value` calls the intrinsic or primitive `name`, with any suffix of overloaded types. */
 bool lw_calls(LLVMValueRef value, const char *name);
@@ -40,8 +39,8 @@ bool lw_may_hold(LLVMValueRef value, int64_t unwanted);
 bool lw_is_min_or_max(LLVMValueRef value);
 /* Whether the phi steps by an addition to itself. */
 bool lw_is_counter(LLVMValueRef phi);
-/* All but the library's slow paths has been inlined. */
-bool lw_is_rare_call(LLVMValueRef instruction);
+/* Whether it reads memory that another work-item may be about to change, and so could serve to wait for that one. */
+bool lw_may_poll(LLVMValueRef instruction);
 bool lw_is_rare_block(LLVMBasicBlockRef block);
 
 /* The operands that carry data: a call's callee is left out. */

@@ -74,8 +74,6 @@ static bool is_reorderable_sum(const lw_node *header, LLVMValueRef phi) {
     if (!use || LLVMGetNextUse(use) || LLVMGetUser(use) != next)
         return false;
     LLVMOpcode opcode = lw_opcode(next);
-    if (LLVMCanValueUseFastMathFlags(next))
-        return LLVMGetFastMathFlags(next) & LLVMFastMathAllowReassoc;
     return opcode == LLVMAdd || opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor || lw_is_min_or_max(next);
 }
 

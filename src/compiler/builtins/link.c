@@ -5,6 +5,7 @@
 #include "compiler/builtins/elementwise.h"
 #include "compiler/builtins/generate.h"
 #include "compiler/builtins/library.h"
+#include "compiler/ir/portable.h"
 
 #include <string.h>
 
@@ -137,6 +138,7 @@ void lw_link_builtins(lw_unit *unit) {
         if (LLVMIsDeclaration(function))
             continue;
         move_aside_if_builtin(function);
+        LLVMAddTargetDependentFunctionAttr(function, LW_FROM_PROGRAM, "");
         /* From here on it marks the library's rare routines, which alone stay calls. */
         lw_remove_attribute(function, LLVMAttributeFunctionIndex, "cold");
     }
@@ -146,6 +148,5 @@ void lw_link_builtins(lw_unit *unit) {
     while (resolve_round(unit))
         continue;
     tidy(unit->module);
-    if (LLVMGetNamedFunction(unit->module, "__lw_sub_group_shuffle"))
-        allow_undefined_values(unit->module);
+    allow_undefined_values(unit->module);
 }

@@ -7,76 +7,80 @@
 #include "compiler/cpu/vectorize/choose.h"
 #include "compiler/cpu/vectorize/vectorize.h"
 
-#include <llvm-c/Support.h>
-
 #define COMBINE "instcombine<no-verify-fixpoint>"
 #define TIDY "early-cse<memssa>," COMBINE ",simplifycfg"
 
 static const lw_pass preparation[] = {
-    {"excuse-offered-values", lw_excuse_offered_values, NULL},
-    {"keep-in-step", lw_keep_in_step, NULL},
-    {"link-builtins", lw_link_builtins, NULL},
-    {"retarget", lw_retarget_to_processor, NULL},
-    {"fold-constant-queries", lw_fold_constant_queries, NULL},
-    {"guard-divisors", lw_guard_divisors, NULL},
-    {"hold-votes", lw_hold_votes_in_regions, NULL},
-    {"pin-variables", lw_pin_variables, NULL},
-    {"wrap-kernel", lw_wrap_kernel, NULL},
-    {"add-checks", lw_add_checks, NULL},
-    {"inline", NULL, "cgscc(inline<only-mandatory>,function(sroa,early-cse,simplifycfg))"},
-    {"empty-inlined", lw_empty_inlined_functions, NULL},
-    {"repeat-pins", lw_repeat_pins, NULL},
-    {"find-plain-talk", lw_find_plain_talk, NULL},
-    {"choose-traversal", lw_choose_traversal, NULL},
-    {"answer-queries", lw_answer_queries, NULL},
+    {"excuse-offered-values", .run = lw_excuse_offered_values},
+    {"keep-in-step", .run = lw_keep_in_step},
+    {"link-builtins", .run = lw_link_builtins},
+    {"retarget", .run = lw_retarget_to_processor},
+    {"fold-constant-queries", .run = lw_fold_constant_queries},
+    {"guard-divisors", .run = lw_guard_divisors},
+    {"hold-votes", .run = lw_hold_votes_in_regions},
+    {"pin-variables", .run = lw_pin_variables},
+    {"wrap-kernel", .run = lw_wrap_kernel},
+    {"tidy-functions", .run = lw_tidy_functions},
+    {"settle-math", .run = lw_settle_math},
+    {"plan-growth", .run = lw_plan_growth},
+    {"add-checks", .run = lw_add_checks},
+    {"inline", .llvm = "cgscc(inline<only-mandatory>,function(sroa,early-cse,simplifycfg))"},
+    {"empty-inlined", .run = lw_empty_inlined_functions},
+    {"pass-inputs", .run = lw_pass_cpu_inputs},
+    {"repeat-pins", .run = lw_repeat_pins},
+    {"find-plain-talk", .run = lw_find_plain_talk},
+    {"choose-traversal", .run = lw_choose_traversal},
+    {"answer-queries", .run = lw_answer_queries},
 };
 
 /* Nothing here duplicates code along a branch, or widens a counter: either costs little in one lane, and much in 16. */
 static const lw_pass optimization[] = {
-    {"discourage-wide-integers", lw_discourage_wide_integers, NULL},
-    {"simplify", NULL, "globaldce,function(sroa," TIDY ",loop-mssa(loop-rotate,licm),simplifycfg)"},
-    {"fold-math", lw_fold_math_primitives, NULL},
+    {"discourage-wide-integers", .run = lw_discourage_wide_integers},
+    {"simplify", .llvm = "globaldce,function(sroa," TIDY ",loop-mssa(loop-rotate,licm),simplifycfg)"},
+    {"fold-math", .run = lw_fold_math_primitives},
 };
 
 static const lw_pass unrolling[] = {
-    {"mark-unrolling", lw_mark_unrolling, NULL},
-    {"unroll", NULL, "function(loop(loop-deletion,loop-unroll-full),sroa," TIDY ")"},
+    {"mark-unrolling", .run = lw_mark_unrolling},
+    {"unroll", .llvm = "function(loop(loop-deletion,loop-unroll-full),sroa," TIDY ")"},
 };
 
 static const lw_pass scalarization[] = {
-    {"fold-unrolled-math", lw_fold_math_primitives, NULL},
-    {"scalarize", lw_scalarize, NULL},
-    {"expand-copies", lw_expand_copies, NULL},
-    {"simplify-scalars", NULL, "function(sroa," TIDY ",loop-mssa(licm),dse,adce)"},
-    {"merge-stores", NULL, "function(simplifycfg<hoist-common-insts>,mldst-motion<split-footer-bb>," TIDY ")"},
-    {"forget-scopes", lw_forget_scopes, NULL},
-    {"narrow-integers", lw_narrow_integers, NULL},
-    {"find-local-atomics", lw_find_local_atomics, NULL},
-    {"find-deferrable-atomics", lw_find_deferrable_atomics, NULL},
-    {"describe-buffers", lw_describe_buffers, NULL},
-    {"split-inductions", lw_split_inductions, NULL},
-    {"unroll-rows", lw_unroll_rows, NULL},
+    {"fold-unrolled-math", .run = lw_fold_math_primitives},
+    {"scalarize", .run = lw_scalarize},
+    {"expand-copies", .run = lw_expand_copies},
+    {"simplify-scalars", .llvm = "function(sroa," TIDY ",loop-mssa(licm),instsimplify,dse,adce)"},
+    {"merge-stores", .llvm = "function(simplifycfg<hoist-common-insts>,mldst-motion<split-footer-bb>," TIDY ")",
+     .is_refinement = true},
+    {"forget-scopes", .run = lw_forget_scopes},
+    {"narrow-integers", .run = lw_narrow_integers, .is_refinement = true},
+    {"find-local-atomics", .run = lw_find_local_atomics},
+    {"find-deferrable-atomics", .run = lw_find_deferrable_atomics},
+    {"describe-buffers", .run = lw_describe_buffers},
+    {"split-inductions", .run = lw_split_inductions},
+    {"unroll-rows", .run = lw_unroll_rows, .is_refinement = true},
 };
 
 static const lw_pass vectorization[] = {
-    {"allow-wide-integers", lw_allow_wide_integers, NULL},
-    {"split-at-barriers", lw_split_at_barriers, NULL},
-    {"limit-regions", lw_limit_regions, NULL},
-    {"choose-lanes", lw_choose_lanes, NULL},
-    {"lay-out-tile-frames", lw_lay_out_tile_frames, NULL},
-    {"vectorize", lw_vectorize, NULL},
-    {"group-loops", lw_add_group_loops, NULL},
-    {"unlock-local-atomics", lw_unlock_local_atomics, NULL},
-    {"select-math", lw_select_math_primitives, NULL},
-    {"assemble", NULL, "globaldce,function(mem2reg,adce),always-inline,globaldce"},
-    {"clean-up", NULL, "function(sroa,early-cse," COMBINE ",simplifycfg,loop-mssa(licm))"},
-    {"simplify-counters", lw_simplify_counters, NULL},
-    {"clean-up-counters", NULL, "function(early-cse,adce)"},
-    {"defer-atomics", lw_defer_atomics, NULL},
-    {"widen-masks", lw_widen_masks, NULL},
-    {"split-long-blocks", lw_split_long_blocks, NULL},
-    {"avoid-faults", lw_avoid_processor_faults, NULL},
-    {"show-variables", lw_show_variables, NULL},
+    {"allow-wide-integers", .run = lw_allow_wide_integers},
+    {"split-at-barriers", .run = lw_split_at_barriers},
+    {"limit-regions", .run = lw_limit_regions},
+    {"choose-lanes", .run = lw_choose_lanes},
+    {"lay-out-tile-frames", .run = lw_lay_out_tile_frames},
+    {"vectorize", .run = lw_vectorize},
+    {"group-loops", .run = lw_add_group_loops},
+    {"unlock-local-atomics", .run = lw_unlock_local_atomics},
+    {"select-math", .run = lw_select_math_primitives},
+    {"assemble", .llvm = "globaldce,function(mem2reg,adce),always-inline,globaldce,deadargelim"},
+    {"clean-up", .llvm = "function(sroa,early-cse," COMBINE ",simplifycfg,loop-mssa(licm))"},
+    {"simplify-counters", .run = lw_simplify_counters, .is_refinement = true},
+    {"clean-up-counters", .llvm = "function(early-cse,adce)", .is_refinement = true},
+    {"defer-atomics", .run = lw_defer_atomics},
+    {"widen-masks", .run = lw_widen_masks},
+    {"split-long-blocks", .run = lw_split_long_blocks},
+    {"avoid-faults", .run = lw_avoid_processor_faults},
+    {"show-variables", .run = lw_show_variables},
+    {"hurry", .run = lw_hurry_code_generator},
 };
 
 static void begin(lw_unit *unit, const lw_request *request) {
@@ -96,14 +100,7 @@ void lw_compile_variables_for_cpu(lw_unit *unit, const lw_request *request) {
 }
 
 void lw_compile_for_cpu(lw_unit *unit, const lw_request *request) {
-    const char *options[] = {"lanework-compile", "-unroll-threshold=400", "-pragma-unroll-threshold=6000",
-                             LW_INLINE_WIDE_CONVERSIONS};
-    LLVMParseCommandLineOptions(LW_COUNT(options), options, "");
-    if (unit->wants_quick && unit->optimize && unit->effort == LW_EFFORT_FULL) {
-        unit->effort = LW_EFFORT_PLAIN;
-        unit->is_quick = true;
-        unit->best_milliseconds = 100;
-    }
+    lw_configure_llvm(unit, 400, 6000);
     begin(unit, request);
     unit->sub_group_size = lw_cpu_sub_group_size(request->variant.isa, unit->info->required_sub_group_size);
     unit->largest_group = LW_CPU_MAX_GROUP_SIZE;

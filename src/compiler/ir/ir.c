@@ -67,6 +67,10 @@ bool lw_is_kind(LLVMTypeRef type, LLVMTypeKind kind) {
     return LLVMGetTypeKind(type) == kind;
 }
 
+bool lw_is_scalar(LLVMTypeRef type) {
+    return !lw_is_vector(type) && !lw_is_kind(type, LLVMArrayTypeKind) && !lw_is_kind(type, LLVMStructTypeKind);
+}
+
 bool lw_is_vector(LLVMTypeRef type) {
     return lw_is_kind(type, LLVMVectorTypeKind);
 }
@@ -211,6 +215,14 @@ LLVMAttributeRef lw_find_attribute(LLVMValueRef function, LLVMAttributeIndex ind
 bool lw_leaves_memory_alone(LLVMValueRef function) {
     LLVMAttributeRef memory = lw_find_attribute(function, LLVMAttributeFunctionIndex, "memory");
     return memory && LLVMGetEnumAttributeValue(memory) == 0;
+}
+
+unsigned lw_position_of(LLVMValueRef parameter) {
+    LLVMValueRef function = LLVMGetParamParent(parameter);
+    unsigned position = 0;
+    while (LLVMGetParam(function, position) != parameter)
+        position++;
+    return position;
 }
 
 LLVMValueRef lw_address_of(LLVMValueRef instruction) {

@@ -42,6 +42,7 @@ LLVMOpcode lw_operator_of(LLVMValueRef value);
 LLVMValueRef lw_callee(LLVMValueRef value);
 const char *lw_callee_name(LLVMValueRef value);
 LLVMValueRef lw_function_of(LLVMValueRef instruction);
+unsigned lw_position_of(LLVMValueRef parameter);
 /* The pointer that a load, store or atomic goes through, or NULL. */
 LLVMValueRef lw_address_of(LLVMValueRef instruction);
 /* A snapshot, so that the caller may change the uses. A user of two operands appears twice. */
@@ -49,6 +50,8 @@ lw_list lw_users(LLVMValueRef value);
 
 bool lw_is_kind(LLVMTypeRef type, LLVMTypeKind kind);
 bool lw_is_vector(LLVMTypeRef type);
+/* Neither a vector, nor an array, nor a struct. */
+bool lw_is_scalar(LLVMTypeRef type);
 /* Whether the type, or its elements', is floating-point. */
 bool lw_is_real(LLVMTypeRef type);
 /* A vector's element type; any other type itself. */

@@ -5,8 +5,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const char body_prefix[] = "__clang_ocl_kern_imp_";
+
 bool lw_is_kernel(LLVMValueRef function) {
     return LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv && !LLVMIsDeclaration(function);
+}
+
+bool lw_is_kernel_body(LLVMValueRef function) {
+    return strstr(lw_name(function), body_prefix);
+}
+
+bool lw_is_from_program(LLVMValueRef function) {
+    return LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, LW_FROM_PROGRAM,
+                                         strlen(LW_FROM_PROGRAM));
 }
 
 bool lw_is_program_variable(LLVMValueRef global) {
@@ -15,7 +26,6 @@ bool lw_is_program_variable(LLVMValueRef global) {
 }
 
 const char *lw_source_name(LLVMValueRef value) {
-    static const char body_prefix[] = "__clang_ocl_kern_imp_";
     const char *name = lw_name(value);
     if (lw_starts_with(name, body_prefix))
         return name + strlen(body_prefix);

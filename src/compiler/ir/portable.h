@@ -7,6 +7,11 @@
 #define LW_CAST_FROM_BYTES "lw.cast_from_bytes"
 
 bool lw_is_kernel(LLVMValueRef function);
+/* Clang puts a kernel's code in a function of its own, which the kernel calls. */
+bool lw_is_kernel_body(LLVMValueRef function);
+/* An attribute that tells a function from the library's, once both are linked. */
+#define LW_FROM_PROGRAM "lw.from_program"
+bool lw_is_from_program(LLVMValueRef function);
 /* A variable in global memory that a kernel can change. */
 bool lw_is_program_variable(LLVMValueRef global);
 /* The name as the source spells it. */

@@ -161,6 +161,15 @@ void lw_copy_attributes(LLVMValueRef to, LLVMValueRef from, LLVMAttributeIndex i
         LLVMAddAttributeAtIndex(to, index, attributes[i]);
 }
 
+void lw_forget_argument_attributes(LLVMValueRef call, unsigned position) {
+    unsigned count = LLVMGetCallSiteAttributeCount(call, position + 1);
+    LLVMAttributeRef *attributes = lw_new(LLVMAttributeRef, count);
+    LLVMGetCallSiteAttributes(call, position + 1, attributes);
+    for (unsigned i = 0; i < count; i++)
+        if (!LLVMIsStringAttribute(attributes[i]))
+            LLVMRemoveCallSiteEnumAttribute(call, position + 1, LLVMGetEnumAttributeKind(attributes[i]));
+}
+
 LLVMValueRef lw_sibling_function(LLVMValueRef model, const char *name, LLVMTypeRef type) {
     LLVMValueRef function = LLVMAddFunction(LLVMGetGlobalParent(model), name, type);
     LLVMSetLinkage(function, LLVMInternalLinkage);

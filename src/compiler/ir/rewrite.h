@@ -24,6 +24,7 @@ void lw_expand_constant_users(LLVMValueRef global);
 void lw_replace_uses_in(LLVMValueRef function, LLVMValueRef value, LLVMValueRef replacement);
 /* Copies the attributes at one index from one function to another. */
 void lw_copy_attributes(LLVMValueRef to, LLVMValueRef from, LLVMAttributeIndex index);
+void lw_forget_argument_attributes(LLVMValueRef call, unsigned position);
 /* A new internal function with the attributes of `model`. */
 LLVMValueRef lw_sibling_function(LLVMValueRef model, const char *name, LLVMTypeRef type);
 /* Leaves only an address, for a function that nothing will call. */

@@ -5,9 +5,30 @@
 #include "compiler/ir/reply.h"
 
 #include <llvm-c/Analysis.h>
+#include <llvm-c/Support.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <stdio.h>
 #include <string.h>
+
+void lw_set_llvm_options(const char *const *own) {
+    lw_list options = {0};
+    lw_push(&options, "lanework-compile");
+    for (; *own; own++)
+        lw_push(&options, (void *)*own);
+    LLVMParseCommandLineOptions((int)options.count, (const char *const *)options.items, "");
+}
+
+void lw_configure_llvm(lw_unit *unit, unsigned unroll_threshold, unsigned pragma_unroll_threshold) {
+    unit->unroll_threshold = unroll_threshold;
+    unit->pragma_unroll_threshold = pragma_unroll_threshold;
+    const char *options[] = {
+        lw_format("-unroll-threshold=%u", unroll_threshold),
+        lw_format("-pragma-unroll-threshold=%u", pragma_unroll_threshold),
+        "-expand-fp-convert-bits=64", /* or converting a 128-bit integer to or from a real calls a library */
+        NULL,
+    };
+    lw_set_llvm_options(options);
+}
 
 static void check_pipeline(LLVMErrorRef error, const char *pipeline) {
     if (error)
@@ -52,6 +73,8 @@ static void verify(lw_unit *unit, const lw_pass *pass) {
 
 void lw_run_passes(lw_unit *unit, const lw_pass *passes, size_t count) {
     for (const lw_pass *pass = passes; pass < passes + count; pass++) {
+        if (pass->is_refinement && unit->is_quick)
+            continue;
         if (pass->run)
             pass->run(unit);
         else
@@ -67,6 +90,13 @@ void lw_run_passes(lw_unit *unit, const lw_pass *passes, size_t count) {
 lw_list lw_calls_of(const lw_unit *unit, const char *name) {
     LLVMValueRef function = LLVMGetNamedFunction(unit->module, name);
     return function ? lw_users(function) : (lw_list){0};
+}
+
+bool lw_uses_primitive(const lw_unit *unit, const char *prefix) {
+    lw_each_function (function, unit->module)
+        if (lw_starts_with(lw_name(function), prefix) && LLVMGetFirstUse(function))
+            return true;
+    return false;
 }
 
 void lw_remark_on(lw_unit *unit, LLVMValueRef instruction, const char *kind, const char *reason) {

@@ -16,7 +16,7 @@ typedef enum { LW_PRIVATE, LW_GLOBAL, LW_CONSTANT, LW_LOCAL, LW_GENERIC } lw_add
 typedef struct {
     const char *file; /* NULL, with line 0, for the kernel as a whole */
     unsigned line;
-    const char *kind; /* "gather", "scatter", "serial" or "scalar" */
+    const char *kind; /* "gather", "scatter", "serial", "scalar", "call" or "loop" */
     const char *reason;
 } lw_remark;
 
@@ -28,6 +28,7 @@ typedef struct {
     bool allows_quick; /* the code may be quick code (abi/request.h) */
     bool wants_quick;  /* and should be, however soon the best could be made */
     bool debug;        /* -g: source variables must stay visible */
+    unsigned budget_percent;
     bool flushes_denormals, divides_exactly;
     const char *options;     /* of the build */
     bool verify;             /* check the IR after each pass */
@@ -38,16 +39,19 @@ typedef struct {
 
     /* What to make machine code for. */
     LLVMValueRef kernel; /* NULL once it has been wrapped */
+    LLVMValueRef root;   /* the function that it was wrapped in */
     const lw_kernel_info *info;
     unsigned sub_group_size, largest_group;
-    void *target; /* the state that one target's passes hand on to each other */
+    unsigned unroll_threshold, pragma_unroll_threshold; /* LLVM's options of those names */
+    void *target;                                       /* the state that one target's passes hand on to each other */
 
     /* What came of it. */
     unsigned width;             /* the most work-items that run in step */
     uint64_t own_local_size;    /* the local memory that a launch must add for the code itself */
     bool is_quick;              /* better code exists */
     unsigned best_milliseconds; /* an estimate of how long that takes to make */
-    lw_list remarks;            /* of lw_remark */
+    lw_budget budget;
+    lw_list remarks; /* of lw_remark */
 } lw_unit;
 
 static inline bool lw_observes_group(const lw_unit *unit) {
@@ -59,10 +63,13 @@ typedef struct {
     const char *name;
     void (*run)(lw_unit *unit);
     const char *llvm;
+    bool is_refinement; /* quick code goes without */
 } lw_pass;
 
-/* An option of LLVM's, without which converting a 128-bit integer to or from a real calls a library. */
-#define LW_INLINE_WIDE_CONVERSIONS "-expand-fp-convert-bits=64"
+/* Sets the options that every target needs. */
+void lw_configure_llvm(lw_unit *unit, unsigned unroll_threshold, unsigned pragma_unroll_threshold);
+/* As on a command line. The list ends with NULL. */
+void lw_set_llvm_options(const char *const *own);
 
 void lw_run_passes(lw_unit *unit, const lw_pass *passes, size_t count);
 void lw_run_llvm(lw_unit *unit, const char *pipeline);
@@ -70,4 +77,6 @@ void lw_run_llvm_on(lw_unit *unit, LLVMValueRef function, const char *pipeline);
 
 /* The calls of a primitive, anywhere in the module. */
 lw_list lw_calls_of(const lw_unit *unit, const char *name);
+/* Whether anything calls one whose name starts so. */
+bool lw_uses_primitive(const lw_unit *unit, const char *prefix);
 void lw_remark_on(lw_unit *unit, LLVMValueRef instruction, const char *kind, const char *reason);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/analysis/divergence.h"
-#include "compiler/ir/unit.h"
+#include "compiler/passes/call_graph.h"
 
 void lw_guard_divisors(lw_unit *unit); /* division.c */
 void lw_mark_unrolling(lw_unit *unit);
@@ -13,9 +13,20 @@ void lw_hold_votes_in_regions(lw_unit *unit);
 /* For the analysed function, which must be canonical, and stays so. Returns whether it has changed. */
 bool lw_take_turns(lw_unit *unit, const lw_divergence *analysis);
 
-/* inlining.c. The first is for every function but the library's rare routines. */
-void lw_force_inlining(LLVMValueRef function);
+/* `known` are the launch's images and samplers, by their index among the kernel's arguments, of which the root's
+ * parameter `first_argument` is the first. */
+void lw_specialize_images(lw_unit *unit, unsigned first_argument, const lw_known_argument *known, unsigned count);
+
+/* inlining.c. The first is for each function below the root. The choice itself needs an open budget. */
+void lw_ready_for_inlining(const lw_unit *unit, LLVMValueRef function);
+double lw_largest_inlined(const lw_unit *unit, const lw_call_graph *graph);
+void lw_choose_inlined(lw_unit *unit, const lw_call_graph *graph);
+void lw_inline_everything(lw_unit *unit);
 void lw_empty_inlined_functions(lw_unit *unit);
+
+/* signatures.c: each kept function gets the root's first `input_count` parameters ahead of its own. With `is_plain`,
+ * it returns nothing and takes only scalars. */
+void lw_pass_inputs(lw_unit *unit, unsigned input_count, bool is_plain);
 
 /* control_flow.c */
 /* Brings a function into the form that lw_linearize and the vectorizer need. */

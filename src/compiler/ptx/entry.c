@@ -1,9 +1,9 @@
-/* Makes the PTX entry, which takes the launch and the arguments and calls the kernel, to be inlined with all else. */
+/* Makes the PTX entry, which takes the launch and the arguments and calls the kernel, which is always inlined. */
 #include "compiler/analysis/address.h"
+#include "compiler/analysis/calls.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/ptx/passes.h"
 
-#include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,7 +67,7 @@ static void limit_resources(const lw_unit *unit, LLVMValueRef entry) {
 
 static LLVMValueRef argument_for(const lw_unit *unit, LLVMBuilderRef builder, unsigned index) {
     const lw_cuda_variant *variant = &lw_ptx(unit)->variant;
-    LLVMValueRef entry = lw_ptx(unit)->entry;
+    LLVMValueRef entry = unit->root;
     LLVMValueRef given = LLVMGetParam(entry, FIRST_ARGUMENT + index);
     if (lw_points_to(LLVMGetParam(unit->kernel, index), LW_LOCAL)) {
         LLVMValueRef offset = LLVMBuildAnd(builder, given, lw_int64(INT32_MAX & -LW_CUDA_LOCAL_ALIGNMENT), "");
@@ -111,11 +111,11 @@ static bool synchronizes(LLVMValueRef function) {
     return false;
 }
 
-static void mark_for_inlining(LLVMValueRef function, bool drops_noalias) {
+static void ready_for_inlining(const lw_unit *unit, LLVMValueRef function, bool drops_noalias) {
     for (unsigned i = 0; drops_noalias && i < LLVMCountParams(function); i++)
         lw_remove_attribute(function, i + 1, "noalias");
     LLVMSetLinkage(function, LLVMInternalLinkage);
-    lw_force_inlining(function);
+    lw_ready_for_inlining(unit, function);
 }
 
 /* `noalias` would let LLVM move accesses across barriers and fences, so a kernel that has any goes without for now. */
@@ -127,18 +127,19 @@ static void promise_no_overlap(const lw_unit *unit, bool is_synchronized) {
         bool is_alone = all_are_distinct || lw_find_attribute(unit->kernel, i + 1, "noalias");
         if (!is_buffer || !is_alone)
             continue;
-        lw_push(&ptx->lone_buffers, LLVMGetParam(ptx->entry, FIRST_ARGUMENT + i));
+        lw_push(&ptx->lone_buffers, LLVMGetParam(unit->root, FIRST_ARGUMENT + i));
         if (!is_synchronized)
-            lw_add_attribute(ptx->entry, FIRST_ARGUMENT + i + 1, "noalias");
+            lw_add_attribute(unit->root, FIRST_ARGUMENT + i + 1, "noalias");
     }
 }
 
 static bool is_watched(LLVMValueRef entry, LLVMValueRef buffer) {
-    lw_each_in_function (load, entry) {
+    lw_list instructions = lw_instructions_below(entry);
+    lw_each (LLVMValueRef, load, &instructions) {
         if (!watches_memory(load))
             continue;
         LLVMValueRef object = lw_object_of(LLVMGetOperand(load, 0));
-        if (!object || object == buffer)
+        if (!object || object == buffer || lw_function_of(load) != entry)
             return true;
     }
     return false;
@@ -146,7 +147,7 @@ static bool is_watched(LLVMValueRef entry, LLVMValueRef buffer) {
 
 /* What nothing writes can be read through the texture cache. */
 void lw_promise_read_only(lw_unit *unit) {
-    LLVMValueRef entry = lw_ptx(unit)->entry;
+    LLVMValueRef entry = unit->root;
     for (unsigned i = 0; i < LLVMCountParams(entry); i++) {
         LLVMValueRef buffer = LLVMGetParam(entry, i);
         bool is_alone = lw_contains(&lw_ptx(unit)->lone_buffers, buffer);
@@ -157,19 +158,23 @@ void lw_promise_read_only(lw_unit *unit) {
 }
 
 /* Any name of the program's may be one that the assembler reserves. LLVM numbers what has none. */
-static void forget_names(LLVMModuleRef module) {
-    lw_each_function (function, module)
-        if (!LLVMIsDeclaration(function))
+void lw_forget_names(lw_unit *unit) {
+    lw_each_function (function, unit->module)
+        if (!LLVMIsDeclaration(function) && function != unit->root)
             LLVMSetValueName2(function, "", 0);
-    lw_each_global (global, module)
+    lw_each_global (global, unit->module)
         if (!LLVMIsDeclaration(global))
             LLVMSetValueName2(global, "", 0);
 }
 
 void lw_add_ptx_entry(lw_unit *unit) {
     lw_cuda_name name = lw_cuda_entry_name(lw_name(unit->kernel));
-    forget_names(unit->module);
-    LLVMValueRef entry = lw_ptx(unit)->entry = declare_entry(unit, name.text);
+    /* A function of the program's may have the entry's name. */
+    LLVMValueRef namesake = LLVMGetNamedFunction(unit->module, name.text);
+    namesake = namesake ? namesake : LLVMGetNamedGlobal(unit->module, name.text);
+    if (namesake)
+        LLVMSetValueName2(namesake, "", 0);
+    LLVMValueRef entry = unit->root = declare_entry(unit, name.text);
     limit_resources(unit, entry);
 
     unsigned count = LLVMCountParams(unit->kernel);
@@ -186,7 +191,6 @@ void lw_add_ptx_entry(lw_unit *unit) {
     promise_no_overlap(unit, is_synchronized);
     lw_each_function (function, unit->module)
         if (function != entry && !LLVMIsDeclaration(function))
-            mark_for_inlining(function, is_synchronized);
-    LLVMStripModuleDebugInfo(unit->module);
+            ready_for_inlining(unit, function, is_synchronized);
     unit->kernel = NULL;
 }

@@ -1,6 +1,7 @@
 /* Keeps from LLVM 22's code generator, and from NVIDIA's assembler (CUDA 13.0), what each is known to get wrong.
  * Simplifying the code afterwards would undo this. tests/compiler/gpu_faults.cl has a kernel of each kind. */
 #include "compiler/analysis/address.h"
+#include "compiler/analysis/calls.h"
 #include "compiler/analysis/cfg.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/ptx/passes.h"
@@ -154,10 +155,10 @@ static void add_zero_first(LLVMValueRef comparison) {
     }
 }
 
-void lw_avoid_ptx_faults(lw_unit *unit) {
+static void avoid_faults_in(lw_unit *unit, LLVMValueRef function) {
     lw_map sizes_by_object = {0};
-    make_reducible(unit, lw_ptx(unit)->entry);
-    lw_each_in_function (instruction, lw_ptx(unit)->entry) {
+    make_reducible(unit, function);
+    lw_each_in_function (instruction, function) {
         LLVMOpcode opcode = lw_opcode(instruction);
         if (opcode == LLVMPHI) {
             define_on_all_paths(instruction);
@@ -172,4 +173,10 @@ void lw_avoid_ptx_faults(lw_unit *unit) {
             add_zero_first(instruction);
         }
     }
+}
+
+void lw_avoid_ptx_faults(lw_unit *unit) {
+    lw_list functions = lw_call_tree(unit->root);
+    lw_each (LLVMValueRef, function, &functions)
+        avoid_faults_in(unit, function);
 }

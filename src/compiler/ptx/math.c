@@ -1,5 +1,6 @@
 /* Functions for which the GPU has an instruction within OpenCL's bounds. They are taken before the built-in library is
  * linked, whose own code counts on exact division and square roots, and computes halves as floats. */
+#include "compiler/analysis/calls.h"
 #include "compiler/builtins/signature.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/ptx/passes.h"
@@ -201,7 +202,8 @@ static LLVMValueRef full_range_quotient(const operands *o) {
 /* Clang marks the divisions that may be 2.5 ULP off. They change last, once LLVM has folded what it can. */
 void lw_relax_divisions(lw_unit *unit) {
     static const replacement full_range = {.build = full_range_quotient};
-    lw_each_in_function (division, lw_ptx(unit)->entry) {
+    lw_list instructions = lw_instructions_below(unit->root);
+    lw_each (LLVMValueRef, division, &instructions) {
         if (lw_opcode(division) != LLVMFDiv || !is_single(division))
             continue;
         bool is_already_rough = LLVMGetFastMathFlags(division) & LLVMFastMathApproxFunc;

@@ -60,7 +60,7 @@ static bool find_tile(const lw_unit *unit, lw_lanes *lanes) {
 }
 
 static lw_divergence *analyze_sub_group(const lw_unit *unit) {
-    LLVMValueRef entry = lw_ptx(unit)->entry;
+    LLVMValueRef entry = unit->root;
     lw_lanes lanes = {0};
     bool is_tile = find_tile(unit, &lanes);
     if (!is_tile)
@@ -158,7 +158,7 @@ static LLVMValueRef require_members(finder *f, const lw_node *node) {
         state->members = require_members(f, giver);
         return state->members;
     }
-    state->members = lw_variable(lw_ptx(f->unit)->entry, lw_int_type(32));
+    state->members = lw_variable(f->unit->root, lw_int_type(32));
     if (state->origin != WHOLE)
         require_members(f, source_of(node));
     if (state->origin == FROM_ROUNDS)
@@ -229,7 +229,7 @@ static void divert_jumps(const finder *f, const lw_node *node) {
         node_state *host = next_gathering(f, node->index, node->index + 1, to);
         if (!host)
             continue;
-        LLVMBasicBlockRef detour = lw_new_block(lw_ptx(f->unit)->entry, "");
+        LLVMBasicBlockRef detour = lw_new_block(f->unit->root, "");
         LLVMBuilderRef builder = lw_builder_at_end(detour);
         LLVMBuildStore(builder, lw_int32(to->index), f->target);
         LLVMBuildBr(builder, attend(host, to));
@@ -282,16 +282,16 @@ static bool open_gatherings(finder *f) {
             continue;
         /* With all values in variables, jumps can be diverted freely. */
         if (!has_any)
-            lw_run_llvm_on(f->unit, lw_ptx(f->unit)->entry, "reg2mem");
-        f->nodes[node->index].gathering = lw_new_block(lw_ptx(f->unit)->entry, "gathering");
+            lw_run_llvm_on(f->unit, f->unit->root, "reg2mem");
+        f->nodes[node->index].gathering = lw_new_block(f->unit->root, "gathering");
         has_any = true;
     }
     return has_any;
 }
 
 static const lw_divergence *prepare(lw_unit *unit) {
-    lw_run_llvm_on(unit, lw_ptx(unit)->entry, "lower-switch,unreachableblockelim");
-    lw_canonicalize_branches(unit, lw_ptx(unit)->entry);
+    lw_run_llvm_on(unit, unit->root, "lower-switch,unreachableblockelim");
+    lw_canonicalize_branches(unit, unit->root);
     const lw_divergence *analysis = analyze_sub_group(unit);
     lw_ptx(unit)->has_waits = analysis->first_wait != NULL;
     return lw_take_turns(unit, analysis) ? analyze_sub_group(unit) : analysis;
@@ -299,7 +299,7 @@ static const lw_divergence *prepare(lw_unit *unit) {
 
 lw_list lw_find_members(lw_unit *unit) {
     finder f = {.unit = unit, .analysis = prepare(unit)};
-    f.target = lw_variable(lw_ptx(unit)->entry, lw_int_type(32));
+    f.target = lw_variable(unit->root, lw_int_type(32));
     const lw_cfg *cfg = f.analysis->cfg;
     f.nodes = lw_new(node_state, cfg->count);
     find_done_nodes(&f);

@@ -78,7 +78,7 @@ static void align_at_run_time(LLVMValueRef entry, LLVMValueRef variable) {
 void lw_align_local_variables(lw_unit *unit) {
     lw_each_global (global, unit->module)
         if (space_of(global) == LW_LOCAL && LLVMGetAlignment(global) > LW_CUDA_LOCAL_ALIGNMENT)
-            align_at_run_time(lw_ptx(unit)->entry, global);
+            align_at_run_time(unit->root, global);
 }
 
 static bool is_null_local_pointer(LLVMValueRef value) {
@@ -133,9 +133,13 @@ void lw_keep_null_pointers(lw_unit *unit) {
         if (down != named)
             LLVMReplaceAllUsesWith(down, named);
     }
-    fold_null_tests(lw_ptx(unit)->entry);
-    lw_ptx(unit)->has_null_local_pointers = mentions_null_local_pointer(lw_ptx(unit)->entry);
-    lw_each_in_function (cast, lw_ptx(unit)->entry)
+    lw_list functions = lw_call_tree(unit->root);
+    lw_each (LLVMValueRef, function, &functions) {
+        fold_null_tests(function);
+        lw_ptx(unit)->has_null_local_pointers |= mentions_null_local_pointer(function);
+    }
+    lw_list instructions = lw_instructions_below(unit->root);
+    lw_each (LLVMValueRef, cast, &instructions)
         if (lw_ptx(unit)->has_null_local_pointers && lw_opcode(cast) == LLVMAddrSpaceCast)
             guard_cast(cast);
 }

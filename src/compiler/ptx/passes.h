@@ -5,7 +5,6 @@
 
 typedef struct {
     lw_cuda_variant variant;
-    LLVMValueRef entry;
     lw_list lone_buffers;         /* the entry's parameters that reach bytes which no other does */
     bool has_null_local_pointers; /* no variable may then lie at address 0 */
     bool has_waits;               /* a work-item may spin until another stores */
@@ -24,6 +23,7 @@ void lw_narrow_fences(lw_unit *unit);           /* memory.c */
 void lw_renumber_address_spaces(lw_unit *unit); /* memory.c */
 void lw_fold_ptx_queries(lw_unit *unit);        /* queries.c */
 void lw_add_ptx_entry(lw_unit *unit);           /* entry.c */
+void lw_forget_names(lw_unit *unit);            /* entry.c */
 void lw_align_local_variables(lw_unit *unit);   /* memory.c */
 void lw_answer_ptx_queries(lw_unit *unit);      /* queries.c */
 void lw_lower_warp_primitives(lw_unit *unit);   /* warps.c */

@@ -1,13 +1,14 @@
 /* The pipeline for NVIDIA's GPUs. The hardware runs the work-items, so after the entry is made LLVM does the rest. */
 #include "compiler/ptx/pipeline.h"
 
+#include "compiler/analysis/instructions.h"
 #include "compiler/builtins/link.h"
 #include "compiler/ir/reply.h"
 #include "compiler/ir/rewrite.h"
+#include "compiler/passes/budget.h"
 #include "compiler/ptx/passes.h"
 #include "compiler/ptx/text.h"
 
-#include <llvm-c/Support.h>
 #include <string.h>
 
 #define TRIPLE "nvptx64-nvidia-cuda"
@@ -50,56 +51,77 @@ static void retarget(lw_unit *unit) {
     }
 }
 
+/* A warp's members are worked out within one function, which must show all that they may wait for. */
+static bool needs_root(const lw_unit *unit, LLVMValueRef instruction) {
+    bool may_wait = lw_role_of(instruction) == LW_BARRIER || lw_may_poll(instruction);
+    return lw_involves_sub_group(instruction) || (may_wait && lw_uses_primitive(unit, "__lw_sub_group_"));
+}
+
+/* There is no quick code, so the first launch waits for all of this budget. */
+static void plan_growth(lw_unit *unit) {
+    enum { LEAST_BUDGET = 30000, BUDGET_PER_INSTRUCTION = 2 };
+    lw_run_llvm(unit, "function(sroa,early-cse,simplifycfg)");
+    lw_specialize_images(unit, 1, lw_ptx(unit)->variant.known, lw_ptx(unit)->variant.known_count);
+    lw_call_graph graph = lw_build_call_graph(unit, needs_root);
+    if (unit->effort == LW_EFFORT_FULL)
+        lw_open_budget(unit, graph.source_size, LEAST_BUDGET, BUDGET_PER_INSTRUCTION);
+    else
+        lw_open_budget(unit, graph.source_size, 0, 0);
+    lw_choose_inlined(unit, &graph);
+}
+
+static void pass_launch(lw_unit *unit) {
+    lw_pass_inputs(unit, 1, false);
+}
+
 static const lw_pass preparation[] = {
-    {"use-gpu-math", lw_use_ptx_math, NULL},
-    {"use-warp-reductions", lw_use_warp_reductions, NULL},
-    {"narrow-fences", lw_narrow_fences, NULL},
-    {"link-builtins", lw_link_builtins, NULL},
-    {"renumber-spaces", lw_renumber_address_spaces, NULL},
-    {"retarget", retarget, NULL},
-    {"fold-constant-queries", lw_fold_ptx_queries, NULL},
-    {"guard-divisors", lw_guard_divisors, NULL},
-    {"hold-votes", lw_hold_votes, NULL},
-    {"add-entry", lw_add_ptx_entry, NULL},
-    {"inline", NULL, "cgscc(inline<only-mandatory>,function(sroa,early-cse,simplifycfg)),globaldce"},
-    {"empty-inlined", lw_empty_inlined_functions, NULL},
-    {"align-local-variables", lw_align_local_variables, NULL},
-    {"answer-queries", lw_answer_ptx_queries, NULL},
-    {"simplify", NULL, "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)"},
-    {"lower-warps", lw_lower_warp_primitives, NULL},
-    {"align-texels", lw_align_texels, NULL},
-    {"keep-null-pointers", lw_keep_null_pointers, NULL},
+    {"use-gpu-math", .run = lw_use_ptx_math},
+    {"use-warp-reductions", .run = lw_use_warp_reductions},
+    {"narrow-fences", .run = lw_narrow_fences},
+    {"link-builtins", .run = lw_link_builtins},
+    {"renumber-spaces", .run = lw_renumber_address_spaces},
+    {"retarget", .run = retarget},
+    {"fold-constant-queries", .run = lw_fold_ptx_queries},
+    {"guard-divisors", .run = lw_guard_divisors},
+    {"hold-votes", .run = lw_hold_votes},
+    {"add-entry", .run = lw_add_ptx_entry},
+    {"plan-growth", .run = plan_growth},
+    {"forget-names", .run = lw_forget_names},
+    {"inline", .llvm = "cgscc(inline<only-mandatory>,function(sroa,early-cse,simplifycfg)),globaldce"},
+    {"empty-inlined", .run = lw_empty_inlined_functions},
+    {"pass-inputs", .run = pass_launch},
+    {"align-local-variables", .run = lw_align_local_variables},
+    {"answer-queries", .run = lw_answer_ptx_queries},
+    {"simplify", .llvm = "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)"},
+    {"lower-warps", .run = lw_lower_warp_primitives},
+    {"align-texels", .run = lw_align_texels},
+    {"keep-null-pointers", .run = lw_keep_null_pointers},
 };
 
 static const lw_pass optimization[] = {
-    {"rotate", NULL, "function(infer-address-spaces,loop(loop-rotate))"},
-    {"mark-unrolling", lw_mark_unrolling, NULL},
-    {"optimize", NULL, "default<O3>"},
-    {"promise-read-only", lw_promise_read_only, NULL},
-    {"relax-divisions", lw_relax_divisions, NULL},
+    {"rotate", .llvm = "function(infer-address-spaces,loop(loop-rotate))"},
+    {"mark-unrolling", .run = lw_mark_unrolling},
+    {"optimize", .llvm = "default<O3>"},
+    {"promise-read-only", .run = lw_promise_read_only},
+    {"relax-divisions", .run = lw_relax_divisions},
 };
 
 static const lw_pass plain_optimization[] = {
-    {"optimize-plainly", NULL, "function(infer-address-spaces,sroa,gvn,loop-mssa(licm),adce,simplifycfg)"},
+    {"optimize-plainly", .llvm = "function(infer-address-spaces,sroa,gvn,loop-mssa(licm),adce,simplifycfg)"},
 };
 
 static const lw_pass completion[] = {
-    {"place-local-variables", lw_place_local_variables, NULL},
-    {"scope-atomics", lw_scope_atomics, NULL},
-    {"clean-up", NULL, "globaldce"},
-    {"avoid-faults", lw_avoid_ptx_faults, NULL},
-    {"await-earlier-grid", lw_await_earlier_grid, NULL},
+    {"place-local-variables", .run = lw_place_local_variables},
+    {"scope-atomics", .run = lw_scope_atomics},
+    {"clean-up", .llvm = "globaldce,strip"},
+    {"avoid-faults", .run = lw_avoid_ptx_faults},
+    {"await-earlier-grid", .run = lw_await_earlier_grid},
 };
 
 void lw_compile_for_ptx(lw_unit *unit, const lw_request *request) {
     /* A warp runs its instructions in order, so only unrolling lets one round's latency hide behind the next. */
-    const char *options[] = {"lanework-compile",
-                             "-unroll-threshold=1200",
-                             "-pragma-unroll-threshold=30000",
-                             "-unroll-partial-threshold=400",
-                             "-unroll-max-count=16",
-                             LW_INLINE_WIDE_CONVERSIONS};
-    LLVMParseCommandLineOptions(LW_COUNT(options), options, "");
+    lw_configure_llvm(unit, 1200, 30000);
+    lw_set_llvm_options((const char *[]){"-unroll-partial-threshold=400", "-unroll-max-count=16", NULL});
     unit->width = LW_CUDA_WARP_SIZE;
     unit->sub_group_size = lw_cuda_sub_group_size(unit->info->required_sub_group_size);
     unit->largest_group = LW_CUDA_MAX_GROUP_SIZE;

@@ -1,6 +1,5 @@
 /* Answers the primitives that ask about the machine, the range and the work-item, from PTX's special registers and
  * from the launch. A plain range is counted in 32 bits. */
-#include "compiler/analysis/address.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/passes/dimension_queries.h"
 #include "compiler/ptx/passes.h"
@@ -9,12 +8,11 @@
 
 typedef struct {
     const lw_cuda_variant *variant;
-    LLVMValueRef entry;
     LLVMBuilderRef builder;
 } site;
 
 static site site_of(const lw_unit *unit, LLVMValueRef call) {
-    return (site){&lw_ptx(unit)->variant, lw_ptx(unit)->entry, lw_builder_before(call)};
+    return (site){&lw_ptx(unit)->variant, lw_builder_before(call)};
 }
 
 static bool is_plain(const site *s) {
@@ -30,7 +28,7 @@ static LLVMValueRef special(const site *s, const char *name, unsigned d) {
 }
 
 static LLVMValueRef from_launch(const site *s, size_t field, unsigned d) {
-    LLVMValueRef launch = LLVMGetParam(s->entry, 0);
+    LLVMValueRef launch = LLVMGetParam(LLVMGetBasicBlockParent(LLVMGetInsertBlock(s->builder)), 0);
     LLVMValueRef address = lw_byte_offset(s->builder, launch, lw_int64(field + d * sizeof(uint64_t)));
     return LLVMBuildLoad2(s->builder, lw_int_type(64), address, "");
 }
@@ -99,10 +97,6 @@ static LLVMValueRef answer_in_dimension(const lw_unit *unit, LLVMValueRef call, 
 }
 
 static LLVMValueRef image_format(const site *s, LLVMValueRef image) {
-    const lw_cuda_variant *variant = s->variant;
-    for (const lw_known_argument *known = variant->known; known < variant->known + variant->known_count; known++)
-        if (lw_object_of(image) == LLVMGetParam(s->entry, 1 + known->index))
-            return lw_int32(known->value);
     return LLVMBuildLoad2(s->builder, lw_int_type(32), image, "");
 }
 

@@ -40,7 +40,8 @@ static bool gains_by_promise(LLVMValueRef entry) {
     lw_each_node (node, cfg) {
         lw_each_instruction (instruction, node->block) {
             bool loads = loads_constant(instruction), holds_back = holds_loads_back(instruction);
-            if ((loads && is_held_back) || (holds_back && node->index < loading_until))
+            /* A kept function may load constants, and the assembler may inline it. */
+            if (lw_is_real_call(instruction) || (loads && is_held_back) || (holds_back && node->index < loading_until))
                 return true;
             is_held_back |= holds_back;
             for (const lw_node *loop = node->loop; loads && loop; loop = loop->outer_loop)
@@ -81,7 +82,7 @@ static void gather_variables_before(LLVMValueRef start) {
 void lw_await_earlier_grid(lw_unit *unit) {
     if (lw_ptx(unit)->variant.sm < LW_CUDA_FIRST_EARLY_SM)
         return;
-    LLVMValueRef entry = lw_ptx(unit)->entry, start = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(entry));
+    LLVMValueRef entry = unit->root, start = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(entry));
     while (LLVMIsAAllocaInst(start))
         start = LLVMGetNextInstruction(start);
     if (!gains_by_promise(entry)) {

@@ -70,11 +70,11 @@ static LLVMValueRef lower_exchange(const lw_unit *unit, const lw_exchange *excha
 }
 
 void lw_lower_warp_primitives(lw_unit *unit) {
-    if (lw_exchanges_in_sub_groups(lw_ptx(unit)->entry)) {
+    if (lw_exchanges_in_sub_groups(unit->root)) {
         lw_list exchanges = lw_find_members(unit);
         lw_each (const lw_exchange *, exchange, &exchanges)
             lw_replace(exchange->call, lower_exchange(unit, exchange));
-        lw_run_llvm_on(unit, lw_ptx(unit)->entry, "mem2reg");
+        lw_run_llvm_on(unit, unit->root, "mem2reg");
     }
     lw_list barriers = lw_calls_of(unit, "__lw_barrier");
     lw_each (LLVMValueRef, barrier, &barriers)

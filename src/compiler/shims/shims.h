@@ -66,6 +66,15 @@ bool lw_take_declaration(LLVMValueRef instruction, lw_declaration *taken);
 
 /* Clears the flags `nnan` and `ninf` of a floating-point instruction. */
 void lw_allow_nan_and_infinity(LLVMValueRef instruction);
+/* Clears all its flags. */
+void lw_clear_fast_math(LLVMValueRef instruction);
+
+/* The copy joins the same module. */
+LLVMValueRef lw_clone_function(LLVMValueRef function);
+
+/* Hears of one loop. Either count is 0 where it is not known. */
+typedef void lw_rounds_listener(void *context, LLVMBasicBlockRef header, unsigned fixed_rounds, unsigned most_rounds);
+void lw_count_rounds(LLVMValueRef function, lw_rounds_listener *listener, void *context);
 
 /* Objects get a section .stack_sizes, with the size of each function's frame. */
 void lw_emit_stack_sizes(LLVMTargetMachineRef machine);

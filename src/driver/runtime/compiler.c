@@ -180,7 +180,7 @@ bool lw_compile_module(const lw_module *module, lw_request request, const lw_com
                        lw_outcome *outcome) {
     request.target = module->binary.target;
     request.allows_quick = terms->allows_quick;
-    request.verify = lw_setting_number(LW_SETTING_VERIFY_IR);
+    lw_apply_settings(&request);
     request.input_count = 1;
     request.inputs = &(lw_input){"the program's hash", {(const char *)&module->hash, sizeof module->hash}};
     return compile(&request, module, terms, outcome);

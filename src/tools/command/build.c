@@ -5,7 +5,6 @@
 #include "abi/features.h"
 #include "abi/spirv.h"
 #include "base/file.h"
-#include "base/settings.h"
 #include "base/text_file.h"
 #include "base/why.h"
 #include "tools/command/build_report.h"
@@ -37,7 +36,7 @@ static struct {
     const char *options, *kernel, *group_size, *isa, *emit, *print_after, *output;
     lw_option_list definitions, folders;
     long long width;
-    bool json, may_alias, costs;
+    bool json, may_alias, costs, quick;
 } given;
 
 typedef struct {
@@ -70,6 +69,8 @@ static int choose_variant(job *job) {
         return lw_cli_usage_error("--width is for the CPU; a GPU runs %d work-items in step", LW_CUDA_WARP_SIZE);
     if (given.costs && job->sm)
         return lw_cli_usage_error("--costs is for the CPU; a GPU has no tiles");
+    if (given.quick && job->sm)
+        return lw_cli_usage_error("--quick is for the CPU; a GPU always gets the best code");
     if (given.group_size && !(variant->work_dim = lw_parse_extent(given.group_size, largest_group(job), variant->size)))
         return lw_cli_usage_error("--group-size takes up to three numbers, as in 16x16, with a product up to %u",
                                   largest_group(job));
@@ -190,10 +191,11 @@ static bool compile_kernel(job *job, const lw_kernel_info *kernel) {
         .kernel = kernel->name,
         .variant = variant_for(job, kernel),
         .cuda_variant = for_gpu(job, variant_for(job, kernel)),
-        .verify = lw_setting_number(LW_SETTING_VERIFY_IR),
+        .allows_quick = given.quick ? LW_QUICK_ALWAYS : LW_QUICK_OFF,
         .prints_costs = given.costs,
         .print_after = given.print_after,
     };
+    lw_apply_settings(&request);
     lw_outcome outcome = {0};
     bool done = ask(&request, &outcome, &job->report.log);
     if (done) {
@@ -319,6 +321,7 @@ const lw_subcommand lw_build_subcommand = {
             {"isa", 0, "NAME", ", or a GPU as in sm_90 (default: this CPU's)", .help_start = lw_instruction_set_list,
              .string = &given.isa},
             {"may-alias", .help = "for a launch whose buffers may overlap", .flag = &given.may_alias},
+            {"quick", .help = "the quick code that a first launch may get, and not the best", .flag = &given.quick},
             {"emit", 0, "WHAT", "ir, asm, ptx or object of each kernel; portable-ir, spirv or binary of the program",
              .string = &given.emit},
             {"print-after", 0, "PASS", "print the IR after this pass, or after all", .string = &given.print_after},

@@ -3,6 +3,47 @@
 
 #include <inttypes.h>
 
+static const struct {
+    const char *key, *words;
+} budget_uses[LW_BUDGET_USE_COUNT] = {
+    [LW_FOR_INLINING] = {"inlining", "inlining"},
+    [LW_FOR_UNROLLING] = {"unrolling", "unrolling"},
+    [LW_FOR_TILES] = {"tiles", "tiles"},
+    [LW_FOR_SECOND_COPIES] = {"second_copies", "second copies"},
+    [LW_FOR_CALL_PATTERNS] = {"call_patterns", "call patterns"},
+};
+
+static void write_budget(lw_json *json, const lw_budget *budget) {
+    lw_json_begin_object(json, "budget");
+    lw_json_unsigned(json, "source_instructions", budget->source_size);
+    lw_json_unsigned(json, "limit", budget->limit);
+    lw_json_begin_object(json, "spent");
+    for (size_t use = 0; use < LW_BUDGET_USE_COUNT; use++)
+        lw_json_unsigned(json, budget_uses[use].key, budget->spent[use]);
+    lw_json_end_object(json);
+    lw_json_end_object(json);
+}
+
+/* Most kernels come nowhere near the limit, and get no line. */
+static void describe_budget(lw_text *text, const lw_budget *budget) {
+    enum { SMALLEST_SHARE = 10 };
+    uint64_t total = 0;
+    for (size_t use = 0; use < LW_BUDGET_USE_COUNT; use++)
+        total += budget->spent[use];
+    if (total <= budget->limit / SMALLEST_SHARE)
+        return;
+    lw_text_format(text, "  budget: %" PRIu64 " instructions grew by %" PRIu64 ", of %" PRIu64 " allowed",
+                   budget->source_size, total, budget->limit);
+    const char *separator = ": ";
+    for (size_t use = 0; use < LW_BUDGET_USE_COUNT; use++) {
+        if (!budget->spent[use])
+            continue;
+        lw_text_format(text, "%s%s %" PRIu64, separator, budget_uses[use].words, budget->spent[use]);
+        separator = ", ";
+    }
+    lw_text_add(text, "\n");
+}
+
 void lw_start_report(lw_build_report *report, const char *file, const char *target) {
     lw_json_begin_object(&report->json, NULL);
     lw_json_string(&report->json, "file", file);
@@ -16,6 +57,7 @@ static void write_kernel(lw_json *json, const lw_kernel_info *kernel, const lw_r
     lw_json_unsigned(json, "width", reply->width);
     lw_json_unsigned(json, "local_memory_bytes", kernel->local_size);
     lw_json_bool(json, "observes_group", kernel->flags & LW_KERNEL_OBSERVES_GROUP);
+    write_budget(json, &reply->budget);
     lw_json_begin_array(json, "remarks");
     for (const lw_reply_remark *remark = reply->remarks; remark < reply->remarks + reply->remark_count; remark++) {
         lw_json_begin_object(json, NULL);
@@ -34,6 +76,7 @@ static void describe_kernel(lw_text *text, const lw_kernel_info *kernel, const l
     if (kernel->local_size)
         lw_text_format(text, ", %" PRIu64 " bytes of local memory", kernel->local_size);
     lw_text_add(text, "\n");
+    describe_budget(text, &reply->budget);
     for (const lw_reply_remark *remark = reply->remarks; remark < reply->remarks + reply->remark_count; remark++) {
         lw_text_add(text, "  ");
         if (*remark->file)

@@ -15,7 +15,7 @@ def report(build, body, *options):
 
 
 BARRIER = "barrier(CLK_LOCAL_MEM_FENCE);"
-DEBUG, MODERN = "--options=-g", "--options=-cl-std=CL2.0"
+DEBUG, MODERN, RELAXED = "--options=-g", "--options=-cl-std=CL2.0", "--options=-cl-fast-relaxed-math"
 SHARING = f"local int a[64]; a[t] = n; {BARRIER} out[i] = a[1];"
 SUMMING = "for (int k = 0; k < n; k++) out[i] += in[k];"
 REVERSING = (
@@ -25,6 +25,9 @@ REVERSING = (
 CALLING = (
     "void copy(global float *, global const float *); copy(out + i, in + i); }"
     "void copy(global float *restrict to, global const float *restrict from) { *to = *from;"
+)
+KEEPING = (
+    "float f(float); out[i] = f(in[i]); } __attribute__((noinline)) float f(float x) { return x + get_global_id(1);"
 )
 COUNTING = "atomic_inc((global int *)out + index[i]);"
 LONG = "uint x = index[i];" + "".join(f"x = rotate(x, 5u) + (x ^ {k}u);" for k in range(700)) + "out[i] = x;"
@@ -42,6 +45,13 @@ PASSES = [
     ("guard-divisors", "out[i] = i / n;", r"umax", None),
     ("hold-votes", "for (;; n++) if (index[i] == n) { out[i] = sub_group_elect(); break; }", r"ballot\(i32 0\)", None),
     ("pin-variables", "out[i] = n;", r"call void @lw\.show", r"#dbg_declare\(ptr %", DEBUG),
+    ("tidy-functions", "out[i] = 1;", None, r"alloca"),
+    ("settle-math", "out[i] = in[i] * in[n] + 1;", r"call float @llvm\.fma\.", r"call .*llvm\.fmuladd"),
+    ("settle-math", "float x = in[i] * in[n]; out[i] = x + 1;", r"call float @llvm\.fma\.", r"reassoc", RELAXED),
+    ("settle-math", "out[i] = in[i] / 3;", r"fmul float", r"fdiv", RELAXED),
+    ("settle-math", "out[i] = fmax(in[i], in[n]);", r"fcmp ogt", r"call .*llvm\.maxnum"),
+    ("plan-growth", "void f(void); f(); } void f(void) {", r"alwaysinline[^\n]*\ndefine[^\n]*@f\(", None),
+    ("pass-inputs", KEEPING, r"void @f\(i64 ", r"float @f\("),
     ("wrap-kernel", "out[i] = 1;", r"@lw.work_item\(.*noalias", None),
     ("inline", "out[i] = popcount(n);", None, r"call .*popcount"),
     (
@@ -133,7 +143,7 @@ PASSES = [
 # These act only under `lanework check`, whose tests need them.
 CHECKING = {"excuse-offered-values", "add-checks"}
 # The first leaves its choice outside the IR, for test_costs.py. The second runs two passes that have rows.
-WITHOUT_IR_OF_THEIR_OWN = {"choose-lanes", "avoid-faults"}
+WITHOUT_IR_OF_THEIR_OWN = {"hurry", "choose-lanes", "avoid-faults"}
 
 # Kernels that differ in one point from one above, for which the pass must then do nothing.
 LEFT_ALONE = [

@@ -34,7 +34,7 @@ static LLVMValueRef ask(const lw_unit *unit, LLVMBuilderRef builder, const char 
 }
 
 static LLVMValueRef build_item(const lw_unit *unit) {
-    LLVMBuilderRef builder = lw_builder_before(LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(lw_cpu(unit)->function)));
+    LLVMBuilderRef builder = lw_builder_before(LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(unit->root)));
     LLVMValueRef item = lw_int64(0);
     for (unsigned d = 3; d-- > 0;) {
         LLVMValueRef extent = ask(unit, builder, lw_observes_group(unit) ? "__lw_local_size" : "__lw_global_size", d);
@@ -174,7 +174,7 @@ void lw_add_checks(lw_unit *unit) {
         return;
     note_fences(unit);
     lw_run_llvm(unit, "always-inline");
-    lw_checking checking = {.unit = unit, .function = lw_cpu(unit)->function, .item = build_item(unit)};
+    lw_checking checking = {.unit = unit, .function = unit->root, .item = build_item(unit)};
     lw_promote_variables(&checking);
     lw_narrow_vector_accesses(checking.function);
     instrument(&checking);

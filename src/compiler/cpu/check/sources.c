@@ -12,9 +12,10 @@ void lw_set_source(lw_checking *checking, LLVMValueRef pointer, lw_source source
     lw_put(&checking->sources, pointer, kept);
 }
 
-static lw_check_origin describe_parameter(const lw_cpu_state *cpu, LLVMValueRef parameter) {
+static lw_check_origin describe_parameter(const lw_unit *unit, LLVMValueRef parameter) {
+    const lw_cpu_state *cpu = lw_cpu(unit);
     for (unsigned i = 0; i < cpu->argument_count; i++)
-        if (LLVMGetParam(cpu->function, LW_INPUT_ARGUMENTS + i) == parameter && !cpu->copied_types[i])
+        if (LLVMGetParam(unit->root, LW_INPUT_ARGUMENTS + i) == parameter && !cpu->copied_types[i])
             return (lw_check_origin){.kind = LW_ORIGIN_ARGUMENT, .index = i};
     return (lw_check_origin){.kind = LW_ORIGIN_TRUSTED};
 }
@@ -41,7 +42,7 @@ static lw_check_origin describe_global(const lw_unit *unit, LLVMValueRef global)
 static lw_source source_of_root(lw_checking *checking, LLVMValueRef root) {
     lw_check_origin origin = {.kind = LW_ORIGIN_UNKNOWN};
     if (LLVMIsAArgument(root))
-        origin = describe_parameter(lw_cpu(checking->unit), root);
+        origin = describe_parameter(checking->unit, root);
     else if (LLVMIsAGlobalVariable(root))
         origin = describe_global(checking->unit, root);
     LLVMValueRef place = LLVMGetNextInstruction(lw_opcode(root) ? root : checking->item);

@@ -5,23 +5,20 @@
 
 /* How many neighbours the kernel relies on to run together. */
 static unsigned items_in_step(const lw_unit *unit) {
-    unsigned talking = lw_items_talking(unit, lw_cpu(unit)->function);
-    bool has_lanes = talking || lw_exchanges_in_sub_groups(lw_cpu(unit)->function);
+    unsigned talking = lw_items_talking(unit, unit->root);
+    bool has_lanes = talking || lw_exchanges_in_sub_groups(unit->root);
     return has_lanes ? LW_MAX(talking, unit->sub_group_size) : 1;
 }
 
 static lw_traversal choose_traversal(const lw_unit *unit) {
     const uint32_t *size = lw_cpu(unit)->variant.size;
-    bool shares_memory = lw_cpu(unit)->local_variables.count > 0;
-    for (unsigned i = 0; i < lw_cpu(unit)->argument_count; i++)
-        shares_memory |= lw_points_to(LLVMGetParam(lw_cpu(unit)->function, LW_INPUT_ARGUMENTS + i), LW_LOCAL);
     unsigned in_step = items_in_step(unit);
     bool has_rows = size[0] ? size[1] * size[2] > 1 : lw_cpu(unit)->variant.work_dim > 1;
     uint32_t total = size[0] * size[1] * size[2];
     if (!lw_observes_group(unit))
         return LW_ITEMS;
     bool is_power_of_two = total && !(total & (total - 1));
-    bool items_cooperate = shares_memory || in_step != 1 || lw_cpu(unit)->has_barriers;
+    bool items_cooperate = lw_shares_local_memory(unit) || in_step != 1 || lw_cpu(unit)->has_barriers;
     if (is_power_of_two && !items_cooperate)
         return LW_MERGED_GROUPS;
     /* What runs in step goes on from one row into the next, and frames for rows of any length take too much room. */
@@ -52,15 +49,20 @@ static void promise_below(LLVMValueRef function, unsigned position, uint64_t bou
     LLVMAddAttributeAtIndex(function, position + 1, range);
 }
 
-void lw_choose_traversal(lw_unit *unit) {
-    lw_cpu_state *cpu = lw_cpu(unit);
-    LLVMValueRef function = cpu->function;
-    cpu->traversal = choose_traversal(unit);
-    find_extents(unit);
+static void promise_bounds(const lw_unit *unit, LLVMValueRef function) {
+    const lw_cpu_state *cpu = lw_cpu(unit);
     for (unsigned d = 0; d < 3; d++) {
         uint64_t bound = lw_walks_groups(cpu) ? LW_CPU_MAX_GROUP_SIZE : lw_range_limit(unit);
         promise_below(function, LW_INPUT_ID + d, cpu->extent[d] ? cpu->extent[d] : bound);
         promise_below(function, LW_INPUT_GROUP + d, lw_range_limit(unit) / LW_MAX(lw_cpu(unit)->variant.size[d], 1));
         promise_below(function, LW_INPUT_LOCAL_SIZE + d, LW_CPU_MAX_GROUP_SIZE + 1);
     }
+}
+
+void lw_choose_traversal(lw_unit *unit) {
+    lw_cpu(unit)->traversal = choose_traversal(unit);
+    find_extents(unit);
+    lw_list functions = lw_call_tree(unit->root);
+    lw_each (LLVMValueRef, function, &functions)
+        promise_bounds(unit, function);
 }

@@ -161,7 +161,7 @@ static void place_in_frame(allocator *a, lw_crossing *crossing) {
 
 static void place_once(lw_cpu_state *cpu, const lw_cuts *cuts, lw_crossing *crossing) {
     LLVMTypeRef type = LLVMTypeOf(crossing->value);
-    uint64_t size = LW_MAX(lw_size_of(LLVMGetGlobalParent(cpu->function), type), 1);
+    uint64_t size = LW_MAX(lw_size_of(LLVMGetGlobalParent(lw_function_of(crossing->value)), type), 1);
     uint64_t alignment = size & -size, offset = LW_ROUND_UP(cpu->carried_size, alignment);
     crossing->carried = (lw_carried){type, offset, lw_shape_of(cuts->analysis, crossing->value)};
     cpu->carried_size = offset + size;
@@ -183,7 +183,8 @@ static bool has_other_names(const lw_cuts *cuts, LLVMValueRef parameter) {
             if (is_only_target)
                 continue;
             bool is_packed = opcode == LLVMInsertElement || opcode == LLVMInsertValue;
-            if (opcode == LLVMStore || opcode == LLVMPtrToInt || is_packed)
+            bool may_be_stored = lw_is_real_call(user);
+            if (opcode == LLVMStore || opcode == LLVMPtrToInt || is_packed || may_be_stored)
                 return true;
             bool is_derived = opcode != LLVMLoad && lw_is_kind(LLVMTypeOf(user), LLVMPointerTypeKind);
             if (is_derived && !lw_get(&seen, user)) {
@@ -195,10 +196,10 @@ static bool has_other_names(const lw_cuts *cuts, LLVMValueRef parameter) {
     return false;
 }
 
-void lw_withdraw_noalias(const lw_cpu_state *cpu, const lw_cuts *cuts) {
-    for (unsigned i = 0; i < LLVMCountParams(cpu->function); i++)
-        if (lw_find_attribute(cpu->function, i + 1, "noalias") && has_other_names(cuts, LLVMGetParam(cpu->function, i)))
-            lw_remove_attribute(cpu->function, i + 1, "noalias");
+void lw_withdraw_noalias(const lw_unit *unit, const lw_cuts *cuts) {
+    for (unsigned i = 0; i < LLVMCountParams(unit->root); i++)
+        if (lw_find_attribute(unit->root, i + 1, "noalias") && has_other_names(cuts, LLVMGetParam(unit->root, i)))
+            lw_remove_attribute(unit->root, i + 1, "noalias");
 }
 
 void lw_find_crossings(lw_cpu_state *cpu, lw_cuts *cuts) {

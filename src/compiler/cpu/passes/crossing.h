@@ -29,7 +29,7 @@ typedef struct {
 void lw_find_crossings(lw_cpu_state *cpu, lw_cuts *cuts);
 /* `noalias` holds for the whole function. A region cannot see where a pointer that it inherits came from, so the
  * parameters to which one may lead lose the attribute. */
-void lw_withdraw_noalias(const lw_cpu_state *cpu, const lw_cuts *cuts);
+void lw_withdraw_noalias(const lw_unit *unit, const lw_cuts *cuts);
 /* Whether the value is cheap to compute again from parameters and values that the whole group shares. */
 bool lw_can_recompute(const lw_divergence *analysis, LLVMValueRef value);
 /* The type in which a value is kept in a frame. */

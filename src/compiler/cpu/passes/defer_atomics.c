@@ -26,7 +26,7 @@ static bool may_signal(LLVMValueRef instruction) {
 
 void lw_find_deferrable_atomics(lw_unit *unit) {
     lw_list sums = {0}, others = {0};
-    lw_each_in_function (instruction, lw_cpu(unit)->function) {
+    lw_each_in_function (instruction, unit->root) {
         LLVMValueRef address = lw_address_of(instruction), object = address ? lw_object_of(address) : NULL;
         if (lw_points_to(address, LW_LOCAL))
             continue;

@@ -13,10 +13,11 @@ static void forget_alignment_of_copy(LLVMValueRef call) {
 }
 
 void lw_describe_buffers(lw_unit *unit) {
-    LLVMValueRef function = lw_cpu(unit)->function;
+    LLVMValueRef function = unit->root;
     lw_map read = {0};
     bool may_read_anything = false;
-    lw_each_in_function (instruction, function) {
+    lw_list instructions = lw_instructions_below(unit->root);
+    lw_each (LLVMValueRef, instruction, &instructions) {
         LLVMValueRef address = lw_address_of(instruction), object = address ? lw_object_of(address) : NULL;
         lw_role role = lw_role_of(instruction);
         /* Atomics and fences may publish a store, which must then take the ordinary way. */

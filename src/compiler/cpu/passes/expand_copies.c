@@ -57,7 +57,8 @@ static void expand(LLVMValueRef call, uint64_t length) {
 
 void lw_expand_copies(lw_unit *unit) {
     lw_list calls = {0};
-    lw_each_in_function (instruction, lw_cpu(unit)->function) {
+    lw_list instructions = lw_instructions_below(unit->root);
+    lw_each (LLVMValueRef, instruction, &instructions) {
         bool is_kept = lw_cpu(unit)->keeps_vectors && lw_calls(instruction, "llvm.prefetch");
         if (lw_role_of(instruction) == LW_HINT && !is_kept)
             LLVMInstructionEraseFromParent(instruction);

@@ -9,6 +9,7 @@
 typedef struct {
     const lw_cpu_state *cpu;
     const lw_cuts *cuts;
+    LLVMValueRef whole;
     lw_region *region;
     uint64_t state_offset;
     LLVMBuilderRef builder;
@@ -70,7 +71,7 @@ static LLVMValueRef carried_address(const extractor *x, uint64_t offset) {
 }
 
 static LLVMValueRef frame_address(const extractor *x, uint64_t offset, LLVMTypeRef type) {
-    return lw_frame_address(x->builder, x->cpu, offset, lw_size_of(LLVMGetGlobalParent(x->cpu->function), type));
+    return lw_frame_address(x->builder, x->cpu, offset, lw_size_of(LLVMGetGlobalParent(x->whole), type));
 }
 
 static void set_state(const extractor *x, int region) {
@@ -79,7 +80,7 @@ static void set_state(const extractor *x, int region) {
 }
 
 static void restore(extractor *x) {
-    unsigned position = LLVMCountParams(x->cpu->function);
+    unsigned position = LLVMCountParams(x->whole);
     lw_each (lw_crossing *, crossing, &x->cuts->kept) {
         if (!crossing->is_live[x->region->index])
             continue;
@@ -198,10 +199,9 @@ static void return_unless_due(const extractor *x) {
 }
 
 static void begin_function(extractor *x) {
-    LLVMValueRef whole = x->cpu->function;
     lw_region *region = x->region;
-    unsigned count = LLVMCountParams(whole);
-    LLVMTypeRef *types = lw_parameter_types(whole, x->cuts->kept.count);
+    unsigned count = LLVMCountParams(x->whole);
+    LLVMTypeRef *types = lw_parameter_types(x->whole, x->cuts->kept.count);
     lw_each (lw_crossing *, crossing, &x->cuts->kept) {
         if (crossing->keeping == LW_ONCE_PER_GROUP && crossing->is_live[region->index]) {
             types[count++] = crossing->carried.type;
@@ -209,10 +209,10 @@ static void begin_function(extractor *x) {
         }
     }
     LLVMTypeRef type = LLVMFunctionType(lw_void_type(), types, count, false);
-    region->function = lw_sibling_function(whole, lw_format("lw.region%u", region->index), type);
-    for (unsigned i = 0; i < LLVMCountParams(whole); i++) {
-        lw_copy_attributes(region->function, whole, i + 1);
-        lw_put(&x->values, LLVMGetParam(whole, i), LLVMGetParam(region->function, i));
+    region->function = lw_sibling_function(x->whole, lw_format("lw.region%u", region->index), type);
+    for (unsigned i = 0; i < LLVMCountParams(x->whole); i++) {
+        lw_copy_attributes(region->function, x->whole, i + 1);
+        lw_put(&x->values, LLVMGetParam(x->whole, i), LLVMGetParam(region->function, i));
     }
     x->builder = lw_builder_at_end(lw_new_block(region->function, ""));
     if (x->cpu->barriers_diverge && region->index > 0)
@@ -251,7 +251,8 @@ static void sink_loads(const extractor *x) {
 }
 
 void lw_extract_region(lw_unit *unit, const lw_cuts *cuts, lw_region *region, uint64_t state_offset) {
-    extractor x = {.cpu = lw_cpu(unit), .cuts = cuts, .region = region, .state_offset = state_offset};
+    extractor x = {
+        .cpu = lw_cpu(unit), .whole = unit->root, .cuts = cuts, .region = region, .state_offset = state_offset};
     LLVMBasicBlockRef start = cuts->blocks.items[region->index];
     begin_function(&x);
     restore(&x);

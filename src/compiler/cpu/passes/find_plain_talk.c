@@ -6,10 +6,12 @@
  *     y = a[t ^ 1];      =>     in_step();
  *                               y = a[t ^ 1];
  *
- * The marks work as those of keep_in_step.c do. A work-item that only reads back its own cell needs none. */
+ * The marks work as those of keep_in_step.c do. A work-item that only reads back its own cell needs none.
+ * Nothing is known across a real call: a kept function may read any place, and so may its caller afterwards. */
 #include "compiler/analysis/address.h"
 #include "compiler/analysis/instructions.h"
 #include "compiler/builtins/link.h"
+#include "compiler/cpu/passes/families.h"
 #include "compiler/cpu/passes/passes.h"
 
 #include <string.h>
@@ -24,8 +26,11 @@ typedef struct {
 typedef uint64_t place_set;
 
 typedef struct {
-    lw_list objects;
-    bool has_whole_rows; /* work-items that run in step differ only in their first id */
+    lw_list objects;         /* in the root */
+    lw_map private_pointers; /* a set; a kept function's generic pointers could be local ones otherwise */
+    bool is_kept;            /* the function that is being walked */
+    lw_map readers;          /* the set of kept functions that may read local memory */
+    bool has_whole_rows;     /* work-items that run in step differ only in their first id */
     lw_list places_read;
     lw_map read_from_start; /* for each block, a place_set: what may be read from its start to the next barrier */
 } finder;
@@ -58,8 +63,12 @@ static bool is_own_cell(LLVMValueRef access) {
 static bool find_place(const finder *f, LLVMValueRef access, LLVMValueRef address, place *found) {
     if (!address || !(lw_points_to(address, LW_LOCAL) || lw_points_to(address, LW_GENERIC)))
         return false;
+    if (lw_get(&f->private_pointers, address))
+        return false;
     bool is_own = f->has_whole_rows && lw_address_of(access) && is_own_cell(access);
     *found = (place){lw_object_of(address), is_own ? address : NULL};
+    if (f->is_kept && found->object && LLVMIsAArgument(found->object))
+        found->object = NULL;
     return !found->object || lw_contains(&f->objects, found->object);
 }
 
@@ -87,8 +96,10 @@ static place_set bit_of(size_t index) {
 }
 
 static place_set read_by(finder *f, LLVMValueRef instruction) {
-    place read;
-    if (!find_place(f, instruction, source_of(instruction), &read))
+    place read = {0};
+    bool may_read_anywhere = lw_is_real_call(instruction) ? lw_get(&f->readers, lw_callee(instruction)) != NULL
+                                                          : f->is_kept && lw_opcode(instruction) == LLVMRet;
+    if (!may_read_anywhere && !find_place(f, instruction, source_of(instruction), &read))
         return 0;
     for (size_t i = 0; i < f->places_read.count; i++) {
         const place *known = f->places_read.items[i];
@@ -135,11 +146,12 @@ static place_set walk_backwards(finder *f, LLVMBasicBlockRef block, bool marks) 
     return read_ahead;
 }
 
-static lw_list find_objects(const lw_cpu_state *cpu) {
+static lw_list find_objects(const lw_unit *unit) {
+    const lw_cpu_state *cpu = lw_cpu(unit);
     lw_list objects = {0};
     for (unsigned i = 0; i < cpu->argument_count; i++)
-        if (lw_points_to(LLVMGetParam(cpu->function, LW_INPUT_ARGUMENTS + i), LW_LOCAL))
-            lw_push(&objects, LLVMGetParam(cpu->function, LW_INPUT_ARGUMENTS + i));
+        if (lw_points_to(LLVMGetParam(unit->root, LW_INPUT_ARGUMENTS + i), LW_LOCAL))
+            lw_push(&objects, LLVMGetParam(unit->root, LW_INPUT_ARGUMENTS + i));
     /* The library has all the barriers that it needs. */
     lw_each (LLVMValueRef, variable, &cpu->local_variables)
         if (strcmp(lw_name(variable), LW_GROUP_SLOTS) != 0)
@@ -156,26 +168,53 @@ static bool is_wanted(const lw_unit *unit) {
     return has_neighbours && !is_checked && !is_last_retry;
 }
 
-void lw_find_plain_talk(lw_unit *unit) {
-    LLVMValueRef function = lw_cpu(unit)->function;
-    uint32_t row = lw_cpu(unit)->variant.size[0];
-    finder f = {
-        .objects = find_objects(lw_cpu(unit)),
-        .has_whole_rows = lw_cpu(unit)->variant.work_dim == 1 || (row && row % LW_CPU_GROUP_SIZE_MULTIPLE == 0),
-    };
-    if (!is_wanted(unit) || !f.objects.count)
-        return;
+static void mark_talk(finder *f, LLVMValueRef function) {
     lw_each_block (block, function)
-        lw_put(&f.read_from_start, block, lw_new(place_set, 1));
+        lw_put(&f->read_from_start, block, lw_new(place_set, 1));
     for (bool has_grown = true; has_grown;) {
         has_grown = false;
         for (LLVMBasicBlockRef block = LLVMGetLastBasicBlock(function); block;
              block = LLVMGetPreviousBasicBlock(block)) {
-            place_set *known = lw_get(&f.read_from_start, block), found = walk_backwards(&f, block, false);
+            place_set *known = lw_get(&f->read_from_start, block), found = walk_backwards(f, block, false);
             has_grown |= found != *known;
             *known = found;
         }
     }
     lw_each_block (block, function)
-        walk_backwards(&f, block, true);
+        walk_backwards(f, block, true);
+}
+
+static bool reads_local_memory(finder *f, LLVMValueRef function) {
+    lw_each_in_function (instruction, function)
+        if (lw_opcode(instruction) != LLVMRet && read_by(f, instruction))
+            return true;
+    return false;
+}
+
+static lw_map find_private_pointers(const lw_unit *unit) {
+    lw_map found = {0};
+    lw_list families = lw_find_families(unit);
+    lw_each (const lw_private_family *, family, &families)
+        lw_each (LLVMValueRef, pointer, &family->pointers)
+            lw_put(&found, pointer, family->is_mixed ? NULL : pointer);
+    return found;
+}
+
+void lw_find_plain_talk(lw_unit *unit) {
+    uint32_t row = lw_cpu(unit)->variant.size[0];
+    bool has_whole_rows = lw_cpu(unit)->variant.work_dim == 1 || (row && row % LW_CPU_GROUP_SIZE_MULTIPLE == 0);
+    finder f = {.objects = find_objects(unit)};
+    if (!is_wanted(unit) || !f.objects.count)
+        return;
+    lw_list functions = lw_call_tree(unit->root);
+    if (functions.count > 1)
+        f.private_pointers = find_private_pointers(unit);
+    for (LLVMValueRef function; (function = lw_pop(&functions));) {
+        f.is_kept = function != unit->root;
+        f.has_whole_rows = has_whole_rows && !f.is_kept;
+        f.places_read = (lw_list){0};
+        mark_talk(&f, function);
+        if (f.is_kept && reads_local_memory(&f, function))
+            lw_put(&f.readers, function, function);
+    }
 }

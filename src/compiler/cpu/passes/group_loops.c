@@ -37,7 +37,7 @@ static LLVMValueRef local_pointer(const entry *e, LLVMValueRef offset) {
 }
 
 static LLVMValueRef read_argument(const entry *e, unsigned index) {
-    LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(e->cpu->function, LW_INPUT_ARGUMENTS + index));
+    LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(e->unit->root, LW_INPUT_ARGUMENTS + index));
     LLVMValueRef arguments = LLVMGetParam(e->function, LW_ENTRY_ARGUMENTS);
     LLVMValueRef address = lw_byte_offset(e->builder, arguments, lw_int64(e->unit->info->arguments[index].offset));
     if (e->cpu->copied_types[index])
@@ -52,7 +52,7 @@ static void gather_inputs(entry *e) {
     size_t most_own = 0;
     lw_each (lw_region *, region, &cpu->regions)
         most_own = LW_MAX(most_own, region->inputs.count);
-    e->input_count = LLVMCountParams(cpu->function);
+    e->input_count = LLVMCountParams(e->unit->root);
     e->inputs = lw_new(LLVMValueRef, e->input_count + most_own + 3);
     for (unsigned i = 0; i < LW_INPUT_LAUNCH; i++)
         e->inputs[i] = lw_int64(0);
@@ -276,7 +276,7 @@ void lw_add_group_loops(lw_unit *unit) {
     LLVMTypeRef pointer = lw_pointer_type(LW_PRIVATE);
     LLVMTypeRef type = LLVMFunctionType(lw_void_type(), LW_TYPES(pointer, pointer, pointer, pointer), false);
     entry e = {.unit = unit, .cpu = cpu};
-    e.function = lw_sibling_function(cpu->function, LW_CPU_ENTRY_SYMBOL, type);
+    e.function = lw_sibling_function(unit->root, LW_CPU_ENTRY_SYMBOL, type);
     LLVMSetLinkage(e.function, LLVMExternalLinkage);
     e.builder = lw_builder_at_end(lw_new_block(e.function, ""));
     gather_inputs(&e);
@@ -286,7 +286,7 @@ void lw_add_group_loops(lw_unit *unit) {
         lw_build_streaming_fence(e.builder);
     LLVMBuildRetVoid(e.builder);
     publish_layout(&e);
-    LLVMSetLinkage(cpu->function, LLVMInternalLinkage);
+    LLVMSetLinkage(unit->root, LLVMInternalLinkage);
     /* The time to compile one function grows faster than the number of its loops. */
     lw_each (lw_region *, region, &cpu->regions)
         if (cpu->regions.count > MOST_INLINED_REGIONS && region->full)

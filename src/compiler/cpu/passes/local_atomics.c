@@ -6,7 +6,8 @@
 #include "compiler/ir/update.h"
 
 void lw_find_local_atomics(lw_unit *unit) {
-    lw_each_in_function (instruction, lw_cpu(unit)->function) {
+    lw_list instructions = lw_instructions_below(unit->root);
+    lw_each (LLVMValueRef, instruction, &instructions) {
         LLVMValueRef address = lw_address_of(instruction);
         if (!address || lw_role_of(instruction) != LW_SERIAL)
             continue;

@@ -110,12 +110,10 @@ static LLVMValueRef narrow(const lw_map *known, LLVMValueRef value) {
     return own->narrow;
 }
 
-void lw_narrow_integers(lw_unit *unit) {
-    if (!unit->optimize || lw_cpu(unit)->variant.width == 1)
-        return;
+static void narrow_in(lw_unit *unit, LLVMValueRef function) {
     lw_map known = {0};
     lw_list worthwhile = {0};
-    lw_each_in_function (instruction, lw_cpu(unit)->function) {
+    lw_each_in_function (instruction, function) {
         bounds found = LLVMTypeOf(instruction) == lw_int_type(32) ? derive_bounds(&known, instruction) : UNKNOWN;
         if (!fits_signed(&found) && !fits_unsigned(&found))
             continue;
@@ -133,5 +131,13 @@ void lw_narrow_integers(lw_unit *unit) {
         lw_replace(wide, LLVMBuildIntCast2(lw_builder_before(wide), own->narrow, lw_int_type(32), is_signed, ""));
     }
     if (worthwhile.count)
-        lw_run_llvm_on(unit, lw_cpu(unit)->function, "adce");
+        lw_run_llvm_on(unit, function, "adce");
+}
+
+void lw_narrow_integers(lw_unit *unit) {
+    if (!unit->optimize || lw_cpu(unit)->variant.width == 1)
+        return;
+    lw_list functions = lw_call_tree(unit->root);
+    lw_each (LLVMValueRef, function, &functions)
+        narrow_in(unit, function);
 }

@@ -11,7 +11,11 @@ void lw_keep_in_step(lw_unit *unit);
 void lw_fold_constant_queries(lw_unit *unit); /* queries.c */
 void lw_pin_variables(lw_unit *unit);         /* debug_variables.c */
 void lw_wrap_kernel(lw_unit *unit);
-void lw_repeat_pins(lw_unit *unit); /* debug_variables.c */
+void lw_tidy_functions(lw_unit *unit); /* plan_growth.c */
+void lw_settle_math(lw_unit *unit);
+void lw_plan_growth(lw_unit *unit);
+void lw_pass_cpu_inputs(lw_unit *unit); /* plan_growth.c */
+void lw_repeat_pins(lw_unit *unit);     /* debug_variables.c */
 void lw_find_plain_talk(lw_unit *unit);
 void lw_choose_traversal(lw_unit *unit);
 void lw_answer_queries(lw_unit *unit); /* queries.c */
@@ -26,7 +30,7 @@ void lw_split_inductions(lw_unit *unit);
 void lw_unroll_rows(lw_unit *unit);
 void lw_split_at_barriers(lw_unit *unit);
 void lw_limit_regions(lw_unit *unit);
-/* Moves the work-item function's allocas into its frame. */
+/* Moves the allocas of the root and of the kept functions into the frame. */
 void lw_lay_out_private_arrays(lw_unit *unit);
 void lw_lay_out_tile_frames(lw_unit *unit); /* private_arrays.c */
 void lw_add_group_loops(lw_unit *unit);

@@ -1,6 +1,5 @@
 /* Answers the primitives that ask about the machine, the range and the work-item: with constants where the variant
- * has them, before inlining so that it can prune; and afterwards from the work-item function's parameters. */
-#include "compiler/analysis/address.h"
+ * has them, before inlining so that it can prune; and afterwards from the inputs of the function that asks. */
 #include "compiler/analysis/instructions.h"
 #include "compiler/cpu/passes/passes.h"
 #include "compiler/cpu/state/frames.h"
@@ -38,7 +37,7 @@ typedef struct {
 } site;
 
 static LLVMValueRef input(const site *s, unsigned position) {
-    return LLVMGetParam(lw_cpu(s->unit)->function, position);
+    return LLVMGetParam(LLVMGetBasicBlockParent(LLVMGetInsertBlock(s->builder)), position);
 }
 
 static LLVMValueRef from_launch(const site *s, size_t field, unsigned d, uint64_t least, uint64_t bound) {
@@ -118,19 +117,10 @@ static LLVMValueRef answer_in_dimension(const lw_unit *unit, LLVMValueRef call, 
     return answers[query](&(site){unit, lw_builder_before(call)}, d);
 }
 
-static LLVMValueRef image_format(const site *s, LLVMValueRef image) {
-    const lw_cpu_variant *variant = &lw_cpu(s->unit)->variant;
-    LLVMValueRef object = lw_object_of(image);
-    for (const lw_known_argument *known = variant->known; known < variant->known + variant->known_count; known++)
-        if (object == input(s, LW_INPUT_ARGUMENTS + known->index))
-            return lw_int32(known->value);
-    return LLVMBuildLoad2(s->builder, lw_int_type(32), image, "");
-}
-
 static void answer_other_queries(const lw_unit *unit) {
     lw_list calls = lw_calls_of(unit, "__lw_image_format");
     lw_each (LLVMValueRef, call, &calls)
-        lw_replace(call, image_format(&(site){unit, lw_builder_before(call)}, LLVMGetOperand(call, 0)));
+        lw_replace(call, LLVMBuildLoad2(lw_builder_before(call), lw_int_type(32), LLVMGetOperand(call, 0), ""));
     calls = lw_calls_of(unit, "__lw_printf_buffer");
     lw_each (LLVMValueRef, call, &calls) {
         site s = {unit, lw_builder_before(call)};
@@ -139,23 +129,23 @@ static void answer_other_queries(const lw_unit *unit) {
     }
 }
 
-static void pass_local_variables(const lw_cpu_state *cpu) {
+static void pass_local_variables(const lw_unit *unit) {
+    const lw_cpu_state *cpu = lw_cpu(unit);
     for (size_t i = 0; i < cpu->local_variables.count; i++) {
         LLVMValueRef global = cpu->local_variables.items[i];
-        LLVMValueRef parameter = LLVMGetParam(cpu->function, LW_INPUT_ARGUMENTS + cpu->argument_count + i);
+        LLVMValueRef parameter = LLVMGetParam(unit->root, LW_INPUT_ARGUMENTS + cpu->argument_count + i);
         lw_expand_constant_users(global);
-        LLVMBuilderRef entry = lw_builder_before(LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(cpu->function)));
-        lw_replace_uses_in(cpu->function, global, lw_align_within_slack(entry, global, parameter));
+        LLVMBuilderRef entry = lw_builder_before(LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(unit->root)));
+        lw_replace_uses_in(unit->root, global, lw_align_within_slack(entry, global, parameter));
     }
 }
 
 /* LLVM assumes that a call leaves a `noalias` parameter's memory alone unless it is handed the pointer. */
 static void show_memory_to(const lw_unit *unit, const char *barrier) {
-    const lw_cpu_state *cpu = lw_cpu(unit);
     lw_list calls = lw_calls_of(unit, barrier), pointers = {0};
-    for (unsigned i = LW_INPUT_ARGUMENTS; i < LLVMCountParams(cpu->function); i++)
-        if (lw_find_attribute(cpu->function, i + 1, "noalias"))
-            lw_push(&pointers, LLVMGetParam(cpu->function, i));
+    for (unsigned i = LW_INPUT_ARGUMENTS; i < LLVMCountParams(unit->root); i++)
+        if (lw_find_attribute(unit->root, i + 1, "noalias"))
+            lw_push(&pointers, LLVMGetParam(unit->root, i));
     lw_each (LLVMValueRef, call, &calls) {
         LLVMTypeRef variadic = LLVMFunctionType(lw_void_type(), NULL, 0, true);
         LLVMValueRef callee = lw_declare(unit->module, lw_format("%s.over", barrier), variadic);
@@ -167,10 +157,29 @@ static void show_memory_to(const lw_unit *unit, const char *barrier) {
     }
 }
 
+static bool orders_memory(LLVMValueRef instruction) {
+    bool is_atomic_or_volatile =
+        lw_address_of(instruction) && (LLVMIsAtomic(instruction) || LLVMGetVolatile(instruction));
+    return is_atomic_or_volatile || lw_role_of(instruction) == LW_ONCE;
+}
+
+/* For the same reason, an access could be moved past a real call that takes a lock or keeps work-items in step. */
+static void doubt_noalias_around_calls(const lw_unit *unit) {
+    lw_list functions = lw_call_tree(unit->root);
+    bool has_ordering_call = false;
+    for (size_t i = 1; i < functions.count; i++)
+        lw_each_in_function (instruction, functions.items[i])
+            has_ordering_call |= orders_memory(instruction);
+    lw_each (LLVMValueRef, function, &functions)
+        for (unsigned i = LW_INPUT_ARGUMENTS; has_ordering_call && i < LLVMCountParams(function); i++)
+            lw_remove_attribute(function, i + 1, "noalias");
+}
+
 void lw_answer_queries(lw_unit *unit) {
     lw_answer_dimension_queries(unit, lw_cpu(unit)->variant.work_dim, answer_in_dimension);
     answer_other_queries(unit);
-    pass_local_variables(lw_cpu(unit));
+    pass_local_variables(unit);
+    doubt_noalias_around_calls(unit);
     show_memory_to(unit, "__lw_barrier");
     show_memory_to(unit, "__lw_sub_group_barrier");
     show_memory_to(unit, LW_32_IN_STEP);

@@ -20,14 +20,17 @@ static bool only_rearranges(LLVMValueRef instruction) {
            opcode == LLVMBitCast;
 }
 
+typedef struct {
+    double as_written, in_lanes;
+} comparison;
+
 /* Compares the arithmetic as written with what the same would cost in lanes, where wide accesses need transposing. */
-static bool is_already_wide(lw_unit *unit) {
+static void compare_costs(lw_unit *unit, LLVMValueRef function, comparison *sums) {
     unsigned register_bits = 8 * lw_cpu(unit)->isa->vector_bytes;
     const lw_costs *costs = lw_cpu(unit)->isa->costs;
     double shorter_vector = register_bits > costs->full_rate_bits ? costs->shorter_vector : 1;
-    double as_written = 0, in_lanes = 0;
-    lw_canonicalize(unit, lw_cpu(unit)->function);
-    const lw_divergence *analysis = lw_analyze_group(unit);
+    lw_canonicalize(unit, function);
+    const lw_divergence *analysis = lw_analyze_group(unit, function);
     lw_each_node (node, analysis->cfg) {
         double frequency = 1U << 3 * LW_MIN(node->depth, 8);
         lw_each_instruction (instruction, node->block) {
@@ -39,29 +42,32 @@ static bool is_already_wide(lw_unit *unit) {
                 continue;
             double registers = (double)bits_in(unit, type) / register_bits;
             double least_cost = lw_is_kind(type, LLVMIntegerTypeKind) ? costs->scalar_integer : shorter_vector;
-            as_written += frequency * LW_MAX(registers, least_cost);
+            sums->as_written += frequency * LW_MAX(registers, least_cost);
             bool transposes = is_access && lw_is_vector(type);
             int steps = transposes ? 2 + __builtin_ctz(lw_element_count(type)) : 1;
             if (!only_rearranges(instruction))
-                in_lanes += frequency * registers * steps;
+                sums->in_lanes += frequency * registers * steps;
         }
     }
-    return as_written <= in_lanes * costs->keeping_vectors;
 }
 
 /* Built-in functions arrive element by element, so the vectors must first be put together again. */
-static bool keeps_vectors(lw_unit *unit) {
-    LLVMValueRef function = lw_cpu(unit)->function;
+static bool keeps_vectors(lw_unit *unit, const lw_list *functions) {
     unsigned half_register_bits = 8 * lw_cpu(unit)->isa->vector_bytes / 2;
     bool has_wide_type = false;
-    lw_each_in_function (instruction, function) {
+    lw_list instructions = lw_instructions_below(unit->root);
+    lw_each (LLVMValueRef, instruction, &instructions) {
         LLVMTypeRef type = LLVMTypeOf(instruction);
         has_wide_type |= lw_is_vector(type) && bits_in(unit, type) >= half_register_bits;
     }
     if (!has_wide_type || lw_cpu(unit)->variant.width || !unit->optimize || lw_relies_on_lanes(unit))
         return false;
-    lw_run_llvm_on(unit, function, "slp-vectorizer,instcombine<no-verify-fixpoint>");
-    return is_already_wide(unit);
+    comparison sums = {0};
+    lw_each (LLVMValueRef, function, functions) {
+        lw_run_llvm_on(unit, function, "slp-vectorizer,instcombine<no-verify-fixpoint>");
+        compare_costs(unit, function, &sums);
+    }
+    return sums.as_written <= sums.in_lanes * lw_cpu(unit)->isa->costs->keeping_vectors;
 }
 
 static void move_as_words(const lw_unit *unit, LLVMValueRef access) {
@@ -169,14 +175,7 @@ static void expand_freeze(LLVMValueRef freeze) {
     lw_replace(freeze, result);
 }
 
-void lw_scalarize(lw_unit *unit) {
-    LLVMValueRef function = lw_cpu(unit)->function;
-    /* A struct's fields may be vectors. */
-    lw_run_llvm_on(unit, function, "unreachableblockelim");
-    lw_unpack_aggregates(unit, function);
-    lw_cpu(unit)->keeps_vectors = keeps_vectors(unit);
-    if (lw_cpu(unit)->keeps_vectors)
-        return;
+static void scalarize(lw_unit *unit, LLVMValueRef function) {
     lw_each_in_function (instruction, function) {
         bool is_access = lw_role_of(instruction) == LW_LOAD || lw_role_of(instruction) == LW_STORE;
         if (is_access && LLVMGetVolatile(instruction) && lw_is_vector(lw_accessed_type(instruction)))
@@ -196,4 +195,17 @@ void lw_scalarize(lw_unit *unit) {
         else if (vectors == 1)
             expand_bitcast(unit, instruction);
     }
+}
+
+void lw_scalarize(lw_unit *unit) {
+    lw_list functions = lw_call_tree(unit->root);
+    /* A struct's fields may be vectors. */
+    lw_each (LLVMValueRef, function, &functions) {
+        lw_run_llvm_on(unit, function, "unreachableblockelim");
+        lw_unpack_aggregates(unit, function);
+    }
+    lw_cpu(unit)->keeps_vectors = keeps_vectors(unit, &functions);
+    lw_each (LLVMValueRef, function, &functions)
+        if (!lw_cpu(unit)->keeps_vectors)
+            scalarize(unit, function);
 }

@@ -63,7 +63,7 @@ static void cut_around_counting(const lw_divergence *analysis, LLVMValueRef barr
 
 /* The instructions at which a region starts. */
 static lw_list find_cut_points(lw_unit *unit) {
-    const lw_divergence *analysis = lw_analyze_group(unit);
+    const lw_divergence *analysis = lw_analyze_group(unit, unit->root);
     lw_list points = {0};
     lw_each_node (node, analysis->cfg) {
         lw_each_instruction (instruction, node->block) {
@@ -83,7 +83,7 @@ static void cut(lw_unit *unit, const lw_list *points) {
     lw_each (LLVMValueRef, point, points)
         lw_split_block_before(point);
     lw_cuts cuts = {0};
-    lw_push(&cuts.blocks, LLVMGetEntryBasicBlock(cpu->function));
+    lw_push(&cuts.blocks, LLVMGetEntryBasicBlock(unit->root));
     add_region(cpu, NULL);
     lw_map starts = {0};
     lw_each (LLVMValueRef, point, points) {
@@ -92,7 +92,7 @@ static void cut(lw_unit *unit, const lw_list *points) {
             LLVMInstructionEraseFromParent(point);
     }
     /* In the graph's order: where barriers diverge, the work-items that are furthest behind go first. */
-    cuts.analysis = lw_analyze_group(unit);
+    cuts.analysis = lw_analyze_group(unit, unit->root);
     lw_each_node (node, cuts.analysis->cfg) {
         if (lw_get(&starts, node->block)) {
             lw_push(&cuts.blocks, node->block);
@@ -100,7 +100,7 @@ static void cut(lw_unit *unit, const lw_list *points) {
         }
     }
     lw_find_crossings(cpu, &cuts);
-    lw_withdraw_noalias(cpu, &cuts);
+    lw_withdraw_noalias(unit, &cuts);
     uint64_t state_offset = cpu->barriers_diverge ? lw_reserve_in_frame(cpu, sizeof(int32_t), sizeof(int32_t)) : 0;
     lw_each (lw_region *, region, &cpu->regions)
         lw_extract_region(unit, &cuts, region, state_offset);
@@ -108,10 +108,13 @@ static void cut(lw_unit *unit, const lw_list *points) {
 
 void lw_split_at_barriers(lw_unit *unit) {
     lw_cpu_state *cpu = lw_cpu(unit);
-    lw_canonicalize(unit, cpu->function);
-    cpu->instruction_count = lw_instruction_count(cpu->function);
+    lw_list functions = lw_call_tree(unit->root);
+    lw_each (LLVMValueRef, function, &functions) {
+        lw_canonicalize(unit, function);
+        cpu->instruction_count += lw_instruction_count(function);
+    }
     if (!cpu->has_barriers) {
-        add_region(cpu, cpu->function)->may_return = true;
+        add_region(cpu, unit->root)->may_return = true;
         return;
     }
     lw_begin_frames(unit, lw_usual_width(unit));
@@ -121,5 +124,5 @@ void lw_split_at_barriers(lw_unit *unit) {
     lw_end_frames(unit);
     lw_each (lw_region *, region, &cpu->regions)
         lw_run_llvm_on(unit, region->function,
-                       "simplifycfg<no-speculate-blocks>,early-cse,instsimplify,loop-mssa(licm),adce");
+                       "simplifycfg<no-speculate-blocks>,early-cse,instsimplify,loop-mssa(licm),instsimplify,adce");
 }

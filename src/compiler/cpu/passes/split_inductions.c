@@ -134,8 +134,8 @@ static bool has_barrier(const lw_cfg *cfg, const lw_node *header) {
 }
 
 void lw_split_inductions(lw_unit *unit) {
-    lw_canonicalize(unit, lw_cpu(unit)->function);
-    lw_divergence *analysis = lw_analyze_group(unit);
+    lw_canonicalize(unit, unit->root);
+    lw_divergence *analysis = lw_analyze_group(unit, unit->root);
     lw_each_node (header, analysis->cfg) {
         bool crosses_barriers = lw_is_header(header) && has_barrier(analysis->cfg, header);
         lw_each_instruction (phi, header->block) {
@@ -147,5 +147,5 @@ void lw_split_inductions(lw_unit *unit) {
                 split(analysis, header, phi, is_pointer || crosses_barriers);
         }
     }
-    lw_run_llvm_on(unit, lw_cpu(unit)->function, "adce");
+    lw_run_llvm_on(unit, unit->root, "adce");
 }

@@ -2,9 +2,7 @@
 #include "compiler/cpu/passes/passes.h"
 #include "compiler/ir/rewrite.h"
 
-#include <llvm-c/Support.h>
-
-enum { LONGEST_BLOCK = 2000 };
+enum { LONGEST_BLOCK = 2000, LONGEST_QUICK_BLOCK = 300 };
 
 void lw_split_long_blocks(lw_unit *unit) {
     lw_each_function (function, unit->module) {
@@ -14,7 +12,7 @@ void lw_split_long_blocks(lw_unit *unit) {
             lw_each_instruction (instruction, block) {
                 if (lw_opcode(instruction) == LLVMPHI || lw_opcode(instruction) == LLVMAlloca)
                     continue;
-                if (++length % LONGEST_BLOCK == 0)
+                if (++length % (unit->is_quick ? LONGEST_QUICK_BLOCK : LONGEST_BLOCK) == 0)
                     lw_push(&points, instruction);
             }
         }
@@ -22,7 +20,7 @@ void lw_split_long_blocks(lw_unit *unit) {
             lw_split_block_before(point);
         /* This pass compares each of a function's constants with all the others. */
         if (points.count > 1)
-            LLVMParseCommandLineOptions(2, (const char *[]){"lanework-compile", "-disable-machine-cse"}, "");
+            lw_set_llvm_options((const char *[]){"-disable-machine-cse", NULL});
         /* A block whose address has been taken is not merged back. */
         lw_each (LLVMValueRef, point, &points)
             LLVMBlockAddress(function, LLVMGetInstructionParent(point));

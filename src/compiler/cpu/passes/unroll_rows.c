@@ -38,7 +38,7 @@ static void ask_to_unroll(const lw_node *latch, unsigned rounds) {
 }
 
 void lw_unroll_rows(lw_unit *unit) {
-    LLVMValueRef function = lw_cpu(unit)->function;
+    LLVMValueRef function = unit->root;
     unsigned width = lw_usual_width(unit);
     if (width == 1)
         return;

@@ -1,5 +1,5 @@
 /* Makes the function that runs one work-item: it takes every input as a parameter and calls the kernel, which is
- * marked to be inlined along with all that it calls. Arguments that the variant knows become constants. */
+ * always inlined. Arguments that the variant knows become constants. */
 #include "compiler/analysis/instructions.h"
 #include "compiler/cpu/passes/passes.h"
 #include "compiler/cpu/state/frames.h"
@@ -62,24 +62,24 @@ static void call_kernel(const lw_unit *unit) {
     const lw_cpu_state *cpu = lw_cpu(unit);
     LLVMValueRef *arguments = lw_new(LLVMValueRef, cpu->argument_count);
     for (unsigned i = 0; i < cpu->argument_count; i++)
-        arguments[i] = LLVMGetParam(cpu->function, LW_INPUT_ARGUMENTS + i);
+        arguments[i] = LLVMGetParam(unit->root, LW_INPUT_ARGUMENTS + i);
     for (unsigned i = 0; i < cpu->variant.known_count; i++) {
         const lw_known_argument *known = &cpu->variant.known[i];
         LLVMTypeRef type = LLVMTypeOf(arguments[known->index]);
         if (lw_is_kind(type, LLVMIntegerTypeKind))
             arguments[known->index] = lw_integer(type, known->value);
     }
-    LLVMBuilderRef builder = lw_builder_at_end(lw_new_block(cpu->function, ""));
+    LLVMBuilderRef builder = lw_builder_at_end(lw_new_block(unit->root, ""));
     lw_call(builder, unit->kernel, arguments, cpu->argument_count);
     LLVMBuildRetVoid(builder);
 }
 
-static void mark_for_inlining(const lw_unit *unit, LLVMValueRef function) {
+static void ready_for_inlining(const lw_unit *unit, LLVMValueRef function) {
     /* Inlined, `restrict` would let LLVM move accesses across barriers. The kernel's own is kept, more carefully. */
     if (lw_observes_group(unit) || function == unit->kernel)
         for (unsigned i = 0; i < LLVMCountParams(function); i++)
             lw_remove_attribute(function, i + 1, "noalias");
-    lw_force_inlining(function);
+    lw_ready_for_inlining(unit, function);
 }
 
 void lw_wrap_kernel(lw_unit *unit) {
@@ -93,10 +93,10 @@ void lw_wrap_kernel(lw_unit *unit) {
         cpu->copied_types[i] = by_value ? LLVMGetTypeAttributeValue(by_value) : NULL;
     }
     find_local_variables(unit);
-    cpu->function = declare_function(unit);
+    unit->root = declare_function(unit);
     call_kernel(unit);
     lw_each_function (function, unit->module)
-        if (function != cpu->function && !LLVMIsDeclaration(function))
-            mark_for_inlining(unit, function);
+        if (function != unit->root && !LLVMIsDeclaration(function))
+            ready_for_inlining(unit, function);
     unit->kernel = NULL;
 }

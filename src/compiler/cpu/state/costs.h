@@ -5,7 +5,7 @@
 typedef struct {
     /* Instructions, in the time of one simple scalar instruction. */
     double per_tile, vector_operation, scalar_indexing, slow_operation, divergent_branch, spill;
-    double spilled_when_short_lived, combined_atomic, serial_lane, serial_in_scalar_code;
+    double spilled_when_short_lived, combined_atomic, serial_lane, serial_in_scalar_code, real_call;
 
     /* Memory, in the same unit. */
     double scattered_lane, gathered_lane, address_check, shuffle_round, transposing_shuffles, miss;

@@ -1,6 +1,7 @@
 /* Lays out scratch memory. */
 #include "compiler/cpu/state/frames.h"
 
+#include "compiler/analysis/calls.h"
 #include "compiler/ir/rewrite.h"
 
 #include <stddef.h>
@@ -86,7 +87,8 @@ void lw_end_frames(lw_unit *unit) {
 
 uint64_t lw_private_size(LLVMValueRef function) {
     uint64_t size = 0;
-    lw_each_in_function (instruction, function)
+    lw_list instructions = lw_instructions_below(function);
+    lw_each (LLVMValueRef, instruction, &instructions)
         if (LLVMIsAAllocaInst(instruction))
             size += lw_alloca_size(instruction);
     return size;

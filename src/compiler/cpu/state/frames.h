@@ -13,7 +13,7 @@ LLVMValueRef lw_frame_address(LLVMBuilderRef builder, const lw_cpu_state *cpu, u
 /* Once all is reserved: fixes the layout of scratch memory, and answers the primitives that depend on it. */
 void lw_end_frames(lw_unit *unit);
 
-/* The bytes in a function's allocas. */
+/* The bytes in the allocas of a function and of the kept functions below it. */
 uint64_t lw_private_size(LLVMValueRef function);
 
 /* An alloca or a `local` variable may ask for more alignment than scratch memory has. It then needs this many more

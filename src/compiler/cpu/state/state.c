@@ -15,7 +15,7 @@ static lw_shape uniform_below(uint64_t bound, bool positional) {
 
 lw_shape *lw_parameter_shapes(const lw_unit *unit, const lw_region *region, const lw_lanes *lanes) {
     const lw_cpu_state *cpu = lw_cpu(unit);
-    unsigned count = LLVMCountParams(region ? region->function : cpu->function);
+    unsigned count = LLVMCountParams(region ? region->function : unit->root);
     lw_shape *shapes = lw_new(lw_shape, count), slot = lw_constant_shape(0, 64);
     for (unsigned i = 0; i < count; i++)
         shapes[i] = lw_opaque_shape(0);
@@ -37,12 +37,21 @@ lw_shape *lw_parameter_shapes(const lw_unit *unit, const lw_region *region, cons
 }
 
 /* Two parts of one lane each stand for any two work-items. */
-lw_divergence *lw_analyze_group(const lw_unit *unit) {
-    lw_shape *shapes = lw_parameter_shapes(unit, NULL, &(lw_lanes){0});
+lw_divergence *lw_analyze_group(const lw_unit *unit, LLVMValueRef function) {
+    bool is_kept = function != unit->root;
+    lw_shape *shapes = lw_parameter_shapes(unit, is_kept ? &(lw_region){.function = function} : NULL, &(lw_lanes){0});
+    for (unsigned i = LW_INPUT_ARGUMENTS; is_kept && i < LLVMCountParams(function); i++)
+        shapes[i] = lw_opaque_shape(1);
     for (unsigned i = LW_INPUT_ID; i <= LW_INPUT_SLOT; i++)
         shapes[i] = lw_opaque_shape(1);
-    return lw_analyze_taking_turns(
-        (lw_divergence){lw_build_cfg(lw_cpu(unit)->function), {.parts = {1}}, .parameters = shapes});
+    return lw_analyze_taking_turns((lw_divergence){lw_build_cfg(function), {.parts = {1}}, .parameters = shapes});
+}
+
+bool lw_shares_local_memory(const lw_unit *unit) {
+    for (unsigned i = LW_INPUT_ARGUMENTS; i < LLVMCountParams(unit->root); i++)
+        if (lw_points_to(LLVMGetParam(unit->root, i), LW_LOCAL))
+            return true;
+    return false;
 }
 
 LLVMValueRef lw_read_launch(LLVMBuilderRef builder, LLVMValueRef launch, size_t offset) {

@@ -1,4 +1,4 @@
-/* The kernel as the CPU's passes see it: first one function that runs a work-item and has all its inputs as
+/* The kernel as the CPU's passes see it: first the root, which runs a work-item and has all its inputs as
  * parameters, later that function cut at its barriers into regions, each with its own plan for the lanes. */
 #pragma once
 
@@ -6,7 +6,8 @@
 #include "compiler/cpu/state/processor.h"
 #include "compiler/passes/passes.h"
 
-/* The parameters. After them come the kernel's arguments, its `local` variables, and a region's uniform values. */
+/* The parameters. After them come the kernel's arguments, its `local` variables, and a region's uniform values; or a
+ * kept function's own arguments. */
 enum {
     LW_INPUT_ID = 0,   /* three, whose meaning the traversal gives */
     LW_INPUT_SLOT = 3, /* which of the frames is this work-item's */
@@ -62,13 +63,13 @@ typedef struct {
     const lw_isa *isa;
     lw_list shown_variables; /* for a debugger: the metadata of the source's variables */
 
-    LLVMValueRef function;
     LLVMMetadataRef subprogram; /* the kernel's debug information, or NULL */
     lw_traversal traversal;
     uint64_t extent[3];       /* of the ids; 0 if known only at the launch */
-    size_t instruction_count; /* just before the cutting */
+    size_t instruction_count; /* just before the cutting, with the kept functions */
     bool has_barriers;
-    bool keeps_vectors; /* the source's own vector types fill the registers */
+    bool may_run_in_step; /* known before inlining, and so cautious */
+    bool keeps_vectors;   /* the source's own vector types fill the registers */
 
     unsigned argument_count;
     LLVMTypeRef *copied_types; /* for each argument: the struct that it passes by value, or NULL */
@@ -104,8 +105,9 @@ static inline lw_lanes lw_general_lanes(const lw_region *region) {
 
 /* The shapes of the parameters of a region, or of the whole function if that is NULL. */
 lw_shape *lw_parameter_shapes(const lw_unit *unit, const lw_region *region, const lw_lanes *lanes);
-/* What differs anywhere within a group, in the whole function. */
-lw_divergence *lw_analyze_group(const lw_unit *unit);
+/* What differs anywhere within a group, in the whole root; or in a kept function, whatever its arguments. */
+lw_divergence *lw_analyze_group(const lw_unit *unit, LLVMValueRef function);
+bool lw_shares_local_memory(const lw_unit *unit);
 /* Reads one of the 64-bit fields of lw_cpu_launch. */
 LLVMValueRef lw_read_launch(LLVMBuilderRef builder, LLVMValueRef launch, size_t offset);
 /* The bound below which ids, sizes and offsets lie, or 0. */

@@ -7,6 +7,7 @@
 #include "compiler/cpu/vectorize/region.h"
 #include "compiler/cpu/vectorize/tiles.h"
 #include "compiler/ir/reply.h"
+#include "compiler/passes/budget.h"
 
 enum { LARGEST_PRIVATE = 1 << 20 };
 
@@ -15,19 +16,15 @@ typedef struct {
     LLVMValueRef where; /* or NULL */
 } obstacle;
 
-static bool is_scalar_type(LLVMTypeRef type) {
-    return !lw_is_vector(type) && !lw_is_kind(type, LLVMArrayTypeKind) && !lw_is_kind(type, LLVMStructTypeKind);
-}
-
 /* The pair that a compare-and-swap or an overflow test gives counts as two scalars. */
 static bool has_only_scalars(LLVMValueRef instruction) {
     LLVMOpcode opcode = lw_opcode(instruction);
     LLVMTypeRef type = LLVMTypeOf(instruction);
     bool gives_pair = (opcode == LLVMAtomicCmpXchg || opcode == LLVMCall) && lw_is_kind(type, LLVMStructTypeKind);
     for (unsigned i = 0; opcode != LLVMExtractValue && i < lw_operand_count(instruction); i++)
-        if (!is_scalar_type(LLVMTypeOf(LLVMGetOperand(instruction, i))))
+        if (!lw_is_scalar(LLVMTypeOf(LLVMGetOperand(instruction, i))))
             return false;
-    return gives_pair || is_scalar_type(type);
+    return gives_pair || lw_is_scalar(type);
 }
 
 static bool is_same_in_all_lanes(const lw_divergence *analysis, LLVMValueRef instruction) {
@@ -52,6 +49,16 @@ static obstacle find_obstacle_in_code(const lw_divergence *analysis, bool may_wa
         }
     }
     return (obstacle){0};
+}
+
+/* In a region, and in the kept functions below it. */
+static obstacle find_obstacle(const lw_unit *unit, const lw_region *region, const lw_divergence *analysis,
+                              bool may_wait) {
+    obstacle found = find_obstacle_in_code(analysis, may_wait);
+    lw_list functions = lw_call_tree(region->function);
+    for (size_t i = 1; !found.reason && i < functions.count; i++)
+        found = find_obstacle_in_code(lw_analyze_group(unit, functions.items[i]), may_wait);
+    return found;
 }
 
 static const char *reason_against_lanes(const lw_unit *unit, const lw_region *region) {
@@ -85,7 +92,7 @@ static void impose_lanes(lw_unit *unit, lw_region *region, unsigned talking) {
 
     const lw_cfg *cfg = lw_build_cfg(region->function);
     const lw_divergence *analysis = lw_analyze_region(unit, region, cfg, region->lanes, true, false);
-    obstacle found = find_obstacle_in_code(analysis, true);
+    obstacle found = find_obstacle(unit, region, analysis, true);
     if (found.reason)
         lw_fatal("line %u: work-items must run in step here, but %s", LLVMGetDebugLocLine(found.where), found.reason);
     if (lw_lane_bits(&region->lanes))
@@ -100,7 +107,7 @@ static void choose_freely(lw_unit *unit, lw_region *region) {
         return;
     const lw_cfg *cfg = lw_build_cfg(region->function);
     if (!found.reason && !cpu->keeps_vectors)
-        found = find_obstacle_in_code(lw_analyze_region(unit, region, cfg, widest, true, false), false);
+        found = find_obstacle(unit, region, lw_analyze_region(unit, region, cfg, widest, true, false), false);
     if (found.reason) {
         lw_remark_on(unit, found.where, "scalar", found.reason);
         return;
@@ -112,7 +119,9 @@ static void choose_freely(lw_unit *unit, lw_region *region) {
                                         : "lanes across work-items would cost more than they gain");
 }
 
+/* Each region is judged as if all took as many parts, so the budget pays only at the end. */
 void lw_choose_lanes(lw_unit *unit) {
+    size_t parts_size = 0;
     lw_each (lw_region *, region, &lw_cpu(unit)->regions) {
         if (region->runs_once)
             continue;
@@ -127,8 +136,12 @@ void lw_choose_lanes(lw_unit *unit) {
             impose_lanes(unit, region, talking);
         else
             choose_freely(unit, region);
+        unsigned further_parts = (1U << (lw_lane_bits(&region->lanes) - lw_vector_bits(&region->lanes))) - 1;
+        if (further_parts)
+            parts_size += further_parts * lw_instructions_below(region->function).count;
         if (unit->prints_costs)
             lw_text_format(&unit->printed, "  %s: %s\n", is_forced ? "needed" : "chosen",
                            lw_describe_tile(&region->lanes));
     }
+    lw_spend(unit, LW_FOR_TILES, parts_size);
 }

@@ -175,7 +175,7 @@ static void emit_terminator(builder_state *s, const lw_node *node) {
     const lw_route *route = &s->routes[node->index];
     LLVMValueRef condition = lw_condition_of(node->block);
     if (!node->successors.count) {
-        LLVMBuildRet(builder, lw_integer(lw_int_type(1), 1));
+        LLVMBuildRet(builder, s->e.give_up ? lw_integer(lw_int_type(1), 1) : NULL);
     } else if (!condition || route->diverges) {
         for (size_t i = 0; i < node->successors.count; i++)
             take_edge(s, node, node->successors.items[i], condition, i == 0);
@@ -266,7 +266,9 @@ static void emit_instruction(lw_emitter *e, LLVMValueRef instruction) {
             lw_emit_access(e, access);
         break;
     case LW_SERIAL:
-        if (!lw_has_effect(instruction) && lw_is_uniform(e->analysis, instruction))
+        if (lw_is_real_call(instruction))
+            lw_emit_real_call(e, instruction);
+        else if (!lw_has_effect(instruction) && lw_is_uniform(e->analysis, instruction))
             lw_set_part(e, instruction, 0, lw_emit_scalar_copy(e, instruction, 0));
         else if (!lw_emit_combined_atomic(e, instruction))
             lw_emit_serial(e, instruction);
@@ -312,48 +314,73 @@ static LLVMValueRef *bounds_masks(lw_emitter *e, LLVMValueRef scalar, unsigned b
     return masks;
 }
 
-static void begin_function(builder_state *s, LLVMValueRef scalar, unsigned bounded) {
-    lw_emitter *e = &s->e;
-    unsigned count = LLVMCountParams(scalar);
-    LLVMTypeRef *types = lw_parameter_types(scalar, 3);
-    types[count] = types[count + 1] = types[count + 2] = lw_int_type(64);
-    const char *name = lw_format("%s.x%u", lw_name(scalar), e->width * e->part_count);
-    e->function = lw_sibling_function(scalar, name, LLVMFunctionType(lw_int_type(1), types, count + 3, false));
-    e->builder = lw_builder_at_end(lw_new_block(e->function, ""));
-    e->give_up = lw_new_block(e->function, "give_up");
-    LLVMBuildRet(lw_builder_at_end(e->give_up), lw_integer(lw_int_type(1), 0));
-    for (unsigned i = 0; i < count; i++)
-        lw_define(e, LLVMGetParam(scalar, i))->scalars[0] = LLVMGetParam(e->function, i);
-    e->spare = lw_byte_offset(e->builder, LLVMGetParam(e->function, LW_INPUT_SCRATCH), lw_int64(LW_SPARE_SIZE / 2));
-    if (e->analysis->partial)
-        s->blocks[0].masks = bounds_masks(e, scalar, bounded);
-}
-
-LLVMValueRef lw_build_vector_function(const lw_divergence *analysis, const lw_isa *isa, unsigned bounded,
-                                      bool streams) {
-    const lw_cfg *cfg = analysis->cfg;
+static builder_state start_building(const lw_lane_plan *plan, const lw_isa *isa, LLVMValueRef function) {
+    const lw_divergence *analysis = plan->analysis;
     unsigned vector_bits = lw_vector_bits(&analysis->lanes);
     unsigned part_bits = lw_lane_bits(&analysis->lanes) - vector_bits;
     lw_emitter emitter = {
         .analysis = analysis,
         .isa = isa,
         .accesses = lw_plan_accesses(analysis, isa),
+        .callees = &plan->callees,
         .never_poison = lw_find_never_poison(analysis),
         .width = 1U << vector_bits,
         .part_count = 1U << part_bits,
         .vector_bits = vector_bits,
-        .streams = streams,
+        .function = function,
+        .builder = lw_builder_at_end(lw_new_block(function, "")),
     };
-    builder_state s = {.e = emitter, .routes = analysis->routes, .blocks = lw_new(block_state, cfg->count + 1)};
-    begin_function(&s, LLVMGetBasicBlockParent(cfg->nodes[0]->block), bounded);
+    return (builder_state){emitter, analysis->routes, .blocks = lw_new(block_state, analysis->cfg->count + 1)};
+}
+
+static LLVMValueRef scalar_function(const lw_divergence *analysis) {
+    return LLVMGetBasicBlockParent(analysis->cfg->nodes[0]->block);
+}
+
+/* The parameters have their forms by now. */
+static void build_body(builder_state *s) {
+    lw_emitter *e = &s->e;
+    const lw_cfg *cfg = e->analysis->cfg;
+    LLVMValueRef scratch = lw_scalar_of(e, LLVMGetParam(scalar_function(e->analysis), LW_INPUT_SCRATCH), 0);
+    e->spare = lw_byte_offset(e->builder, scratch, lw_int64(LW_SPARE_SIZE / 2));
     lw_each_node (node, cfg)
-        prepare_node(&s, node);
-    LLVMBuildBr(s.e.builder, s.blocks[0].start);
+        prepare_node(s, node);
+    LLVMBuildBr(e->builder, s->blocks[0].start);
     lw_each_node (node, cfg) {
-        enter(&s, node);
+        enter(s, node);
         lw_each_instruction (instruction, node->block)
-            emit_instruction(&s.e, instruction);
-        emit_terminator(&s, node);
+            emit_instruction(e, instruction);
+        emit_terminator(s, node);
     }
-    return s.e.function;
+}
+
+static LLVMValueRef declare_tile_function(const lw_divergence *analysis) {
+    LLVMValueRef scalar = scalar_function(analysis);
+    unsigned count = LLVMCountParams(scalar);
+    LLVMTypeRef *types = lw_parameter_types(scalar, 3);
+    types[count] = types[count + 1] = types[count + 2] = lw_int_type(64);
+    const char *name = lw_format("%s.x%u", lw_name(scalar), 1U << lw_lane_bits(&analysis->lanes));
+    return lw_sibling_function(scalar, name, LLVMFunctionType(lw_int_type(1), types, count + 3, false));
+}
+
+LLVMValueRef lw_build_vector_function(const lw_lane_plan *plan, const lw_isa *isa, unsigned bounded, bool streams) {
+    const lw_divergence *analysis = plan->analysis;
+    builder_state s = start_building(plan, isa, declare_tile_function(analysis));
+    lw_emitter *e = &s.e;
+    LLVMValueRef scalar = scalar_function(analysis);
+    e->streams = streams;
+    e->give_up = lw_new_block(e->function, "give_up");
+    LLVMBuildRet(lw_builder_at_end(e->give_up), lw_integer(lw_int_type(1), 0));
+    for (unsigned i = 0; i < LLVMCountParams(scalar); i++)
+        lw_define(e, LLVMGetParam(scalar, i))->scalars[0] = LLVMGetParam(e->function, i);
+    if (analysis->partial)
+        s.blocks[0].masks = bounds_masks(e, scalar, bounded);
+    build_body(&s);
+    return e->function;
+}
+
+void lw_build_version(const lw_version *version, const lw_isa *isa) {
+    builder_state s = start_building(&version->plan, isa, version->function);
+    s.blocks[0].masks = lw_receive_arguments(&s.e, version->scalar);
+    build_body(&s);
 }

@@ -55,6 +55,8 @@ static double scalar_block_work(const lw_cfg *cfg, const lw_node *node, const lw
     lw_each_instruction (instruction, node->block) {
         if (jumps_through_memory(isa->costs, cfg, node, lw_get(accesses, instruction)))
             work += isa->costs->miss_in_scalar_code;
+        else if (lw_is_real_call(instruction))
+            work += isa->costs->real_call;
         else if (lw_role_of(instruction) == LW_SERIAL)
             work += isa->costs->serial_in_scalar_code;
         else
@@ -183,6 +185,8 @@ static double instruction_cost(const model *m, const lw_node *node, LLVMValueRef
     const lw_access *access = lw_get(m->accesses, instruction);
     if (access)
         return access->leader == instruction ? access_cost(m, node, access) : 0;
+    if (lw_is_real_call(instruction))
+        return costs->real_call * costs->vector_operation * part_count(m) * registers_for(m, 32);
     if (lw_role_of(instruction) == LW_SERIAL) {
         bool is_combined = lw_can_combine_atomic(m->analysis, instruction);
         return part_count(m) * (is_combined ? costs->combined_atomic : m->width * costs->serial_lane);

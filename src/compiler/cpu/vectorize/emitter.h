@@ -19,13 +19,14 @@ typedef struct {
     const lw_divergence *analysis;
     const lw_isa *isa;
     const lw_map *accesses;
+    const lw_map *callees;      /* the lw_version for each real call */
     const lw_map *never_poison; /* from lw_find_never_poison */
     unsigned width, part_count, vector_bits;
     bool streams; /* stores to lw_is_output objects may bypass the caches */
     LLVMValueRef function;
     LLVMBuilderRef builder;
     LLVMValueRef spare;        /* memory that inactive lanes may read and write */
-    LLVMBasicBlockRef give_up; /* where a failed speculation goes */
+    LLVMBasicBlockRef give_up; /* where a failed speculation goes; NULL in a version, which makes none */
     lw_map forms;
     LLVMValueRef *masks; /* the active lanes of each part; NULL when all are */
 } lw_emitter;
@@ -35,6 +36,8 @@ typedef struct {
 
 /* values.c */
 LLVMTypeRef lw_widen(const lw_emitter *e, LLVMTypeRef type);
+/* Empty forms for a shape. With `wants_scalars`, it gets those even where it needs vectors. */
+lw_forms *lw_new_forms(const lw_emitter *e, lw_shape shape, bool wants_scalars);
 /* Makes room for the forms that the value's shape calls for, which the caller fills in. */
 lw_forms *lw_define(lw_emitter *e, LLVMValueRef value);
 /* The lane that scalars[index] stands for, and the part that vectors[index] does. */
@@ -96,6 +99,11 @@ LLVMValueRef lw_spill_lanes(LLVMBuilderRef builder, LLVMValueRef vector);
 LLVMValueRef lw_spilled_lane(LLVMBuilderRef builder, LLVMValueRef spilled, LLVMValueRef lane);
 /* The address in a lane that may be inactive, such that the strides lead from it to the active lanes' addresses. */
 LLVMValueRef lw_window_address(const lw_emitter *e, LLVMValueRef address, unsigned lane);
+
+/* calls.c */
+void lw_emit_real_call(lw_emitter *e, LLVMValueRef call);
+/* For a version of `scalar`: gives its parameters their forms, and returns the masks that it is passed, or NULL. */
+LLVMValueRef *lw_receive_arguments(lw_emitter *e, LLVMValueRef scalar);
 
 /* serial.c */
 void lw_emit_serial(lw_emitter *e, LLVMValueRef instruction);

@@ -20,7 +20,8 @@ static unsigned items_at_mark(const lw_unit *unit, LLVMValueRef instruction) {
 unsigned lw_items_talking(const lw_unit *unit, LLVMValueRef function) {
     unsigned items = 0;
     bool reads = false, writes = false;
-    lw_each_in_function (instruction, function) {
+    lw_list instructions = lw_instructions_below(function);
+    lw_each (LLVMValueRef, instruction, &instructions) {
         LLVMOpcode opcode = lw_opcode(instruction);
         unsigned marked = items_at_mark(unit, instruction);
         items = LW_MAX(items, marked);
@@ -51,7 +52,7 @@ lw_divergence *lw_analyze_region(const lw_unit *unit, const lw_region *region, c
 }
 
 bool lw_relies_on_lanes(const lw_unit *unit) {
-    return lw_exchanges_in_sub_groups(lw_cpu(unit)->function) || lw_items_talking(unit, lw_cpu(unit)->function);
+    return lw_exchanges_in_sub_groups(unit->root) || lw_items_talking(unit, unit->root);
 }
 
 unsigned lw_native_width(const lw_unit *unit) {

@@ -110,6 +110,7 @@ static LLVMValueRef lane_function(lw_emitter *e, LLVMValueRef instruction) {
     bool returns_results = is_rare || LLVMGetFirstUse(instruction);
     LLVMTypeRef result = returns_results ? lw_widen(e, LLVMTypeOf(instruction)) : lw_void_type();
     function = lw_sibling_function(e->function, name, LLVMFunctionType(result, types, count, false));
+    lw_remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
     if (is_rare) {
         lw_remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
         lw_add_attribute(function, LLVMAttributeFunctionIndex, "noinline");

@@ -6,13 +6,14 @@
 #include "compiler/cpu/state/frames.h"
 #include "compiler/cpu/vectorize/cost.h"
 #include "compiler/cpu/vectorize/region.h"
+#include "compiler/passes/budget.h"
 
 #include <math.h>
 
 enum {
     MOST_PART_BITS = 3,
     LONGEST_VECTOR = 32,
-    INSTRUCTION_BUDGET = 4000, /* for all parts together, so that builds stay quick */
+    LARGEST_TILE = 4000, /* instructions, in all parts together; past that, more parts only fill the caches */
 };
 
 typedef struct {
@@ -82,7 +83,8 @@ static unsigned affordable_part_bits(const search *s, unsigned width) {
     bool is_scalar = width == 1 && !cpu->keeps_vectors;
     unsigned bits = is_scalar ? MOST_PART_BITS - 1 : MOST_PART_BITS;
     for (; bits > 0; bits--) {
-        bool builds_quickly = cpu->instruction_count << bits <= INSTRUCTION_BUDGET;
+        size_t size = cpu->instruction_count << bits;
+        bool builds_quickly = size <= LARGEST_TILE && size - cpu->instruction_count <= lw_budget_left(s->unit);
         bool stays_in_cache = private_size << bits <= cpu->isa->costs->private_budget;
         if (builds_quickly && stays_in_cache && width << bits <= lw_most_lanes(s->unit))
             break;
@@ -185,7 +187,7 @@ static void try_scalar_parts(search *s) {
         if (analysis->routes[node->index].diverges && !lw_cpu(s->unit)->keeps_vectors)
             return;
         lw_each_instruction (instruction, node->block)
-            if (lw_waiting_loop(analysis, node, instruction))
+            if (lw_waiting_loop(analysis, node, instruction) || lw_is_real_call(instruction))
                 return;
     }
     try_parts(s, analysis);

@@ -46,12 +46,12 @@ static bool leaders_make_good_addresses(const lw_emitter *e, LLVMValueRef value,
     return is_index && is_computed && shape->trust != LW_LIKELY && lw_has_few_leaders(shape, e->width - 1);
 }
 
-lw_forms *lw_define(lw_emitter *e, LLVMValueRef value) {
+lw_forms *lw_new_forms(const lw_emitter *e, lw_shape shape, bool wants_scalars) {
     lw_forms *forms = lw_new(lw_forms, 1);
-    lw_shape shape = forms->shape = lw_shape_of(e->analysis, value);
+    forms->shape = shape;
     unsigned within = e->width - 1;
     bool needs_vectors = (shape.unknown & within) || shape.trust != LW_EXACT;
-    if (!needs_vectors || leaders_make_good_addresses(e, value, &shape)) {
+    if (!needs_vectors || wants_scalars) {
         forms->scalar_count = 1U << __builtin_popcount(shape.unknown);
         forms->scalars = lw_new(LLVMValueRef, forms->scalar_count);
     }
@@ -59,6 +59,12 @@ lw_forms *lw_define(lw_emitter *e, LLVMValueRef value) {
         forms->vector_count = 1U << __builtin_popcount(shape.varies & ~within);
         forms->vectors = lw_new(LLVMValueRef, forms->vector_count);
     }
+    return forms;
+}
+
+lw_forms *lw_define(lw_emitter *e, LLVMValueRef value) {
+    lw_shape shape = lw_shape_of(e->analysis, value);
+    lw_forms *forms = lw_new_forms(e, shape, leaders_make_good_addresses(e, value, &shape));
     lw_put(&e->forms, value, forms);
     return forms;
 }

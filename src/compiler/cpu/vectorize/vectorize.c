@@ -1,10 +1,12 @@
 /* Gives each region the functions that run it in lanes: `full` for whole tiles inside the range, which needs no
- * masks at first and may speculate, and `general` for all the rest. Either is left out where it has nothing to add. */
+ * masks at first and may speculate, and `general` for all the rest. Either is left out where it has nothing to add.
+ * Then come the versions of the kept functions that these call. */
 #include "compiler/cpu/vectorize/vectorize.h"
 #include "compiler/analysis/instructions.h"
 #include "compiler/cpu/vectorize/control.h"
 #include "compiler/cpu/vectorize/emitter.h"
 #include "compiler/cpu/vectorize/region.h"
+#include "compiler/passes/budget.h"
 
 /* Past this many instructions, a second version costs more time to build than it saves. */
 enum { LARGEST_DOUBLED = 3000 };
@@ -30,7 +32,7 @@ static void remark_on_access(lw_unit *unit, const lw_divergence *analysis, const
 
 static void remark_if_serial(lw_unit *unit, const lw_divergence *analysis, LLVMValueRef instruction) {
     bool has_serial_effect = lw_role_of(instruction) == LW_SERIAL && lw_has_effect(instruction);
-    if (!has_serial_effect || lw_can_combine_atomic(analysis, instruction))
+    if (!has_serial_effect || lw_is_real_call(instruction) || lw_can_combine_atomic(analysis, instruction))
         return;
     if (lw_address_of(instruction))
         lw_remark_on(unit, instruction, "serial", "atomics on different addresses run one lane at a time");
@@ -56,37 +58,72 @@ static bool may_leave_rest(uint64_t extent, uint64_t size) {
     return extent ? extent % size != 0 : size > 1;
 }
 
-static void vectorize_region(lw_unit *unit, lw_region *region) {
-    const lw_isa *isa = lw_cpu(unit)->isa;
+typedef struct {
+    lw_region *region;
+    lw_lane_plan full, general; /* either may lack an analysis */
+    unsigned bounded;           /* the dimensions in which `general` must look for the range's end */
+} region_plan;
+
+static region_plan *plan_region(lw_unit *unit, lw_region *region) {
+    region_plan *plan = lw_new(region_plan, 1);
+    plan->region = region;
     const lw_cfg *cfg = lw_build_cfg(region->function);
     lw_lanes piece = lw_general_lanes(region);
-    unsigned bounded = 0;
     bool has_rest = false, has_whole = true;
     for (unsigned d = 0; d < 3; d++) {
         uint64_t extent = region->extent[d], piece_size = 1U << (piece.vector[d] + piece.parts[d]);
         uint64_t tile_size = 1U << (region->lanes.vector[d] + region->lanes.parts[d]);
         if (may_leave_rest(extent, piece_size))
-            bounded |= 1U << d;
+            plan->bounded |= 1U << d;
         has_rest |= may_leave_rest(extent, tile_size);
         has_whole &= !extent || extent >= tile_size;
     }
-    bool may_double = lw_instruction_count(region->function) <= LARGEST_DOUBLED ||
-                      lw_lane_bits(&region->lanes) > lw_lane_bits(&piece);
-    lw_divergence *full = NULL, *general = NULL;
-    if (has_whole && (may_double || !has_rest)) {
-        full = lw_analyze_region(unit, region, cfg, region->lanes, false, may_double);
-        bool streams = lw_cpu(unit)->variant.facts & LW_CPU_OUTGROWS_CACHE;
-        region->full = lw_build_vector_function(full, isa, 0, streams);
-    }
-    bool needs_general = !full || has_rest || full->speculates;
-    if (needs_general && !lw_lane_bits(&piece)) {
+    size_t size = lw_instructions_below(region->function).count;
+    bool can_afford_second_copy = size <= LARGEST_DOUBLED && size <= lw_budget_left(unit);
+    bool may_double = can_afford_second_copy || lw_lane_bits(&region->lanes) > lw_lane_bits(&piece);
+    if (has_whole && (may_double || !has_rest))
+        plan->full.analysis = lw_analyze_region(unit, region, cfg, region->lanes, false, may_double);
+    bool needs_general = !plan->full.analysis || has_rest || plan->full.analysis->speculates;
+    if (needs_general && !lw_lane_bits(&piece))
         region->general = region->function;
-    } else if (needs_general) {
-        general = lw_analyze_region(unit, region, cfg, piece, bounded, false);
-        region->general = lw_build_vector_function(general, isa, bounded, false);
+    else if (needs_general)
+        plan->general.analysis = lw_analyze_region(unit, region, cfg, piece, plan->bounded, false);
+    if (needs_general && plan->full.analysis)
+        lw_spend(unit, LW_FOR_SECOND_COPIES, size);
+    return plan;
+}
+
+static void build_region(lw_unit *unit, const region_plan *plan) {
+    const lw_cpu_state *cpu = lw_cpu(unit);
+    bool streams = cpu->variant.facts & LW_CPU_OUTGROWS_CACHE;
+    if (plan->full.analysis)
+        plan->region->full = lw_build_vector_function(&plan->full, cpu->isa, 0, streams);
+    if (plan->general.analysis)
+        plan->region->general = lw_build_vector_function(&plan->general, cpu->isa, plan->bounded, false);
+    if (plan->full.analysis || plan->general.analysis)
+        remark_on_region(unit, plan->full.analysis ? plan->full.analysis : plan->general.analysis);
+}
+
+static void vectorize_in_lanes(lw_unit *unit) {
+    lw_list region_plans = {0}, lane_plans = {0};
+    lw_each (lw_region *, region, &lw_cpu(unit)->regions) {
+        if (region->runs_once || !lw_lane_bits(&region->lanes))
+            continue;
+        unit->width = LW_MAX(unit->width, 1U << lw_lane_bits(&region->lanes));
+        region_plan *plan = plan_region(unit, region);
+        lw_push(&region_plans, plan);
+        if (plan->full.analysis)
+            lw_push(&lane_plans, &plan->full);
+        if (plan->general.analysis)
+            lw_push(&lane_plans, &plan->general);
     }
-    if (full || general)
-        remark_on_region(unit, full ? full : general);
+    lw_list versions = lw_plan_versions(unit, &lane_plans);
+    lw_each (const region_plan *, plan, &region_plans)
+        build_region(unit, plan);
+    lw_each (const lw_version *, version, &versions) {
+        lw_build_version(version, lw_cpu(unit)->isa);
+        remark_on_region(unit, version->plan.analysis);
+    }
 }
 
 /* In the notation of the vector function ABI, for each width that LLVM might choose. */
@@ -113,22 +150,39 @@ static void vectorize_within_work_item(lw_unit *unit, LLVMValueRef function) {
     lw_run_llvm_on(unit, function, "simplifycfg,loop(indvars),loop-vectorize,early-cse,slp-vectorizer");
 }
 
-void lw_vectorize(lw_unit *unit) {
-    unit->width = 1;
+/* This comes last, as a region with lanes may have wanted the same kept functions as they were. */
+static void vectorize_without_lanes(lw_unit *unit) {
+    lw_map is_done = {0};
     lw_each (lw_region *, region, &lw_cpu(unit)->regions) {
-        if (region->runs_once)
+        if (region->runs_once || region->limit || lw_lane_bits(&region->lanes))
             continue;
-        if (!lw_cpu(unit)->has_barriers)
-            lw_canonicalize(unit, region->function); /* its frames have been laid out since */
-        unit->width = LW_MAX(unit->width, 1U << lw_lane_bits(&region->lanes));
-        if (lw_lane_bits(&region->lanes))
-            vectorize_region(unit, region);
-        else if (unit->optimize && lw_cpu(unit)->variant.width == 0 && !region->limit)
-            vectorize_within_work_item(unit, region->function);
+        lw_list functions = lw_call_tree(region->function);
+        lw_each (LLVMValueRef, function, &functions) {
+            if (!lw_get(&is_done, function))
+                vectorize_within_work_item(unit, function);
+            lw_put(&is_done, function, function);
+        }
     }
-    /* Lanes have no use for what only orders them, and neither has a region that runs without them. */
-    lw_each (lw_region *, region, &lw_cpu(unit)->regions)
-        lw_each_in_function (instruction, region->function)
-            if (lw_calls(instruction, "__lw_sub_group_barrier") || lw_calls(instruction, LW_IN_STEP))
-                LLVMInstructionEraseFromParent(instruction);
+}
+
+/* Lanes have no use for what only orders them, and neither has code that runs without them. */
+static void erase_marks(const lw_unit *unit) {
+    lw_each_function (primitive, unit->module) {
+        const char *name = lw_name(primitive);
+        bool is_mark = lw_starts_with(name, "__lw_sub_group_barrier") || lw_starts_with(name, LW_IN_STEP);
+        lw_list calls = is_mark ? lw_users(primitive) : (lw_list){0};
+        lw_each (LLVMValueRef, call, &calls)
+            LLVMInstructionEraseFromParent(call);
+    }
+}
+
+void lw_vectorize(lw_unit *unit) {
+    const lw_cpu_state *cpu = lw_cpu(unit);
+    unit->width = 1;
+    if (!cpu->has_barriers)
+        lw_canonicalize(unit, unit->root); /* its frames have been laid out since */
+    vectorize_in_lanes(unit);
+    if (unit->optimize && !unit->is_quick && cpu->variant.width == 0)
+        vectorize_without_lanes(unit);
+    erase_marks(unit);
 }

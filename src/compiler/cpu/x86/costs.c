@@ -13,6 +13,7 @@ const lw_costs lw_x86_costs = {
     .combined_atomic = 4,               /* for each part: adding up the lanes, which then share one update */
     .serial_lane = 5,                   /* taking a lane's operands out of their vectors, and the operation */
     .serial_in_scalar_code = 2.5,       /* the operation alone */
+    .real_call = 200,                   /* a kept function is seldom smaller, and is taken to gain by lanes */
 
     /* Memory, in the same unit. */
     .scattered_lane = 4,       /* a move for one lane, and getting its address */

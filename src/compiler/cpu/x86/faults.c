@@ -75,8 +75,8 @@ static void guard_quotients(lw_unit *unit) {
 
 void lw_avoid_processor_faults(lw_unit *unit) {
     static const lw_pass passes[] = {
-        {"guard-mask-shifts", guard_mask_shifts, NULL},
-        {"guard-quotients", guard_quotients, NULL},
+        {"guard-mask-shifts", .run = guard_mask_shifts},
+        {"guard-quotients", .run = guard_quotients},
     };
     lw_run_passes(unit, passes, LW_COUNT(passes));
 }

@@ -3,14 +3,11 @@
 #include "compiler/cpu/state/state.h"
 #include "compiler/ir/rewrite.h"
 
+#include <float.h>
 #include <math.h>
 
 /* vgetmant's immediate: a result from one to two, and NaN for a negative number. */
 enum { POSITIVE_MANTISSA = 0xc, CURRENT_ROUNDING = 4 };
-
-static double fold_rsqrt(const double *x) {
-    return 1 / sqrt(x[0]);
-}
 
 static double fold_scale(const double *x) {
     return ldexp(x[0], (int)fmin(fmax(x[1], -1e4), 1e4));
@@ -31,11 +28,11 @@ typedef struct {
     const char *instruction;
     bool is_estimate;
     int immediate;                   /* 0 for none */
-    double (*fold)(const double *x); /* for finite operands */
+    double (*fold)(const double *x); /* for finite operands; NULL for the estimate */
 } primitive;
 
 static const primitive primitives[] = {
-    {"__lw_rsqrt_estimate", "rsqrt", true, 0, fold_rsqrt},
+    {"__lw_rsqrt_estimate", "rsqrt", true, 0, NULL},
     {"__lw_scale", "scalef", false, 0, fold_scale},
     {"__lw_exponent", "getexp", false, 0, fold_exponent},
     {"__lw_mantissa", "getmant", false, POSITIVE_MANTISSA, fold_mantissa},
@@ -128,7 +125,21 @@ void lw_select_math_primitives(lw_unit *unit) {
     }
 }
 
-static void fold_call(const primitive *p, LLVMValueRef call) {
+/* Only the processor knows its estimate's bits, and they must be the same whether or not the operand was found to be a
+ * constant. Code that this processor cannot run has no such bits to agree with. */
+static double estimate_rsqrt(const lw_isa *isa, LLVMTypeRef type, double x) {
+    float single = (float)x;
+    if (!isa->has_exponent_instructions) {
+        __asm__("rsqrtss %0, %0" : "+x"(single));
+        return single;
+    }
+    if (!__builtin_cpu_supports("avx512f"))
+        return 1 / sqrt(x);
+    __asm__("vrsqrt14ss %0, %0, %0\n\tvrsqrt14sd %1, %1, %1" : "+x"(single), "+x"(x));
+    return element_bytes(type) == sizeof(float) ? single : x;
+}
+
+static void fold_call(const lw_isa *isa, const primitive *p, LLVMValueRef call) {
     double operands[2] = {0};
     for (unsigned i = 0; i < LW_MIN(lw_operand_count(call), LW_COUNT(operands)); i++) {
         LLVMValueRef constant = LLVMIsAConstantFP(LLVMGetOperand(call, i));
@@ -136,7 +147,11 @@ static void fold_call(const primitive *p, LLVMValueRef call) {
         if (!isfinite(operands[i]))
             return;
     }
-    lw_replace(call, LLVMConstReal(LLVMTypeOf(call), p->fold(operands)));
+    /* A kernel may take a denormal for zero. */
+    if (p->is_estimate && fabs(operands[0]) < FLT_MIN)
+        return;
+    double result = p->is_estimate ? estimate_rsqrt(isa, LLVMTypeOf(call), operands[0]) : p->fold(operands);
+    lw_replace(call, LLVMConstReal(LLVMTypeOf(call), result));
 }
 
 void lw_fold_math_primitives(lw_unit *unit) {
@@ -144,6 +159,6 @@ void lw_fold_math_primitives(lw_unit *unit) {
         const primitive *p = primitive_of(function);
         lw_list calls = p ? lw_users(function) : (lw_list){0};
         lw_each (LLVMValueRef, call, &calls)
-            fold_call(p, call);
+            fold_call(lw_cpu(unit)->isa, p, call);
     }
 }

@@ -1,5 +1,6 @@
 /* Retargets a portable module to x86-64. */
 
+#include "compiler/analysis/calls.h"
 #include "compiler/cpu/state/state.h"
 #include "compiler/ir/reply.h"
 #include "compiler/ir/rewrite.h"
@@ -35,6 +36,28 @@ void lw_discourage_wide_integers(lw_unit *unit) {
 
 void lw_allow_wide_integers(lw_unit *unit) {
     LLVMSetModuleDataLayout(unit->module, LLVMCreateTargetDataLayout(unit->machine));
+}
+
+/* Registers are still allocated well: without that the code would be made a fifth sooner, but run three times as long.
+ * The combiner's time soars in the long chains of arithmetic that large kernels have, and they gain little by it. */
+void lw_hurry_code_generator(lw_unit *unit) {
+    enum { LARGEST_COMBINED = 2500 };
+    if (!unit->is_quick)
+        return;
+    size_t size = 0;
+    lw_each_function (function, unit->module)
+        size += lw_instruction_count(function);
+    /* clang-format off */
+    const char *options[] = {
+        "-disable-cgp", "-disable-lsr", "-disable-constant-hoisting", "-disable-mergeicmps", "-disable-early-taildup",
+        "-disable-machine-cse", "-disable-machine-licm", "-disable-machine-sink", "-disable-peephole",
+        "-x86-machine-combiner=0", "-x86-cmov-converter=0", "-disable-x86-lea-opt", "-enable-misched=0",
+        "-enable-shrink-wrap=0", "-disable-postra-machine-licm", "-disable-postra-machine-sink", "-disable-copyprop",
+        "-disable-branch-fold", "-disable-tail-duplicate", "-disable-block-placement", "-disable-post-ra",
+        size > LARGEST_COMBINED ? "-combiner-disabled" : NULL, NULL,
+    };
+    /* clang-format on */
+    lw_set_llvm_options(options);
 }
 
 static void start_x86(void) {

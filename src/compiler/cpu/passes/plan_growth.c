@@ -1,0 +1,69 @@
+/* Opens the budget, and chooses what to inline. This is also where the compiler settles on quick code, if the best
+ * would take long: quick code is what the same passes make of a budget that is next to nothing. */
+#include "compiler/analysis/instructions.h"
+#include "compiler/cpu/passes/passes.h"
+#include "compiler/passes/budget.h"
+
+enum {
+    LEAST_BUDGET = 40000,
+    BUDGET_PER_INSTRUCTION = 4,
+    QUICK_BUDGET = 64,
+    LONGEST_WAIT =
+        20, /* in milliseconds; for less, quick code would save too little to be worth a second compilation */
+};
+
+/* Regions are cut from the root. So are the turns that work-items in step take at a lock. */
+static bool needs_root(const lw_unit *unit, LLVMValueRef instruction) {
+    return lw_role_of(instruction) == LW_BARRIER || (lw_cpu(unit)->may_run_in_step && lw_may_poll(instruction));
+}
+
+/* A debugger's variables and the checker's hooks are placed in the code as it was written, and are followed within
+ * one function. */
+static bool is_watched(const lw_unit *unit) {
+    return unit->debug || lw_cpu(unit)->variant.facts & LW_CPU_CHECKED;
+}
+
+void lw_tidy_functions(lw_unit *unit) {
+    const lw_cpu_variant *variant = &lw_cpu(unit)->variant;
+    if (is_watched(unit))
+        return;
+    lw_run_llvm(unit, "function(sroa,early-cse,simplifycfg)");
+    lw_specialize_images(unit, LW_INPUT_ARGUMENTS, variant->known, variant->known_count);
+}
+
+/* Fitted to the kernels of real programs. A small kernel costs more for its size, as it gets tiles and second copies.
+ */
+static unsigned milliseconds_for(double size) {
+    enum { START = 8, SMALL = 400 };
+    return LW_MIN(START + size / 10 + LW_MIN(size, SMALL) / 5, UINT32_MAX);
+}
+
+static void choose_speed(lw_unit *unit, const lw_call_graph *graph) {
+    double most = graph->source_size + unit->budget.limit;
+    double best_size = lw_foresee_inlining(graph, lw_largest_inlined(unit, graph), most);
+    unit->best_milliseconds = milliseconds_for(best_size);
+    bool could_do_better = unit->optimize && unit->effort == LW_EFFORT_FULL;
+    unit->is_quick =
+        could_do_better && (unit->wants_quick || (unit->allows_quick && unit->best_milliseconds > LONGEST_WAIT));
+}
+
+void lw_plan_growth(lw_unit *unit) {
+    lw_cpu_state *cpu = lw_cpu(unit);
+    if (is_watched(unit)) {
+        lw_open_budget(unit, lw_instructions_below(unit->root).count, LEAST_BUDGET, BUDGET_PER_INSTRUCTION);
+        lw_inline_everything(unit);
+        return;
+    }
+    cpu->may_run_in_step = lw_uses_primitive(unit, "__lw_sub_group_") || lw_uses_primitive(unit, LW_IN_STEP) ||
+                           (lw_observes_group(unit) && lw_shares_local_memory(unit));
+    lw_call_graph graph = lw_build_call_graph(unit, needs_root);
+    lw_open_budget(unit, graph.source_size, LEAST_BUDGET, BUDGET_PER_INSTRUCTION);
+    choose_speed(unit, &graph);
+    if (unit->is_quick || unit->effort > LW_EFFORT_FULL)
+        lw_open_budget(unit, graph.source_size, QUICK_BUDGET, 0);
+    lw_choose_inlined(unit, &graph);
+}
+
+void lw_pass_cpu_inputs(lw_unit *unit) {
+    lw_pass_inputs(unit, LW_INPUT_ARGUMENTS, true);
+}

@@ -1,0 +1,36 @@
+/* The functions that a kernel reaches, and how large it would grow by inlining them. */
+#pragma once
+
+#include "compiler/analysis/unrolling.h"
+
+typedef struct {
+    LLVMValueRef function;
+    lw_loops loops;
+    const double *node_sizes;
+    lw_list calls;       /* those in it that go to other routines */
+    unsigned call_count; /* of those that go to it */
+
+    /* What it or any function below it does. */
+    bool exchanges, polls;
+    bool needs_root; /* something that the target can do only in the function that wraps the kernel */
+
+    bool is_rare;
+    bool must_be_inlined, wants_to_be_kept;
+
+    /* What lw_foresee_inlining found. */
+    bool is_kept;
+    double size; /* with what is inlined into it, and unrolled */
+} lw_routine;
+
+typedef struct {
+    lw_list routines; /* each after all that it calls, and so the root's last */
+    lw_map by_function;
+    double source_size;
+} lw_call_graph;
+
+typedef bool lw_root_test(const lw_unit *unit, LLVMValueRef instruction);
+
+lw_call_graph lw_build_call_graph(const lw_unit *unit, lw_root_test *needs_root);
+/* Keeps each function that has several calls and more than `largest_inlined` instructions, and returns the size of
+ * all that is then left, if no loop may unroll to more than `largest_loop`. */
+double lw_foresee_inlining(const lw_call_graph *graph, double largest_inlined, double largest_loop);

@@ -1,0 +1,10 @@
+/* Copying a function, which LLVM's C API cannot do. */
+#include "shims.h"
+
+#include <llvm/IR/Function.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+LLVMValueRef lw_clone_function(LLVMValueRef function) {
+    llvm::ValueToValueMapTy copies;
+    return llvm::wrap(llvm::CloneFunction(llvm::unwrap<llvm::Function>(function), copies));
+}
