@@ -3,6 +3,7 @@
  * program's. Where it may be declared, it takes them away again, so that the program's never conflict with them. */
 #pragma once
 
+#include <clang/AST/DeclContextInternals.h>
 #include <clang/Lex/Token.h>
 #include <clang/Sema/Lookup.h>
 #include <clang/Sema/Scope.h>
@@ -81,6 +82,12 @@ class OverloadKeeper {
         }
     }
 
+    /* C++ looks names up in a table too, which this brings up to date. The overloads go there and not into the file's
+     * list of declarations, since to take one out of that list means to search it. */
+    static bool has_table_with(clang::Sema &sema, clang::IdentifierInfo *name) {
+        return sema.getLangOpts().CPlusPlus && !sema.Context.getTranslationUnitDecl()->lookup(name).empty();
+    }
+
     void offer(clang::Sema &sema, const clang::Token &token) {
         clang::IdentifierInfo *name = token.getIdentifierInfo();
         Declarations own;
@@ -101,7 +108,8 @@ class OverloadKeeper {
         if (own.empty())
             return;
         for (clang::NamedDecl *builtin : other_overloads(sema, token, own)) {
-            sema.Context.getTranslationUnitDecl()->addDecl(builtin);
+            if (has_table_with(sema, name))
+                sema.Context.getTranslationUnitDecl()->makeDeclVisibleInContext(builtin);
             sema.TUScope->AddDecl(builtin);
             sema.IdResolver.tryAddTopLevelDecl(builtin, name);
             offered[name].push_back(builtin);
@@ -110,7 +118,8 @@ class OverloadKeeper {
 
     void withdraw(clang::Sema &sema, clang::IdentifierInfo *name) {
         for (clang::NamedDecl *builtin : offered.lookup(name)) {
-            sema.Context.getTranslationUnitDecl()->removeDecl(builtin);
+            if (has_table_with(sema, name))
+                (*sema.Context.getTranslationUnitDecl()->getLookupPtr())[name].remove(builtin);
             sema.TUScope->RemoveDecl(builtin);
             sema.IdResolver.RemoveDecl(builtin);
         }
