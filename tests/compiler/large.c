@@ -154,3 +154,13 @@ TEST(a_long_last_line_needs_no_end) {
     unsetenv("LANEWORK_COMPILE_SECONDS");
     lw_text_free(&source);
 }
+
+TEST(an_error_in_a_large_program_names_its_line) {
+    lw_text source = {0};
+    lw_text_add(&source, "int missing(void);\n" KERNEL_OF("missing()"));
+    add_ballast(&source);
+    CHECK_CONTAINS(log_of_build(source.data, "", CL_BUILD_PROGRAM_FAILURE),
+                   "<source>:2: error: the function 'missing'");
+    CHECK_CONTAINS(log_of_build(source.data, "-g", CL_BUILD_PROGRAM_FAILURE), "<source>:2:43: error: the function");
+    lw_text_free(&source);
+}

@@ -104,6 +104,9 @@ static lw_list arguments_for(const lw_request *request, const lw_options *option
 /* To declare Intel's sub-group functions is a quarter of a small build, and few sources use them. */
 #define INTEL_PREFIX "intel_sub_group_"
 
+/* Columns are a tenth of a large build, and more the larger it is. They serve only the few errors found after Clang. */
+enum { MOST_TOKENS_WITH_COLUMNS = 20000 };
+
 typedef struct {
     const lw_request *request;
     const lw_options *options;
@@ -127,6 +130,7 @@ static lw_clang_result run_clang(source *source, manner manner) {
         .is_whole_program = source->request->kind == LW_REQUEST_BUILD,
         .has_generic_pointers = manner == WITH_GENERIC_POINTERS,
         .stops_at_first_error = manner == STRICT_UNTIL_AN_ERROR,
+        .most_tokens_with_columns = source->options->flags & LW_BINARY_DEBUG ? 0 : MOST_TOKENS_WITH_COLUMNS,
         .undeclared_prefix = source->declares_intels ? NULL : INTEL_PREFIX,
     };
     lw_clang_result result = lw_run_clang(lw_context(), &job);

@@ -16,7 +16,7 @@ static bool has_errors;
 LW_PRINTF(2, 0) static void log_error(LLVMValueRef place, const char *format, va_list arguments) {
     unsigned length = 0;
     const char *file = place ? LLVMGetDebugLocFilename(place, &length) : NULL;
-    if (length && LLVMIsAInstruction(place))
+    if (length && LLVMIsAInstruction(place) && LLVMGetDebugLocColumn(place))
         fprintf(stderr, "%.*s:%u:%u: ", (int)length, file, LLVMGetDebugLocLine(place), LLVMGetDebugLocColumn(place));
     else if (length)
         fprintf(stderr, "%.*s:%u: ", (int)length, file, LLVMGetDebugLocLine(place));

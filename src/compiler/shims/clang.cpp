@@ -111,6 +111,7 @@ struct TokenWatcher {
     Stop &stop;
     OverloadKeeper overloads;
     ConstantForgiver constants;
+    size_t count = 0;
 
     void operator()(const clang::Token &token) {
         clang::Sema &sema = compiler.getSema();
@@ -118,6 +119,8 @@ struct TokenWatcher {
         overloads.see(sema, token);
         if (job.has_generic_pointers)
             make_array_parameters_generic(sema);
+        if (++count == job.most_tokens_with_columns)
+            compiler.getCodeGenOpts().DebugColumnInfo = false;
         if (job.undeclared_prefix && token.is(clang::tok::identifier))
             stop.lacks_declarations |= token.getIdentifierInfo()->getName().starts_with(job.undeclared_prefix);
     }

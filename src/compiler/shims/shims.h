@@ -30,6 +30,8 @@ typedef struct {
     bool has_generic_pointers;
     /* For a run whose log nobody will read if it fails. */
     bool stops_at_first_error;
+    /* The IR of a longer source says only the line that it comes from. 0 for no limit. */
+    size_t most_tokens_with_columns;
     /* Names that start so have not been declared, and the run stops at the first. Or NULL. */
     const char *undeclared_prefix;
 } lw_clang_job;
