@@ -22,6 +22,9 @@ static void confine(void) {
     lw_forbid_core_dumps();
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
     lw_limit_memory(lw_setting_number(LW_SETTING_COMPILE_MB) << 20);
+    /* The heap's first region is older than the limit, and may be over it already. */
+    if (!lw_map_pages(lw_page_size(), 0, 0))
+        lw_out_of_memory();
 #endif
 }
 
