@@ -182,12 +182,14 @@ static void check_required_group(job *job, const lw_kernel_info *kernel) {
 static bool compile_kernel(job *job, const lw_kernel_info *kernel) {
     check_required_group(job, kernel);
     bool emits = job->product && job->product->is_of_kernels;
+    lw_text excerpt = {0};
+    lw_binary_write_excerpt(&job->binary, kernel, &excerpt);
     lw_request request = {
         .kind = LW_REQUEST_CODE,
         .target = job->binary.target,
         .output = emits ? job->product->output : LW_OUTPUT_DEFAULT,
         .input_count = 1,
-        .inputs = &(lw_input){"the program", job->built.reply.output},
+        .inputs = &(lw_input){"the program", excerpt.failed ? job->built.reply.output : lw_bytes_of_text(&excerpt)},
         .kernel = kernel->name,
         .variant = variant_for(job, kernel),
         .cuda_variant = for_gpu(job, variant_for(job, kernel)),
@@ -204,6 +206,7 @@ static bool compile_kernel(job *job, const lw_kernel_info *kernel) {
         lw_report_kernel(&job->report, kernel, &outcome.reply);
     }
     lw_outcome_free(&outcome);
+    lw_text_free(&excerpt);
     return done;
 }
 
