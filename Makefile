@@ -2,7 +2,7 @@
 BUILD ?= build
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test test-fft sanitize stress lint bench package sycl fuzz clients math-sweep clean
+.PHONY: all demo test test-fft sanitize stress lint bench package sycl fuzz clients first-runs math-sweep clean
 .NOTPARALLEL:
 
 all: $(BUILD)/build.ninja
@@ -55,6 +55,11 @@ lint: needs-lint $(BUILD)/build.ninja
 bench: needs-bench $(BUILD)/build.ninja
 	cmake --build $(BUILD) --target product yardstick ceilings
 	bench/compare --build $(BUILD) $$(bench/peers) lanework=$(BUILD)/vendors $(ARGS)
+
+# `make first-runs ARGS="-k 'john|xtrack' --john FOLDER"`
+first-runs: needs-first-runs $(BUILD)/build.ninja
+	cmake --build $(BUILD) --target product
+	bench/first-runs $$(bench/peers) lanework=$(BUILD)/vendors $(ARGS)
 
 package: needs-build $(BUILD)/build.ninja
 	cmake --build $(BUILD) --target product

@@ -2,10 +2,14 @@
 
 import os
 import subprocess
+import sys
 from collections import defaultdict
 from pathlib import Path
 
 import pytest
+
+sys.path.append(str(Path(__file__).resolve().parents[2] / "bench"))
+from drivers import client_environment  # noqa: E402
 
 FIGURES = defaultdict(dict)
 
@@ -28,24 +32,11 @@ def pytest_terminal_summary(terminalreporter):
         terminalreporter.write_line(f"{label:48}{''.join(cells)}")
 
 
-def own_libraries(vendors):
-    """A driver from conda-forge needs its own copies of these, where the program would load the system's older ones."""
-    names = ("lib/libstdc++.so.6", "lib/libtbb.so.12")
-    return " ".join(str(path) for folder in vendors.parents[2:3] for name in names for path in folder.glob(name))
-
-
 class Client:
     def __init__(self, name, vendors, home, folder):
         self.name = name
         self.folder = folder
-        self.environment = {
-            **os.environ,
-            "OCL_ICD_VENDORS": f"{vendors}/",
-            "LD_PRELOAD": own_libraries(vendors),
-            "HOME": str(home),
-            "XDG_CACHE_HOME": str(home / ".cache"),
-            "XDG_DATA_HOME": str(home / ".local/share"),
-        }
+        self.environment = client_environment(vendors, home)
 
     def run(self, *command, check=True, **variables):
         """Returns all that the program printed."""
@@ -80,5 +71,4 @@ def client(driver, tmp_path, tmp_path_factory):
     """Each driver has a home of its own, so its caches start empty and last for the run."""
     name, vendors = driver
     home = tmp_path_factory.getbasetemp() / f"home-{name}"
-    (home / ".cache").mkdir(parents=True, exist_ok=True)
     return Client(name, Path(vendors).resolve(), home, tmp_path)

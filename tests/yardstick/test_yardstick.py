@@ -32,6 +32,30 @@ def test_compare_and_chart(build_dir, source_dir, tmp_path):
     assert "a<b&c" in ElementTree.parse(chart).getroot().itertext()
 
 
+def first_runs(build_dir, source_dir, *options):
+    return run(sys.executable, source_dir / "bench/first-runs", f"lanework={build_dir}/vendors", *options)
+
+
+def test_first_runs_checks_each_scaling_case(build_dir, source_dir, tmp_path):
+    result = first_runs(build_dir, source_dir, "-k", "scaling.*-1x|calls-10x", "--json", tmp_path / "figures.json")
+    assert result.returncode == 0, result.stderr
+    rows = json.loads((tmp_path / "figures.json").read_text())
+    small, large = (rows[f"scaling-calls-{size}"]["lanework"]["first run, s"] for size in ("1x", "10x"))
+    assert ["scaling-calls", f"{large / small:.4g}"] in map(str.split, result.stdout.splitlines())
+
+
+@pytest.mark.parametrize(
+    ("build_options", "timeout", "complaint"),
+    [("-Drotate=max", "100", "result 0 differs"), ("", "0.01", "no answer in 0.01 s")],
+)
+def test_first_runs_refuses(build_dir, source_dir, monkeypatch, build_options, timeout, complaint):
+    monkeypatch.setenv("PYOPENCL_BUILD_OPTIONS", build_options)
+    result = first_runs(build_dir, source_dir, "-k", "calls-1x", "--timeout", timeout)
+    assert result.returncode == 1
+    assert complaint in result.stderr
+    assert "FAILED" in result.stdout
+
+
 @pytest.mark.parametrize(
     ("before", "after", "complaint"),
     [

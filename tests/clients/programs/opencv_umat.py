@@ -35,19 +35,31 @@ OPERATIONS = {
 }
 
 
-def measure(name, image, operation, tolerance):
-    on_device = cv2.UMat(image)
-    result = operation(on_device)
-    actual = result.get() if isinstance(result, cv2.UMat) else result
-    difference = np.abs(np.float64(actual) - np.float64(operation(image))).mean()
+def pictures():
+    colour = cv2.resize(np.random.default_rng(1).integers(0, 256, (135, 240, 3), np.uint8), (1920, 1080))
+    grey = cv2.cvtColor(colour, cv2.COLOR_BGR2GRAY)
+    return {"colour": colour, "grey": grey, "float": np.float32(grey / 255)}
+
+
+def on_host(result):
+    return result.get() if isinstance(result, cv2.UMat) else result
+
+
+def check(name, actual, expected):
+    _, _, tolerance = OPERATIONS[name]
+    difference = np.abs(np.float64(actual) - np.float64(expected)).mean()
     assert difference <= tolerance, f"{name} differs by {difference}"
+
+
+def measure(name, images):
+    kind, operation, _ = OPERATIONS[name]
+    on_device = cv2.UMat(images[kind])
+    check(name, on_host(operation(on_device)), operation(images[kind]))
     print(f"OpenCV {name}, ms = {1e3 * best_seconds(lambda: (operation(on_device), cv2.ocl.finish()))}")
 
 
-assert cv2.ocl.useOpenCL()
-colour = cv2.resize(np.random.default_rng(1).integers(0, 256, (135, 240, 3), np.uint8), (1920, 1080))
-grey = cv2.cvtColor(colour, cv2.COLOR_BGR2GRAY)
-images = {"colour": colour, "grey": grey, "float": np.float32(grey / 255)}
-for name in sys.argv[1:] or OPERATIONS:
-    kind, operation, tolerance = OPERATIONS[name]
-    measure(name, images[kind], operation, tolerance)
+if __name__ == "__main__":
+    assert cv2.ocl.useOpenCL()
+    images = pictures()
+    for name in sys.argv[1:] or OPERATIONS:
+        measure(name, images)

@@ -11,6 +11,10 @@ from pathlib import Path
 from checksums import checksums, pieces
 from generate import generate, has_call_tree
 
+ROOT = Path(__file__).resolve().parents[3]
+sys.path.append(str(ROOT / "bench"))
+from drivers import driver_variables  # noqa: E402
+
 # An instruction set that the CPU lacks stands for its best one.
 SETTINGS = [
     "avx512",
@@ -24,7 +28,6 @@ SETTINGS = [
     "avx512:32",
     "avx512:64",
 ]
-ROOT = Path(__file__).resolve().parents[3]
 KERNELS_IN_ROUND = 200
 PEER = "the peer"
 PORTABLY = {"LW_TEST_NATIVE": "0"}  # with no misaligned access, and with barriers for talk in step
@@ -67,11 +70,8 @@ def reduced(case, statements, reference, run):
 
 
 def peer_settings(vendors):
-    """A peer is only a witness, so it builds the quickest way. One from conda-forge needs its own libstdc++."""
-    libraries = (str(path) for folder in vendors.parents[2:3] for path in folder.glob("lib/libstdc++.so.6"))
-    return {
-        "OCL_ICD_VENDORS": f"{vendors}/",
-        "LD_PRELOAD": " ".join(libraries),
+    """A peer is only a witness, so it builds the quickest way."""
+    return driver_variables(vendors) | {
         "PYOPENCL_BUILD_OPTIONS": "-cl-opt-disable",
         "CL_CONFIG_USE_VECTORIZER": "False",
     }
