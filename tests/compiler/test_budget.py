@@ -55,10 +55,39 @@ def test_a_small_kernel_is_inlined_whole(report, isa):
     assert not remarks(kernel, "call") and kernel["budget"]["spent"]["inlining"] > 0
 
 
+LEAVES = {
+    "arithmetic": "*x = *x * k[0] + k[1];",
+    "barrier": "shared[get_local_id(0)] = *x; barrier(CLK_LOCAL_MEM_FENCE); *x += shared[1];",
+    "atomic": "*x += atomic_inc((local int *)shared);",
+    "sub-group": "*x = sub_group_reduce_add(*x);",
+    "work-group": "*x = work_group_reduce_add(*x);",
+}
+KEPT_ON_GPU = ["arithmetic", "barrier", "atomic"]
+
+
+@pytest.mark.parametrize(
+    ("isa", "leaf"), [("avx2", leaf) for leaf in LEAVES] + [("sm_90", leaf) for leaf in KEPT_ON_GPU]
+)
+def test_code_grows_with_the_source_and_not_with_its_expansion(build, isa, leaf):
+    trees = (call_tree(depth, LEAVES[leaf]) for depth in (7, 14))
+    shallow, deep = (len(build(tree, "--emit", "ir", isa=isa, budget="2")) for tree in trees)
+    assert deep < 6 * shallow
+
+
+def test_barriers_behind_branches_take_room_in_proportion(build):
+    def size(count):
+        steps = "".join(f"if (k[{step}]) barrier(CLK_GLOBAL_MEM_FENCE); out[{step} * i] += 1;" for step in range(count))
+        source = f"kernel void run(global int *out, global const int *k) {{ int i = get_global_id(0); {steps} }}"
+        return len(build(source, "--print-after", "split-at-barriers"))
+
+    assert size(80) < 5 * size(20)
+
+
 @TARGETS
-def test_code_grows_with_the_source_and_not_with_its_expansion(build, isa):
-    shallow, deep = (len(build(call_tree(depth), "--emit", "asm", isa=isa, budget="2")) for depth in (8, 16))
-    assert deep < 4 * shallow
+def test_a_long_switch_of_constants_becomes_a_table(report, isa):
+    cases = "".join(f"case {case}: value = {case * case % 997}; break;" for case in range(500))
+    source = f"kernel void run(global int *out) {{ int value = 0; switch (out[get_global_id(0)]) {{ {cases} }} *out = value; }}"
+    assert report(source, isa=isa)["budget"]["source_instructions"] < 100
 
 
 @TARGETS

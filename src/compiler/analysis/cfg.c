@@ -17,28 +17,40 @@ static lw_node *add_node(lw_cfg *cfg, LLVMBasicBlockRef block) {
     return node;
 }
 
+static bool is_empty(LLVMBasicBlockRef block) {
+    return LLVMGetFirstInstruction(block) == LLVMGetBasicBlockTerminator(block);
+}
+
+/* A node on the search's path, and the successors that it has yet to try, from the end. */
+typedef struct {
+    lw_node *node;
+    lw_list untried;
+} visit;
+
 /* An empty successor is visited last and so comes first: blending its values then costs nothing. */
-static LLVMBasicBlockRef unvisited_successor(const lw_cfg *cfg, const lw_node *node) {
-    LLVMValueRef terminator = LLVMGetBasicBlockTerminator(node->block);
-    LLVMBasicBlockRef found = NULL;
-    for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
-        LLVMBasicBlockRef successor = LLVMGetSuccessor(terminator, i);
-        bool is_empty = LLVMGetFirstInstruction(successor) == LLVMGetBasicBlockTerminator(successor);
-        if (!lw_node_of(cfg, successor) && (!found || !is_empty))
-            found = successor;
-    }
-    return found;
+static visit *begin_visit(lw_cfg *cfg, LLVMBasicBlockRef block) {
+    visit *begun = lw_new(visit, 1);
+    begun->node = add_node(cfg, block);
+    LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
+    for (unsigned i = LLVMGetNumSuccessors(terminator); i-- > 0;)
+        if (is_empty(LLVMGetSuccessor(terminator, i)))
+            lw_push(&begun->untried, LLVMGetSuccessor(terminator, i));
+    for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++)
+        if (!is_empty(LLVMGetSuccessor(terminator, i)))
+            lw_push(&begun->untried, LLVMGetSuccessor(terminator, i));
+    return begun;
 }
 
 static void sort_in_reverse_postorder(lw_cfg *cfg, LLVMValueRef function) {
     lw_list path = {0}, finished = {0};
-    lw_push(&path, add_node(cfg, LLVMGetEntryBasicBlock(function)));
+    lw_push(&path, begin_visit(cfg, LLVMGetEntryBasicBlock(function)));
     while (path.count) {
-        LLVMBasicBlockRef next = unvisited_successor(cfg, path.items[path.count - 1]);
-        if (next)
-            lw_push(&path, add_node(cfg, next));
-        else
-            lw_push(&finished, lw_pop(&path));
+        visit *last = path.items[path.count - 1];
+        LLVMBasicBlockRef next = lw_pop(&last->untried);
+        if (!next)
+            lw_push(&finished, ((visit *)lw_pop(&path))->node);
+        else if (!lw_node_of(cfg, next))
+            lw_push(&path, begin_visit(cfg, next));
     }
     cfg->nodes = lw_new(lw_node *, finished.count + 1);
     for (lw_node *node; (node = lw_pop(&finished));) {

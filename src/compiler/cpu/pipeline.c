@@ -33,10 +33,24 @@ static const lw_pass preparation[] = {
     {"answer-queries", .run = lw_answer_queries},
 };
 
+/* Rotating a loop and combining comparisons take quadratic time in a switch of thousands of cases. */
+static bool is_sprawling(const lw_unit *unit) {
+    enum { MOST_BLOCKS = 1000 };
+    lw_each_function (function, unit->module)
+        if (unit->is_quick && LLVMCountBasicBlocks(function) > MOST_BLOCKS)
+            return true;
+    return false;
+}
+
+static void simplify(lw_unit *unit) {
+    const char *loops = is_sprawling(unit) ? "licm" : "loop-rotate,licm";
+    lw_run_llvm(unit, lw_format("globaldce,function(sroa," TIDY ",loop-mssa(%s),simplifycfg)", loops));
+}
+
 /* Nothing here duplicates code along a branch, or widens a counter: either costs little in one lane, and much in 16. */
 static const lw_pass optimization[] = {
     {"discourage-wide-integers", .run = lw_discourage_wide_integers},
-    {"simplify", .llvm = "globaldce,function(sroa," TIDY ",loop-mssa(loop-rotate,licm),simplifycfg)"},
+    {"simplify", .run = simplify},
     {"fold-math", .run = lw_fold_math_primitives},
 };
 
@@ -61,6 +75,11 @@ static const lw_pass scalarization[] = {
     {"unroll-rows", .run = lw_unroll_rows, .is_refinement = true},
 };
 
+static void clean_up(lw_unit *unit) {
+    const char *combine = is_sprawling(unit) ? "instsimplify" : COMBINE;
+    lw_run_llvm(unit, lw_format("function(sroa,early-cse,%s,simplifycfg,loop-mssa(licm))", combine));
+}
+
 static const lw_pass vectorization[] = {
     {"allow-wide-integers", .run = lw_allow_wide_integers},
     {"split-at-barriers", .run = lw_split_at_barriers},
@@ -72,7 +91,7 @@ static const lw_pass vectorization[] = {
     {"unlock-local-atomics", .run = lw_unlock_local_atomics},
     {"select-math", .run = lw_select_math_primitives},
     {"assemble", .llvm = "globaldce,function(mem2reg,adce),always-inline,globaldce,deadargelim"},
-    {"clean-up", .llvm = "function(sroa,early-cse," COMBINE ",simplifycfg,loop-mssa(licm))"},
+    {"clean-up", .run = clean_up},
     {"simplify-counters", .run = lw_simplify_counters, .is_refinement = true},
     {"clean-up-counters", .llvm = "function(early-cse,adce)", .is_refinement = true},
     {"defer-atomics", .run = lw_defer_atomics},

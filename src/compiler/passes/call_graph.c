@@ -6,6 +6,7 @@
 typedef struct {
     const lw_unit *unit;
     lw_root_test *needs_root;
+    unsigned barrier_size;
     lw_map naming_local_variables; /* a set of functions */
     lw_call_graph graph;
 } walker;
@@ -53,11 +54,15 @@ static lw_routine *routine_for(walker *w, LLVMValueRef function) {
     routine->loops = lw_study_loops(w->unit, function, true);
     routine->node_sizes = lw_node_sizes(routine->loops.cfg);
     routine->is_rare = lw_is_rare_function(function);
-    routine->needs_root = lw_get(&w->naming_local_variables, function) || has_address_taken(function);
+    routine->has_address_taken = has_address_taken(function);
+    routine->needs_root = lw_get(&w->naming_local_variables, function) || routine->has_address_taken;
     lw_each_node (node, routine->loops.cfg) {
         w->graph.source_size += routine->is_rare ? 0 : routine->node_sizes[node->index];
-        lw_each_instruction (instruction, node->block)
+        lw_each_instruction (instruction, node->block) {
             note_instruction(w, routine, instruction);
+            if (lw_role_of(instruction) == LW_BARRIER)
+                routine->node_sizes[node->index] += w->barrier_size - 1;
+        }
     }
     routine->must_be_inlined = routine->needs_root;
     routine->wants_to_be_kept = lw_find_attribute(function, LLVMAttributeFunctionIndex, "noinline") != NULL;
@@ -80,8 +85,8 @@ static void inline_into_rare_functions(const lw_call_graph *graph) {
     }
 }
 
-lw_call_graph lw_build_call_graph(const lw_unit *unit, lw_root_test *needs_root) {
-    walker w = {.unit = unit, .needs_root = needs_root};
+lw_call_graph lw_build_call_graph(const lw_unit *unit, lw_root_test *needs_root, unsigned barrier_size) {
+    walker w = {.unit = unit, .needs_root = needs_root, .barrier_size = barrier_size};
     lw_each_global (global, unit->module)
         if (lw_points_to(global, LW_LOCAL))
             note_users_of_local_variable(&w, global);
@@ -115,8 +120,10 @@ static double size_with_callees(const lw_call_graph *graph, const lw_routine *ro
 static bool is_worth_keeping(const lw_routine *routine, double largest_inlined) {
     if (routine->must_be_inlined)
         return false;
+    /* What the root holds for several calls loses what was known of each, and all that lives across them is kept. */
+    enum { SMALLEST_SHARED = 300 };
     double tiny = 2 * size_of_call(routine->function);
-    bool is_large = routine->size > LW_MAX(largest_inlined, tiny);
+    bool is_large = routine->size > (routine->needs_root ? SMALLEST_SHARED : LW_MAX(largest_inlined, tiny));
     return routine->wants_to_be_kept || (routine->call_count > 1 && is_large);
 }
 

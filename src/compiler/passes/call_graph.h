@@ -6,7 +6,7 @@
 typedef struct {
     LLVMValueRef function;
     lw_loops loops;
-    const double *node_sizes;
+    double *node_sizes;
     lw_list calls;       /* those in it that go to other routines */
     unsigned call_count; /* of those that go to it */
 
@@ -14,7 +14,7 @@ typedef struct {
     bool exchanges, polls;
     bool needs_root; /* something that the target can do only in the function that wraps the kernel */
 
-    bool is_rare;
+    bool is_rare, has_address_taken;
     bool must_be_inlined, wants_to_be_kept;
 
     /* What lw_foresee_inlining found. */
@@ -30,7 +30,8 @@ typedef struct {
 
 typedef bool lw_root_test(const lw_unit *unit, LLVMValueRef instruction);
 
-lw_call_graph lw_build_call_graph(const lw_unit *unit, lw_root_test *needs_root);
+/* `barrier_size` is the instructions that a barrier counts for. */
+lw_call_graph lw_build_call_graph(const lw_unit *unit, lw_root_test *needs_root, unsigned barrier_size);
 /* Keeps each function that has several calls and more than `largest_inlined` instructions, and returns the size of
  * all that is then left, if no loop may unroll to more than `largest_loop`. */
 double lw_foresee_inlining(const lw_call_graph *graph, double largest_inlined, double largest_loop);

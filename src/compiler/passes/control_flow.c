@@ -3,6 +3,23 @@
 #include "compiler/passes/aggregates.h"
 #include "compiler/passes/passes.h"
 
+static bool has_long_switch(LLVMValueRef function) {
+    enum { LONG = 32 };
+    lw_each_block (block, function)
+        if (LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(block)) > LONG)
+            return true;
+    return false;
+}
+
+/* A long switch that only picks constants becomes a table at once, as LLVM takes quadratic time to tidy its cases. A
+ * short one is better off as selects. */
+void lw_tidy_each_function(lw_unit *unit) {
+    lw_each_function (function, unit->module)
+        if (has_long_switch(function))
+            lw_run_llvm_on(unit, function, "sroa,simplifycfg<switch-to-lookup>");
+    lw_run_llvm(unit, "function(sroa,early-cse,simplifycfg)");
+}
+
 void lw_canonicalize_branches(lw_unit *unit, LLVMValueRef function) {
     lw_each_block (block, function) {
         LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);

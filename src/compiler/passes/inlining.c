@@ -41,7 +41,12 @@ void lw_ready_for_inlining(const lw_unit *unit, LLVMValueRef function) {
 }
 
 double lw_largest_inlined(const lw_unit *unit, const lw_call_graph *graph) {
-    double most = unit->budget.source_size + lw_budget_left(unit), largest = most;
+    /* Once some calls must stay, those of larger functions cost nothing worth the time to compile their copies. */
+    enum { LARGEST_AMONG_CALLS = 1000 };
+    double most = unit->budget.source_size + lw_budget_left(unit);
+    if (lw_foresee_inlining(graph, most, most) <= most)
+        return most;
+    double largest = LW_MIN(most, LARGEST_AMONG_CALLS);
     while (largest >= 1 && lw_foresee_inlining(graph, largest, most) > most)
         largest = floor(largest / 2);
     return largest;

@@ -29,6 +29,8 @@ void lw_empty_inlined_functions(lw_unit *unit);
 void lw_pass_inputs(lw_unit *unit, unsigned input_count, bool is_plain);
 
 /* control_flow.c */
+/* Before inlining: turns variables into values, so that sizes mean something. */
+void lw_tidy_each_function(lw_unit *unit);
 /* Brings a function into the form that lw_linearize and the vectorizer need. */
 void lw_canonicalize(lw_unit *unit, LLVMValueRef function);
 /* The part of that which lw_linearize needs, for a function that has no switch and no unreachable block. */

@@ -60,9 +60,9 @@ static bool needs_root(const lw_unit *unit, LLVMValueRef instruction) {
 /* There is no quick code, so the first launch waits for all of this budget. */
 static void plan_growth(lw_unit *unit) {
     enum { LEAST_BUDGET = 30000, BUDGET_PER_INSTRUCTION = 2 };
-    lw_run_llvm(unit, "function(sroa,early-cse,simplifycfg)");
+    lw_tidy_each_function(unit);
     lw_specialize_images(unit, 1, lw_ptx(unit)->variant.known, lw_ptx(unit)->variant.known_count);
-    lw_call_graph graph = lw_build_call_graph(unit, needs_root);
+    lw_call_graph graph = lw_build_call_graph(unit, needs_root, 1);
     if (unit->effort == LW_EFFORT_FULL)
         lw_open_budget(unit, graph.source_size, LEAST_BUDGET, BUDGET_PER_INSTRUCTION);
     else

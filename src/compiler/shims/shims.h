@@ -73,6 +73,8 @@ void lw_clear_fast_math(LLVMValueRef instruction);
 
 /* The copy joins the same module. */
 LLVMValueRef lw_clone_function(LLVMValueRef function);
+/* Whatever the function's attributes say. */
+void lw_inline_call(LLVMValueRef call);
 
 /* Hears of one loop. Either count is 0 where it is not known. */
 typedef void lw_rounds_listener(void *context, LLVMBasicBlockRef header, unsigned fixed_rounds, unsigned most_rounds);

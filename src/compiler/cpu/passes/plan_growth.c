@@ -2,12 +2,14 @@
  * would take long: quick code is what the same passes make of a budget that is next to nothing. */
 #include "compiler/analysis/instructions.h"
 #include "compiler/cpu/passes/passes.h"
+#include "compiler/cpu/passes/share_calls.h"
 #include "compiler/passes/budget.h"
 
 enum {
     LEAST_BUDGET = 40000,
     BUDGET_PER_INSTRUCTION = 4,
     QUICK_BUDGET = 64,
+    BARRIER_SIZE = 100, /* it makes a region, with its loops and what crosses into it */
     LONGEST_WAIT =
         20, /* in milliseconds; for less, quick code would save too little to be worth a second compilation */
 };
@@ -27,7 +29,7 @@ void lw_tidy_functions(lw_unit *unit) {
     const lw_cpu_variant *variant = &lw_cpu(unit)->variant;
     if (is_watched(unit))
         return;
-    lw_run_llvm(unit, "function(sroa,early-cse,simplifycfg)");
+    lw_tidy_each_function(unit);
     lw_specialize_images(unit, LW_INPUT_ARGUMENTS, variant->known, variant->known_count);
 }
 
@@ -56,12 +58,16 @@ void lw_plan_growth(lw_unit *unit) {
     }
     cpu->may_run_in_step = lw_uses_primitive(unit, "__lw_sub_group_") || lw_uses_primitive(unit, LW_IN_STEP) ||
                            (lw_observes_group(unit) && lw_shares_local_memory(unit));
-    lw_call_graph graph = lw_build_call_graph(unit, needs_root);
+    lw_call_graph graph = lw_build_call_graph(unit, needs_root, BARRIER_SIZE);
     lw_open_budget(unit, graph.source_size, LEAST_BUDGET, BUDGET_PER_INSTRUCTION);
+    lw_allow_shared_calls(unit, &graph);
     choose_speed(unit, &graph);
-    if (unit->is_quick || unit->effort > LW_EFFORT_FULL)
+    if (unit->is_quick || unit->effort > LW_EFFORT_FULL) {
         lw_open_budget(unit, graph.source_size, QUICK_BUDGET, 0);
+        lw_allow_shared_calls(unit, &graph);
+    }
     lw_choose_inlined(unit, &graph);
+    lw_share_calls(unit, &graph);
 }
 
 void lw_pass_cpu_inputs(lw_unit *unit) {

@@ -173,6 +173,8 @@ static void tidy(lw_unit *unit, LLVMValueRef function) {
 }
 
 void lw_lay_out_private_arrays(lw_unit *unit) {
+    /* A function that has lost its calls would still draw its variables into its callees' families. */
+    lw_empty_inlined_functions(unit);
     lw_list families = lw_find_families(unit), functions = lw_call_tree(unit->root);
     lw_each (const lw_private_family *, family, &families) {
         if (can_go_by_lane(unit, family))

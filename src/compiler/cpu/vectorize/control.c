@@ -22,6 +22,7 @@ typedef struct {
     unsigned weight_before;       /* of all earlier nodes */
     unsigned unmasked_before;     /* how many of them must not run without an active lane */
     lw_list children;
+    lw_map places_in_phis; /* for each block that leads here: its position among the first phi's inputs */
 } block_state;
 
 typedef struct {
@@ -74,6 +75,9 @@ static void prepare_node(builder_state *s, lw_node *node) {
         lw_each_part (part, e)
             block->mask_variables[part] = lw_variable(e->function, lw_widen(e, lw_int_type(1)));
     }
+    LLVMValueRef first = LLVMGetFirstInstruction(node->block);
+    for (uintptr_t i = 0; lw_opcode(first) == LLVMPHI && i < LLVMCountIncoming(first); i++)
+        lw_put(&block->places_in_phis, LLVMGetIncomingBlock(first, i), (void *)i);
     lw_each_phi (phi, node->block) {
         lw_forms *variables = lw_define(e, phi);
         for (unsigned i = 0; i < variables->scalar_count; i++)
@@ -114,10 +118,19 @@ static void reset_children(builder_state *s, const lw_node *node) {
     }
 }
 
+/* A block's phis mostly list their inputs in one order, and after a long switch a search would take quadratic time. */
+static LLVMValueRef input_of(const builder_state *s, LLVMValueRef phi, const lw_node *from) {
+    const block_state *block = &s->blocks[lw_defining_node(s->e.analysis->cfg, phi)->index];
+    unsigned place = (uintptr_t)lw_get(&block->places_in_phis, from->block);
+    if (LLVMGetIncomingBlock(phi, place) == from->block)
+        return LLVMGetIncomingValue(phi, place);
+    return lw_incoming_from(phi, from->block);
+}
+
 static void assign_phi(builder_state *s, LLVMValueRef phi, const lw_node *from, const LLVMValueRef *blend_masks) {
     lw_emitter *e = &s->e;
     const lw_forms *variables = lw_get(&s->phi_variables, phi);
-    LLVMValueRef value = lw_incoming_from(phi, from->block);
+    LLVMValueRef value = input_of(s, phi, from);
     for (unsigned i = 0; i < variables->scalar_count; i++) {
         unsigned lane = lw_leader_lane(variables, i);
         LLVMValueRef scalar = lw_scalar_of(e, value, lane);
@@ -243,6 +256,7 @@ static void enter(builder_state *s, const lw_node *node) {
     }
     e->masks = s->blocks[s->routes[node->index].mask_owner->index].masks;
     skip_if_empty(s, node);
+    e->may_be_idle = block->may_be_empty || e->part_count > 1;
     lw_each_phi (phi, node->block) {
         const lw_forms *variables = lw_get(&s->phi_variables, phi), *forms = lw_define(e, phi);
         for (unsigned i = 0; i < forms->scalar_count; i++)

@@ -29,6 +29,7 @@ typedef struct {
     LLVMBasicBlockRef give_up; /* where a failed speculation goes; NULL in a version, which makes none */
     lw_map forms;
     LLVMValueRef *masks; /* the active lanes of each part; NULL when all are */
+    bool may_be_idle;    /* some part may have none */
 } lw_emitter;
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name to declare

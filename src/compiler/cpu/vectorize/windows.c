@@ -30,6 +30,8 @@ LLVMValueRef lw_spare_like(const lw_emitter *e, LLVMValueRef pointer) {
 }
 
 LLVMValueRef lw_spare_if_idle(const lw_emitter *e, LLVMValueRef pointer, unsigned part) {
+    if (!e->may_be_idle)
+        return pointer;
     LLVMValueRef spare = lw_spare_like(e, pointer);
     LLVMValueRef has_active_lane = lw_any(e->builder, e->masks[part]);
     return LLVMBuildSelect(e->builder, has_active_lane, pointer, spare, "");
