@@ -86,7 +86,8 @@ def test_barriers_behind_branches_take_room_in_proportion(build):
 @TARGETS
 def test_a_long_switch_of_constants_becomes_a_table(report, isa):
     cases = "".join(f"case {case}: value = {case * case % 997}; break;" for case in range(500))
-    source = f"kernel void run(global int *out) {{ int value = 0; switch (out[get_global_id(0)]) {{ {cases} }} *out = value; }}"
+    body = f"int value = 0; switch (out[get_global_id(0)]) {{ {cases} }} *out = value;"
+    source = f"kernel void run(global int *out) {{ {body} }}"
     assert report(source, isa=isa)["budget"]["source_instructions"] < 100
 
 

@@ -1,5 +1,5 @@
-"""Seeded kernels of inexact arithmetic. Run as a program, it prints a checksum of each one's results: a driver reads its
-settings once, so each setting needs a process."""
+"""Seeded kernels of inexact arithmetic. Run as a program, it prints a checksum of each one's results: a driver reads
+its settings once, so each setting needs a process."""
 
 import random
 import sys
