@@ -74,6 +74,12 @@ def test_code_grows_with_the_source_and_not_with_its_expansion(build, isa, leaf)
     assert deep < 6 * shallow
 
 
+@TARGETS
+def test_an_atomic_outside_all_loops_is_no_lock(report, isa):
+    source = call_tree(12, LEAVES["atomic"]).replace("] = x;", "] = sub_group_broadcast(x, 0);")
+    assert report(source, isa=isa, budget="1")["budget"]["spent"]["inlining"] < 1000
+
+
 def test_barriers_behind_branches_take_room_in_proportion(build):
     def size(count):
         steps = "".join(f"if (k[{step}]) barrier(CLK_GLOBAL_MEM_FENCE); out[{step} * i] += 1;" for step in range(count))

@@ -135,14 +135,15 @@ LLVMValueRef lw_condition_of(LLVMBasicBlockRef block) {
     return lw_opcode(terminator) == LLVMBr && LLVMIsConditional(terminator) ? LLVMGetCondition(terminator) : NULL;
 }
 
-bool lw_may_poll(LLVMValueRef instruction) {
-    if (!lw_address_of(instruction))
-        return lw_callee_has(instruction, LW_POLLS);
-    bool is_volatile_load = lw_opcode(instruction) == LLVMLoad && LLVMGetVolatile(instruction);
-    if ((!is_volatile_load && lw_role_of(instruction) != LW_SERIAL) || !LLVMGetFirstUse(instruction))
+bool lw_may_signal(LLVMValueRef instruction) {
+    if (!lw_address_of(instruction) || !(LLVMIsAtomic(instruction) || LLVMGetVolatile(instruction)))
         return false;
     LLVMValueRef object = lw_object_of(lw_address_of(instruction));
     return !object || !LLVMIsAAllocaInst(object);
+}
+
+bool lw_may_poll(LLVMValueRef instruction) {
+    return (lw_may_signal(instruction) && LLVMGetFirstUse(instruction)) || lw_callee_has(instruction, LW_POLLS);
 }
 
 /* Whether the only way in is the side of a branch that __builtin_expect speaks against. */

@@ -39,6 +39,8 @@ bool lw_may_hold(LLVMValueRef value, int64_t unwanted);
 bool lw_is_min_or_max(LLVMValueRef value);
 /* Whether the phi steps by an addition to itself. */
 bool lw_is_counter(LLVMValueRef phi);
+/* Whether it is an atomic or a volatile access that another work-item could see. */
+bool lw_may_signal(LLVMValueRef instruction);
 /* Whether it reads memory that another work-item may be about to change, and so could serve to wait for that one. */
 bool lw_may_poll(LLVMValueRef instruction);
 bool lw_is_rare_block(LLVMBasicBlockRef block);

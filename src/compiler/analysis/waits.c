@@ -132,6 +132,8 @@ static unsigned end_of_search(const search *s) {
 
 static bool may_release(const search *s, LLVMValueRef instruction, bool only_certain) {
     LLVMValueRef address = lw_address_of(instruction);
+    if (lw_is_real_call(instruction))
+        return !only_certain;
     if (!address || lw_opcode(instruction) == LLVMLoad)
         return false;
     return only_certain ? has_polled_address(s, instruction)
@@ -253,11 +255,31 @@ static void add_poll(search *s, lw_list *waits) {
     wait->start = start->index < wait->start->index ? start : wait->start;
 }
 
+bool lw_may_wait(LLVMValueRef function) {
+    lw_list functions = lw_call_tree(function);
+    lw_map called_in_loops = {0};
+    lw_each (LLVMValueRef, each, &functions) {
+        const lw_cfg *cfg = lw_build_cfg(each);
+        lw_each_node (node, cfg) {
+            if (!node->loop && !lw_get(&called_in_loops, each))
+                continue;
+            lw_each_instruction (instruction, node->block) {
+                if (lw_may_poll(instruction))
+                    return true;
+                if (lw_is_real_call(instruction))
+                    lw_put(&called_in_loops, lw_callee(instruction), instruction);
+            }
+        }
+    }
+    return false;
+}
+
 lw_list lw_find_waits(const lw_divergence *analysis) {
     lw_list waits = {0};
     lw_each_node (node, analysis->cfg) {
         lw_each_instruction (instruction, node->block) {
-            for (const lw_node *loop = node->loop; loop; loop = loop->outer_loop) {
+            /* Where work-items run in step, a kept function polls only if no loop of the source's is around it. */
+            for (const lw_node *loop = node->loop; loop && lw_address_of(instruction); loop = loop->outer_loop) {
                 search s = {analysis, instruction, loop, NULL};
                 if (lw_waits_in(analysis, loop, instruction) && !only_retries(&s))
                     add_poll(&s, &waits);

@@ -10,5 +10,7 @@ typedef struct {
     bool holds_exchange;  /* a sub-group function stands between the loop and a release */
 } lw_wait;
 
+/* Whether any loop, in the function or in one below it, has a poll or leads to one. */
+bool lw_may_wait(LLVMValueRef function);
 /* Of lw_wait, each with at least one release. */
 lw_list lw_find_waits(const lw_divergence *analysis);

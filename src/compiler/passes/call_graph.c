@@ -2,11 +2,11 @@
 #include "compiler/passes/call_graph.h"
 
 #include "compiler/analysis/instructions.h"
+#include "compiler/analysis/waits.h"
 
 typedef struct {
     const lw_unit *unit;
-    lw_root_test *needs_root;
-    unsigned barrier_size;
+    lw_root_rules rules;
     lw_map naming_local_variables; /* a set of functions */
     lw_call_graph graph;
 } walker;
@@ -29,12 +29,17 @@ static bool has_address_taken(LLVMValueRef function) {
     return false;
 }
 
+static bool needs_root(const lw_root_rules *rules, LLVMValueRef instruction) {
+    return (rules->barriers && lw_role_of(instruction) == LW_BARRIER) ||
+           (rules->exchanges && lw_involves_sub_group(instruction)) || (rules->locks && lw_may_signal(instruction));
+}
+
 static lw_routine *routine_for(walker *w, LLVMValueRef function);
 
 static void note_instruction(walker *w, lw_routine *routine, LLVMValueRef instruction) {
     routine->exchanges |= lw_involves_sub_group(instruction);
     routine->polls |= lw_may_poll(instruction);
-    routine->needs_root |= w->needs_root(w->unit, instruction);
+    routine->needs_root |= needs_root(&w->rules, instruction);
     if (!lw_callee(instruction) || LLVMIsDeclaration(lw_callee(instruction)))
         return;
     lw_routine *callee = routine_for(w, lw_callee(instruction));
@@ -61,7 +66,7 @@ static lw_routine *routine_for(walker *w, LLVMValueRef function) {
         lw_each_instruction (instruction, node->block) {
             note_instruction(w, routine, instruction);
             if (lw_role_of(instruction) == LW_BARRIER)
-                routine->node_sizes[node->index] += w->barrier_size - 1;
+                routine->node_sizes[node->index] += w->rules.barrier_size - 1;
         }
     }
     routine->must_be_inlined = routine->needs_root;
@@ -85,8 +90,9 @@ static void inline_into_rare_functions(const lw_call_graph *graph) {
     }
 }
 
-lw_call_graph lw_build_call_graph(const lw_unit *unit, lw_root_test *needs_root, unsigned barrier_size) {
-    walker w = {.unit = unit, .needs_root = needs_root, .barrier_size = barrier_size};
+lw_call_graph lw_build_call_graph(const lw_unit *unit, lw_root_rules rules) {
+    rules.locks = rules.locks && lw_may_wait(unit->root);
+    walker w = {.unit = unit, .rules = rules};
     lw_each_global (global, unit->module)
         if (lw_points_to(global, LW_LOCAL))
             note_users_of_local_variable(&w, global);

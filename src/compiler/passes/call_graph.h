@@ -28,10 +28,14 @@ typedef struct {
     double source_size;
 } lw_call_graph;
 
-typedef bool lw_root_test(const lw_unit *unit, LLVMValueRef instruction);
+/* What one target can do only in the root. */
+typedef struct {
+    bool barriers, exchanges;
+    bool locks;            /* taking turns at one, where work-items run in step */
+    unsigned barrier_size; /* the instructions that a barrier counts for */
+} lw_root_rules;
 
-/* `barrier_size` is the instructions that a barrier counts for. */
-lw_call_graph lw_build_call_graph(const lw_unit *unit, lw_root_test *needs_root, unsigned barrier_size);
+lw_call_graph lw_build_call_graph(const lw_unit *unit, lw_root_rules rules);
 /* Keeps each function that has several calls and more than `largest_inlined` instructions, and returns the size of
  * all that is then left, if no loop may unroll to more than `largest_loop`. */
 double lw_foresee_inlining(const lw_call_graph *graph, double largest_inlined, double largest_loop);

@@ -31,9 +31,9 @@ void lw_inline_everything(lw_unit *unit) {
 /* Not every `noinline` is the author's wish: Clang marks every function so without optimization, and the library's
  * marks only keep its own modules small. A kernel's mark is about other kernels' calls. */
 void lw_ready_for_inlining(const lw_unit *unit, LLVMValueRef function) {
+    LLVMSetLinkage(function, LLVMInternalLinkage);
     if (lw_is_rare_function(function))
         return;
-    LLVMSetLinkage(function, LLVMInternalLinkage);
     bool is_kernel = function == unit->kernel || lw_is_kernel_body(function);
     if (is_kernel || !lw_is_from_program(function) ||
         lw_find_attribute(function, LLVMAttributeFunctionIndex, "optnone"))

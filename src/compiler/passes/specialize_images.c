@@ -2,8 +2,7 @@
  * that code falls away. So that this holds across real calls too, and is known before the budget is spent, each
  * function that is handed an image gets a copy for the formats and the constants that its calls have:
  *
- *     read(a, sampler, xy); read(b, sampler, xy);    =>    read.rgba_float(a, sampler, xy); read.r_byte(b, sampler,
- * xy);
+ *     read(a, sampler, xy);    =>    read.rgba_float(a, sampler, xy);
  */
 #include "compiler/analysis/address.h"
 #include "compiler/analysis/instructions.h"
@@ -98,14 +97,14 @@ static void specialize_calls_in(specializer *s, LLVMValueRef function) {
 }
 
 void lw_specialize_images(lw_unit *unit, unsigned first_argument, const lw_known_argument *known, unsigned count) {
+    if (!count)
+        return;
     specializer s = {.unit = unit};
     for (unsigned i = 0; i < count; i++) {
         LLVMValueRef parameter = LLVMGetParam(unit->root, first_argument + known[i].index);
         if (lw_is_kind(LLVMTypeOf(parameter), LLVMPointerTypeKind))
             lw_put(&s.formats, parameter, lw_int32(known[i].value));
     }
-    if (!count)
-        return;
     specialize_calls_in(&s, unit->root);
     lw_run_llvm(unit, "globaldce");
 }

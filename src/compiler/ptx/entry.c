@@ -114,7 +114,6 @@ static bool synchronizes(LLVMValueRef function) {
 static void ready_for_inlining(const lw_unit *unit, LLVMValueRef function, bool drops_noalias) {
     for (unsigned i = 0; drops_noalias && i < LLVMCountParams(function); i++)
         lw_remove_attribute(function, i + 1, "noalias");
-    LLVMSetLinkage(function, LLVMInternalLinkage);
     lw_ready_for_inlining(unit, function);
 }
 

@@ -1,7 +1,6 @@
 /* The pipeline for NVIDIA's GPUs. The hardware runs the work-items, so after the entry is made LLVM does the rest. */
 #include "compiler/ptx/pipeline.h"
 
-#include "compiler/analysis/instructions.h"
 #include "compiler/builtins/link.h"
 #include "compiler/ir/reply.h"
 #include "compiler/ir/rewrite.h"
@@ -51,18 +50,15 @@ static void retarget(lw_unit *unit) {
     }
 }
 
-/* A warp's members are worked out within one function, which must show all that they may wait for. */
-static bool needs_root(const lw_unit *unit, LLVMValueRef instruction) {
-    bool may_wait = lw_role_of(instruction) == LW_BARRIER || lw_may_poll(instruction);
-    return lw_involves_sub_group(instruction) || (may_wait && lw_uses_primitive(unit, "__lw_sub_group_"));
-}
-
 /* There is no quick code, so the first launch waits for all of this budget. */
 static void plan_growth(lw_unit *unit) {
     enum { LEAST_BUDGET = 30000, BUDGET_PER_INSTRUCTION = 2 };
     lw_tidy_each_function(unit);
     lw_specialize_images(unit, 1, lw_ptx(unit)->variant.known, lw_ptx(unit)->variant.known_count);
-    lw_call_graph graph = lw_build_call_graph(unit, needs_root, 1);
+    /* A warp's members are worked out within one function, which must show all that they may wait for. */
+    bool exchanges = lw_uses_primitive(unit, "__lw_sub_group_");
+    lw_root_rules rules = {.barriers = exchanges, .exchanges = true, .locks = exchanges, .barrier_size = 1};
+    lw_call_graph graph = lw_build_call_graph(unit, rules);
     if (unit->effort == LW_EFFORT_FULL)
         lw_open_budget(unit, graph.source_size, LEAST_BUDGET, BUDGET_PER_INSTRUCTION);
     else

@@ -61,6 +61,25 @@ static void add_origins(lw_list *origins, const lw_list *more) {
             lw_push(origins, origin);
 }
 
+/* For each node: whether a work-item may come to it with a lock that it took since the last barrier. Stopped there, it
+ * would keep the others spinning for ever. */
+static bool *find_lock_holders(const lw_cfg *cfg) {
+    bool *at_start = lw_new(bool, cfg->count);
+    for (bool has_spread = true; has_spread;) {
+        has_spread = false;
+        lw_each_node (node, cfg) {
+            bool may_hold = at_start[node->index];
+            lw_each_instruction (instruction, node->block)
+                may_hold = lw_role_of(instruction) != LW_BARRIER && (may_hold || lw_may_poll(instruction));
+            lw_each (lw_node *, next, &node->successors) {
+                has_spread |= may_hold && !at_start[next->index] && lw_is_back_edge(node, next);
+                at_start[next->index] |= may_hold;
+            }
+        }
+    }
+    return at_start;
+}
+
 /* Each region has its own copy of all that it can reach. With many barriers behind branches that would take quadratic
  * room, so a block that too many regions reach starts one of its own. A region's *origin* is the node of its cut. */
 static void cut_at_crowded_joins(const lw_divergence *analysis, lw_list *points) {
@@ -70,6 +89,7 @@ static void cut_at_crowded_joins(const lw_divergence *analysis, lw_list *points)
         lw_put(&cut_blocks, LLVMGetInstructionParent(point), point);
         lw_put(&is_point, point, point);
     }
+    const bool *may_hold_lock = find_lock_holders(cfg);
     lw_list *origins_at_end = lw_new(lw_list, cfg->count);
     lw_each_node (node, cfg) {
         lw_list *origins = &origins_at_end[node->index];
@@ -79,7 +99,7 @@ static void cut_at_crowded_joins(const lw_divergence *analysis, lw_list *points)
         if (!node->parent || (lw_is_header(node) && has_cut(&cut_blocks, cfg, node)))
             lw_push(origins, node);
         LLVMValueRef first = lw_first_after_phis(node->block);
-        bool is_crowded = origins->count > MOST_COPIES && !lw_is_masked(analysis, node);
+        bool is_crowded = origins->count > MOST_COPIES && !lw_is_masked(analysis, node) && !may_hold_lock[node->index];
         if (is_crowded && !lw_get(&is_point, first))
             lw_push(points, first);
         if (is_crowded || lw_get(&cut_blocks, node->block)) {

@@ -17,7 +17,7 @@ static bool is_blind_sum(LLVMValueRef instruction) {
 }
 
 /* Whether it may be how another group waits for the sums. */
-static bool may_signal(LLVMValueRef instruction) {
+static bool may_publish(LLVMValueRef instruction) {
     lw_role role = lw_role_of(instruction);
     bool is_atomic_or_call = role == LW_SERIAL && lw_has_effect(instruction);
     bool is_volatile = lw_address_of(instruction) && LLVMGetVolatile(instruction);
@@ -32,7 +32,7 @@ void lw_find_deferrable_atomics(lw_unit *unit) {
             continue;
         if (object && is_blind_sum(instruction))
             lw_push(&sums, instruction);
-        else if (may_signal(instruction))
+        else if (may_publish(instruction))
             return;
         else if (address && !lw_contains(&others, object))
             lw_push(&others, object);

@@ -14,9 +14,10 @@ enum {
         20, /* in milliseconds; for less, quick code would save too little to be worth a second compilation */
 };
 
-/* Regions are cut from the root. So are the turns that work-items in step take at a lock. */
-static bool needs_root(const lw_unit *unit, LLVMValueRef instruction) {
-    return lw_role_of(instruction) == LW_BARRIER || (lw_cpu(unit)->may_run_in_step && lw_may_poll(instruction));
+/* Whether they do shows only after inlining. */
+static bool may_run_in_step(const lw_unit *unit) {
+    return lw_uses_primitive(unit, "__lw_sub_group_") || lw_uses_primitive(unit, LW_IN_STEP) ||
+           (lw_observes_group(unit) && lw_shares_local_memory(unit));
 }
 
 /* A debugger's variables and the checker's hooks are placed in the code as it was written, and are followed within
@@ -50,15 +51,13 @@ static void choose_speed(lw_unit *unit, const lw_call_graph *graph) {
 }
 
 void lw_plan_growth(lw_unit *unit) {
-    lw_cpu_state *cpu = lw_cpu(unit);
     if (is_watched(unit)) {
         lw_open_budget(unit, lw_instructions_below(unit->root).count, LEAST_BUDGET, BUDGET_PER_INSTRUCTION);
         lw_inline_everything(unit);
         return;
     }
-    cpu->may_run_in_step = lw_uses_primitive(unit, "__lw_sub_group_") || lw_uses_primitive(unit, LW_IN_STEP) ||
-                           (lw_observes_group(unit) && lw_shares_local_memory(unit));
-    lw_call_graph graph = lw_build_call_graph(unit, needs_root, BARRIER_SIZE);
+    lw_root_rules rules = {.barriers = true, .locks = may_run_in_step(unit), .barrier_size = BARRIER_SIZE};
+    lw_call_graph graph = lw_build_call_graph(unit, rules);
     lw_open_budget(unit, graph.source_size, LEAST_BUDGET, BUDGET_PER_INSTRUCTION);
     lw_allow_shared_calls(unit, &graph);
     choose_speed(unit, &graph);

@@ -158,9 +158,7 @@ static void show_memory_to(const lw_unit *unit, const char *barrier) {
 }
 
 static bool orders_memory(LLVMValueRef instruction) {
-    bool is_atomic_or_volatile =
-        lw_address_of(instruction) && (LLVMIsAtomic(instruction) || LLVMGetVolatile(instruction));
-    return is_atomic_or_volatile || lw_role_of(instruction) == LW_ONCE;
+    return lw_may_signal(instruction) || lw_role_of(instruction) == LW_ONCE;
 }
 
 /* For the same reason, an access could be moved past a real call that takes a lock or keeps work-items in step. */

@@ -9,6 +9,7 @@
 #include "compiler/analysis/instructions.h"
 #include "compiler/builtins/signature.h"
 #include "compiler/cpu/passes/passes.h"
+#include "compiler/ir/portable.h"
 #include "compiler/shims/shims.h"
 
 #include <string.h>
@@ -105,18 +106,22 @@ static void settle_extreme(LLVMValueRef call, LLVMRealPredicate first_wins) {
     lw_replace(call, LLVMBuildSelect(builder, LLVMBuildFCmp(builder, first_wins, x, other, ""), x, other, ""));
 }
 
-/* With a constant in second place, min and max, or fmin and fmax, are one instruction. */
-static void put_constant_second(LLVMValueRef call) {
-    bool has_two_reals = lw_operand_count(call) == 2 && lw_is_real(LLVMTypeOf(call));
-    if (!has_two_reals || !LLVMIsAConstant(LLVMGetOperand(call, 0)) || lw_ends_with(lw_callee_name(call), ".own"))
-        return;
+static bool calls_min_or_max(LLVMValueRef call) {
+    if (lw_operand_count(call) != 2 || !lw_is_real(LLVMTypeOf(call)) || !lw_callee(call))
+        return false;
+    const char *name = lw_demangle(lw_callee_name(call)).name, *stem = name + (*name == 'f');
+    bool enters_library = lw_is_from_program(lw_function_of(call)) && !lw_is_from_program(lw_callee(call));
+    return enters_library && (strcmp(stem, "min") == 0 || strcmp(stem, "max") == 0);
+}
+
+/* Of two zeros the second wins, where the specification's min and max give the first. So the operands change places,
+ * unless the second is a constant, with which they are one instruction. */
+static void order_operands(LLVMValueRef call) {
     LLVMValueRef first = LLVMGetOperand(call, 0), second = LLVMGetOperand(call, 1);
-    const char *name = lw_demangle(lw_callee_name(call)).name;
-    const char *stem = name + (*name == 'f');
-    if (LLVMTypeOf(first) == LLVMTypeOf(second) && (strcmp(stem, "min") == 0 || strcmp(stem, "max") == 0)) {
-        LLVMSetOperand(call, 0, second);
-        LLVMSetOperand(call, 1, first);
-    }
+    if (LLVMTypeOf(first) != LLVMTypeOf(second) || LLVMIsAConstant(second))
+        return;
+    LLVMSetOperand(call, 0, second);
+    LLVMSetOperand(call, 1, first);
 }
 
 static void settle(const lw_unit *unit, LLVMValueRef instruction) {
@@ -127,8 +132,8 @@ static void settle(const lw_unit *unit, LLVMValueRef instruction) {
         settle_extreme(instruction, LLVMRealOLT);
     else if (lw_calls(instruction, "llvm.maxnum"))
         settle_extreme(instruction, LLVMRealOGT);
-    else if (opcode == LLVMCall)
-        put_constant_second(instruction);
+    else if (opcode == LLVMCall && calls_min_or_max(instruction))
+        order_operands(instruction);
     else if ((opcode == LLVMFAdd || opcode == LLVMFSub) && may(instruction, FUSING) && can_fuse(unit, instruction))
         contract(instruction);
 }

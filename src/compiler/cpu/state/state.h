@@ -68,8 +68,7 @@ typedef struct {
     uint64_t extent[3];       /* of the ids; 0 if known only at the launch */
     size_t instruction_count; /* just before the cutting, with the kept functions */
     bool has_barriers;
-    bool may_run_in_step; /* known before inlining, and so cautious */
-    bool keeps_vectors;   /* the source's own vector types fill the registers */
+    bool keeps_vectors; /* the source's own vector types fill the registers */
 
     unsigned argument_count;
     LLVMTypeRef *copied_types; /* for each argument: the struct that it passes by value, or NULL */

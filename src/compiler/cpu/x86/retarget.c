@@ -21,6 +21,8 @@ static void retarget_function(const lw_unit *unit, LLVMValueRef function) {
     /* Otherwise every spilled vector straddles two cache lines. */
     LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
                             lw_attribute("alignstack", lw_cpu(unit)->isa->vector_bytes));
+    if (unit->flushes_denormals)
+        LLVMAddTargetDependentFunctionAttr(function, "denormal-fp-math", "preserve-sign,preserve-sign");
     /* A large frame must not step over the stack's guard page. */
     LLVMAddTargetDependentFunctionAttr(function, "probe-stack", "inline-asm");
 }
