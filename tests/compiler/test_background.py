@@ -28,8 +28,14 @@ PROGRAM = """
 import contextlib, os, time, numpy as np, pyopencl as cl
 context = cl.create_some_context(False)
 queue = cl.CommandQueue(context)
-source = "kernel void k(global uint *x, int n) { for (int i = 0; i < n; i++) x[get_global_id(0)] *= 3; }"
-kernel = cl.Program(context, source).build().k
+# The compiler foresees IDLE_ROUNDS copies of a loop, and so a long wait, before it finds that nothing runs them.
+source = '''
+void idle(global uint *x, bool runs) {
+    uint words[4] = {*x};
+    for (int i = 0; i < IDLE_ROUNDS; i++) if (runs) *x = words[i % 4] += *x;
+}
+kernel void k(global uint *x, int n) { idle(x, false); for (int i = 0; i < n; i++) x[get_global_id(0)] *= 3; }'''
+kernel = cl.Program(context, source).build(f"-DIDLE_ROUNDS={os.environ.get('IDLE_ROUNDS', 1500)}").k
 buffer = cl.Buffer(context, cl.mem_flags.READ_WRITE, 1 << 16)
 
 def enqueue(size=(1024,), rounds=5000):
@@ -98,6 +104,15 @@ def test_a_hot_kernel_that_ends_too_soon_waits_for_its_best_code_in_the_next_run
 
 def test_with_no_cache_the_best_code_comes_all_the_same(run):
     run("launch_until(lambda: '(hot)' in log())\nlaunch()", LANEWORK_CACHE="off")
+
+
+def test_a_kernel_that_is_launched_again_waits_for_best_code_that_is_soon_made(run):
+    script = "launch()\nlaunch()\nassert log().count('code of') == 2"
+    assert "quick code" in run(script, IDLE_ROUNDS="1")
+
+
+def test_a_kernel_that_is_launched_again_never_waits_long(run):
+    run("launch()\nlaunch()\nlaunch()", BEST="hang")
 
 
 def test_the_setting_turns_quick_code_off(run):

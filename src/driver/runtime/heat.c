@@ -1,5 +1,6 @@
 /* The more a compilation would be in the way, the more heat it takes. In shares of the best code's time:
  *
+ *     1/256  the next enqueue waits for it, if it takes under a second
  *     1/32   it is made on a core that would be idle
  *     1/8    the next process waits for it, if this one ends too soon
  *     1/4    it is made though kernels want every core */
@@ -11,11 +12,13 @@
 #include "driver/runtime/heat_note.h"
 
 enum {
+    SHORT_WAIT_SHARE = 256,
     IDLE_CORE_SHARE = 32,
     WAITING_SHARE = 8,
     PRESSING_SHARE = 4,
     MILLISECOND = LW_SECOND / 1000,
     LEAST_COST = 10 * MILLISECOND, /* no compiler is quicker */
+    LONGEST_SHORT_WAIT = 750 * MILLISECOND,
     LEAST_SAVED = MILLISECOND,
     /* A process that runs quick code at all counts for so much, so that even the briefest gets the best in the end. */
     VISIT_SHARE = 64,
@@ -33,6 +36,15 @@ bool lw_heat_recall(lw_variant *variant) {
     if (note.is_hopeless)
         variant->is_settled = true;
     return note.is_hot;
+}
+
+/* A kernel that is launched again after its result is being repeated or timed. With every core busy, it would otherwise
+ * stay on quick code for several times the wait, and a tuner would choose by the wrong times. */
+bool lw_heat_is_worth_waiting(const lw_variant *variant) {
+    if (!variant->code || variant->is_settled)
+        return false;
+    uint64_t cost = cost_of_best_code(variant);
+    return cost <= LONGEST_SHORT_WAIT && variant->heat.total >= cost / SHORT_WAIT_SHARE;
 }
 
 /* How much of that time is new. */

@@ -15,3 +15,6 @@ void lw_heat_add(lw_variant *variant, uint64_t start, uint64_t end);
 void lw_heat_save(lw_variant *variant);
 
 enum { LW_HEAT_SAVE_STACK = 32 << 10 };
+
+/* Whether an enqueue should wait for the best code, and not run on the variant's quick code once more. */
+bool lw_heat_is_worth_waiting(const lw_variant *variant);

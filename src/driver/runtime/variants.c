@@ -217,7 +217,9 @@ static bool has_usable_code(const search *s, const lw_variant *variant) {
 
 /* A command buffer is made to be run often, and keeps the code that it was recorded with. */
 static bool wants_better_code(const search *s, const lw_variant *variant) {
-    return variant->unloaded || (s->work->launch.is_recorded && !variant->is_settled);
+    if (variant->unloaded || (s->work->launch.is_recorded && !variant->is_settled))
+        return true;
+    return lw_heat_is_worth_waiting(variant) && lw_setting_number(LW_SETTING_QUICK_CODE) == LW_QUICK_AUTO;
 }
 
 /* Gives up the claim, unless an errand has taken it. */
@@ -229,7 +231,7 @@ static bool supply_code(const search *s, lw_variant *variant) {
         result = supply_first_code(s, variant, lw_text_string(&reason));
         lw_text_free(&reason);
     } else if (wants_better_code(s, variant)) {
-        lw_make_better_code(variant, "command buffer");
+        lw_make_better_code(variant, s->work->launch.is_recorded ? "command buffer" : "launched again");
     }
     if (result != PROMISED)
         lw_variant_unclaim(variant);

@@ -38,7 +38,7 @@ void lw_tidy_functions(lw_unit *unit) {
  */
 static unsigned milliseconds_for(double size) {
     enum { START = 8, SMALL = 400 };
-    return LW_MIN(START + size / 10 + LW_MIN(size, SMALL) / 5, UINT32_MAX);
+    return LW_MIN(START + size / 20 + LW_MIN(size, SMALL) / 4, UINT32_MAX);
 }
 
 static void choose_speed(lw_unit *unit, const lw_call_graph *graph) {
