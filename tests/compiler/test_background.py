@@ -111,6 +111,10 @@ def test_a_kernel_that_is_launched_again_waits_for_best_code_that_is_soon_made(r
     assert "quick code" in run(script, IDLE_ROUNDS="1")
 
 
+def test_a_tiny_launch_does_not_wait_for_the_best_code(run):
+    run("for _ in range(3): enqueue((49,), 1000000).wait()", IDLE_ROUNDS="1", BEST="hang")
+
+
 def test_a_kernel_that_is_launched_again_never_waits_long(run):
     run("launch()\nlaunch()\nlaunch()", BEST="hang")
 

@@ -25,6 +25,8 @@ enum {
     /* So large a launch would soon lose more on another's code than so short a wait costs. */
     LARGE_LAUNCH = 1 << 14,
     SHORT_WAIT_MILLISECONDS = 100,
+    /* A smaller launch is mostly a self-test, whose variant the real job does not use. */
+    SMALL_LAUNCH = 256,
 };
 
 /* One launch's search for code. */
@@ -217,9 +219,11 @@ static bool has_usable_code(const search *s, const lw_variant *variant) {
 
 /* A command buffer is made to be run often, and keeps the code that it was recorded with. */
 static bool wants_better_code(const search *s, const lw_variant *variant) {
-    if (variant->unloaded || (s->work->launch.is_recorded && !variant->is_settled))
+    const lw_launch *launch = &s->work->launch;
+    if (variant->unloaded || (launch->is_recorded && !variant->is_settled))
         return true;
-    return lw_heat_is_worth_waiting(variant) && lw_setting_number(LW_SETTING_QUICK_CODE) == LW_QUICK_AUTO;
+    return lw_heat_is_worth_waiting(variant) && lw_range_items(&launch->range) >= SMALL_LAUNCH &&
+           lw_setting_number(LW_SETTING_QUICK_CODE) == LW_QUICK_AUTO;
 }
 
 /* Gives up the claim, unless an errand has taken it. */
