@@ -16,6 +16,7 @@ enum {
     IDLE_CORE_SHARE = 32,
     WAITING_SHARE = 8,
     PRESSING_SHARE = 4,
+    SWEEP_DISCOUNT = 8,
     MILLISECOND = LW_SECOND / 1000,
     LEAST_COST = 10 * MILLISECOND, /* no compiler is quicker */
     LONGEST_SHORT_WAIT = 750 * MILLISECOND,
@@ -67,10 +68,19 @@ static void warm(lw_variant *variant, uint64_t nanoseconds) {
         heat->next_try = 2 * total;
 }
 
-/* A lender of quick code is worth improving where many borrow it a little, and not where one is about to get its own.
- */
+/* A tuner tries one size after another, and drops most of them before their own code could be made. */
+static bool is_part_of_sweep(const lw_variant *variant) {
+    return !variant->code && variant->lender->borrowers > 1;
+}
+
+/* A lender of quick code is worth improving where many borrow it, and not where one is about to get its own. */
 void lw_heat_add(lw_variant *variant, uint64_t start, uint64_t end) {
     uint64_t nanoseconds = count_once(&variant->heat, start, end);
+    if (is_part_of_sweep(variant)) {
+        warm(variant->lender, nanoseconds);
+        warm(variant, nanoseconds / SWEEP_DISCOUNT);
+        return;
+    }
     bool stays_borrower = !variant->code && !lw_variant_is_claimed(variant);
     warm(variant, nanoseconds);
     if (stays_borrower && !lw_variant_is_claimed(variant))

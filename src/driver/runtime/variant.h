@@ -51,6 +51,7 @@ struct lw_variant {
     lw_range range; /* of its first launch */
 
     lw_variant *_Atomic lender;
+    atomic_uint borrowers;         /* how many variants have had it for their lender */
     atomic_uint best_milliseconds; /* that its best code takes to make; known once it has code of its own */
     lw_heat heat;
     atomic_bool is_pressing; /* its better code should not wait for an idle core */

@@ -168,9 +168,11 @@ static bool borrow(const search *s, lw_variant *variant, const char *reason) {
     lw_variant *lender = find_lender(s, &variant->key);
     if (!lender)
         lender = make_lender(s, variant, reason);
-    if (lender)
-        variant->lender = lender;
-    return lender;
+    if (!lender)
+        return false;
+    variant->lender = lender;
+    lender->borrowers++;
+    return true;
 }
 
 static void name_reason(const search *s, const lw_variant *variant, lw_text *reason) {

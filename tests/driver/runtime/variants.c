@@ -207,6 +207,20 @@ TEST(a_hot_borrower_gets_its_own_code_and_many_warm_ones_improve_their_lender) {
     CHECK_EQUAL(compiler.leisurely, 2);
 }
 
+TEST(a_sweep_of_sizes_improves_one_piece_of_code_and_then_the_size_that_stays) {
+    begin(true);
+    LAUNCH(.group = 1);
+    for (uint32_t size = 2; size < 10; size++) {
+        run_for(LAUNCH(.group = size), IDLE_CORE_MILLISECONDS);
+        await_errands();
+    }
+    CHECK(CODE(.group = 9)->key.group[0] == 0 && !CODE(.group = 9)->is_quick);
+    CHECK_EQUAL(compiler.leisurely, 2);
+    run_for(LAUNCH(.group = 9), PRESSING_MILLISECONDS);
+    await_errands();
+    CHECK_EQUAL(CODE(.group = 9)->key.group[0], 9);
+}
+
 TEST(a_starved_compiler_starts_again_when_its_code_is_pressing) {
     begin(true);
     compiler.is_starved = true;
