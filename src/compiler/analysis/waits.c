@@ -255,7 +255,7 @@ static void add_poll(search *s, lw_list *waits) {
     wait->start = start->index < wait->start->index ? start : wait->start;
 }
 
-bool lw_may_wait(LLVMValueRef function) {
+bool lw_has_polling_loop(LLVMValueRef function) {
     lw_list functions = lw_call_tree(function);
     lw_map called_in_loops = {0};
     lw_each (LLVMValueRef, each, &functions) {

@@ -11,6 +11,6 @@ typedef struct {
 } lw_wait;
 
 /* Whether any loop, in the function or in one below it, has a poll or leads to one. */
-bool lw_may_wait(LLVMValueRef function);
+bool lw_has_polling_loop(LLVMValueRef function);
 /* Of lw_wait, each with at least one release. */
 lw_list lw_find_waits(const lw_divergence *analysis);

@@ -91,7 +91,7 @@ static void inline_into_rare_functions(const lw_call_graph *graph) {
 }
 
 lw_call_graph lw_build_call_graph(const lw_unit *unit, lw_root_rules rules) {
-    rules.locks = rules.locks && lw_may_wait(unit->root);
+    rules.locks = rules.locks && lw_has_polling_loop(unit->root);
     walker w = {.unit = unit, .rules = rules};
     lw_each_global (global, unit->module)
         if (lw_points_to(global, LW_LOCAL))
