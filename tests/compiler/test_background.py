@@ -107,7 +107,7 @@ def test_with_no_cache_the_best_code_comes_all_the_same(run):
 
 
 def test_a_kernel_that_is_launched_again_waits_for_best_code_that_is_soon_made(run):
-    script = "launch()\nlaunch()\nassert log().count('code of') == 2"
+    script = "enqueue(rounds=1000000).wait()\nlaunch()\nassert log().count('code of') == 2"
     assert "quick code" in run(script, IDLE_ROUNDS="1")
 
 
@@ -116,7 +116,7 @@ def test_a_tiny_launch_does_not_wait_for_the_best_code(run):
 
 
 def test_a_kernel_that_is_launched_again_never_waits_long(run):
-    run("launch()\nlaunch()\nlaunch()", BEST="hang")
+    run("enqueue(rounds=1000000).wait()\nlaunch()", BEST="hang")
 
 
 def test_the_setting_turns_quick_code_off(run):
