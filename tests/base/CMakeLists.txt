@@ -1,4 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/heap\\.c$")
 lw_add_c_test(base SOURCES ${sources} LABELS sanitize)
 lw_add_c_test(heap SOURCES heap.c LIBRARIES lw_brief_heap)
 target_compile_options(test_heap PRIVATE -fno-builtin)
