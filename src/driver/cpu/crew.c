@@ -21,7 +21,7 @@ void lw_crew_offer(lw_crew *crew, void *job, unsigned passes) {
 }
 
 unsigned lw_crew_withdraw(lw_crew *crew, const void *job) {
-    return crew->offer == job && crew->passes ? atomic_exchange(&crew->passes, 0) : 0;
+    return lw_crew_passes_left(crew, job) ? atomic_exchange(&crew->passes, 0) : 0;
 }
 
 void lw_crew_invite(lw_crew *crew, unsigned count) {
@@ -95,6 +95,10 @@ static bool take_one(atomic_int *stock) {
     while (left && !atomic_compare_exchange_weak(stock, &left, left - 1))
         continue;
     return left;
+}
+
+bool lw_crew_take_pass(lw_crew *crew, const void *job) {
+    return crew->offer == job && take_one(&crew->passes);
 }
 
 static void *visit(lw_crew *crew, unsigned number) {

@@ -47,6 +47,11 @@ void lw_crew_ring(lw_crew *crew, lw_bells bells);
 unsigned lw_crew_idlers(const lw_crew *crew);
 /* There must be no offer. This one stands until `offer` is cleared, which must wait for the job's last member. */
 void lw_crew_offer(lw_crew *crew, void *job, unsigned passes);
+/* A thread may stop spinning just as its pass is dealt, so any other may take that pass, and the seat that it holds. */
+static inline unsigned lw_crew_passes_left(const lw_crew *crew, const void *job) {
+    return crew->offer == job ? crew->passes : 0;
+}
+bool lw_crew_take_pass(lw_crew *crew, const void *job);
 /* For a member of that job, without the lock. Returns how many passes were left. */
 unsigned lw_crew_withdraw(lw_crew *crew, const void *job);
 

@@ -240,6 +240,8 @@ bool lw_pool_linger(unsigned number) {
 }
 
 static bool try_to_join(lw_job *job) {
+    if (lw_crew_take_pass(&lw_pool.crew, job))
+        return true;
     unsigned members = job->members;
     while (members && members < job->seats)
         if (atomic_compare_exchange_weak(&job->members, &members, members + 1))

@@ -14,7 +14,7 @@ static unsigned count_vacancies(void) {
         if (!is_long || !lw_job_has_units(job))
             continue;
         job->is_shared = true;
-        count += job->seats - job->members;
+        count += job->seats - job->members + lw_crew_passes_left(&lw_pool.crew, job);
     }
     return count;
 }

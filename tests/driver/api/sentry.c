@@ -12,7 +12,7 @@ static bool was_alerted, late_job_ran;
 static jmp_buf asleep_for_good;
 
 bool lw_job_has_units(const lw_job *job) {
-    return job->members < job->seats;
+    return job->members < job->seats || lw_pool.crew.passes;
 }
 
 /* The one worker is in the long job throughout. */
@@ -42,6 +42,7 @@ void lw_pool_work_on(lw_job *job, unsigned home, bool is_ours) {
     lw_pool.ready.first = late_job_ran ? NULL : &late_job;
     lw_pool.busy += !late_job_ran;
     long_job.members = long_job.seats;
+    lw_pool.crew.passes = 0;
     lw_pool_announce();
 }
 
@@ -60,4 +61,12 @@ TEST(a_job_that_came_while_the_sentry_worked_is_not_left_behind) {
     if (!setjmp(asleep_for_good))
         lw_run_sentry();
     CHECK(late_job_ran);
+}
+
+TEST(a_seat_whose_pass_nobody_took_is_filled) {
+    lw_pool = (lw_pool_state){.crew = {.offer = &long_job, .passes = 1}, .running.first = &long_job, .busy = 1};
+    long_job.members = long_job.seats;
+    if (!setjmp(asleep_for_good))
+        lw_run_sentry();
+    CHECK_EQUAL(lw_pool.crew.passes, 0);
 }
