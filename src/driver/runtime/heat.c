@@ -1,6 +1,6 @@
 /* The more a compilation would be in the way, the more heat it takes. In shares of the best code's time:
  *
- *     1/256  the next enqueue waits for it, if it takes under a second
+ *     1/256  the next enqueue waits for it, if it takes under 0.75 s
  *     1/32   it is made on a core that would be idle
  *     1/8    the next process waits for it, if this one ends too soon
  *     1/4    it is made though kernels want every core */
