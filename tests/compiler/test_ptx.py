@@ -159,6 +159,13 @@ def test_options_choose_the_arithmetic_and_the_registers(ptx_of):
     assert "div.full.ftz.f32" in ptx_of(source, "--options=-cl-denorms-are-zero")
 
 
+def test_a_long_switch_gets_short_tables_of_jumps(ptx_of):
+    cases = "".join(f"case {i}: p[1] = p[{i + 2}] * {i + 3} ^ p[1] >> {i % 31 + 1}; break;" for i in range(400))
+    ptx = ptx_of(f"kernel void k(global uint *p) {{ switch (p[0]) {{ {cases} }} }}")
+    tables = re.findall(r"\.branchtargets([^;]*);", ptx)
+    assert 100 < max(table.count("$") for table in tables) <= 128
+
+
 def test_any_name_makes_an_entry(ptx_of):
     assert ".entry _Z2grv(" in ptx_of("kernel void größe(global int *x) { *x = 1; }")
     assert ".entry _Z0v(" in ptx_of("kernel void über(global int *x) { *x = 1; }")

@@ -118,6 +118,8 @@ void lw_compile_for_ptx(lw_unit *unit, const lw_request *request) {
     /* A warp runs its instructions in order, so only unrolling lets one round's latency hide behind the next. */
     lw_configure_llvm(unit, 1200, 30000);
     lw_set_llvm_options((const char *[]){"-unroll-partial-threshold=400", "-unroll-max-count=16", NULL});
+    /* NVIDIA's assembler takes 0.1 s for a table of 300 jumps, and 13 s for one of 3,000. */
+    lw_set_llvm_options((const char *[]){"-max-jump-table-size=128", NULL});
     unit->width = LW_CUDA_WARP_SIZE;
     unit->sub_group_size = lw_cuda_sub_group_size(unit->info->required_sub_group_size);
     unit->largest_group = LW_CUDA_MAX_GROUP_SIZE;
