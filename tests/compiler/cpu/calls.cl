@@ -23,7 +23,9 @@ for options in "-cl-std=CL2.0", "-cl-std=CL2.0 -cl-opt-disable":
     expect(launch("private_rows", 3), (rows[:, 3:] ** 2).sum(1) + rows[:, :3].sum(1) + 8 * 5)
     expect(launch("two_arrays"), where(x & 1, 3 * x + 100, 3 * x + 200))
     expect(launch("same_array_twice"), 4 * x)
-    expect(launch("odd_bytes", 1), (x & ~0xFFFF00) | 0x020100)
+    if queue.device.type & cl.device_type.CPU:  # a GPU faults on a misaligned store
+        expect(launch("odd_bytes", 1), (x & ~0xFFFF00) | 0x020100)
+    expect(launch("odd_bytes", 2), (x & 0xFFFF) | 0x02010000)
     expect(launch("optional"), where(x > 0, 2 * x, x - 1))
     expect(launch("returned"), x + where(x & 1, 10, 20))
     expect(launch("any_space"), 3 * x + 3)
