@@ -1,6 +1,7 @@
 /* The most recent engines, so that making the same plan again costs nothing. An engine holds on to its context, so no
  * other context can take the address in its key. Those that no plan uses may keep only a little memory. */
 #include "base/os/mutex.h"
+#include "base/os/process.h"
 #include "libraries/fft/engine.h"
 
 enum { MAX_ENGINES = 32, MAX_IDLE_TABLE_BYTES = 16 << 20 };
@@ -8,6 +9,24 @@ enum { MAX_ENGINES = 32, MAX_IDLE_TABLE_BYTES = 16 << 20 };
 static lw_mutex lock;
 static lw_fft_engine *engines[MAX_ENGINES + 1]; /* newest first */
 static size_t count;
+
+static void take_lock(void) {
+    lw_mutex_lock(&lock);
+}
+
+static void give_lock(void) {
+    lw_mutex_unlock(&lock);
+}
+
+/* A thread that is gone may have held an engine's own lock, so the child makes new ones. */
+static void abandon_engines(void) {
+    count = 0;
+    give_lock();
+}
+
+__attribute__((constructor)) static void watch_forks(void) {
+    lw_watch_forks(take_lock, give_lock, abandon_engines);
+}
 
 static void put_first(lw_fft_engine *engine, size_t old_place) {
     memmove(engines + 1, engines, old_place * sizeof *engines);

@@ -101,14 +101,19 @@ cl_int lw_fft_create_plan(const lw_fft_engine_key *key, lw_fft_plan **result) {
     return status;
 }
 
+void lw_fft_trim_plan(lw_fft_plan *plan) {
+    if (plan->part)
+        lw_fft_trim_engine(plan->part);
+    if (plan->rest)
+        lw_fft_trim_engine(plan->rest);
+}
+
 void lw_fft_destroy(lw_fft_plan *plan) {
     if (!plan)
         return;
-    lw_fft_engine *engines[] = {plan->part, plan->rest};
-    for (size_t i = 0; i < LW_COUNT(engines) && engines[i]; i++) {
-        lw_fft_trim_engine(engines[i]);
-        lw_fft_release_engine(engines[i]);
-    }
+    lw_fft_trim_plan(plan);
+    lw_fft_release_engine(plan->part);
+    lw_fft_release_engine(plan->rest);
     lw_fft_trim_cache();
     lw_text_free(&plan->text);
     free(plan);

@@ -9,6 +9,8 @@ static const struct {
 } formulas[] = {
     /* Swapping parts on both sides of a forward transform makes it the inverse. */
     [LW_FFT_SWAP] = {"return fft_swap($next(i));", "$next(i, fft_swap(v));"},
+    [LW_FFT_CONJUGATE] = {"const fft_value v = $next(i); return fft_make(v.re, -v.im);",
+                          "$next(i, fft_make(v.re, -v.im));"},
     [LW_FFT_SCALE] = {.write = "$next(i, fft_scale(v, $factor));"},
     [LW_FFT_CHIRP] = {"return fft_times($next(i), $chirp);", "$next(i, fft_times(v, $chirp));"},
     [LW_FFT_TWIDDLE] = {"return fft_times($next(i), $twiddle);", "$next(i, fft_times(v, $twiddle));"},
@@ -164,7 +166,7 @@ void lw_fft_emit_scalar_access(const lw_fft_emitter *emitter) {
     for (int which = LW_FFT_SOURCE; which <= LW_FFT_TARGET; which++) {
         const lw_fft_side *side = &emitter->pass->sides[which];
         (which == LW_FFT_SOURCE ? open_reader : open_writer)(emitter, 0);
-        lw_fft_line(emitter, "const long at = (long)i * %zu;", side->stride);
+        lw_fft_line(emitter, "const long at = (long)i * %td;", (ptrdiff_t)side->stride);
         if (side->start)
             lw_fft_line(emitter, "const fft_index start = %zu;", side->start);
         emit_presence(emitter, side);

@@ -8,11 +8,11 @@ static void emit_move(const lw_fft_emitter *emitter, int loop, const char *amoun
     static const char *const pointers[] = {"source", "target", "spectrum"};
     for (int which = 0; which < LW_FFT_SIDES; which++) {
         const lw_fft_side *side = &emitter->pass->sides[which];
-        size_t stride = which == LW_FFT_SPECTRUM ? side->strides[loop] / 2 : side->strides[loop];
+        ptrdiff_t stride = which == LW_FFT_SPECTRUM ? side->strides[loop] / 2 : side->strides[loop];
         if (stride)
-            lw_fft_line(emitter, "line.%s += (long)%s * %zu;", pointers[which], amount, stride);
+            lw_fft_line(emitter, "line.%s += (long)%s * %td;", pointers[which], amount, stride);
         if (stride && side->format == LW_FFT_PLANAR)
-            lw_fft_line(emitter, "line.%s_imaginary += (long)%s * %zu;", pointers[which], amount, stride);
+            lw_fft_line(emitter, "line.%s_imaginary += (long)%s * %td;", pointers[which], amount, stride);
     }
 }
 

@@ -55,8 +55,8 @@ static void emit_memory_access(const lw_fft_emitter *emitter, int which) {
         lw_fft_line(emitter, "fft_inline fft_value @load(const fft_line *line, long i, int begin, int end) {");
     else
         lw_fft_line(emitter, "fft_inline void @store(const fft_line *line, long i, int begin, int end, fft_value v) {");
-    lw_fft_line(emitter, "const long at = i * %zu, stride = %zu;", side->stride,
-                side->strides[emitter->pass->lane_loop]);
+    lw_fft_line(emitter, "const long at = i * %td, stride = %td;", (ptrdiff_t)side->stride,
+                (ptrdiff_t)side->strides[emitter->pass->lane_loop]);
     lw_fft_line(emitter, "%s", statements[which][side->format]);
     lw_fft_line(emitter, "}");
 }
@@ -92,11 +92,11 @@ static void emit_rows(const lw_fft_emitter *emitter, int which) {
     range points = staged_points(emitter->pass, which);
     size_t element = lw_fft_element_reals(side->format), planes = side->format == LW_FFT_PLANAR ? 2 : 1;
     for (size_t plane = 0; plane < planes; plane++)
-        lw_fft_line(emitter, "%s + %zu, %zu, line.%s%s + %zu, %zu, %zu, line.lanes);",
+        lw_fft_line(emitter, "%s + %zu, %zu, line.%s%s + %zu, %td, %zu, line.lanes);",
                     which == LW_FFT_SOURCE ? "fft_load_rows(line.loaded" : "fft_store_rows(line.stored",
                     points.begin * staged_parts(side) + plane, planes, which == LW_FFT_SOURCE ? "source" : "target",
-                    plane ? "_imaginary" : "", points.begin * element, side->strides[emitter->pass->lane_loop],
-                    (points.end - points.begin) * element);
+                    plane ? "_imaginary" : "", points.begin * element,
+                    (ptrdiff_t)side->strides[emitter->pass->lane_loop], (points.end - points.begin) * element);
 }
 
 static void open_loop(const lw_fft_emitter *emitter, const char *variable, size_t begin, size_t end) {

@@ -8,6 +8,7 @@ static const char *const layer_names[] = {
     [LW_FFT_UNTANGLE] = "untangle",   [LW_FFT_HERMITIAN] = "mirror", [LW_FFT_REVERSE] = "reverse",
     [LW_FFT_ALTERNATE] = "alternate", [LW_FFT_EVEN] = "extend",      [LW_FFT_ODD] = "extend",
     [LW_FFT_INTERLEAVE] = "reorder",  [LW_FFT_COSINE] = "cosine",    [LW_FFT_FOLD] = "fold",
+    [LW_FFT_CONJUGATE] = "conjugate",
 };
 
 static void print_core(const lw_fft_pass *pass, lw_text *text) {
@@ -42,13 +43,15 @@ static void print_pass(const lw_fft_pass *pass, lw_text *text) {
 }
 
 void lw_fft_print_recipe(const lw_fft_recipe *recipe, const lw_fft_request *request, lw_text *text) {
-    size_t scratch = 0;
+    size_t scratch = 0, batch = 1;
+    for (int axis = 0; axis < LW_FFT_AXES - request->rank; axis++)
+        batch *= request->lengths[axis];
     for (int buffer = LW_FFT_FIRST_SCRATCH; buffer < LW_FFT_BUFFERS; buffer++)
         scratch += recipe->scratch[buffer] * recipe->machine.real_size;
     lw_text_format(text, "%s of ", lw_fft_kind_name(request->kind));
     for (int axis = LW_FFT_AXES - request->rank; axis < LW_FFT_AXES; axis++)
         lw_text_format(text, "%zu%s", request->lengths[axis], axis < LW_FFT_LAST_AXIS ? " x " : "");
-    lw_text_format(text, ", batch %zu, %s precision; %zu bytes of tables, %zu of scratch\n", request->lengths[0],
+    lw_text_format(text, ", batch %zu, %s precision; %zu bytes of tables, %zu of scratch\n", batch,
                    request->precision == LW_FFT_DOUBLE ? "double" : "single", recipe->tables.size, scratch);
     for (size_t i = 0; i < lw_fft_pass_count(recipe); i++)
         print_pass(lw_fft_passes(recipe) + i, text);

@@ -40,6 +40,7 @@ typedef struct {
 typedef enum {
     /* These leave each point in its place, so they can be part of any pass. */
     LW_FFT_SWAP,
+    LW_FFT_CONJUGATE,
     LW_FFT_SCALE,
     LW_FFT_CHIRP,
     LW_FFT_TWIDDLE,

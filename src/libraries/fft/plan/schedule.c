@@ -48,31 +48,53 @@ static int first_axis(const lw_fft_request *request, const size_t *lengths) {
     return axis;
 }
 
+/* The part of `room` that is filled once an axis of `current` has been transformed into it. Lines of padding alone are
+ * never touched. */
+static lw_fft_array filled_part(const lw_fft_array *room, const lw_fft_array *current, int axis) {
+    lw_fft_array part = *room;
+    memcpy(part.lengths, current->lengths, sizeof part.lengths);
+    part.lengths[axis] = room->lengths[axis];
+    return part;
+}
+
+static void conjugate(lw_fft_pass *pass, int side) {
+    lw_fft_add_layer(&pass->sides[side], (lw_fft_layer){.kind = LW_FFT_CONJUGATE});
+}
+
 /* The last axis goes from the input to the output, and the others stay there. */
 static void schedule_transform(lw_fft_recipe *recipe, const lw_fft_request *request, const lw_fft_array *input) {
-    const lw_fft_array *output = &request->arrays[LW_FFT_OUTPUT];
+    lw_fft_array current = *input;
     int first = first_axis(request, request->lengths);
     for (int axis = LW_FFT_LAST_AXIS; axis >= first; axis--) {
         bool is_last = axis == LW_FFT_LAST_AXIS;
-        lw_fft_pass pass = lines_along(is_last ? input : output, output, axis, request->lengths[axis]);
+        lw_fft_array next = filled_part(&request->arrays[LW_FFT_OUTPUT], &current, axis);
+        lw_fft_pass pass = lines_along(&current, &next, axis, request->lengths[axis]);
+        if (request->conjugates && axis == first)
+            conjugate(&pass, LW_FFT_TARGET);
         lw_fft_kind kind = request->kind == LW_FFT_REAL_FORWARD && !is_last ? LW_FFT_FORWARD : request->kind;
         lw_fft_plan_axis(recipe, pass, kind, request->orthonormal, is_last ? request->scale : 1);
+        current = next;
     }
 }
 
 /* The real axis comes last, and the output is too small for what precedes it. */
 static void schedule_real_inverse(lw_fft_recipe *recipe, const lw_fft_request *request, const lw_fft_array *input) {
-    lw_fft_array current = *input;
-    for (int axis = first_axis(request, request->lengths); axis < LW_FFT_LAST_AXIS; axis++) {
-        lw_fft_array next = current;
-        if (!request->in_place)
-            next = scratch_array(recipe, LW_FFT_BETWEEN_AXES, LW_FFT_INTERLEAVED, input->lengths);
-        lw_fft_plan_axis(recipe, lines_along(&current, &next, axis, request->lengths[axis]), LW_FFT_INVERSE, false, 1);
+    lw_fft_array current = *input, room = *input;
+    int first = first_axis(request, request->lengths);
+    if (first < LW_FFT_LAST_AXIS && !request->in_place) {
+        memcpy(room.lengths, request->lengths, LW_FFT_LAST_AXIS * sizeof *room.lengths);
+        room = scratch_array(recipe, LW_FFT_BETWEEN_AXES, LW_FFT_INTERLEAVED, room.lengths);
+    }
+    for (int axis = first; axis < LW_FFT_AXES; axis++) {
+        bool is_last = axis == LW_FFT_LAST_AXIS;
+        lw_fft_array next = is_last ? request->arrays[LW_FFT_OUTPUT] : filled_part(&room, &current, axis);
+        lw_fft_pass pass = lines_along(&current, &next, axis, request->lengths[axis]);
+        if (request->conjugates && axis == first)
+            conjugate(&pass, LW_FFT_SOURCE);
+        lw_fft_plan_axis(recipe, pass, is_last ? LW_FFT_REAL_INVERSE : LW_FFT_INVERSE, false,
+                         is_last ? request->scale : 1);
         current = next;
     }
-    lw_fft_pass pass =
-        lines_along(&current, &request->arrays[LW_FFT_OUTPUT], LW_FFT_LAST_AXIS, request->lengths[LW_FFT_LAST_AXIS]);
-    lw_fft_plan_axis(recipe, pass, LW_FFT_REAL_INVERSE, false, request->scale);
 }
 
 /* All axes but the slowest are transformed and brought back. The slowest does both and the product in one go. */
@@ -110,14 +132,11 @@ static convolution size_convolution(const lw_fft_machine *machine, const lw_fft_
     return sizes;
 }
 
-/* Transforms all axes but the first into `room`, and returns the part of it that they fill. Lines of padding alone are
- * never touched. */
+/* Transforms all axes but the first into `room`, and returns the part of it that they fill. */
 static lw_fft_array transform_inner_axes(lw_fft_recipe *recipe, const convolution *sizes, lw_fft_array current,
                                          const lw_fft_array *room) {
     for (int axis = LW_FFT_LAST_AXIS; axis > sizes->first; axis--) {
-        lw_fft_array next = *room;
-        memcpy(next.lengths, current.lengths, sizeof next.lengths);
-        next.lengths[axis] = sizes->spectrum[axis];
+        lw_fft_array next = filled_part(room, &current, axis);
         lw_fft_kind kind = sizes->is_real && axis == LW_FFT_LAST_AXIS ? LW_FFT_REAL_FORWARD : LW_FFT_FORWARD;
         lw_fft_plan_axis(recipe, lines_along(&current, &next, axis, sizes->padded[axis]), kind, false, 1);
         current = next;

@@ -4,6 +4,7 @@
 #include "libraries/fft/problem/error.h"
 
 #include <math.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* Leaves room for every product that the planner forms, such as 16 times a length. */
@@ -46,7 +47,8 @@ static size_t times(size_t a, size_t b) {
 size_t lw_fft_array_end(const lw_fft_array *array) {
     size_t end = array->offset + lw_fft_element_reals(array->format);
     for (int axis = 0; axis < LW_FFT_AXES; axis++)
-        end += times(array->lengths[axis] - 1, array->strides[axis]);
+        if ((ptrdiff_t)array->strides[axis] > 0)
+            end += times(array->lengths[axis] - 1, array->strides[axis]);
     return end < MAX_REALS ? end : SIZE_MAX;
 }
 

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-/* The batch, then three axes. A transform of lower rank has leading axes of length 1. */
+/* The batch, then three axes. Below rank 3, the leading ones count further batches; a convolution has none of those. */
 enum { LW_FFT_AXES = 4, LW_FFT_LAST_AXIS = LW_FFT_AXES - 1 };
 
 /* What a kernel can read or write. The caller's buffers come first, the plan's scratch last. */
@@ -30,7 +30,9 @@ typedef enum {
     LW_FFT_REALS,
 } lw_fft_format;
 
-/* From here on, offsets and strides count real numbers: packed interleaved data has a stride of 2. */
+/* From here on, offsets and strides count real numbers: packed interleaved data has a stride of 2. What is only read
+ * may have more freedom than a description gives: real numbers for complex ones, strides that are zero, overlap or are
+ * negative (as a size_t wraps), and lengths below the request's, which pads with zeros. */
 typedef struct {
     lw_fft_buffer buffer;
     lw_fft_format format;
@@ -43,7 +45,9 @@ typedef struct {
     lw_fft_kind kind;
     lw_fft_precision precision;
     lw_fft_extent extent;
-    cl_bool in_place, orthonormal;
+    cl_bool in_place;
+    cl_ushort orthonormal;
+    cl_ushort conjugates; /* the spectrum of a real kind, which makes that a Hermitian transform */
     int rank;
     double scale;
     size_t lengths[LW_FFT_AXES];
