@@ -3,6 +3,7 @@ BUILD ?= build
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all demo test test-fft sanitize stress lint bench package sycl fuzz clients first-runs math-sweep clean
+.PHONY: bench-python
 .NOTPARALLEL:
 
 all: $(BUILD)/build.ninja
@@ -34,6 +35,7 @@ test-fft: needs-test all
 	{ printf '%s\n' "double 1 4096 7" "long 1 60" "shapes 1 300" "poses 1 300"; \
 	  for last in $$(seq 4096 -256 256); do echo lengths $$((last - 255)) $$last; done; } | \
 	    xargs -L 1 -P $$(nproc) $(BUILD)/bin/lanework run -- $(BUILD)/tests/bin/fft_sweep
+	PYTHONPATH=$(BUILD)/python /usr/bin/python3 -B tests/python/cases.py 1 1000
 
 sanitize: needs-test all
 	.ci/sanitize $(BUILD)
@@ -55,6 +57,13 @@ lint: needs-lint $(BUILD)/build.ninja
 bench: needs-bench $(BUILD)/build.ninja
 	cmake --build $(BUILD) --target product yardstick ceilings
 	bench/compare --build $(BUILD) $$(bench/peers) lanework=$(BUILD)/vendors $(ARGS)
+
+# The peers come from PyPI.
+bench-python: needs-wheel $(BUILD)/build.ninja
+	cmake --build $(BUILD) --target python
+	/usr/bin/python3 -m venv $(BUILD)/bench/environment
+	$(BUILD)/bench/environment/bin/pip install --quiet scipy pyfftw mkl_fft
+	PYTHONPATH=$(BUILD)/python $(BUILD)/bench/environment/bin/python -B bench/fft/python $(ARGS)
 
 # `make first-runs ARGS="-k 'john|xtrack' --john FOLDER"`
 first-runs: needs-first-runs $(BUILD)/build.ninja

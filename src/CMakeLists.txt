@@ -1,5 +1,5 @@
 include(layers.cmake)
-foreach(folder base abi driver compiler libraries/client libraries/fft)
+foreach(folder base abi driver compiler libraries/client libraries/fft python)
     add_subdirectory(${folder})
 endforeach()
 foreach(tool bench command doctor standalone trace)

@@ -12,3 +12,10 @@ typedef union {
         clGetKernelSuggestedLocalWorkSizeKHR_fn suggest_local_work_size;
     };
 } lw_icd_table;
+
+/* Opens a driver with no loader, and gives its first platform. NULL on failure. */
+cl_platform_id lw_open_driver(const char *path);
+
+static inline const lw_icd_table *lw_table_of(cl_platform_id platform) {
+    return *(const lw_icd_table **)platform;
+}

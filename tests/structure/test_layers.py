@@ -22,6 +22,7 @@ MAY_SEE = {
     "compiler": ["base", "abi"],
     "libraries/client": ["base"],
     "libraries": ["base"],
+    "python": ["base", "libraries"],
     "tools/bench": ["base", "libraries/client"],
     "tools/trace": ["base", "libraries/client"],
     "tools/doctor": ["base"],

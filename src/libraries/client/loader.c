@@ -1,6 +1,7 @@
 /* Defines every function of CL/cl.h as a jump through a pointer, which lw_loader_open aims at the system's loader. */
 #include "libraries/client/loader.h"
 
+#include "base/icd_table.h"
 #include "base/os/assembly.h"
 #include "base/os/library.h"
 #include "base/os/mutex.h"
@@ -36,6 +37,13 @@ static void bind_function(void *function, void **target) {
 
 void lw_loader_redirect(void *(*find)(void *source, const char *name), void *source) {
 #define LW_CORE_ENTRY(result, name, parameters, arguments) bind_function(find(source, #name), &name##_target);
+#define LW_SHARING_ENTRY(...)
+#include "base/entry_points.def"
+}
+
+void lw_loader_bypass(cl_platform_id platform) {
+    const cl_icd_dispatch *table = &lw_table_of(platform)->named;
+#define LW_CORE_ENTRY(result, name, parameters, arguments) bind_function(table->name, &name##_target);
 #define LW_SHARING_ENTRY(...)
 #include "base/entry_points.def"
 }

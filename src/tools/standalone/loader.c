@@ -1,7 +1,6 @@
 /* A libOpenCL.so.1 for one driver, the one in OCL_ICD_FILENAMES. `lanework run` offers it to programs on a machine that
  * has no loader. */
 #include "base/icd_table.h"
-#include "base/os/library.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,12 +9,9 @@ static const lw_icd_table *dispatch;
 
 __attribute__((constructor)) static void open_driver(void) {
     const char *path = getenv("OCL_ICD_FILENAMES");
-    void *driver = path ? lw_open_library(path, 0) : NULL;
-    void *(*find)(const char *) = driver ? lw_find_export(driver, "clGetExtensionFunctionAddress") : NULL;
-    clIcdGetPlatformIDsKHR_fn list_platforms = find ? find("clIcdGetPlatformIDsKHR") : NULL;
-    cl_platform_id platform;
-    if (list_platforms && list_platforms(1, &platform, NULL) == CL_SUCCESS)
-        dispatch = *(const lw_icd_table **)platform;
+    cl_platform_id platform = path ? lw_open_driver(path) : NULL;
+    if (platform)
+        dispatch = lw_table_of(platform);
 }
 
 static const lw_icd_table *driver(void) {

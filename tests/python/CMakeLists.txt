@@ -1,0 +1,1 @@
+lw_add_pytest(python_fft test_fft.py)
