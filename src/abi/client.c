@@ -100,6 +100,9 @@ void lw_ask_compiler(const lw_request *request, lw_outcome *outcome) {
 void lw_apply_settings(lw_request *request) {
     request->verify = lw_setting_number(LW_SETTING_VERIFY_IR);
     request->extra_budget = (int32_t)lw_setting_number(LW_SETTING_COMPILE_BUDGET) - LW_USUAL_BUDGET;
+    const char *tactic = lw_setting_text(LW_SETTING_TACTIC);
+    if (tactic)
+        strncpy(request->alternative.tactic.name, tactic, LW_TACTIC_SIZE - 1);
 }
 
 void lw_outcome_free(lw_outcome *outcome) {

@@ -18,6 +18,7 @@ void lw_request_write(const lw_request *request, lw_text *out) {
     lw_write_string(out, request->kernel);
     lw_text_append(out, &request->variant, sizeof request->variant);
     lw_text_append(out, &request->cuda_variant, sizeof request->cuda_variant);
+    lw_text_append(out, &request->alternative, sizeof request->alternative);
     lw_write_u32(out, request->verify);
     lw_write_u32(out, request->prints_costs);
     lw_write_string(out, request->print_after);
@@ -41,6 +42,7 @@ bool lw_request_read(lw_bytes bytes, lw_request *request) {
     request->kernel = lw_read_string(&reader);
     lw_read_raw(&reader, &request->variant, sizeof request->variant);
     lw_read_raw(&reader, &request->cuda_variant, sizeof request->cuda_variant);
+    lw_read_raw(&reader, &request->alternative, sizeof request->alternative);
     request->verify = lw_read_u32(&reader);
     request->prints_costs = lw_read_u32(&reader);
     request->print_after = lw_read_string(&reader);
@@ -63,6 +65,8 @@ void lw_reply_write(const lw_reply *reply, lw_text *out) {
     lw_write_bytes(out, reply->output);
     lw_write_string(out, reply->printed);
     lw_write_u32(out, reply->width);
+    lw_write_string(out, reply->width_reason);
+    lw_text_append(out, &reply->proposals, sizeof reply->proposals);
     lw_write_u64(out, reply->local_size);
     lw_write_u32(out, reply->is_quick);
     lw_write_u32(out, reply->best_milliseconds);
@@ -89,6 +93,8 @@ bool lw_reply_read(lw_bytes bytes, lw_reply *reply) {
     reply->output = lw_read_bytes(&reader);
     reply->printed = lw_read_string(&reader);
     reply->width = lw_read_u32(&reader);
+    reply->width_reason = lw_read_string(&reader);
+    lw_read_raw(&reader, &reply->proposals, sizeof reply->proposals);
     reply->local_size = lw_read_u64(&reader);
     reply->is_quick = lw_read_u32(&reader);
     reply->best_milliseconds = lw_read_u32(&reader);

@@ -2,6 +2,7 @@
  * reply to standard output and its log to standard error. Both ends come from one release. */
 #pragma once
 
+#include "abi/alternative.h"
 #include "abi/budget.h"
 #include "abi/cpu.h"
 #include "abi/cuda.h"
@@ -58,6 +59,7 @@ typedef struct {
     int32_t extra_budget;  /* in percent of the usual one, from -100 on */
     lw_cpu_variant variant;
     lw_cuda_variant cuda_variant;
+    lw_alternative alternative;
     bool verify;             /* check the IR after each pass */
     bool prints_costs;       /* of the tiles that the CPU's cost model weighs */
     const char *print_after; /* the name of a pass, or "all" */
@@ -76,6 +78,8 @@ typedef struct {
     lw_bytes output;
     const char *printed; /* the IR after `print_after`, and the costs */
     uint32_t width;
+    const char *width_reason; /* why the code has that width, as a clause; or "" */
+    lw_proposals proposals;
     uint64_t local_size;        /* the dynamic shared memory that PTX takes for itself */
     bool is_quick;              /* better code exists; otherwise this is the answer to LW_QUICK_OFF as well */
     uint32_t best_milliseconds; /* how long the best code takes to make: an estimate, or else what this took */

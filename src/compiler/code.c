@@ -76,6 +76,8 @@ static void report(const lw_unit *unit, lw_reply *reply) {
     }
     reply->printed = lw_text_string(&unit->printed);
     reply->width = unit->width;
+    reply->width_reason = unit->width_reason;
+    reply->proposals = unit->proposals;
     reply->local_size = unit->own_local_size;
     reply->is_quick = unit->is_quick;
     reply->best_milliseconds = unit->best_milliseconds;
@@ -107,6 +109,7 @@ void lw_make_code(const lw_request *request, lw_reply *reply) {
         .verify = request->verify,
         .print_after = *request->print_after ? request->print_after : NULL,
         .prints_costs = request->prints_costs,
+        .alternative = &request->alternative,
     };
     if (request->kind == LW_REQUEST_VARIABLES) {
         lw_each_function (function, module)

@@ -5,6 +5,7 @@
 #include "compiler/cpu/check/check.h"
 #include "compiler/cpu/passes/passes.h"
 #include "compiler/cpu/vectorize/choose.h"
+#include "compiler/cpu/vectorize/propose.h"
 #include "compiler/cpu/vectorize/vectorize.h"
 
 #define COMBINE "instcombine<no-verify-fixpoint>"
@@ -47,10 +48,18 @@ static void simplify(lw_unit *unit) {
     lw_run_llvm(unit, lw_format("globaldce,function(sroa," TIDY ",loop-mssa(%s),simplifycfg)", loops));
 }
 
+static void specialize(lw_unit *unit) {
+    lw_cpu(unit)->has_alternatives = lw_may_have_alternatives(unit);
+    lw_fix_values(unit);
+    if (unit->alternative->fixed_count)
+        simplify(unit);
+}
+
 /* Nothing here duplicates code along a branch, or widens a counter: either costs little in one lane, and much in 16. */
 static const lw_pass optimization[] = {
     {"discourage-wide-integers", .run = lw_discourage_wide_integers},
     {"simplify", .run = simplify},
+    {"fix-values", .run = specialize},
     {"fold-math", .run = lw_fold_math_primitives},
 };
 
@@ -106,6 +115,8 @@ static void begin(lw_unit *unit, const lw_request *request) {
     lw_cpu_state *cpu = unit->target = lw_new(lw_cpu_state, 1);
     cpu->variant = request->variant;
     cpu->isa = lw_isa_of(cpu->variant.isa);
+    if (unit->effort == LW_EFFORT_FULL)
+        cpu->tactic = lw_tactic_named(request->alternative.tactic.name);
     if (unit->effort >= LW_EFFORT_SCALAR)
         cpu->variant.width = 1;
     else if (unit->effort == LW_EFFORT_PLAIN && !cpu->variant.width)

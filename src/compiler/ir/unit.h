@@ -41,16 +41,19 @@ typedef struct {
     LLVMValueRef kernel; /* NULL once it has been wrapped */
     LLVMValueRef root;   /* the function that it was wrapped in */
     const lw_kernel_info *info;
+    const lw_alternative *alternative;
     unsigned sub_group_size, largest_group;
     unsigned unroll_threshold, pragma_unroll_threshold; /* LLVM's options of those names */
     void *target;                                       /* the state that one target's passes hand on to each other */
 
     /* What came of it. */
     unsigned width;             /* the most work-items that run in step */
+    const char *width_reason;   /* or NULL */
     uint64_t own_local_size;    /* the local memory that a launch must add for the code itself */
     bool is_quick;              /* better code exists */
     unsigned best_milliseconds; /* an estimate of how long that takes to make */
     lw_budget budget;
+    lw_proposals proposals;
     lw_list remarks; /* of lw_remark */
 } lw_unit;
 

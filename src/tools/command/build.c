@@ -13,6 +13,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -34,7 +35,7 @@ static const product products[] = {
 
 static struct {
     const char *options, *kernel, *group_size, *isa, *emit, *print_after, *output;
-    lw_option_list definitions, folders;
+    lw_option_list definitions, folders, fixed;
     long long width;
     bool json, may_alias, costs, quick;
 } given;
@@ -69,6 +70,8 @@ static int choose_variant(job *job) {
         return lw_cli_usage_error("--width is for the CPU; a GPU runs %d work-items in step", LW_CUDA_WARP_SIZE);
     if (given.costs && job->sm)
         return lw_cli_usage_error("--costs is for the CPU; a GPU has no tiles");
+    if (given.fixed.count && (job->sm || given.fixed.count > LW_MOST_VALUES))
+        return lw_cli_usage_error("--fix is for the CPU, and for up to %d values", LW_MOST_VALUES);
     if (given.quick && job->sm)
         return lw_cli_usage_error("--quick is for the CPU; a GPU always gets the best code");
     if (given.group_size && !(variant->work_dim = lw_parse_extent(given.group_size, largest_group(job), variant->size)))
@@ -179,6 +182,34 @@ static void check_required_group(job *job, const lw_kernel_info *kernel) {
                        kernel->name, largest_group(job));
 }
 
+/* A value is taken as the driver's log names it. */
+static bool fix_value(const lw_kernel_info *kernel, const char *assignment, lw_alternative *alternative) {
+    for (uint32_t number = 0; number < LW_VALUE_ARGUMENTS + kernel->argument_count; number++) {
+        if (number >= LW_VALUE_ARGUMENTS &&
+            !(kernel->arguments[number - LW_VALUE_ARGUMENTS].flags & LW_ARGUMENT_INTEGER))
+            continue;
+        lw_text start = {0};
+        lw_name_value(number, kernel, &start);
+        lw_text_add(&start, "=");
+        const char *digits = lw_starts_with(assignment, lw_text_string(&start)) ? assignment + start.size : NULL;
+        lw_text_free(&start);
+        if (!digits)
+            continue;
+        char *end;
+        alternative->fixed[alternative->fixed_count++] = (lw_fixed_value){number, strtoull(digits, &end, 0)};
+        return end > digits && !*end;
+    }
+    return false;
+}
+
+static bool fix_values(job *job, const lw_kernel_info *kernel, lw_alternative *alternative) {
+    for (size_t i = 0; i < given.fixed.count; i++)
+        if (!fix_value(kernel, given.fixed.items[i], alternative))
+            return lw_refuse(&job->report.log, "error: --fix %s gives no integer argument of '%s' a whole number\n",
+                             given.fixed.items[i], kernel->name);
+    return true;
+}
+
 static bool compile_kernel(job *job, const lw_kernel_info *kernel) {
     check_required_group(job, kernel);
     bool emits = job->product && job->product->is_of_kernels;
@@ -199,7 +230,7 @@ static bool compile_kernel(job *job, const lw_kernel_info *kernel) {
     };
     lw_apply_settings(&request);
     lw_outcome outcome = {0};
-    bool done = ask(&request, &outcome, &job->report.log);
+    bool done = fix_values(job, kernel, &request.alternative) && ask(&request, &outcome, &job->report.log);
     if (done) {
         lw_text_add(&job->emitted, outcome.reply.printed);
         lw_text_append(&job->emitted, outcome.reply.output.data, emits ? outcome.reply.output.size : 0);
@@ -323,6 +354,7 @@ const lw_subcommand lw_build_subcommand = {
              .most = 64},
             {"isa", 0, "NAME", ", or a GPU as in sm_90 (default: this CPU's)", .help_start = lw_instruction_set_list,
              .string = &given.isa},
+            {"fix", 0, "NAME=VALUE", "take an integer argument for a constant", .list = &given.fixed},
             {"may-alias", .help = "for a launch whose buffers may overlap", .flag = &given.may_alias},
             {"quick", .help = "the quick code that a first launch may get, and not the best", .flag = &given.quick},
             {"emit", 0, "WHAT", "ir, asm, ptx or object of each kernel; portable-ir, spirv or binary of the program",

@@ -55,6 +55,7 @@ static void write_kernel(lw_json *json, const lw_kernel_info *kernel, const lw_r
     lw_json_begin_object(json, NULL);
     lw_json_string(json, "name", kernel->name);
     lw_json_unsigned(json, "width", reply->width);
+    lw_json_string(json, "width_reason", *reply->width_reason ? reply->width_reason : NULL);
     lw_json_unsigned(json, "local_memory_bytes", kernel->local_size);
     lw_json_bool(json, "observes_group", kernel->flags & LW_KERNEL_OBSERVES_GROUP);
     write_budget(json, &reply->budget);
@@ -71,6 +72,19 @@ static void write_kernel(lw_json *json, const lw_kernel_info *kernel, const lw_r
     lw_json_end_object(json);
 }
 
+static void describe_proposals(lw_text *text, const lw_kernel_info *kernel, const lw_proposals *proposals) {
+    if (proposals->tactic_count)
+        lw_text_format(text, "  tactic: %s; once it is hot, the driver also times ", proposals->own.name);
+    for (uint32_t i = 0; i < proposals->tactic_count; i++)
+        lw_text_format(text, "%s%s", proposals->tactics[i].name, i + 1 < proposals->tactic_count ? ", " : "\n");
+    if (proposals->value_count)
+        lw_text_add(text, "  worth fixing: ");
+    for (uint32_t i = 0; i < proposals->value_count; i++) {
+        lw_name_value(proposals->values[i], kernel, text);
+        lw_text_add(text, i + 1 < proposals->value_count ? ", " : "\n");
+    }
+}
+
 static void describe_kernel(lw_text *text, const lw_kernel_info *kernel, const lw_reply *reply) {
     lw_text_format(text, "%s: width %u", kernel->name, reply->width);
     if (kernel->local_size)
@@ -83,6 +97,9 @@ static void describe_kernel(lw_text *text, const lw_kernel_info *kernel, const l
             lw_text_format(text, "%s:%u: ", remark->file, remark->line);
         lw_text_format(text, "%s: %s\n", remark->kind, remark->reason);
     }
+    if (*reply->width_reason)
+        lw_text_format(text, "  width: %s\n", reply->width_reason);
+    describe_proposals(text, kernel, &reply->proposals);
 }
 
 void lw_report_kernel(lw_build_report *report, const lw_kernel_info *kernel, const lw_reply *reply) {

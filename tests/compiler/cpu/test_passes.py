@@ -67,6 +67,7 @@ PASSES = [
     ("answer-queries", SHARING, r"barrier.over\(", r"getelementptr .*@run\.a"),
     ("discourage-wide-integers", "out[i] = 1;", r"n8:16:32-", r"n8:16:32:64"),
     ("simplify", "out[i] = index[0] * 8;", r"shl ", r"mul nsw i32"),
+    ("fix-values", "out[i] = in[i * n] + n;", r"mul .*, 1000", None, "--fix=n=1000"),
     ("fold-math", "out[i] = native_rsqrt(3.0f);", None, CONSTANT_ESTIMATE),
     ("mark-unrolling", REVERSING, r"unroll\.full", None),
     ("unroll", REVERSING, None, r"alloca"),

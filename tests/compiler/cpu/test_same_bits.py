@@ -22,6 +22,6 @@ def checksums(isa, *changes):
 
 
 @pytest.mark.parametrize("isa", ["avx512", "sse4.2"])
-@pytest.mark.parametrize("change", ["QUICK_CODE=always", "WIDTH=1"])
+@pytest.mark.parametrize("change", ["QUICK_CODE=always", "WIDTH=1", "TACTIC=x:2x1", "TACTIC=own:2x1"])
 def test_the_same_as_the_best_code(isa, change):
     assert checksums(isa, change) == checksums(isa)

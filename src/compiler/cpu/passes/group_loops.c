@@ -10,8 +10,9 @@
 #include "compiler/ir/rewrite.h"
 
 #include <stddef.h>
+#include <string.h>
 
-enum { MOST_INLINED_REGIONS = 100 };
+enum { MOST_INLINED_REGIONS = 100, ROWS_IN_BAND = 16, FEWEST_STEPS_IN_BAND = 8 };
 
 typedef struct {
     lw_unit *unit;
@@ -93,6 +94,39 @@ static void end_loops(const entry *e, const lw_loop loops[3]) {
             lw_end_loop(e->builder, &loops[d]);
 }
 
+/* How many steps along y a band has, where each covers so many rows; 1 without bands. */
+static uint64_t steps_in_band(const entry *e, uint64_t rows) {
+    bool has_bands = e->cpu->tactic.walks_in_bands && e->cpu->variant.work_dim > 1;
+    return has_bands ? LW_MAX(ROWS_IN_BAND / rows, (uint64_t)FEWEST_STEPS_IN_BAND) : 1;
+}
+
+/* The outermost loops, over the box. In a band, y moves fastest, so that neighbouring rows find each other's lines
+ * still in the cache. */
+typedef struct {
+    lw_loop loops[3], down_band;
+    lw_loop ids[3]; /* only their counters */
+} walk;
+
+static walk begin_walk(const entry *e, const LLVMValueRef *begin, const LLVMValueRef *end, const uint64_t *step,
+                       uint64_t band_steps) {
+    walk w = {0};
+    uint64_t band = step[1] * band_steps;
+    begin_loops(e, w.loops, begin, end, (uint64_t[]){step[0], band, step[2]});
+    memcpy(w.ids, w.loops, sizeof w.ids);
+    if (band_steps > 1 && end[1]) {
+        LLVMValueRef past_band = LLVMBuildNUWAdd(e->builder, w.loops[1].counter, lw_int64(band), "");
+        LLVMValueRef last = pick(e, "llvm.umin", past_band, end[1]);
+        w.ids[1] = w.down_band = lw_begin_loop(e->builder, w.loops[1].counter, last, step[1]);
+    }
+    return w;
+}
+
+static void end_walk(const entry *e, const walk *w) {
+    if (w->down_band.header)
+        lw_end_loop(e->builder, &w->down_band);
+    end_loops(e, w->loops);
+}
+
 static uint64_t tile_size(const lw_region *region, unsigned d) {
     return UINT64_C(1) << (region->lanes.vector[d] + region->lanes.parts[d]);
 }
@@ -154,9 +188,9 @@ static void run_region(entry *e, const lw_region *region) {
         limit = pick(e, "llvm.smax", limit, lw_int64(0));
         stop[0] = pick(e, "llvm.umin", limit, end[0]);
     }
-    begin_loops(e, tile, e->begin, stop, step);
-    run_tile(e, region, tile, end);
-    end_loops(e, tile);
+    walk tiles = begin_walk(e, e->begin, stop, step, lw_walks_groups(e->cpu) ? 1 : steps_in_band(e, step[1]));
+    run_tile(e, region, tiles.ids, end);
+    end_walk(e, &tiles);
 }
 
 static void go_if_flagged(const entry *e, const lw_region *region, const LLVMBasicBlockRef *starts) {
@@ -208,8 +242,8 @@ static void run_regions(entry *e) {
 
 static void run_groups(entry *e, const LLVMValueRef *begin, const LLVMValueRef *end) {
     LLVMBuilderRef builder = e->builder;
-    lw_loop groups[3];
-    begin_loops(e, groups, begin, end, (uint64_t[]){1, 1, 1});
+    walk over_groups = begin_walk(e, begin, end, (uint64_t[]){1, 1, 1}, steps_in_band(e, ROWS_IN_BAND));
+    const lw_loop *groups = over_groups.ids;
     LLVMValueRef total = lw_int64(1);
     for (unsigned d = 0; d < 3; d++) {
         LLVMValueRef size = read_field(e, LW_ENTRY_LAUNCH, offsetof(lw_cpu_launch, local_size), d);
@@ -224,7 +258,7 @@ static void run_groups(entry *e, const LLVMValueRef *begin, const LLVMValueRef *
     if (e->cpu->traversal == LW_FLAT_GROUPS)
         e->end[0] = total;
     run_regions(e);
-    end_loops(e, groups);
+    end_walk(e, &over_groups);
 }
 
 /* The work-items in each of the box's units. */
@@ -251,12 +285,14 @@ static void run_box(entry *e) {
         run_region(e, e->cpu->regions.items[0]);
 }
 
-/* How many of the box's units a tile covers. */
+/* How many of the box's units a tile covers, or a band. */
 static uint64_t units_in_tile(const entry *e, unsigned d) {
     if (lw_walks_groups(e->cpu))
-        return 1;
-    uint64_t units = tile_size(e->cpu->regions.items[0], d) / box_unit(e, d);
-    return LW_MAX(units, 1);
+        return d == 1 ? steps_in_band(e, ROWS_IN_BAND) : 1;
+    uint64_t ids = tile_size(e->cpu->regions.items[0], d);
+    if (d == 1)
+        ids *= steps_in_band(e, ids);
+    return LW_MAX(ids / box_unit(e, d), 1);
 }
 
 static void publish_layout(const entry *e) {

@@ -19,6 +19,7 @@ void lw_repeat_pins(lw_unit *unit);     /* debug_variables.c */
 void lw_find_plain_talk(lw_unit *unit);
 void lw_choose_traversal(lw_unit *unit);
 void lw_answer_queries(lw_unit *unit); /* queries.c */
+void lw_fix_values(lw_unit *unit);
 void lw_scalarize(lw_unit *unit);
 void lw_expand_copies(lw_unit *unit);
 void lw_forget_scopes(lw_unit *unit);

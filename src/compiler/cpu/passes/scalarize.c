@@ -58,16 +58,20 @@ static bool keeps_vectors(lw_unit *unit, const lw_list *functions) {
     lw_list instructions = lw_instructions_below(unit->root);
     lw_each (LLVMValueRef, instruction, &instructions) {
         LLVMTypeRef type = LLVMTypeOf(instruction);
+        lw_cpu(unit)->has_vector_types |= lw_is_vector(type);
         has_wide_type |= lw_is_vector(type) && bits_in(unit, type) >= half_register_bits;
     }
-    if (!has_wide_type || lw_cpu(unit)->variant.width || !unit->optimize || lw_relies_on_lanes(unit))
+    bool is_free = !lw_cpu(unit)->variant.width && unit->optimize && !lw_relies_on_lanes(unit);
+    lw_form form = lw_cpu(unit)->tactic.form;
+    lw_cpu(unit)->has_vector_types &= is_free;
+    if (!lw_cpu(unit)->has_vector_types || (form == LW_FORM_OF_MODEL ? !has_wide_type : form != LW_FORM_OWN))
         return false;
     comparison sums = {0};
     lw_each (LLVMValueRef, function, functions) {
         lw_run_llvm_on(unit, function, "slp-vectorizer,instcombine<no-verify-fixpoint>");
         compare_costs(unit, function, &sums);
     }
-    return sums.as_written <= sums.in_lanes * lw_cpu(unit)->isa->costs->keeping_vectors;
+    return form == LW_FORM_OWN || sums.as_written <= sums.in_lanes * lw_cpu(unit)->isa->costs->keeping_vectors;
 }
 
 static void move_as_words(const lw_unit *unit, LLVMValueRef access) {

@@ -4,6 +4,7 @@
 
 #include "compiler/analysis/divergence.h"
 #include "compiler/cpu/state/processor.h"
+#include "compiler/cpu/state/tactic.h"
 #include "compiler/passes/passes.h"
 
 /* The parameters. After them come the kernel's arguments, its `local` variables, and a region's uniform values; or a
@@ -60,6 +61,8 @@ typedef struct {
 
 typedef struct {
     lw_cpu_variant variant;
+    lw_tactic tactic;
+    bool has_alternatives; /* that the reply should propose */
     const lw_isa *isa;
     lw_list shown_variables; /* for a debugger: the metadata of the source's variables */
 
@@ -68,7 +71,8 @@ typedef struct {
     uint64_t extent[3];       /* of the ids; 0 if known only at the launch */
     size_t instruction_count; /* just before the cutting, with the kept functions */
     bool has_barriers;
-    bool keeps_vectors; /* the source's own vector types fill the registers */
+    bool has_vector_types; /* that it could keep */
+    bool keeps_vectors;    /* the source's own vector types fill the registers */
 
     unsigned argument_count;
     LLVMTypeRef *copied_types; /* for each argument: the struct that it passes by value, or NULL */

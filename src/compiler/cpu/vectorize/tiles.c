@@ -9,9 +9,9 @@
 #include "compiler/passes/budget.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
-    MOST_PART_BITS = 3,
     LONGEST_VECTOR = 32,
     LARGEST_TILE = 4000, /* instructions, in all parts together; past that, more parts only fill the caches */
 };
@@ -20,9 +20,7 @@ typedef struct {
     lw_unit *unit;
     const lw_region *region;
     const lw_cfg *cfg;
-    lw_lanes best;
-    double least_cost; /* for each work-item */
-    bool gathers;      /* in some tile that has been tried */
+    lw_weighing *weighing;
 } search;
 
 /* Where the extent is not known, what the launch that asked for this variant suggests. */
@@ -38,19 +36,47 @@ static uint64_t likely_extent(const lw_cpu_state *cpu, const lw_region *region, 
     return least > 1 ? 2 * least : 1;
 }
 
-lw_lanes lw_widest_tile(const lw_unit *unit, const lw_region *region, unsigned first, unsigned width) {
+/* The vector takes at most `bits_along_x` of its bits from the first dimension. */
+static lw_lanes widest_tile(const lw_unit *unit, const lw_region *region, unsigned bits_along_x, unsigned width) {
     lw_lanes lanes = {0};
     unsigned bits_left = lw_bits_to_cover(width);
     for (unsigned d = 0; d < 3; d++) {
         uint64_t extent = likely_extent(lw_cpu(unit), region, d);
-        if (d >= first)
-            lanes.vector[d] = LW_MIN(bits_left, lw_bits_to_cover(extent));
+        unsigned offered = d == 0 ? LW_MIN(bits_left, bits_along_x) : bits_left;
+        lanes.vector[d] = LW_MIN(offered, lw_bits_to_cover(extent));
         bits_left -= lanes.vector[d];
         unsigned bits_that_fit = 63 - __builtin_clzll(extent);
         if (d < 2 && bits_that_fit > lanes.vector[d])
-            lanes.parts[d] = LW_MIN(bits_that_fit - lanes.vector[d], MOST_PART_BITS);
+            lanes.parts[d] = LW_MIN(bits_that_fit - lanes.vector[d], LW_MOST_PART_BITS);
     }
     return lanes;
+}
+
+lw_lanes lw_widest_tile(const lw_unit *unit, const lw_region *region, unsigned first, unsigned width) {
+    return widest_tile(unit, region, first ? 0 : lw_bits_to_cover(width), width);
+}
+
+static unsigned longer_width(const lw_unit *unit) {
+    return LW_MIN(4 * lw_native_width(unit), LONGEST_VECTOR);
+}
+
+static lw_lanes widest_of_form(const lw_unit *unit, const lw_region *region, lw_form form) {
+    unsigned native = lw_native_width(unit);
+    if (form == LW_FORM_SQUARE)
+        return widest_tile(unit, region, LW_DIVIDE_UP(lw_bits_to_cover(native), 2), native);
+    if (form == LW_FORM_LONG)
+        return lw_widest_tile(unit, region, 0, longer_width(unit));
+    return lw_widest_tile(unit, region, form == LW_FORM_Y, form >= LW_FORM_SCALAR ? 1 : native);
+}
+
+lw_lanes lw_tile_of_tactic(const lw_unit *unit, const lw_region *region, lw_tactic tactic) {
+    lw_lanes tile = widest_of_form(unit, region, tactic.form);
+    unsigned room = LW_MAX_LANE_BITS - lw_vector_bits(&tile);
+    for (unsigned d = 0; d < 2; d++) {
+        tile.parts[d] = LW_MIN(LW_MIN(tile.parts[d], tactic.parts[d]), room);
+        room -= tile.parts[d];
+    }
+    return tile;
 }
 
 unsigned lw_most_lanes(const lw_unit *unit) {
@@ -81,7 +107,7 @@ static unsigned affordable_part_bits(const search *s, unsigned width) {
     size_t private_size = lw_private_size(s->region->function) * width;
     /* Scalar parts soon run out of integer registers. */
     bool is_scalar = width == 1 && !cpu->keeps_vectors;
-    unsigned bits = is_scalar ? MOST_PART_BITS - 1 : MOST_PART_BITS;
+    unsigned bits = is_scalar ? LW_MOST_PART_BITS - 1 : LW_MOST_PART_BITS;
     for (; bits > 0; bits--) {
         size_t size = cpu->instruction_count << bits;
         bool builds_quickly = size <= LARGEST_TILE && size - cpu->instruction_count <= lw_budget_left(s->unit);
@@ -100,10 +126,9 @@ static void consider(search *s, const lw_lanes *lanes, double cost) {
     if (s->unit->prints_costs)
         lw_text_format(&s->unit->printed, "  %-10s %-8s %12.2f\n", describe_sizes(lanes->vector),
                        describe_sizes(lanes->parts), cost);
-    if (cost < s->least_cost) {
-        s->best = *lanes;
-        s->least_cost = cost;
-    }
+    lw_weighed_tile *weighed = lw_new(lw_weighed_tile, 1);
+    *weighed = (lw_weighed_tile){*lanes, cost};
+    lw_push(&s->weighing->tiles, weighed);
 }
 
 /* `lanes` is the analysed tile with fewer parts. Its vector is `extra_bits` doublings longer than a register. */
@@ -147,7 +172,7 @@ static void try_parts(search *s, const lw_divergence *analysis) {
     for (lanes.parts[1] = 0; lanes.parts[1] <= LW_MIN(widest->parts[1], most); lanes.parts[1]++)
         for (lanes.parts[0] = 0; lanes.parts[0] <= LW_MIN(widest->parts[0], most - lanes.parts[1]); lanes.parts[0]++)
             consider(s, &lanes, cost_for_each_item(s, analysis, accesses, &lanes, extra_bits));
-    s->gathers |= has_gathers(s->region->function, accesses);
+    s->weighing->gathers |= has_gathers(s->region->function, accesses);
 }
 
 static const lw_divergence *analyze(const search *s, lw_lanes lanes) {
@@ -167,48 +192,74 @@ static bool computes_narrowly(const lw_divergence *analysis) {
 }
 
 static void try_longer_vector(search *s, const lw_lanes *usual) {
-    unsigned native = lw_native_width(s->unit), longer = LW_MIN(4 * native, LONGEST_VECTOR);
-    lw_lanes tile = lw_widest_tile(s->unit, s->region, 0, longer);
-    if (longer > native && tile.vector[0] > usual->vector[0])
+    lw_lanes tile = widest_of_form(s->unit, s->region, LW_FORM_LONG);
+    if (tile.vector[0] > usual->vector[0])
         try_parts(s, analyze(s, tile));
 }
 
 static void try_upright_vector(search *s, const lw_lanes *usual) {
-    lw_lanes tile = lw_widest_tile(s->unit, s->region, 1, lw_native_width(s->unit));
+    lw_lanes tile = widest_of_form(s->unit, s->region, LW_FORM_Y);
     if (usual->vector[0] && lw_vector_bits(&tile) == lw_vector_bits(usual))
         try_parts(s, analyze(s, tile));
+}
+
+bool lw_allows_scalar_parts(const lw_divergence *analysis) {
+    lw_each_node (node, analysis->cfg)
+        lw_each_instruction (instruction, node->block)
+            if (lw_waiting_loop(analysis, node, instruction) || lw_is_real_call(instruction))
+                return false;
+    return true;
 }
 
 /* Work-items without lanes of their own can still take turns, instruction by instruction. Masks would cost scalar
  * code more than that gains, but not code that has its own vectors. */
 static void try_scalar_parts(search *s) {
-    const lw_divergence *analysis = analyze(s, lw_widest_tile(s->unit, s->region, 0, 1));
-    lw_each_node (node, s->cfg) {
+    const lw_divergence *analysis = analyze(s, widest_of_form(s->unit, s->region, LW_FORM_SCALAR));
+    lw_each_node (node, s->cfg)
         if (analysis->routes[node->index].diverges && !lw_cpu(s->unit)->keeps_vectors)
             return;
-        lw_each_instruction (instruction, node->block)
-            if (lw_waiting_loop(analysis, node, instruction) || lw_is_real_call(instruction))
-                return;
-    }
-    try_parts(s, analysis);
+    if (lw_allows_scalar_parts(analysis))
+        try_parts(s, analysis);
 }
 
-lw_lanes lw_cheapest_tile(lw_unit *unit, const lw_region *region, const lw_cfg *cfg, lw_lanes widest) {
+lw_weighing *lw_weigh_tiles(lw_unit *unit, const lw_region *region, const lw_cfg *cfg, lw_lanes widest) {
     const lw_cpu_state *cpu = lw_cpu(unit);
-    search s = {unit, region, cfg, .least_cost = INFINITY};
+    lw_weighing *weighing = lw_new(lw_weighing, 1);
+    search s = {unit, region, cfg, weighing};
     if (unit->prints_costs)
         lw_text_format(&unit->printed, "  %-10s %-8s %12s\n", "vector", "parts", "cost");
     const lw_divergence *analysis = analyze(&s, widest);
     consider(&s, &(lw_lanes){0}, lw_scalar_cost(cfg, lw_plan_accesses(analysis, cpu->isa), cpu->isa));
     if (!cpu->keeps_vectors)
         try_parts(&s, analysis);
-    if (!cpu->keeps_vectors && !s.gathers && computes_narrowly(analysis))
+    if (!cpu->keeps_vectors && !weighing->gathers && computes_narrowly(analysis))
         try_longer_vector(&s, &widest);
-    if (s.gathers)
+    if (weighing->gathers)
         try_upright_vector(&s, &widest);
-    if (s.gathers || cpu->keeps_vectors)
+    if (weighing->gathers || cpu->keeps_vectors)
         try_scalar_parts(&s);
-    return s.best;
+    return weighing;
+}
+
+const lw_weighed_tile *lw_cheapest_tile(const lw_weighing *weighing, const lw_weighed_tile *but) {
+    const lw_weighed_tile *cheapest = NULL;
+    lw_each (const lw_weighed_tile *, each, &weighing->tiles) {
+        bool is_excepted = but && lw_is_same_tile(&each->lanes, &but->lanes);
+        if (!is_excepted && (!cheapest || each->cost < cheapest->cost))
+            cheapest = each;
+    }
+    return cheapest;
+}
+
+double lw_weighed_cost(const lw_weighing *weighing, const lw_lanes *lanes) {
+    lw_each (const lw_weighed_tile *, each, &weighing->tiles)
+        if (lw_is_same_tile(&each->lanes, lanes))
+            return each->cost;
+    return 0;
+}
+
+bool lw_is_same_tile(const lw_lanes *one, const lw_lanes *other) {
+    return memcmp(one, other, sizeof *one) == 0;
 }
 
 const char *lw_describe_tile(const lw_lanes *lanes) {
