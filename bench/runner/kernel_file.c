@@ -104,6 +104,16 @@ static double time_launches(const launch *run, int count) {
     return lw_seconds() - start;
 }
 
+/* By the process's own time on a CPU, so that a wait for a compiler does not use it up. */
+static void warm_up(const launch *run) {
+    const char *seconds = getenv("YARDSTICK_WARM_UP");
+    if (!seconds || run->cl.is_gpu)
+        return;
+    uint64_t end = lw_nanoseconds_used() + (uint64_t)(strtod(seconds, NULL) * LW_SECOND);
+    while (lw_nanoseconds_used() < end)
+        time_launches(run, 1);
+}
+
 static double best_seconds(const launch *run) {
     /* One launch on a GPU is mostly the wait for its answer, so a batch is timed there. */
     int batch = run->cl.is_gpu && !is_large() ? 50 : 1;
@@ -132,6 +142,7 @@ void time_kernel_file(const char *path, const char *reference_path) {
     set_arguments(&run, source.data);
     double first = time_launches(&run, 1);
     save_or_check(&run, reference_path);
+    warm_up(&run);
     double best = best_seconds(&run);
     /* Some drivers compile at the first launch: that counts as building. */
     printf("%.3f %.5f\n", (build + fmax(0, first - best)) * 1e3, best * 1e3);

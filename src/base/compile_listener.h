@@ -17,6 +17,8 @@ typedef struct {
     bool is_cached;      /* no compiler ran */
     bool is_quick;       /* it gave code that is quick to make, and better code exists */
     bool has_failed;     /* or was stopped, as one in the background may be */
+    /* Unless this is NULL, it is no request but the timing of other code, which the reason describes. */
+    const char *trial_result;
 } lw_compilation;
 
 /* Called at the end of each, on the thread that waited for the compiler, and so on several threads at once and even

@@ -8,6 +8,7 @@
 #include "driver/cpu/call.h"
 #include "driver/cpu/launch.h"
 #include "driver/cpu/tools.h"
+#include "driver/runtime/launch_facts.h"
 #include "driver/runtime/queue.h"
 
 #include <stdlib.h>
@@ -204,6 +205,13 @@ static void *load(const lw_variant *variant, const lw_reply *reply, lw_text *des
     return load_code(variant->module, &variables->object, variant->kernel->name, reply->output, is_checked, log);
 }
 
+uint64_t lw_expected_nanoseconds(const lw_cpu_code *code, const lw_range *range) {
+    uint64_t pace = atomic_load_explicit(&code->picoseconds_per_item, memory_order_relaxed), picoseconds;
+    if (__builtin_mul_overflow(pace, lw_range_items(range), &picoseconds))
+        picoseconds = UINT64_MAX;
+    return pace ? picoseconds / 1000 + 1 : 0;
+}
+
 uint64_t lw_cpu_most_scratch(cl_device_id device) {
     uint64_t thread_share = device->facts.max_allocation / device->facts.compute_units;
     return LW_MIN(thread_share, LW_CPU_SMALL_OBJECT_LIMIT);
@@ -231,6 +239,7 @@ const lw_code_maker lw_cpu_code_maker = {
     .product = "machine code",
     .buffer_facts = LW_CPU_SMALL_OBJECTS | LW_CPU_DISTINCT_BUFFERS,
     .loads_on_any_thread = true,
+    .is_measured = true,
     .compile = compile,
     .load = load,
     .free = unload_code,

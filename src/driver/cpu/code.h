@@ -20,5 +20,8 @@ extern const lw_code_maker lw_cpu_code_maker;
  * classes of the range's extents. */
 enum { LW_CPU_HINT_FACTS, LW_CPU_HINT_EXTENTS };
 
+/* What one thread would take for that range; 0 if the code has never run. */
+uint64_t lw_expected_nanoseconds(const lw_cpu_code *code, const lw_range *range);
+
 /* The scratch memory that code may take for itself in each thread. */
 uint64_t lw_cpu_most_scratch(cl_device_id device);

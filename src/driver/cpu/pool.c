@@ -8,8 +8,8 @@
 #include "base/os/clock.h"
 #include "base/os/thread.h"
 #include "driver/cpu/pool_state.h"
-#include "driver/cpu/provisional.h"
 #include "driver/cpu/stack.h"
+#include "driver/cpu/watch.h"
 #include "driver/runtime/error.h"
 
 #include <stdlib.h>
@@ -78,7 +78,7 @@ static cl_int post(cl_event command, size_t step) {
 
 cl_int lw_pool_submit(cl_event command) {
     lw_work *work = command->work;
-    bool lacks_code = work->kind == LW_LAUNCH && work->launch.variant && !lw_update_launch(work);
+    bool lacks_code = work->kind == LW_LAUNCH && lw_code_may_change(&work->launch) && !lw_update_launch(work);
     if (!lacks_code)
         return post(command, 0);
     /* Programs look for this failure at the enqueue, and not in the event. So the queue reports it in any case. */

@@ -5,8 +5,9 @@
 #include "driver/cpu/call.h"
 #include "driver/cpu/check/check.h"
 #include "driver/cpu/code.h"
-#include "driver/cpu/provisional.h"
 #include "driver/cpu/stack.h"
+#include "driver/cpu/watch.h"
+#include "driver/runtime/contest.h"
 #include "driver/runtime/copies.h"
 #include "driver/runtime/launch_facts.h"
 #include "driver/runtime/written.h"
@@ -31,9 +32,12 @@ static uint64_t divide_up(uint64_t value, uint64_t step) {
     return step == 1 ? value : (value - 1) / step + 1;
 }
 
+/* Where the sides of a trial share the launch, each unit must suit both. */
 static void init_launch(lw_task *task) {
-    const lw_range *range = &task->work->launch.range;
-    lw_cpu_code *code = task->work->launch.code;
+    const lw_launch *launch = &task->work->launch;
+    const lw_range *range = &launch->range;
+    const lw_cpu_code *code = launch->code;
+    const lw_cpu_code *other = launch->challenger && !launch->is_one_turn ? launch->challenger->code : code;
     task->stack_size = code->stack_size;
     task->launch.scratch_size = task->work->launch.local_size;
     for (unsigned d = 0; d < 3; d++) {
@@ -41,13 +45,13 @@ static void init_launch(lw_task *task) {
         task->launch.global_size[d] = range->global[d];
         task->launch.local_size[d] = range->local[d];
         task->launch.group_count[d] = divide_up(range->global[d], range->local[d]);
-        task->grid[d] = divide_up(lw_task_extent(task)[d], code->layout.step[d]);
+        task->step[d] = LW_MAX(code->layout.step[d], other->layout.step[d]);
+        task->grid[d] = divide_up(lw_task_extent(task)[d], task->step[d]);
         task->unit_count *= task->work->launch.program ? 1 : task->grid[d];
     }
-    uint64_t pace = atomic_load_explicit(&code->picoseconds_per_item, memory_order_relaxed), picoseconds;
-    if (__builtin_mul_overflow(pace, lw_range_items(range), &picoseconds))
-        picoseconds = UINT64_MAX;
-    task->nanoseconds = pace ? picoseconds / 1000 : UNKNOWN_NANOSECONDS;
+    uint64_t expected = lw_expected_nanoseconds(code, range);
+    task->nanoseconds = expected ? expected : UNKNOWN_NANOSECONDS;
+    task->is_watched = lw_needs_watching(launch, expected);
 }
 
 /* A long launch is remembered for a few more, since the data may make the next one long again. */
@@ -74,8 +78,7 @@ static uint64_t take_box(const uint64_t grid[3], uint64_t unit, uint64_t end, lw
 }
 
 uint64_t lw_task_take_box(const lw_task *task, uint64_t unit, uint64_t end, lw_cpu_box *box) {
-    const lw_cpu_code *code = task->work->launch.code;
-    const uint64_t *extent = lw_task_extent(task), *step = code->layout.step;
+    const uint64_t *extent = lw_task_extent(task), *step = task->step;
     uint64_t taken = take_box(task->grid, unit, end, box);
     for (unsigned d = 0; d < 3; d++) {
         box->begin[d] *= step[d];
@@ -151,6 +154,7 @@ void lw_task_init(lw_task *task, const lw_work *work) {
     task->unit_count = 1;
     task->nanoseconds = work->kind == LW_CALL ? UNKNOWN_NANOSECONDS : 0;
     task->stack_size = work->kind == LW_CALL ? LW_MOST_THREAD_STACK : 0; /* nothing is known of a native kernel */
+    task->is_watched = false;
     task->launch.printf_buffer = NULL;
     if (work->kind == LW_LAUNCH)
         init_launch(task);
@@ -179,8 +183,8 @@ cl_int lw_task_run(const lw_task *task, lw_workbench *workbench, uint64_t first_
     const lw_work *work = task->work;
     if (work->kind == LW_LAUNCH && work->launch.program)
         return run_checked(task, workbench);
-    if (work->kind == LW_LAUNCH && work->launch.variant)
-        lw_run_provisionally(task, workbench, first_unit, end_unit);
+    if (work->kind == LW_LAUNCH && task->is_watched)
+        lw_run_watched(task, workbench, first_unit, end_unit);
     else if (work->kind == LW_LAUNCH)
         lw_task_run_kernel(task, workbench, first_unit, end_unit);
     if (work->kind == LW_COPY || work->kind == LW_FILL)
@@ -193,6 +197,9 @@ cl_int lw_task_run(const lw_task *task, lw_workbench *workbench, uint64_t first_
 void lw_task_end(lw_task *task, uint64_t nanoseconds) {
     if (task->launch.printf_buffer)
         lw_close_printf(&task->launch, task->work->launch.queue, task->work->launch.kernel->name);
-    if (task->work->kind == LW_LAUNCH)
-        learn_pace(&task->work->launch, nanoseconds);
+    if (task->work->kind != LW_LAUNCH)
+        return;
+    learn_pace(&task->work->launch, nanoseconds);
+    if (task->work->launch.contest && !task->is_watched)
+        lw_count_whole_launch(task, nanoseconds);
 }

@@ -11,6 +11,8 @@ typedef struct {
     uint64_t nanoseconds; /* a guess at what one thread would need for them all */
     size_t stack_size;    /* that a unit needs beyond the driver's ordinary calls */
     uint64_t grid[3];     /* a launch's units in each dimension */
+    uint64_t step[3];     /* what one of them covers of its extent */
+    bool is_watched;      /* see watch.h */
     lw_cpu_launch launch;
 } lw_task;
 

@@ -6,7 +6,7 @@
 #include "base/os/environment.h"
 #include "driver/runtime/errands.h"
 #include "driver/runtime/error.h"
-#include "driver/runtime/heat_note.h"
+#include "driver/runtime/notes.h"
 
 #include <stdlib.h>
 

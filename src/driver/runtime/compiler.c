@@ -148,6 +148,13 @@ static void tell_listener(lw_compilation compilation, const lw_outcome *outcome)
         listen(&compilation);
 }
 
+void lw_tell_trial(const char *kernel, const char *alternative, const char *result, uint64_t start) {
+    lw_compile_listener *listen = listener;
+    if (listen)
+        listen(&(lw_compilation){kernel, alternative, start, lw_nanoseconds(), .is_background = true,
+                                 .is_optional = true, .trial_result = result});
+}
+
 /* With a module, the request's input only stands for it in the cache. */
 static bool compile(const lw_request *request, const lw_module *module, const lw_compile_terms *terms,
                     lw_outcome *outcome) {
@@ -180,6 +187,8 @@ bool lw_compile_module(const lw_module *module, lw_request request, const lw_com
                        lw_outcome *outcome) {
     request.target = module->binary.target;
     request.allows_quick = terms->allows_quick;
+    if (terms->alternative)
+        request.alternative = *terms->alternative;
     lw_apply_settings(&request);
     request.input_count = 1;
     request.inputs = &(lw_input){"the program's hash", {(const char *)&module->hash, sizeof module->hash}};

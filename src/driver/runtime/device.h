@@ -102,6 +102,8 @@ struct _cl_device_id {
     struct lw_store *store; /* NULL if it works in the host's memory; a sub-device shares its parent's */
     atomic_bool is_lost;    /* it has faulted, and takes no more commands */
     void *state;            /* the implementation's own; a sub-device shares its parent's */
+    /* That all contests have counted, in nanoseconds of one thread. A sub-device's counts for its parent. */
+    _Atomic uint64_t contest_time;
 };
 
 /* NULL if memory ran out. */

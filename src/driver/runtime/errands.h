@@ -9,6 +9,7 @@ typedef enum {
     LW_ERRAND_AWAITED,   /* a command cannot start without it */
     LW_ERRAND_PRESSING,  /* a kernel is losing much time without it */
     LW_ERRAND_LEISURELY, /* it is worth a core that would be idle */
+    LW_ERRAND_PAID_FOR,  /* nothing depends on it, but kernels have earned the time that it takes from them */
     LW_URGENCY_COUNT,
 } lw_urgency;
 

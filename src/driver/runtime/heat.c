@@ -9,7 +9,7 @@
 #include "base/os/clock.h"
 #include "base/os/environment.h"
 #include "driver/runtime/better_code.h"
-#include "driver/runtime/heat_note.h"
+#include "driver/runtime/notes.h"
 
 enum {
     SHORT_WAIT_SHARE = 256,

@@ -11,10 +11,8 @@ bool lw_heat_recall(lw_variant *variant);
  * once. Orders better code when that is due. */
 void lw_heat_add(lw_variant *variant, uint64_t start, uint64_t end);
 
-/* Follows that. Now and then it writes to the cache, which takes LW_HEAT_SAVE_STACK bytes of stack at most. */
+/* Follows that. Now and then it writes to the cache, which takes LW_NOTE_STACK bytes of stack at most. */
 void lw_heat_save(lw_variant *variant);
-
-enum { LW_HEAT_SAVE_STACK = 32 << 10 };
 
 /* Whether an enqueue should wait for the best code, and not run on the variant's quick code once more. */
 bool lw_heat_is_worth_waiting(const lw_variant *variant);

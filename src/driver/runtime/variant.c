@@ -2,6 +2,7 @@
 #include "driver/runtime/variant.h"
 
 #include "base/os/clock.h"
+#include "driver/runtime/contest.h"
 #include "driver/runtime/error.h"
 #include "driver/runtime/lock.h"
 
@@ -46,8 +47,11 @@ static bool can_take_over(const lw_variant *variant, const void *code) {
 static void publish(lw_variant *variant, void *code, const lw_reply *reply) {
     variant->best_milliseconds = reply->best_milliseconds;
     variant->replaced_code = atomic_exchange(&variant->code, code);
-    if (!reply->is_quick)
-        variant->is_settled = true;
+    if (reply->is_quick)
+        return;
+    if (variant->maker->is_measured && !variant->is_settled)
+        variant->contest = lw_contest_open(variant, code, reply);
+    variant->is_settled = true;
 }
 
 bool lw_variant_load(lw_variant *variant, const lw_outcome *outcome, const char *reason, lw_text *log) {
@@ -73,6 +77,7 @@ void lw_variants_unload(lw_variant *newest) {
             each->maker->free(each->code);
         if (each->replaced_code)
             each->maker->free(each->replaced_code);
+        lw_contest_unload(each->contest);
     }
 }
 
@@ -82,6 +87,7 @@ void lw_variants_free(lw_variant *newest) {
         if (each->unloaded)
             lw_outcome_free(each->unloaded);
         free(each->unloaded);
+        lw_contest_free(each->contest);
         free(each);
     }
 }

@@ -17,6 +17,7 @@ typedef struct {
     const char *product;      /* such as "machine code" */
     uint32_t buffer_facts;    /* those of a key's facts that are about buffers */
     bool loads_on_any_thread; /* otherwise only within a call of the application's, which cannot be exiting then */
+    bool is_measured;         /* the device holds contests, and so loads on any thread */
     /* Turns the key into a request, for lw_compile_module. */
     bool (*compile)(const lw_variant *variant, const lw_compile_terms *terms, lw_outcome *outcome);
     /* NULL on failure, with the reason added to `log`. It adds to `description` what it has loaded. */
@@ -39,9 +40,10 @@ typedef struct {
 
 struct lw_variant {
     lw_variant *older;
-    const void *device_state; /* which a device shares with its sub-devices */
-    void *_Atomic code;       /* its own, or NULL */
-    atomic_bool is_settled;   /* no better code is to come */
+    const void *device_state;   /* which a device shares with its sub-devices */
+    void *_Atomic code;         /* its own, or NULL */
+    atomic_bool is_settled;     /* no better code is to come */
+    struct lw_contest *contest; /* or NULL; for whoever has seen it settled */
     lw_launch_key key;
 
     const lw_code_maker *maker;

@@ -8,6 +8,7 @@
 
 #include "base/settings.h"
 #include "driver/runtime/better_code.h"
+#include "driver/runtime/contest.h"
 #include "driver/runtime/error.h"
 #include "driver/runtime/first_code.h"
 #include "driver/runtime/heat.h"
@@ -202,10 +203,11 @@ static supply supply_own_code(const search *s, lw_variant *variant, lw_compile_t
 static supply supply_first_code(const search *s, lw_variant *variant, const char *reason) {
     lw_quick_choice choice = s->work->launch.is_recorded ? LW_QUICK_OFF : lw_setting_number(LW_SETTING_QUICK_CODE);
     lw_compile_terms best = {.reason = reason, .only_recalls = true};
+    bool has_environment = lw_module_keep_environment(variant->module);
     if (choice != LW_QUICK_ALWAYS && lw_make_first_code(variant, &best, s->log))
         return SUPPLIED;
     best.only_recalls = false;
-    if (choice == LW_QUICK_OFF || !lw_module_keep_environment(variant->module))
+    if (choice == LW_QUICK_OFF || !has_environment)
         return lw_make_first_code(variant, &best, s->log) ? SUPPLIED : FAILED;
     if (lw_heat_recall(variant) && choice == LW_QUICK_AUTO)
         return supply_own_code(s, variant, (lw_compile_terms){.reason = "hot in earlier runs"});
@@ -291,12 +293,19 @@ static cl_int refuse(const lw_launch *launch, const lw_variant *variant, const l
     return error;
 }
 
+static void take_settled_code(lw_work *work, const lw_variant *variant) {
+    lw_launch *launch = &work->launch;
+    launch->code = variant->contest ? lw_contest_choose_code(variant->contest, work) : lw_variant_code(variant);
+    launch->contest = launch->is_recorded ? NULL : variant->contest;
+}
+
 cl_int lw_work_choose_code(lw_work *work, const lw_code_maker *maker, const lw_launch_key *key) {
     lw_launch *launch = &work->launch;
     lw_variant *variant = find_variant(launch, key);
-    launch->code = variant && variant->is_settled ? variant->code : NULL;
-    if (launch->code)
+    if (variant && variant->is_settled && variant->code) {
+        take_settled_code(work, variant);
         return CL_SUCCESS;
+    }
 
     lw_text log = {0};
     bool may_wait = maker->may_wait && !launch->is_recorded && maker->may_wait(launch);
@@ -307,8 +316,11 @@ cl_int lw_work_choose_code(lw_work *work, const lw_code_maker *maker, const lw_l
         return lw_no_host_memory(launch->queue->context);
     cl_int error = provide(&s, variant) ? CL_SUCCESS : refuse(launch, variant, &log);
     lw_text_free(&log);
-    bool is_final = variant->is_settled && !work->awaited;
-    launch->variant = is_final ? NULL : variant;
-    launch->code = work->awaited ? NULL : lw_variant_code(variant);
+    if (variant->is_settled && !work->awaited) {
+        take_settled_code(work, variant);
+    } else {
+        launch->variant = variant;
+        launch->code = work->awaited ? NULL : lw_variant_code(variant);
+    }
     return error;
 }

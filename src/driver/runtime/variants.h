@@ -5,7 +5,7 @@
 #include "driver/runtime/variant.h"
 
 /* Sets the launch's `code`, without a lock if it is in memory. Where that is provisional it sets `variant` too, whose
- * heat the device should add to.
+ * heat the device should add to. Where there is a contest it sets that, unless the launch is being recorded.
  *
  * If the device says that the launch `may_wait`, the code may still be in the making. `code` is then NULL, the work
  * awaits its arrival, and `submit` finds it in the variant, or else none. It reports its own errors. */

@@ -53,6 +53,10 @@ typedef struct {
     struct lw_variant *variant; /* NULL unless that code is provisional, or still to come */
     bool is_recorded;           /* in a command buffer */
     size_t local_size;          /* bytes, as the device counts them */
+    /* Only for a launch whose variant has a contest; see contest.h. */
+    struct lw_contest *contest;
+    const struct lw_entrant *challenger; /* as it starts; or NULL */
+    bool is_one_turn;                    /* one side of that trial runs all of it */
     /* Only for a launch that is checked. */
     cl_program program;     /* held */
     size_t *argument_sizes; /* owned: the bytes of each buffer and `local` argument */

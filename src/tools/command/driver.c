@@ -18,10 +18,14 @@ bool lw_cli_check_loader(void) {
     return !reason;
 }
 
+static void set_unless_chosen(lw_setting_id id, const char *value) {
+    if (!getenv(lw_settings[id].name))
+        lw_set_variable(lw_settings[id].name, value);
+}
+
 void lw_cli_wait_for_best_code(void) {
-    const char *name = lw_settings[LW_SETTING_QUICK_CODE].name;
-    if (!getenv(name))
-        lw_set_variable(name, "off");
+    set_unless_chosen(LW_SETTING_QUICK_CODE, "off");
+    set_unless_chosen(LW_SETTING_TUNING, "eager");
 }
 
 bool lw_cli_open_loader(void) {

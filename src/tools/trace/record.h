@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     bool is_background, is_optional, is_cached, is_quick, has_failed;
     char reason[80];
+    char trial_result[48];     /* empty unless it is the timing of other code, which the reason describes */
     char kernel[LW_NAME_SIZE]; /* empty for a whole program */
 } lw_traced_compilation;
 

@@ -27,6 +27,19 @@ SETTINGS = [
     "avx512:16",
     "avx512:32",
     "avx512:64",
+    "avx512,TUNING=fixed",
+]
+# What the driver may try in place of the cost model's choice.
+ALTERNATIVES = [
+    "avx512,TACTIC=x:4x2:bands",
+    "avx512,TACTIC=x:8x1,TUNING=fixed",
+    "avx512,TACTIC=y:2x1",
+    "avx512,TACTIC=square:1x2",
+    "avx512,TACTIC=long:2x1",
+    "avx512,TACTIC=scalar:1x1:bands",
+    "avx512,TACTIC=scalar:2x2",
+    "avx512,TACTIC=own:1x1",
+    "avx512,TACTIC=own:2x1",
 ]
 KERNELS_IN_ROUND = 200
 PEER = "the peer"
@@ -107,6 +120,7 @@ def parse_arguments():
         metavar="RUN",
         help="ISA[:WIDTH] or gpu, then any ,NAME=VALUE to set LANEWORK_NAME",
     )
+    parser.add_argument("--alternatives", action="store_true", help="compare with each form of tactic too")
     parser.add_argument("--reference", type=named_run, default=WIDTH_1, metavar="RUN", help="in place of width 1")
     parser.add_argument("--peer", type=Path, metavar="VENDORS_DIR", help="compare with another driver too")
     parser.add_argument("--gpu", action="store_true", help="compare with the GPU too")
@@ -117,6 +131,8 @@ def parse_arguments():
 
 def runs_of(options):
     runs = dict(options.settings + [named_run("gpu")] * options.gpu)
+    if options.alternatives:
+        runs |= map(named_run, ALTERNATIVES)
     if options.peer:
         runs[PEER] = peer_settings(options.peer.resolve()) | PORTABLY
     return runs

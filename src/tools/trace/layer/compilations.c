@@ -14,6 +14,8 @@ static void send_compilation(const lw_compilation *done) {
                                     .has_failed = done->has_failed};
     lw_shorten_name(kernel, strlen(kernel), traced.kernel);
     snprintf(traced.reason, sizeof traced.reason, "%s", done->reason);
+    if (done->trial_result)
+        snprintf(traced.trial_result, sizeof traced.trial_result, "%s", done->trial_result);
     lw_send(&(lw_record){.kind = LW_RECORD_COMPILATION, .begin = done->start, .end = done->end}, &traced,
             sizeof traced);
 }

@@ -31,6 +31,8 @@ uint64_t lw_time_while_compiling(const lw_traced_process *process, const lw_reco
 }
 
 static const char *result_of(const lw_traced_compilation *compilation) {
+    if (*compilation->trial_result)
+        return compilation->trial_result;
     if (compilation->has_failed)
         return compilation->is_optional ? "unfinished" : "failed";
     if (!*compilation->kernel)
@@ -47,6 +49,9 @@ static lw_activity *row_for(lw_tally *tally, const lw_traced_compilation *compil
     lw_text cells = {0};
     if (compilation->is_cached)
         lw_text_add(&cells, "(any)\tfound in the cache\t-");
+    else if (*compilation->trial_result)
+        lw_text_format(&cells, "%s\ttrial of %s\t%s", name_of(compilation), compilation->reason,
+                       result_of(compilation));
     else
         lw_text_format(&cells, "%s\t%s%s\t%s", name_of(compilation), compilation->reason,
                        compilation->is_optional ? ", in the background" : "", result_of(compilation));
@@ -73,7 +78,7 @@ void lw_add_compilation(lw_tally *tally, lw_traced_process *process, const lw_re
     if (compilation->is_background)
         name_track(tally, process, record);
     lw_text name = {0};
-    lw_text_format(&name, "compile %s", name_of(compilation));
+    lw_text_format(&name, "%s %s", *compilation->trial_result ? "measure" : "compile", name_of(compilation));
     lw_timeline_add(tally->timeline, &(lw_slice){lw_text_string(&name), "compile", record->process, record->thread,
                                                  record->begin, record->end, .reason = compilation->reason,
                                                  .result = compilation->is_cached ? "cached" : result_of(compilation)});

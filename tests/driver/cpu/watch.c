@@ -1,6 +1,6 @@
 /* A launch changes its code, before it starts or as it runs. Two functions stand for the code, and count their visits.
  */
-#include "driver/cpu/provisional.h"
+#include "driver/cpu/watch.h"
 #include "driver/cpu/code.h"
 #include "driver/runtime/queue.h"
 #include "support/check.h"
