@@ -18,7 +18,7 @@ typedef struct {
     double loop_rounds, rarely, idle_lanes, idle_lanes_per_doubling;
 
     /* Factors on a whole tile. */
-    double doubling, cramped_doubling, general_lane, typical_row, row_lanes_used;
+    double doubling, cramped_doubling, large_doubling, general_lane, typical_row, row_lanes_used;
 
     /* Whether a kernel keeps its own vector types, in the time of an instruction on a whole register. */
     double scalar_integer, shorter_vector, full_rate_bits, keeping_vectors;

@@ -13,7 +13,9 @@
 
 enum {
     LONGEST_VECTOR = 32,
-    LARGEST_TILE = 4000, /* instructions, in all parts together; past that, more parts only fill the caches */
+    /* In instructions, for all parts together. Only a region with a loop may have a large tile. */
+    LARGE_TILE = 4000,
+    LARGEST_TILE = 32000,
 };
 
 typedef struct {
@@ -100,17 +102,25 @@ static double waste_of(const search *s, const lw_lanes *lanes) {
     return waste;
 }
 
+static size_t largest_tile(const lw_cfg *cfg) {
+    lw_each_node (node, cfg)
+        if (node->loop)
+            return LARGEST_TILE;
+    return LARGE_TILE;
+}
+
 static unsigned affordable_part_bits(const search *s, unsigned width) {
     const lw_cpu_state *cpu = lw_cpu(s->unit);
     if (s->region->limit)
         return 0;
     size_t private_size = lw_private_size(s->region->function) * width;
+    size_t largest = largest_tile(s->cfg);
     /* Scalar parts soon run out of integer registers. */
     bool is_scalar = width == 1 && !cpu->keeps_vectors;
     unsigned bits = is_scalar ? LW_MOST_PART_BITS - 1 : LW_MOST_PART_BITS;
     for (; bits > 0; bits--) {
         size_t size = cpu->instruction_count << bits;
-        bool builds_quickly = size <= LARGEST_TILE && size - cpu->instruction_count <= lw_budget_left(s->unit);
+        bool builds_quickly = size <= largest && size - cpu->instruction_count <= lw_budget_left(s->unit);
         bool stays_in_cache = private_size << bits <= cpu->isa->costs->private_budget;
         if (builds_quickly && stays_in_cache && width << bits <= lw_most_lanes(s->unit))
             break;
@@ -146,7 +156,7 @@ static double cost_for_each_item(const search *s, const lw_divergence *analysis,
         cost *= 1 + row_of_tile / costs->typical_row;
     double doubling = cpu->isa->registers >= costs->roomy_registers ? costs->doubling : costs->cramped_doubling;
     for (unsigned i = 0; i < lanes->parts[0] + lanes->parts[1] + extra_bits; i++)
-        cost *= doubling;
+        cost *= doubling * (cpu->instruction_count << (i + 1) > LARGE_TILE ? costs->large_doubling : 1);
     return cost;
 }
 

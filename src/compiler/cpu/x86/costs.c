@@ -44,6 +44,7 @@ const lw_costs lw_x86_costs = {
     /* Factors on a whole tile. */
     .doubling = 1.06,         /* what doubling the parts must gain, to pay for its code */
     .cramped_doubling = 1.09, /* the same with few registers, where it also brings spills */
+    .large_doubling = 1.15,   /* on top of either, where the code outgrows the caches and is slow to make */
     .general_lane = 1.5,      /* what the tiles leave over runs in the general code, under masks */
     .typical_row = 256,       /* work-items; a speculation tends to fail at both ends of each row */
     .row_lanes_used = 0.5,    /* of the lanes, where LLVM vectorizes a work-item's own rows: many are short */
