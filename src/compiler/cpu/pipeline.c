@@ -82,6 +82,7 @@ static const lw_pass scalarization[] = {
     {"describe-buffers", .run = lw_describe_buffers},
     {"split-inductions", .run = lw_split_inductions},
     {"unroll-rows", .run = lw_unroll_rows, .is_refinement = true},
+    {"split-bounds", .run = lw_split_bounds, .is_refinement = true},
 };
 
 static void clean_up(lw_unit *unit) {

@@ -108,6 +108,7 @@ PASSES = [
     ),
     ("find-deferrable-atomics", COUNTING, r"atomicrmw .*!lw\.deferred", None),
     ("describe-buffers", "out[i] = in[i];", r"writeonly %13", None),
+    ("split-bounds", "if (index[i] < 0 | index[n] < 0) out[i] = 1;", r"(and|or) i1", r"or i32"),
     ("split-inductions", "for (global const float *p = in + i; *p; p += n) out[i]++;", r"phi i64", r"phi ptr"),
     (
         "unroll-rows",
@@ -291,6 +292,11 @@ def test_code_does_not_multiply_in_a_long_kernel(build):
     rounds = 1500
     body = "uint x = index[i];" + "".join(f"x = rotate(x, 5u) + (x ^ {k}u);" for k in range(rounds)) + "out[i] = x;"
     assert rounds <= build(body, "--emit", "ir").count("@llvm.fshl") <= 2 * rounds + 10
+
+
+def test_a_long_chain_in_a_loop_gets_parts(build):
+    steps = "".join(f"x = rotate(x, 5u) + (x ^ {k}u);" for k in range(800))
+    assert report(build, f"uint x = index[i]; for (int k = 0; k < n; k++) {{ {steps} }} out[i] = x;")["width"] > 16
 
 
 def test_a_part_of_a_mask_is_cleared_after_it_is_shifted(build):

@@ -29,6 +29,7 @@ void lw_find_deferrable_atomics(lw_unit *unit); /* defer_atomics.c */
 void lw_describe_buffers(lw_unit *unit);
 void lw_split_inductions(lw_unit *unit);
 void lw_unroll_rows(lw_unit *unit);
+void lw_split_bounds(lw_unit *unit);
 void lw_split_at_barriers(lw_unit *unit);
 void lw_limit_regions(lw_unit *unit);
 /* Moves the allocas of the root and of the kept functions into the frame. */
