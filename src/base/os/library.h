@@ -15,5 +15,8 @@ void *lw_open_library(const char *name, unsigned flags);
 const char *lw_library_failure(void);
 void *lw_find_export(void *library, const char *name);
 
+/* Grows whenever this process unloads a library. */
+unsigned long long lw_count_unloaded_libraries(void);
+
 /* The path of the library or program that holds this address, as it was opened; NULL if none does. */
 const char *lw_library_at(const void *address);

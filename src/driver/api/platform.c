@@ -1,10 +1,12 @@
 /* The platform, and the list of its devices. */
 #include "driver/api/platform.h"
+#include "base/os/library.h"
 
 #include "base/settings.h"
 #include "driver/api/common.h"
 #include "driver/runtime/kinds.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -170,7 +172,27 @@ cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint 
     return CL_SUCCESS;
 }
 
+static bool lies_in_loader(const void *code) {
+    const char *path = lw_library_at(code);
+    void *library = path ? lw_open_library(path, LW_LIBRARY_LOADED | LW_LIBRARY_LAZY) : NULL;
+    void *entry = library ? lw_find_export(library, "clGetPlatformIDs") : NULL;
+    return entry && lw_library_at(entry) == path;
+}
+
+/* A loader asks once for each place that names this file, and ocl-icd would list the platform as often. A loader that
+ * was unloaded and has come back to the same address is another one. */
+static bool has_asked_before(const void *caller) {
+    static _Atomic(const void *) latest_caller;
+    static atomic_ullong latest_unloaded;
+    unsigned long long unloaded = lw_count_unloaded_libraries();
+    bool is_same_code = atomic_exchange(&latest_caller, caller) == caller;
+    bool has_stayed = atomic_exchange(&latest_unloaded, unloaded) == unloaded;
+    return is_same_code && has_stayed && lies_in_loader(caller);
+}
+
 EXPORTED cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id *platforms, cl_uint *num_platforms) {
+    if (platforms && has_asked_before(__builtin_return_address(0)))
+        return CL_PLATFORM_NOT_FOUND_KHR;
     return clGetPlatformIDs(num_entries, platforms, num_platforms);
 }
 

@@ -31,3 +31,15 @@ const char *lw_library_at(const void *address) {
         return NULL;
     return object->l_name[0] ? object->l_name : "/proc/self/exe";
 }
+
+static int read_unloaded(struct dl_phdr_info *library, size_t size, void *count) {
+    (void)size;
+    *(unsigned long long *)count = library->dlpi_subs;
+    return 1;
+}
+
+unsigned long long lw_count_unloaded_libraries(void) {
+    unsigned long long count = 0;
+    dl_iterate_phdr(read_unloaded, &count);
+    return count;
+}
