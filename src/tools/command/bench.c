@@ -72,7 +72,7 @@ static int run(int count, char **operands) {
         return lw_cli_usage_error("--flops takes a number from 1e-6 to 1e12, not %g", bench.options.flops);
     if (bench.options.from > bench.options.to)
         return lw_cli_usage_error("--from (%g) is above --to (%g)", bench.options.from, bench.options.to);
-    if (!lw_cli_check_loader())
+    if (!lw_cli_check_opencl())
         return LW_EXIT_FAILED;
     lw_cli_wait_for_best_code();
     bench.options.path = count ? lw_cli_input_path(operands[0]) : NULL;

@@ -65,7 +65,10 @@ int lw_cli_print(lw_text *text);
  * then lists our own driver, registered or not, beside the system's. */
 bool lw_cli_open_loader(void);
 
-/* The same, but loads no driver yet, so that the process may still fork. */
+/* The same, but lists no drivers yet, so that the process may still fork. */
+bool lw_cli_check_opencl(void);
+
+/* On a machine with no loader those two make do with our own driver. This one does not. */
 bool lw_cli_check_loader(void);
 
 /* For a subcommand that times kernels: our driver runs none on quick code, unless the user has set that. */

@@ -124,7 +124,7 @@ static int run(int count, char **operands) {
     (void)operands;
     static inventory found;
     cl_uint platform_count = 0;
-    bool opened = lw_cli_open_loader();
+    bool opened = lw_cli_check_loader() && lw_cli_open_loader();
     if (opened && clGetPlatformIDs(LW_MAX_PLATFORMS, found.platforms, &platform_count) == CL_SUCCESS) {
         found.platform_count = LW_MIN(platform_count, LW_MAX_PLATFORMS);
         found.device_count = lw_list_devices(found.devices);

@@ -1,5 +1,6 @@
 /* How the command, and the programs that it starts, find a driver that nobody has registered. */
 #include "base/file.h"
+#include "base/icd_table.h"
 #include "base/os/names.h"
 #include "base/os/process.h"
 #include "base/settings.h"
@@ -23,13 +24,26 @@ static void set_unless_chosen(lw_setting_id id, const char *value) {
         lw_set_variable(lw_settings[id].name, value);
 }
 
+static bool call_own_driver_directly(void) {
+    lw_text path = {0};
+    cl_platform_id platform = lw_own_path(LW_DRIVER_PATH, &path) ? lw_open_driver(path.data) : NULL;
+    lw_text_free(&path);
+    if (platform)
+        lw_loader_bypass(platform);
+    return platform;
+}
+
+bool lw_cli_check_opencl(void) {
+    return !lw_loader_open() || call_own_driver_directly() || lw_cli_check_loader();
+}
+
 void lw_cli_wait_for_best_code(void) {
     set_unless_chosen(LW_SETTING_QUICK_CODE, "off");
     set_unless_chosen(LW_SETTING_TUNING, "eager");
 }
 
 bool lw_cli_open_loader(void) {
-    if (!lw_cli_check_loader())
+    if (!lw_cli_check_opencl())
         return false;
     if (!lw_load_all_vendors())
         lw_cli_tell("with no temporary folder to write to, only registered drivers are seen; set TMPDIR, or put "

@@ -94,7 +94,7 @@ static int run_capture(lw_text *why) {
     memcpy(local, capture.range.local, sizeof local);
     if (group_size && !lw_parse_group_size(group_size, local, why))
         return lw_cli_explain(LW_EXIT_USAGE, why);
-    if (!lw_cli_check_loader())
+    if (!lw_cli_check_opencl())
         return LW_EXIT_FAILED;
     lw_replay_report report = {0};
     bool differs = false;

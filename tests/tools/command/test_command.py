@@ -6,6 +6,7 @@ import re
 import shutil
 import socket
 import subprocess
+import sys
 
 import pytest
 
@@ -183,6 +184,26 @@ def test_devices_says_what_is_missing(lanework, without_loader, tmp_path):
 def test_run_shows_lanework_alone_even_to_grandchildren(lanework, with_broken_driver):
     listing = lanework("run", "--", "sh", "-c", "cd / && clinfo --list", env=with_broken_driver).stdout
     assert re.findall(r"Platform #\d+: (.*)", listing) == ["Lanework"]
+
+
+def test_bench_needs_no_loader(lanework, without_loader):
+    report = json.loads(lanework("bench", "--size=1001", "--json", env=without_loader | NO_CHOICE).stdout)
+    assert {(device["platform"], device["error"]) for device in report["devices"]} == {("Lanework", None)}
+
+
+def test_a_driver_that_is_named_twice_is_listed_once(build_dir, tmp_path):
+    """As under `lanework run` with ocl-icd 2.3.5, which reads both of its variables."""
+    for name in "a.icd", "b.icd":
+        (tmp_path / name).write_text(f"{build_dir}/lib/liblanework.so\n")
+    script = """if True:
+        import _ctypes, ctypes
+        for _ in range(2):
+            loader, count = ctypes.CDLL("libOpenCL.so.1"), ctypes.c_uint()
+            loader.clGetPlatformIDs(0, None, ctypes.byref(count))
+            print(count.value)
+            _ctypes.dlclose(loader._handle)"""
+    environment = os.environ | {"OCL_ICD_VENDORS": str(tmp_path)}
+    assert subprocess.check_output([sys.executable, "-c", script], env=environment).split() == [b"1", b"1"]
 
 
 def test_run_needs_no_loader(lanework, build_dir, without_loader):
