@@ -29,9 +29,15 @@ else()
     message(FATAL_ERROR "Lanework has no port to ${CMAKE_SYSTEM_PROCESSOR}")
 endif()
 
+if(LW_OLD_GLIBC)
+    include(packaging/wheel/old_glibc.cmake)
+endif()
+
 enable_testing()
 add_subdirectory(src)
 add_subdirectory(packaging)
-add_subdirectory(examples)
-add_subdirectory(bench)
-add_subdirectory(tests)
+if(NOT SKBUILD) # which makes a wheel
+    add_subdirectory(examples)
+    add_subdirectory(bench)
+    add_subdirectory(tests)
+endif()

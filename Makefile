@@ -3,7 +3,7 @@ BUILD ?= build
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all demo test test-fft sanitize stress lint bench package sycl fuzz clients first-runs math-sweep clean
-.PHONY: bench-python
+.PHONY: bench-python wheel test-wheel
 .NOTPARALLEL:
 
 all: $(BUILD)/build.ninja
@@ -73,6 +73,14 @@ first-runs: needs-first-runs $(BUILD)/build.ninja
 package: needs-build $(BUILD)/build.ninja
 	cmake --build $(BUILD) --target product
 	packaging/make-packages $(BUILD)
+
+wheel: needs-wheel
+	packaging/wheel/make-wheel $(BUILD)
+
+# Installs the wheel, and then builds and installs HEAD from a git URL, each in a fresh environment.
+test-wheel: needs-test wheel $(BUILD)/build.ninja
+	cmake --build $(BUILD) --target product
+	LW_BUILD_DIR=$(abspath $(BUILD)) /usr/bin/python3 -B -m pytest -q -p no:cacheprovider tests/packaging/wheel $(ARGS)
 
 sycl: needs-build $(BUILD)/build.ninja
 	cmake --build $(BUILD) --target product

@@ -17,8 +17,8 @@ function(install_targets_below folder)
         if(place MATCHES "^(bin|lib)(/|$)")
             file(RELATIVE_PATH way_to_libraries /${place} /lib)
             # Or CMake would pad the build tree's path with empty entries, which mean the working directory.
-            set_target_properties(${target} PROPERTIES
-                INSTALL_RPATH $ORIGIN/${way_to_libraries} BUILD_WITH_INSTALL_RPATH ON)
+            set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
+            set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH $ORIGIN/${way_to_libraries})
             install(TARGETS ${target} DESTINATION ${place})
             add_dependencies(product ${target})
         endif()
@@ -34,6 +34,7 @@ list(REMOVE_ITEM folders ${CMAKE_CURRENT_SOURCE_DIR})
 foreach(folder IN LISTS folders)
     install_targets_below(${folder})
 endforeach()
+install(FILES ${PROJECT_BINARY_DIR}/lib/lanework/liblanework-spirv.so DESTINATION lib/lanework)
 install(SCRIPT register.cmake)
 
 # For programs that use the FFT.
@@ -58,9 +59,16 @@ install(FILES ../bench/README.md DESTINATION share/doc/lanework/bench)
 install(DIRECTORY ../docs ../examples DESTINATION share/doc/lanework PATTERN CMakeLists.txt EXCLUDE)
 
 # The licences of what we have linked in, as the system's packages give them.
-foreach(package libllvm22 libxxhash-dev libzstd-dev spirv-headers spirv-tools zlib1g-dev)
-    install(FILES /usr/share/doc/${package}/copyright DESTINATION share/doc/lanework/licenses RENAME ${package}.txt OPTIONAL)
-endforeach()
-install(FILES /usr/share/common-licenses/Apache-2.0 DESTINATION share/doc/lanework/licenses OPTIONAL)
+function(install_licences place component)
+    foreach(package libllvm15 libllvm22 libllvmspirvlib15 libtinfo6 libxxhash-dev libzstd-dev spirv-headers spirv-tools
+            zlib1g-dev)
+        install(FILES /usr/share/doc/${package}/copyright DESTINATION ${place} RENAME ${package}.txt OPTIONAL ${ARGN}
+                COMPONENT ${component})
+    endforeach()
+    install(FILES /usr/share/common-licenses/Apache-2.0 DESTINATION ${place} OPTIONAL ${ARGN} COMPONENT ${component})
+endfunction()
+install_licences(share/doc/lanework/licenses Unspecified)
+
+add_subdirectory(wheel)
 
 configure_file(control.in control @ONLY)

@@ -1,4 +1,6 @@
 include(layers.cmake)
+set(Python_FIND_UNVERSIONED_NAMES FIRST)
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 foreach(folder base abi driver compiler libraries/client libraries/fft python)
     add_subdirectory(${folder})
 endforeach()

@@ -1,16 +1,31 @@
 /* SPIR-V's header, its stream of instructions, and its specialization constants. */
 #include "abi/spirv.h"
 
+#include "base/file.h"
+#include "base/os/mutex.h"
 #include "base/os/path.h"
 #include "base/settings.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { MAGIC = 0x07230203, WORD = 4, HEADER_SIZE = 5 * WORD, DECORATION_SPEC_ID = 1 };
 enum { OP_TYPE_INT = 21, OP_TYPE_FLOAT = 22, OP_SPEC_TRUE = 48, OP_SPEC_FALSE = 49, OP_SPEC = 50, OP_DECORATE = 71 };
 
+static char own_translator[LW_PATH_SIZE];
+
+static void find_own_translator(void) {
+    lw_text path = {0};
+    if (lw_own_path("lib/lanework/lanework-spirv", &path))
+        snprintf(own_translator, sizeof own_translator, "%s", path.data);
+    lw_text_free(&path);
+}
+
 const char *lw_spirv_translator(void) {
-    const char *path = lw_setting_text(LW_SETTING_SPIRV_TRANSLATOR);
+    static lw_once once;
+    lw_run_once(&once, find_own_translator);
+    const char *chosen = lw_setting_text(LW_SETTING_SPIRV_TRANSLATOR);
+    const char *path = chosen ? chosen : own_translator;
     return lw_may_access(path, LW_MAY_RUN) ? path : NULL;
 }
 

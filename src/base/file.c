@@ -100,16 +100,21 @@ bool lw_file_write(const char *path, const void *bytes, size_t size, unsigned mo
 static char own_root[LW_PATH_SIZE];
 static bool own_root_known;
 
+static void cut_last_name(char *path) {
+    char *slash = strrchr(path, '/');
+    if (slash)
+        *slash = '\0';
+}
+
 /* Runs at load time, because a library opened by a relative path is lost once the host changes its directory. */
 __attribute__((constructor)) static void find_own_root(void) {
     const char *own_file = lw_library_at(own_root);
     if (!own_file || !lw_resolve_path(own_file, own_root))
         return;
-    for (int level = 0; level < 2; level++) {
-        char *slash = strrchr(own_root, '/');
-        if (slash)
-            *slash = '\0';
-    }
+    cut_last_name(own_root);
+    if (lw_ends_with(own_root, "/lib/lanework"))
+        cut_last_name(own_root);
+    cut_last_name(own_root);
     own_root_known = true;
 }
 

@@ -15,6 +15,6 @@ bool lw_file_read_descriptor(int descriptor, size_t limit, lw_text *contents);
  * link to a file yet to be made) is written in place. */
 bool lw_file_write(const char *path, const void *bytes, size_t size, unsigned mode);
 
-/* The absolute path of `relative` in the tree that holds this code. The tree's root is the parent of the folder with
- * the calling executable or library, so "lib/liblanework.so" is right from both bin/ and lib/, built or installed. */
+/* The absolute path of `relative` in the tree that holds this code. "lib/liblanework.so" is right for an executable or
+ * library in bin/, lib/ or lib/lanework/, built or installed. */
 bool lw_own_path(const char *relative, lw_text *path);

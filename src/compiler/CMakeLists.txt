@@ -61,5 +61,10 @@ set_source_files_properties(front/files.c PROPERTIES
 target_link_directories(lanework-compile PRIVATE ${llvm_folder})
 target_link_libraries(lanework-compile PRIVATE ${clang_libraries} ${llvm_libraries}
                       -lSPIRV-Tools -lPolly -lPollyISL -l:libz.a -l:libzstd.a m)
-target_link_options(lanework-compile PRIVATE -no-pie -static-libstdc++ -static-libgcc -B${llvm_programs} -fuse-ld=lld
-                    -Wl,--gc-sections -Wl,--as-needed -Wl,-z,max-page-size=0x200000 -Wl,-z,keep-text-section-prefix)
+set(link_options -no-pie -static-libstdc++ -static-libgcc -B${llvm_programs} -fuse-ld=lld -Wl,--gc-sections
+    -Wl,--as-needed)
+target_link_options(lanework-compile PRIVATE ${link_options} -Wl,-z,max-page-size=0x200000
+                    -Wl,-z,keep-text-section-prefix)
+
+add_subdirectory(translator)
+add_dependencies(lanework-compile lanework-spirv)

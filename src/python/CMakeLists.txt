@@ -1,6 +1,4 @@
 # The package is laid out in python/lanework of the build tree as it is in a wheel, so PYTHONPATH can name it there.
-set(Python_FIND_UNVERSIONED_NAMES FIRST)
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 set(package ${PROJECT_BINARY_DIR}/python/lanework)
 file(MAKE_DIRECTORY ${package})
 file(GLOB parts CONFIGURE_DEPENDS lanework/*.py lanework/*.pyi lanework/py.typed lanework/fft)

@@ -24,6 +24,8 @@ def install_driver(folder, build_dir, interference):
     shutil.copy(build_dir / "bin/lanework", folder / "bin")
     shutil.copy(build_dir / "lib/liblanework.so", folder / "lib")
     (folder / "vendors/lanework.icd").write_text(f"{folder}/lib/liblanework.so")
+    (folder / "lib/lanework/lanework-spirv").unlink(missing_ok=True)
+    (folder / "lib/lanework/lanework-spirv").symlink_to(build_dir / "lib/lanework/lanework-spirv")
     compiler, real = (tree / "lib/lanework/lanework-compile" for tree in (folder, build_dir))
     compiler.write_text(COMPILER.format(python=sys.executable, interference=interference, real=real))
     compiler.chmod(0o755)

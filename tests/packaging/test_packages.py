@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -48,6 +49,15 @@ def test_the_tarball_runs_clinfo_and_bench(moved_tree):
     assert "Platform #0: Lanework" in run(command, "run", "--", "clinfo", "--list")
     report = json.loads(run(command, "bench", "--size", "1001", "--device", "lanework", "--json"))
     assert {device["error"] for device in report["devices"]} == {None}
+
+
+def test_the_tarball_takes_spirv_with_no_llvm_installed(moved_tree, doubling_module):
+    llvm = [*Path("/usr/bin").glob("llvm-spirv*"), *Path("/usr/lib/x86_64-linux-gnu").glob("libLLVM*.so*")]
+    hidden = [word for path in {path.resolve() for path in llvm} for word in ("--ro-bind", "/dev/null", path)]
+    program = [moved_tree / "bin/lanework", "run", "--", sys.executable, OUTSIDE.parent / "doubles.py", doubling_module]
+    if subprocess.run(["bwrap", "--dev-bind", "/", "/", "true"], capture_output=True).returncode:
+        pytest.skip("bubblewrap does not work here")
+    assert run("bwrap", "--dev-bind", "/", "/", *hidden, *program, PYOPENCL_NO_CACHE="1") == "[0 2 4 6]\n"
 
 
 def test_nothing_points_into_the_build_tree(moved_tree, build_dir):
@@ -112,13 +122,13 @@ def test_the_deb_registers_the_driver_and_needs_only_what_it_declares(packages, 
     assert (root / "etc/OpenCL/vendors/lanework.icd").read_text() == "/usr/lib/liblanework.so\n"
     assert (root / "usr/share/man/man1/lanework.1.gz").exists()
     assert not (root / "DEBIAN/conffiles").exists()
-    binaries = [root / "usr/bin/lanework", *root.glob("usr/lib/**/*.so*"), root / "usr/lib/lanework/lanework-compile"]
+    binaries = [root / "usr/bin/lanework", *root.glob("usr/lib/**/*.so*"), *root.glob("usr/lib/lanework/lanework-*")]
     for binary in binaries:
         needed = set(re.findall(r"Shared library: \[(.+?)\.so", run("readelf", "--dynamic", binary)))
         if binary.name.startswith("liblanework-fft-mpi"):
             assert "libopenmpi3" in (root / "DEBIAN/control").read_text()
             needed.remove("libmpi")
-        assert needed <= {"libc", "libm", "ld-linux-x86-64", "libOpenCL", "liblanework-fft"}
+        assert needed <= {"libc", "libm", "ld-linux-x86-64", "libOpenCL", "liblanework-fft", "liblanework-spirv"}
 
 
 def test_the_deb_recommends_the_libraries_that_the_command_opens_by_name(build_dir):
@@ -129,6 +139,6 @@ def test_the_deb_recommends_the_libraries_that_the_command_opens_by_name(build_d
 
 
 def test_no_part_looks_for_libraries_in_the_working_directory(build_dir):
-    parts = [build_dir / "bin/lanework", build_dir / "lib/lanework/lanework-compile", *build_dir.glob("lib/**/*.so*")]
+    parts = [build_dir / "bin/lanework", *build_dir.glob("lib/lanework/lanework-*"), *build_dir.glob("lib/**/*.so*")]
     paths = re.findall(r"Library r\w*path: \[(.*)\]", run("readelf", "--dynamic", *parts))
     assert paths and all(entry.startswith("$ORIGIN") for path in paths for entry in path.split(":"))

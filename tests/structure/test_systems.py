@@ -8,7 +8,7 @@ from tree import SYSTEM_FOLDERS, code_of, includes_of, lies_in, name_of, portabl
 STANDARD = """assert complex ctype errno float inttypes limits math setjmp stdalign stdarg stdatomic stdbool stddef
     stdint stdio stdlib stdnoreturn string tgmath wchar""".split()
 FROM_THE_C_COMPILER = r"cpuid|\w*intrin|arm_\w+"
-LIBRARIES = r"Python|xxhash|png|sndfile|mpi|(CL|lanework|llvm|llvm-c|clang|spirv|spirv-tools)/.+"
+LIBRARIES = r"Python|xxhash|png|sndfile|mpi|(CL|lanework|LLVMSPIRVLib|llvm|llvm-c|clang|spirv|spirv-tools)/.+"
 MADE_BY_US = {"constants.inc", "lanework_own_names.h", "lanework_c_names.h", "own/lanework_function.h"}
 PORTABLE_HEADER = re.compile(rf"({'|'.join(STANDARD)}|{FROM_THE_C_COMPILER}|{LIBRARIES})\.(h|def|inc)")
 

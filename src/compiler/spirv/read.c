@@ -65,9 +65,12 @@ static const char *as_file(lw_bytes bytes) {
 }
 
 static LLVMModuleRef translate(lw_bytes spirv) {
+    const char *translator = lw_spirv_translator();
+    if (!translator)
+        lw_fatal("SPIR-V needs the Khronos translator: lanework-spirv, or what LANEWORK_SPIRV_TRANSLATOR names");
     const char *arguments[] = {
-        lw_need_translator(), "-r", "--spirv-target-env=CL2.0", "--spirv-gen-kernel-arg-name-md", "-o", "-",
-        as_file(spirv),       NULL};
+        translator,     "-r", "--spirv-target-env=CL2.0", "--spirv-gen-kernel-arg-name-md", "-o", "-",
+        as_file(spirv), NULL};
     lw_bytes output =
         lw_run_tool(arguments, (lw_bytes){0}, "the SPIR-V module is invalid, or uses what the translator lacks");
     LLVMMemoryBufferRef bitcode = LLVMCreateMemoryBufferWithMemoryRange(output.data, output.size, "SPIR-V", false);

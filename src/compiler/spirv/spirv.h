@@ -11,7 +11,6 @@ LLVMModuleRef lw_translate_spirv(lw_bytes bytes, const lw_options *options);
 /* `module` is what our own Clang made of the source. */
 lw_bytes lw_write_spirv(const lw_request *request, const lw_options *options, LLVMModuleRef module);
 
-const char *lw_need_translator(void);
 /* Returns the program's output. If it fails, the log gets the complaint and what it said. */
 lw_bytes lw_run_tool(const char *const *arguments, lw_bytes input, const char *complaint);
 

@@ -1,18 +1,10 @@
 /* The programs that SPIR-V depends on. */
-#include "abi/spirv.h"
 #include "base/process.h"
 #include "compiler/ir/reply.h"
 #include "compiler/ir/unit.h"
 #include "compiler/spirv/spirv.h"
 
 #include <string.h>
-
-const char *lw_need_translator(void) {
-    const char *translator = lw_spirv_translator();
-    if (!translator)
-        lw_fatal("SPIR-V needs the Khronos translator, which Debian has as llvm-spirv-15");
-    return translator;
-}
 
 lw_bytes lw_run_tool(const char *const *arguments, lw_bytes input, const char *complaint) {
     lw_child tool = {.arguments = arguments, .input = input.data, .input_size = input.size, .shares_group = true};

@@ -1,6 +1,7 @@
 /* A source as SPIR-V. The translator cannot read this LLVM's IR, so the Clang of its own release feeds it. LLVM's
  * SPIR-V back end would need neither, but it writes invalid or wrong modules for ordinary kernels. */
 #include "base/os/path.h"
+#include "base/settings.h"
 #include "compiler/builtins/link.h"
 #include "compiler/builtins/signature.h"
 #include "compiler/ir/ir.h"
@@ -23,6 +24,15 @@
     "_Generic(+*(expected), float: (int *)(expected), double: (long *)(expected), default: (expected)),"              \
     "_Generic(+*(expected), float: as_int((float)(desired)), double: as_long((double)(desired)), default: (desired))" \
     ", ##__VA_ARGS__)"
+
+/* Our own translator only reads. */
+static const char *find_writing_translator(void) {
+    const char *chosen = lw_setting_text(LW_SETTING_SPIRV_TRANSLATOR);
+    const char *translator = chosen ? chosen : "/usr/bin/llvm-spirv-15";
+    if (!lw_may_access(translator, LW_MAY_RUN))
+        lw_fatal("writing SPIR-V needs the Khronos translator, which Debian has as llvm-spirv-15");
+    return translator;
+}
 
 /* /usr/bin/llvm-spirv-15 goes with /usr/bin/clang-15. */
 static const char *clang_beside(const char *translator) {
@@ -94,7 +104,7 @@ static lw_bytes compile_for_translator(const lw_request *request, const lw_optio
 }
 
 lw_bytes lw_write_spirv(const lw_request *request, const lw_options *options, LLVMModuleRef module) {
-    const char *translator = lw_need_translator();
+    const char *translator = find_writing_translator();
     refuse_own_overloads(module);
     lw_bytes bitcode = compile_for_translator(request, options, module, clang_beside(translator));
     const char *extensions = "--spirv-ext=" EXTENSIONS;

@@ -1,0 +1,26 @@
+# The wheel's files, as the component `wheel`. Its prefix is site-packages, and the tree's root is lanework/ in that.
+# A wheel has no links, and leaves out the libraries for C programs, which need the system's loader.
+add_custom_target(wheel_contents DEPENDS python)
+set(in_wheel COMPONENT wheel EXCLUDE_FROM_ALL)
+foreach(target lanework_command lanework-compile lanework-spirv lw_driver lw_standalone lw_trace_layer lw_trace_loader)
+    add_dependencies(wheel_contents ${target})
+    get_target_property(type ${target} TYPE)
+    string(REPLACE EXECUTABLE RUNTIME_OUTPUT_DIRECTORY property ${type})
+    string(REGEX REPLACE ".*_LIBRARY$" LIBRARY_OUTPUT_DIRECTORY property ${property})
+    get_target_property(place ${target} ${property})
+    cmake_path(RELATIVE_PATH place BASE_DIRECTORY ${PROJECT_BINARY_DIR})
+    set(name $<TARGET_FILE_NAME:${target}>)
+    if(target STREQUAL lw_driver)
+        set(name $<TARGET_LINKER_FILE_NAME:${target}>)
+    elseif(type STREQUAL SHARED_LIBRARY)
+        set(name $<TARGET_SONAME_FILE_NAME:${target}>)
+    endif()
+    install(PROGRAMS $<TARGET_FILE:${target}> DESTINATION lanework/${place} RENAME ${name} ${in_wheel})
+endforeach()
+install(FILES ${PROJECT_BINARY_DIR}/lib/lanework/liblanework-spirv.so DESTINATION lanework/lib/lanework ${in_wheel})
+install(TARGETS lw_python_host lw_python_device DESTINATION lanework ${in_wheel})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/src/python/lanework DESTINATION . ${in_wheel} PATTERN __pycache__ EXCLUDE)
+install_licences(lanework/licenses wheel EXCLUDE_FROM_ALL)
+
+# The loader in PyOpenCL's wheel reads the .icd files that lie beside it.
+install(FILES lanework.icd DESTINATION pyopencl/.libs ${in_wheel})
