@@ -8,7 +8,6 @@
 #include "driver/cpu/call.h"
 #include "driver/cpu/launch.h"
 #include "driver/cpu/tools.h"
-#include "driver/runtime/launch_facts.h"
 #include "driver/runtime/queue.h"
 
 #include <stdlib.h>
@@ -203,13 +202,6 @@ static void *load(const lw_variant *variant, const lw_reply *reply, lw_text *des
                    size_in_dimension(variant, 0), size_in_dimension(variant, 1), size_in_dimension(variant, 2));
     bool is_checked = variant->key.facts & LW_CPU_CHECKED;
     return load_code(variant->module, &variables->object, variant->kernel->name, reply->output, is_checked, log);
-}
-
-uint64_t lw_expected_nanoseconds(const lw_cpu_code *code, const lw_range *range) {
-    uint64_t pace = atomic_load_explicit(&code->picoseconds_per_item, memory_order_relaxed), picoseconds;
-    if (__builtin_mul_overflow(pace, lw_range_items(range), &picoseconds))
-        picoseconds = UINT64_MAX;
-    return pace ? picoseconds / 1000 + 1 : 0;
 }
 
 uint64_t lw_cpu_most_scratch(cl_device_id device) {

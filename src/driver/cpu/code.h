@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi/cpu.h"
+#include "driver/runtime/launch_facts.h"
 #include "driver/runtime/variants.h"
 
 /* Lives as long as its module. */
@@ -21,7 +22,12 @@ extern const lw_code_maker lw_cpu_code_maker;
 enum { LW_CPU_HINT_FACTS, LW_CPU_HINT_EXTENTS };
 
 /* What one thread would take for that range; 0 if the code has never run. */
-uint64_t lw_expected_nanoseconds(const lw_cpu_code *code, const lw_range *range);
+static inline uint64_t lw_expected_nanoseconds(const lw_cpu_code *code, const lw_range *range) {
+    uint64_t pace = atomic_load_explicit(&code->picoseconds_per_item, memory_order_relaxed), picoseconds;
+    if (__builtin_mul_overflow(pace, lw_range_items(range), &picoseconds))
+        picoseconds = UINT64_MAX;
+    return pace ? picoseconds / 1000 + 1 : 0;
+}
 
 /* The scratch memory that code may take for itself in each thread. */
 uint64_t lw_cpu_most_scratch(cl_device_id device);

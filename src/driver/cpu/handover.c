@@ -28,6 +28,11 @@ void lw_change_code(lw_work *work, lw_cpu_code *code) {
     launch->code = code;
 }
 
+void lw_suit_step(uint64_t step[3], const lw_cpu_code *code) {
+    for (unsigned d = 0; d < 3; d++)
+        step[d] = LW_MAX(step[d], code->layout.step[d]);
+}
+
 uint64_t lw_align_unit(const lw_task *task, uint64_t unit, const uint64_t step[3]) {
     uint64_t inner = 1, band = 1, line = 1; /* in units, for the outermost dimension that has a longer step */
     for (unsigned d = 0; d < 3; d++) {

@@ -8,6 +8,9 @@
 /* For a launch that has not started. */
 void lw_change_code(lw_work *work, lw_cpu_code *code);
 
+/* Lengthens the step so that it suits that code too. */
+void lw_suit_step(uint64_t step[3], const lw_cpu_code *code);
+
 /* The first unit from `unit` on at which a box of whole steps can begin. The step is a multiple of the task's. */
 uint64_t lw_align_unit(const lw_task *task, uint64_t unit, const uint64_t step[3]);
 

@@ -5,6 +5,7 @@
 #include "driver/cpu/call.h"
 #include "driver/cpu/check/check.h"
 #include "driver/cpu/code.h"
+#include "driver/cpu/handover.h"
 #include "driver/cpu/stack.h"
 #include "driver/cpu/watch.h"
 #include "driver/runtime/contest.h"
@@ -37,7 +38,9 @@ static void init_launch(lw_task *task) {
     const lw_launch *launch = &task->work->launch;
     const lw_range *range = &launch->range;
     const lw_cpu_code *code = launch->code;
-    const lw_cpu_code *other = launch->challenger && !launch->is_one_turn ? launch->challenger->code : code;
+    memcpy(task->step, code->layout.step, sizeof task->step);
+    if (launch->challenger && !launch->is_one_turn)
+        lw_suit_step(task->step, launch->challenger->code);
     task->stack_size = code->stack_size;
     task->launch.scratch_size = task->work->launch.local_size;
     for (unsigned d = 0; d < 3; d++) {
@@ -45,7 +48,6 @@ static void init_launch(lw_task *task) {
         task->launch.global_size[d] = range->global[d];
         task->launch.local_size[d] = range->local[d];
         task->launch.group_count[d] = divide_up(range->global[d], range->local[d]);
-        task->step[d] = LW_MAX(code->layout.step[d], other->layout.step[d]);
         task->grid[d] = divide_up(lw_task_extent(task)[d], task->step[d]);
         task->unit_count *= task->work->launch.program ? 1 : task->grid[d];
     }

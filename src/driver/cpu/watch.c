@@ -12,9 +12,7 @@
 #include "driver/runtime/queue.h"
 
 enum {
-    MILLISECOND = LW_SECOND / 1000,
-    SHORT_STRETCH = MILLISECOND,     /* on provisional code, or for both sides of a trial */
-    LONG_STRETCH = 16 * MILLISECOND, /* where there is only time to count */
+    SHORT_STRETCH = LW_SECOND / 1000, /* on provisional code, or for both sides of a trial */
     STRETCH_GROWTH = 4,
 };
 
@@ -67,12 +65,6 @@ bool lw_update_launch(lw_work *work) {
     return work->launch.code;
 }
 
-bool lw_needs_watching(const lw_launch *launch, uint64_t nanoseconds) {
-    if (!launch->contest || launch->is_one_turn)
-        return launch->variant;
-    return launch->challenger || !nanoseconds || nanoseconds >= (uint64_t)LONG_STRETCH * threads_of(launch);
-}
-
 /* Code with large steps may leave threads with nothing to do, which its time for each work-item does not show. */
 static lw_side_time with_idle_threads(const lw_task *task, const lw_cpu_code *code, lw_side_time timing) {
     uint64_t units = 1, threads = threads_of(&task->work->launch);
@@ -87,14 +79,18 @@ static void add_time(lw_contest *contest, const lw_work *work, uint64_t nanoseco
         lw_contest_review(contest, work);
 }
 
+static void report_turn(const lw_task *task, uint64_t nanoseconds) {
+    const lw_launch *launch = &task->work->launch;
+    lw_side_time timings[LW_SIDE_COUNT] = {0}, own = {nanoseconds, lw_range_items(&launch->range)};
+    unsigned side = launch->code == launch->challenger->code ? LW_CHALLENGER : LW_CHAMPION;
+    timings[side] = with_idle_threads(task, launch->code, own);
+    lw_contest_add_timings(launch->contest, launch->challenger, timings);
+}
+
 void lw_count_whole_launch(const lw_task *task, uint64_t nanoseconds) {
     const lw_launch *launch = &task->work->launch;
-    if (launch->is_one_turn) {
-        lw_side_time timings[LW_SIDE_COUNT] = {0}, own = {nanoseconds, lw_range_items(&launch->range)};
-        unsigned side = launch->code == launch->challenger->code ? LW_CHALLENGER : LW_CHAMPION;
-        timings[side] = with_idle_threads(task, launch->code, own);
-        lw_contest_add_timings(launch->contest, launch->challenger, timings);
-    }
+    if (launch->is_one_turn)
+        report_turn(task, nanoseconds);
     add_time(launch->contest, task->work, nanoseconds);
 }
 
@@ -106,11 +102,6 @@ typedef struct {
     uint64_t step[3]; /* that suits the task, and all the code of this stretch */
 } course;
 
-static void suit_step(course *self, const lw_cpu_code *code) {
-    for (unsigned d = 0; d < 3; d++)
-        self->step[d] = LW_MAX(self->step[d], code->layout.step[d]);
-}
-
 /* Runs about so many units. */
 static lw_side_time advance(course *self, lw_cpu_code *code, uint64_t count) {
     uint64_t first = self->unit;
@@ -120,7 +111,7 @@ static lw_side_time advance(course *self, lw_cpu_code *code, uint64_t count) {
 
 static void run_both_sides(course *self, lw_contest *contest, const lw_lineup *lineup, uint64_t count) {
     lw_side_time timings[LW_SIDE_COUNT] = {0};
-    suit_step(self, lineup->sides[LW_CHALLENGER]->code);
+    lw_suit_step(self->step, lineup->sides[LW_CHALLENGER]->code);
     uint64_t half = LW_DIVIDE_UP(LW_MIN(count, self->end - self->unit), LW_SIDE_COUNT);
     unsigned first = lw_contest_take_turn(contest);
     for (unsigned turn = 0; turn < LW_SIDE_COUNT && self->unit < self->end; turn++) {
@@ -149,10 +140,10 @@ static cast cast_stretch(const lw_work *work) {
     bool is_provisional = launch->variant && !launch->variant->is_settled;
     lw_contest *contest = launch->variant && !is_provisional ? launch->variant->contest : launch->contest;
     if (!contest)
-        return (cast){.best = best_code_of_variant(launch), .length = is_provisional ? SHORT_STRETCH : LONG_STRETCH};
+        return (cast){.best = best_code_of_variant(launch), .length = is_provisional ? SHORT_STRETCH : LW_LONG_STRETCH};
     lw_lineup lineup = lw_contest_lineup(contest, work);
     return (cast){contest, lineup, lineup.sides[LW_CHAMPION]->code,
-                  lineup.sides[LW_CHALLENGER] ? SHORT_STRETCH : LONG_STRETCH};
+                  lineup.sides[LW_CHALLENGER] ? SHORT_STRETCH : LW_LONG_STRETCH};
 }
 
 /* What a stretch has shown, or the launch before. */
@@ -173,7 +164,7 @@ void lw_run_watched(const lw_task *task, lw_workbench *workbench, uint64_t first
         cast now = cast_stretch(task->work);
         course stretch = {task, workbench, unit, end_unit, {task->step[0], task->step[1], task->step[2]}};
         uint64_t start = lw_nanoseconds(), count = units_for(known, now.length);
-        suit_step(&stretch, now.best);
+        lw_suit_step(stretch.step, now.best);
         if (now.lineup.sides[LW_CHALLENGER])
             run_both_sides(&stretch, now.contest, &now.lineup, count);
         else

@@ -103,6 +103,7 @@ static void open_trial(lw_contest *contest, lw_entrant *challenger, const lw_ent
     contest->idle_reviews = 0;
     contest->trial_start = lw_nanoseconds();
     contest->challenger = challenger;
+    contest->head.is_contested = true;
 }
 
 /* The price is paid only with the trial's result. So if this process ends before that, the next can afford the same
@@ -118,7 +119,7 @@ static void take_delivery(const commission *self, const lw_outcome *outcome, con
         lw_log_info("kernel %s: %s was given up, as no code came of it", contest->variant->kernel->name, description);
         contest->standings.credit -= (int64_t)self->used;
         lw_mark_tried(&contest->standings, &self->alternative);
-        contest->next_review = 0;
+        contest->head.next_review = 0;
     }
     lw_save_standings(contest);
 }

@@ -44,14 +44,9 @@ void lw_contest_add_timings(lw_contest *contest, const lw_entrant *challenger,
         lw_score_add(&contest->score, timings);
         contest->idle_reviews = 0;
         if (contest->score.result != LW_UNDECIDED)
-            contest->next_review = 0;
+            contest->head.next_review = 0;
     }
     lw_variant_unclaim(contest->variant);
-}
-
-bool lw_contest_add_time(lw_contest *contest, uint64_t nanoseconds) {
-    uint64_t own_time = atomic_fetch_add_explicit(&contest->own_time, nanoseconds, memory_order_relaxed) + nanoseconds;
-    return own_time >= atomic_load_explicit(&contest->next_review, memory_order_relaxed);
 }
 
 /* A title whose code has left the cache must be won again. */
@@ -69,6 +64,7 @@ static void restore_titles(lw_contest *contest) {
             continue;
         }
         contest->champions[index] = holder;
+        contest->head.is_contested = true;
         lw_text description = {0};
         lw_describe_alternative(&title->holder, contest->variant->kernel, &description);
         lw_log_info("kernel %s: %s (%s)", contest->variant->kernel->name, lw_text_string(&description), terms.reason);
@@ -90,10 +86,11 @@ lw_contest *lw_contest_open(lw_variant *variant, void *code, const lw_reply *rep
     contest->settled = (lw_entrant){code, .proposals = proposals, .cost = lw_time_to_make(reply)};
     contest->champions[0] = &contest->settled;
     if (tuning == LW_TUNING_FIXED) {
-        contest->next_review = UINT64_MAX;
+        contest->head.next_review = UINT64_MAX;
+        contest->head.is_contested = true;
         return contest;
     }
-    lw_recall_standings(contest);
+    lw_recall_standings(contest, reply->output);
     restore_titles(contest);
     lw_begin_reviews(contest);
     return contest;

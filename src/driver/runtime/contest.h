@@ -20,6 +20,17 @@ typedef struct lw_entrant {
 
 typedef struct lw_contest lw_contest;
 
+/* The start of a contest, and all of it that most launches need. */
+typedef struct {
+    _Atomic uint64_t own_time;    /* in this process */
+    _Atomic uint64_t next_review; /* the `own_time` at which one is due */
+    atomic_bool is_contested;     /* a lineup could have other code than the settled one */
+} lw_contest_head;
+
+static inline bool lw_is_contested(const lw_contest *contest) {
+    return atomic_load_explicit(&((const lw_contest_head *)contest)->is_contested, memory_order_relaxed);
+}
+
 /* Those that could run a launch. The challenger is NULL unless there is a trial for such launches. */
 typedef struct {
     const lw_entrant *sides[LW_SIDE_COUNT];
@@ -34,8 +45,14 @@ unsigned lw_contest_take_turn(lw_contest *contest);
 void lw_contest_add_timings(lw_contest *contest, const lw_entrant *challenger,
                             const lw_side_time timings[LW_SIDE_COUNT]);
 
-/* A launch has taken so long, on all threads together. Returns whether a review is due. */
-bool lw_contest_add_time(lw_contest *contest, uint64_t nanoseconds);
+/* A launch has taken so long, on all threads together. Returns whether a review is due. Of two times that are
+ * added at the same instant one may be lost, which costs less than a locked instruction in every launch. */
+static inline bool lw_contest_add_time(lw_contest *contest, uint64_t nanoseconds) {
+    lw_contest_head *head = (lw_contest_head *)contest;
+    uint64_t own_time = atomic_load_explicit(&head->own_time, memory_order_relaxed) + nanoseconds;
+    atomic_store_explicit(&head->own_time, own_time, memory_order_relaxed);
+    return own_time >= atomic_load_explicit(&head->next_review, memory_order_relaxed);
+}
 
 /* Ends a trial that is decided, and has the next challenger made once the time so far has paid for it. `work` is that
  * launch. It takes LW_NOTE_STACK bytes of stack at most. Only under LANEWORK_TUNING=eager does it wait for a compiler.

@@ -28,8 +28,7 @@ typedef struct {
 } lw_standings;
 
 struct lw_contest {
-    _Atomic uint64_t own_time;    /* in this process */
-    _Atomic uint64_t next_review; /* the `own_time` at which one is due */
+    lw_contest_head head;
     const lw_entrant *_Atomic challenger;
     const lw_entrant *_Atomic champions[LW_MOST_TITLES]; /* all but the first may be NULL */
     _Atomic uint64_t turns;
@@ -45,6 +44,7 @@ struct lw_contest {
     uint64_t trial_start;  /* by lw_nanoseconds */
 
     uint64_t reviewed_time, next_save; /* by `own_time` */
+    lw_hash topic;                     /* of its note */
     lw_standings standings;
 };
 
@@ -55,5 +55,5 @@ bool lw_was_tried(const lw_standings *standings, const lw_alternative *alternati
 void lw_mark_tried(lw_standings *standings, const lw_alternative *alternative);
 
 /* Both are about the cache. Without a note there, the first changes nothing. */
-void lw_recall_standings(lw_contest *contest);
+void lw_recall_standings(lw_contest *contest, lw_bytes settled_code);
 void lw_save_standings(const lw_contest *contest);

@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-static const lw_hash heat_topic = {0};
-
 static lw_hash key_of(const lw_variant *variant, lw_hash topic) {
     const char *kernel = variant->kernel->name, *device = variant->device->facts.name;
     struct {
@@ -14,7 +12,7 @@ static lw_hash key_of(const lw_variant *variant, lw_hash topic) {
         lw_launch_key launch;
     } parts = {topic, variant->module->hash, lw_hash_of(kernel, strlen(kernel)), lw_hash_of(device, strlen(device)),
                variant->key};
-    return lw_key_under_limits(lw_hash_of(&parts, sizeof parts));
+    return lw_hash_of(&parts, sizeof parts);
 }
 
 void lw_read_note(const lw_variant *variant, lw_hash topic, void *contents, size_t size) {
@@ -29,12 +27,16 @@ void lw_write_note(const lw_variant *variant, lw_hash topic, const void *content
     lw_cache_put(key_of(variant, topic), (lw_bytes){contents, size});
 }
 
+static lw_hash heat_topic(void) {
+    return lw_key_under_limits((lw_hash){0});
+}
+
 lw_heat_note lw_read_heat_note(const lw_variant *variant) {
     lw_heat_note note = {0};
-    lw_read_note(variant, heat_topic, &note, sizeof note);
+    lw_read_note(variant, heat_topic(), &note, sizeof note);
     return note;
 }
 
 void lw_write_heat_note(const lw_variant *variant, lw_heat_note note) {
-    lw_write_note(variant, heat_topic, &note, sizeof note);
+    lw_write_note(variant, heat_topic(), &note, sizeof note);
 }

@@ -39,7 +39,7 @@ static void mark_entrant_tried(lw_standings *standings, const lw_entrant *entran
 }
 
 void lw_begin_reviews(lw_contest *contest) {
-    contest->next_review = SHORTEST_INTERVAL;
+    contest->head.next_review = SHORTEST_INTERVAL;
     contest->next_save = FIRST_SAVE;
     mark_entrant_tried(&contest->standings, &contest->settled);
 }
@@ -51,7 +51,9 @@ static uint64_t speed_of(const lw_title *title) {
 static void earn(lw_contest *contest, unsigned index) {
     lw_standings *standings = &contest->standings;
     lw_title *title = &standings->titles[index];
-    uint64_t own_time = contest->own_time, time = own_time - contest->reviewed_time;
+    uint64_t own_time = contest->head.own_time;
+    own_time = LW_MAX(own_time, contest->reviewed_time); /* a late addition may have set it back */
+    uint64_t time = own_time - contest->reviewed_time;
     contest->reviewed_time = own_time;
     title->last_seen = standings->time += time;
     cl_device_id device = contest->variant->device;
@@ -158,7 +160,7 @@ static bool review(lw_contest *contest, const lw_work *work) {
     lw_standings *standings = &contest->standings;
     earn(contest, lw_title_of(contest, work));
     lw_add_sighting(&standings->sightings, &contest->settled.proposals, work);
-    contest->next_review = contest->reviewed_time + interval_of(contest);
+    contest->head.next_review = contest->reviewed_time + interval_of(contest);
     if (contest->challenger && (contest->score.result != LW_UNDECIDED || ++contest->idle_reviews > MOST_IDLE_REVIEWS))
         end_trial(contest);
     unsigned title = lw_title_of(contest, work);

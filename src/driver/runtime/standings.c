@@ -19,19 +19,18 @@ void lw_mark_tried(lw_standings *standings, const lw_alternative *alternative) {
         standings->tried[standings->tried_count++ % LW_TRIED_KEPT] = hash_of(alternative);
 }
 
-/* Other settings give other proposals, and on other numbers of threads others win. */
-static lw_hash topic_of(const lw_contest *contest) {
+/* Another compiler, or other settings, give other code or proposals. On another number of threads, others may win. */
+void lw_recall_standings(lw_contest *contest, lw_bytes settled_code) {
     struct {
-        lw_proposals proposals;
-        uint32_t thread_count, size;
-    } parts = {contest->settled.proposals, contest->variant->device->facts.compute_units, sizeof(lw_standings)};
-    return lw_hash_of(&parts, sizeof parts);
-}
-
-void lw_recall_standings(lw_contest *contest) {
-    lw_read_note(contest->variant, topic_of(contest), &contest->standings, sizeof contest->standings);
+        lw_hash code, proposals;
+        uint64_t thread_count;
+    } parts = {lw_hash_of(settled_code.data, settled_code.size),
+               lw_hash_of(&contest->settled.proposals, sizeof(lw_proposals)),
+               contest->variant->device->facts.compute_units};
+    contest->topic = lw_hash_of(&parts, sizeof parts);
+    lw_read_note(contest->variant, contest->topic, &contest->standings, sizeof contest->standings);
 }
 
 void lw_save_standings(const lw_contest *contest) {
-    lw_write_note(contest->variant, topic_of(contest), &contest->standings, sizeof contest->standings);
+    lw_write_note(contest->variant, contest->topic, &contest->standings, sizeof contest->standings);
 }

@@ -293,9 +293,10 @@ static cl_int refuse(const lw_launch *launch, const lw_variant *variant, const l
     return error;
 }
 
-static void take_settled_code(lw_work *work, const lw_variant *variant) {
+static inline void take_settled_code(lw_work *work, const lw_variant *variant) {
     lw_launch *launch = &work->launch;
-    launch->code = variant->contest ? lw_contest_choose_code(variant->contest, work) : lw_variant_code(variant);
+    bool has_choice = variant->contest && lw_is_contested(variant->contest);
+    launch->code = has_choice ? lw_contest_choose_code(variant->contest, work) : lw_variant_code(variant);
     launch->contest = launch->is_recorded ? NULL : variant->contest;
 }
 
