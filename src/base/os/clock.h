@@ -15,6 +15,9 @@ static inline double lw_seconds(void) {
 /* Those that this process has spent on a CPU. */
 uint64_t lw_nanoseconds_used(void);
 
+/* Those that the calling thread has spent on one. It takes a call to the system. */
+uint64_t lw_thread_nanoseconds(void);
+
 /* Nanoseconds since 1970, as files are stamped. */
 int64_t lw_calendar_time(void);
 

@@ -65,9 +65,9 @@ static void run_box(const runner *self, const lw_cpu_box *box) {
 }
 
 static void time_box(handover *self, const lw_cpu_box *box) {
-    uint64_t start = lw_nanoseconds();
+    uint64_t start = lw_thread_nanoseconds();
     run_box(&self->other, box);
-    self->timing.nanoseconds += lw_nanoseconds() - start;
+    self->timing.nanoseconds += lw_thread_nanoseconds() - start;
     bool counts_groups = self->task->work->launch.kernel->flags & LW_KERNEL_OBSERVES_GROUP;
     uint64_t items = 1;
     for (unsigned d = 0; d < 3; d++)

@@ -15,6 +15,7 @@ void lw_suit_step(uint64_t step[3], const lw_cpu_code *code);
 uint64_t lw_align_unit(const lw_task *task, uint64_t unit, const uint64_t step[3]);
 
 /* Runs those units on `code`, but for the margins that are no whole steps, which stay with the launch's own code. So
- * does all of it if this thread has no room for `code`. Returns the time and the work-items of the rest. */
+ * does all of it if this thread has no room for `code`. Returns the work-items of the rest, and the CPU time that they
+ * took. */
 lw_side_time lw_hand_over(const lw_task *task, lw_workbench *workbench, lw_cpu_code *code, const uint64_t step[3],
                           uint64_t unit, uint64_t end);

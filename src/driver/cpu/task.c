@@ -53,6 +53,7 @@ static void init_launch(lw_task *task) {
     }
     uint64_t expected = lw_expected_nanoseconds(code, range);
     task->nanoseconds = expected ? expected : UNKNOWN_NANOSECONDS;
+    atomic_init(&task->turn_nanoseconds, 0);
     task->is_watched = lw_needs_watching(launch, expected);
 }
 
@@ -181,12 +182,14 @@ cl_int lw_task_begin(lw_task *task, cl_context context) {
     return CL_SUCCESS;
 }
 
-cl_int lw_task_run(const lw_task *task, lw_workbench *workbench, uint64_t first_unit, uint64_t end_unit) {
+cl_int lw_task_run(lw_task *task, lw_workbench *workbench, uint64_t first_unit, uint64_t end_unit) {
     const lw_work *work = task->work;
     if (work->kind == LW_LAUNCH && work->launch.program)
         return run_checked(task, workbench);
     if (work->kind == LW_LAUNCH && task->is_watched)
         lw_run_watched(task, workbench, first_unit, end_unit);
+    else if (work->kind == LW_LAUNCH && work->launch.is_one_turn)
+        lw_run_turn(task, workbench, first_unit, end_unit);
     else if (work->kind == LW_LAUNCH)
         lw_task_run_kernel(task, workbench, first_unit, end_unit);
     if (work->kind == LW_COPY || work->kind == LW_FILL)

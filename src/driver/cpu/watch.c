@@ -79,9 +79,16 @@ static void add_time(lw_contest *contest, const lw_work *work, uint64_t nanoseco
         lw_contest_review(contest, work);
 }
 
-static void report_turn(const lw_task *task, uint64_t nanoseconds) {
+/* By the thread's own clock, which stands still while another process has its core. */
+void lw_run_turn(lw_task *task, lw_workbench *workbench, uint64_t first_unit, uint64_t end_unit) {
+    uint64_t start = lw_thread_nanoseconds();
+    lw_task_run_kernel(task, workbench, first_unit, end_unit);
+    task->turn_nanoseconds += lw_thread_nanoseconds() - start;
+}
+
+static void report_turn(const lw_task *task) {
     const lw_launch *launch = &task->work->launch;
-    lw_side_time timings[LW_SIDE_COUNT] = {0}, own = {nanoseconds, lw_range_items(&launch->range)};
+    lw_side_time timings[LW_SIDE_COUNT] = {0}, own = {task->turn_nanoseconds, lw_range_items(&launch->range)};
     unsigned side = launch->code == launch->challenger->code ? LW_CHALLENGER : LW_CHAMPION;
     timings[side] = with_idle_threads(task, launch->code, own);
     lw_contest_add_timings(launch->contest, launch->challenger, timings);
@@ -90,7 +97,7 @@ static void report_turn(const lw_task *task, uint64_t nanoseconds) {
 void lw_count_whole_launch(const lw_task *task, uint64_t nanoseconds) {
     const lw_launch *launch = &task->work->launch;
     if (launch->is_one_turn)
-        report_turn(task, nanoseconds);
+        report_turn(task);
     add_time(launch->contest, task->work, nanoseconds);
 }
 

@@ -29,5 +29,8 @@ static inline bool lw_needs_watching(const lw_launch *launch, uint64_t nanosecon
 /* Runs those units of such a launch, and adds their time to the variant's heat or to its contest. */
 void lw_run_watched(const lw_task *task, lw_workbench *workbench, uint64_t first_unit, uint64_t end_unit);
 
-/* At the end of any other launch that has a contest. */
+/* Runs and times those units of a launch that is one turn of a trial. */
+void lw_run_turn(lw_task *task, lw_workbench *workbench, uint64_t first_unit, uint64_t end_unit);
+
+/* At the end of a launch that has a contest, and was not watched. */
 void lw_count_whole_launch(const lw_task *task, uint64_t nanoseconds);

@@ -9,15 +9,15 @@
 
 enum {
     FIRST_ROUND_NS = 200 * 1000, /* for each side; later rounds are longer, so that uneven work averages out */
-    ROUNDS_PER_LENGTH = 4,
+    ROUNDS_PER_LENGTH = 2,
     WHOLE = 1024,
     MARGIN = WHOLE / 50, /* 4% faster */
     CLAMP = WHOLE / 7,   /* a third faster, or a quarter slower */
     ROUT = WHOLE / 4,    /* two thirds more time */
     ROUNDS_FOR_ROUT = 2,
     ROUNDS_FOR_LOSS = 4,
-    ROUNDS_FOR_WIN = 6,
-    MOST_ROUNDS = 48,
+    ROUNDS_FOR_WIN = 12, /* so many that they span some phases of the work, and do not all fall one way by chance */
+    MOST_ROUNDS = 32,
     LOSS_DEVIATIONS = 2,
     WIN_DEVIATIONS = 3,
     LAST_DEVIATIONS = 2,

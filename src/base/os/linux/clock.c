@@ -17,6 +17,10 @@ uint64_t lw_nanoseconds_used(void) {
     return read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }
 
+uint64_t lw_thread_nanoseconds(void) {
+    return read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
 int64_t lw_calendar_time(void) {
     return read_clock(CLOCK_REALTIME);
 }
