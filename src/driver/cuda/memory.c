@@ -1,6 +1,8 @@
 /* Each operation enters the card by itself, so the runtime may call from any thread. */
 #include "driver/cuda/memory.h"
 
+#include "driver/cuda/transfer.h"
+
 static int allocate(cl_device_id device, size_t size, uint64_t *address) {
     lw_cu_result result = lw_card_enter(device->state);
     if (result)
@@ -30,10 +32,7 @@ static lw_cu_result copy_now(lw_card *card, lw_cu_address to, lw_cu_address from
     lw_cu_result result = lw_card_enter(card);
     if (result)
         return result;
-    lw_cu_stream stream;
-    result = lw_card_borrow_stream(card, &stream);
-    if (!result)
-        result = lw_card_return_stream(card, stream, lw_cu.MemcpyAsync(to, from, size, stream));
+    result = lw_cuda_copy_now(card, &(lw_transfer){.to.offset = to, .from.offset = from, .size = {size, 1, 1}});
     lw_card_leave();
     return result;
 }

@@ -1,22 +1,25 @@
-/* A box is copied slice by slice. A fill writes its pattern once, and then doubles it along each dimension. */
+/* Chooses the way that a copy takes. A fill writes its pattern once, and then doubles it along each dimension. */
 #include "driver/cuda/transfer.h"
 
 #include "base/macros.h"
+#include "driver/cuda/box.h"
+#include "driver/cuda/staging.h"
 #include "driver/runtime/copies.h"
 
 #include <string.h>
 
 /* CUDA puts this much of the host's pageable memory straight into the stream. */
-enum { MOST_STAGED_BYTES = 64 << 10 };
+enum { MOST_INLINE_BYTES = 64 << 10 };
+
+static lw_cu_memory_type memory_type_at(lw_cu_address address) {
+    int attribute = LW_CU_POINTER_MEMORY_TYPE;
+    unsigned type = LW_CU_MEMORY_PAGEABLE; /* which it stays for memory that CUDA does not know */
+    void *answer = &type;
+    return lw_cu.PointerGetAttributes(1, &attribute, &answer, address) ? LW_CU_MEMORY_PAGEABLE : type;
+}
 
 static bool is_pageable(const lw_place *place) {
-    if (place->memory)
-        return false;
-    int attribute = LW_CU_POINTER_MEMORY_TYPE;
-    unsigned type = 0; /* which it stays for memory that CUDA does not know */
-    void *answer = &type;
-    lw_cu_result result = lw_cu.PointerGetAttributes(1, &attribute, &answer, place->offset);
-    return result || !type;
+    return !place->memory && memory_type_at(place->offset) == LW_CU_MEMORY_PAGEABLE;
 }
 
 bool lw_cuda_transfer_blocks(const lw_work *work) {
@@ -24,40 +27,13 @@ bool lw_cuda_transfer_blocks(const lw_work *work) {
     const size_t *size = transfer->size;
     if (!transfer->to.memory)
         return !transfer->from.memory || is_pageable(&transfer->to);
-    return (size[0] > MOST_STAGED_BYTES || size[1] * size[2] > 1) && is_pageable(&transfer->from);
+    return (size[0] > MOST_INLINE_BYTES || size[1] * size[2] > 1) && is_pageable(&transfer->from);
 }
 
 static lw_place on_card(const lw_card *card, lw_place place) {
     place.offset += place.memory ? lw_memory_address(&card->store, place.memory) : 0;
+    place.memory = NULL;
     return place;
-}
-
-static lw_cu_result copy_slice(lw_place to, lw_place from, size_t width, size_t rows, lw_cu_stream stream) {
-    if (rows > 1 && LW_MAX(to.row_pitch, from.row_pitch) <= INT32_MAX) {
-        lw_cu_rectangle rectangle = {
-            .from = {.memory_type = LW_CU_MEMORY_UNIFIED, .address = from.offset, .pitch = from.row_pitch},
-            .to = {.memory_type = LW_CU_MEMORY_UNIFIED, .address = to.offset, .pitch = to.row_pitch},
-            .width = width,
-            .height = rows,
-        };
-        lw_cu_result result = lw_cu.Memcpy2DAsync(&rectangle, stream);
-        if (result != LW_CU_INVALID_VALUE) /* it may refuse pitches that it did not choose */
-            return result;
-    }
-    lw_cu_result result = 0;
-    for (size_t row = 0; row < rows && !result; row++)
-        result = lw_cu.MemcpyAsync(to.offset + row * to.row_pitch, from.offset + row * from.row_pitch, width, stream);
-    return result;
-}
-
-static lw_cu_result copy_box(lw_place to, lw_place from, const size_t size[3], lw_cu_stream stream) {
-    lw_cu_result result = 0;
-    for (size_t slice = 0; slice < size[2] && !result; slice++) {
-        result = copy_slice(to, from, size[0], size[1], stream);
-        to.offset += to.slice_pitch;
-        from.offset += from.slice_pitch;
-    }
-    return result;
 }
 
 static lw_cu_result set_units(lw_cu_address to, const char *value, size_t unit, size_t count, lw_cu_stream stream) {
@@ -96,16 +72,32 @@ static lw_cu_result fill(lw_place start, const lw_work *work, lw_cu_stream strea
             box[d] = LW_MIN(filled[d], size[d] - filled[d]);
             lw_place next = start;
             next.offset += filled[d] * pitches[d];
-            result = copy_box(next, start, box, stream);
+            result = lw_cuda_copy_box(next, start, box, stream);
             filled[d] += box[d];
         }
     }
     return result;
 }
 
+lw_transfer lw_cuda_addresses_of(const lw_card *card, const lw_transfer *transfer) {
+    lw_transfer located = *transfer;
+    located.to = on_card(card, transfer->to);
+    located.from = on_card(card, transfer->from);
+    return located;
+}
+
 lw_cu_result lw_cuda_transfer(const lw_card *card, const lw_work *work, lw_cu_stream stream) {
-    const lw_transfer *transfer = &work->transfer;
-    lw_place to = on_card(card, transfer->to);
-    return work->kind == LW_FILL ? fill(to, work, stream)
-                                 : copy_box(to, on_card(card, transfer->from), transfer->size, stream);
+    lw_transfer box = lw_cuda_addresses_of(card, &work->transfer);
+    return work->kind == LW_FILL ? fill(box.to, work, stream) : lw_cuda_copy_box(box.to, box.from, box.size, stream);
+}
+
+lw_cu_result lw_cuda_copy_now(lw_card *card, const lw_transfer *copy) {
+    if (lw_cuda_is_worth_staging(copy)) {
+        lw_cu_memory_type to = memory_type_at(copy->to.offset), from = memory_type_at(copy->from.offset);
+        if (to == LW_CU_MEMORY_CARD && from == LW_CU_MEMORY_PAGEABLE)
+            return lw_cuda_stage(card, copy, LW_UPLOAD);
+        if (to == LW_CU_MEMORY_PAGEABLE && from == LW_CU_MEMORY_CARD)
+            return lw_cuda_stage(card, copy, LW_DOWNLOAD);
+    }
+    return lw_cuda_copy_box_now(card, copy);
 }

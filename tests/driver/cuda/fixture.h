@@ -22,3 +22,6 @@ void enqueue_add(const rig *self, cl_command_queue queue, cl_mem buffer, size_t 
 cl_mem zeroed_buffer(const rig *self, size_t count);
 /* How many of its first `count` integers have that value. */
 size_t count_equal(cl_command_queue queue, cl_mem buffer, size_t count, int value);
+
+/* Copies so much that the driver stages large copies from then on. */
+void earn_porters(const rig *self);

@@ -8,6 +8,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #define X(name, suffix, parameters) lw_cu_result cu##name##suffix parameters; /* NOLINT(bugprone-macro-parentheses) */
 #include "driver/cuda/driver.def"
@@ -23,7 +24,7 @@ lw_cu_result cuDevicePrimaryCtxReset_v2(int device);
 int register_exit_handler(void (*handler)(void *), void *argument, void *library) __asm__("__cxa_atexit");
 
 enum { NO_CONTEXT = 201, UNSAFE_DURING_CAPTURE = 900, CAPTURE_SPOILED = 901, CAPTURE_GLOBAL = 0 };
-enum { MOST_BLOCKS = 256, MOST_STEPS = 4096 };
+enum { MOST_BLOCKS = 256, MOST_STEPS = 4096, CARD_ALIGNMENT = 512 };
 
 typedef struct {
     enum { COPY, SET, ADD, FAULT, RECORD, WAIT } kind;
@@ -49,7 +50,8 @@ struct lw_cu_event {
 
 typedef struct {
     char *start;
-    size_t size, card_bytes;
+    size_t size;
+    char *card_bytes; /* NULL for pinned memory */
 } block;
 
 struct lw_cu_function {
@@ -161,19 +163,30 @@ static block *find_block(lw_cu_address address) {
     return NULL;
 }
 
-static bool is_known(lw_cu_address address) {
+static lw_cu_memory_type memory_type_at(lw_cu_address address) {
     pthread_mutex_lock(&lock);
-    bool known = find_block(address);
+    const block *known = address ? find_block(address) : NULL;
+    lw_cu_memory_type type = !known ? LW_CU_MEMORY_PAGEABLE : known->card_bytes ? LW_CU_MEMORY_CARD : LW_CU_MEMORY_PINNED;
     pthread_mutex_unlock(&lock);
-    return known;
+    return type;
+}
+
+/* Where the bytes are that a card finds at that address. */
+static char *bytes_at(lw_cu_address address) {
+    pthread_mutex_lock(&lock);
+    const block *known = address ? find_block(address) : NULL;
+    char *bytes = known && known->card_bytes ? known->card_bytes + (address - (uintptr_t)known->start) : (char *)address;
+    pthread_mutex_unlock(&lock);
+    return bytes;
 }
 
 static lw_cu_result add_block(block added) {
+    size_t taken = added.card_bytes ? added.size : 0;
     pthread_mutex_lock(&lock);
-    block *vacant = added.card_bytes <= MOCK_MEMORY_SIZE - used_bytes ? find_block(0) : NULL;
+    block *vacant = taken <= MOCK_MEMORY_SIZE - used_bytes ? find_block(0) : NULL;
     if (vacant) {
         *vacant = added;
-        used_bytes += added.card_bytes;
+        used_bytes += taken;
     }
     pthread_mutex_unlock(&lock);
     return vacant ? 0 : LW_CU_OUT_OF_MEMORY;
@@ -182,20 +195,40 @@ static lw_cu_result add_block(block added) {
 static lw_cu_result remove_block(void *start) {
     pthread_mutex_lock(&lock);
     block *known = find_block((uintptr_t)start);
-    used_bytes -= known->card_bytes;
+    used_bytes -= known->card_bytes ? known->size : 0;
+    free(known->card_bytes);
     *known = (block){0};
     pthread_mutex_unlock(&lock);
     return 0;
 }
 
-static lw_cu_result allocate(void **start, size_t size, size_t card_bytes) {
+/* As in CUDA, the host has these addresses reserved and closed, and small allocations share their pages. */
+static char *reserve_addresses(size_t size) {
+    static char *next;
+    static size_t left;
+    size = LW_ROUND_UP(size, CARD_ALIGNMENT);
+    pthread_mutex_lock(&lock);
+    if (size > left) {
+        left = LW_MAX(size, MOCK_MEMORY_SIZE);
+        next = mmap(NULL, left, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    }
+    char *start = next;
+    next += size;
+    left -= size;
+    pthread_mutex_unlock(&lock);
+    return start;
+}
+
+static lw_cu_result allocate(void **start, size_t size, bool is_on_card) {
     if (check_captures())
         return UNSAFE_DURING_CAPTURE;
-    lw_cu_result result = add_block((block){ *start = malloc(size), size, card_bytes});
+    char *bytes = malloc(size);
+    *start = is_on_card ? reserve_addresses(size) : bytes;
+    lw_cu_result result = add_block((block){*start, size, is_on_card ? bytes : NULL});
     if (result)
-        free(*start);
+        free(bytes);
     else
-        memset(*start, 0xcd, size);
+        memset(bytes, 0xcd, size);
     return result;
 }
 
@@ -224,18 +257,18 @@ CALL(DevicePrimaryCtxReset_v2, (int device), has_primary_context = false, 0)
 CALL(CtxCreate_v2, (lw_cu_context *context, unsigned flags, int device),
      *context = (lw_cu_context)&mock, context_depth++, 0)
 CALL(CtxPopCurrent_v2, (lw_cu_context *context), context_depth--, 0)
-CALL(MemAlloc_v2, (lw_cu_address *address, size_t size), allocate((void **)address, size, size))
-CALL(MemFree_v2, (lw_cu_address address), cuMemFreeHost((void *)address))
+CALL(MemAlloc_v2, (lw_cu_address *address, size_t size), allocate((void **)address, size, true))
+CALL(MemFree_v2, (lw_cu_address address), remove_block((void *)address))
 CALL(MemGetInfo_v2, (size_t *available, size_t *total), *available = MOCK_MEMORY_SIZE - used_bytes, 0)
-CALL(MemHostAlloc, (void **pointer, size_t size, unsigned flags), fault ? fault : allocate(pointer, size, 0))
+CALL(MemHostAlloc, (void **pointer, size_t size, unsigned flags), fault ? fault : allocate(pointer, size, false))
 CALL(MemFreeHost, (void *pointer), remove_block(pointer), discard(pointer))
 CALL(MemHostRegister_v2, (void *pointer, size_t size, unsigned flags),
-     mock.pinned_blocks++, add_block((block){pointer, size, 0}))
+     mock.pinned_blocks++, add_block((block){pointer, size, NULL}))
 CALL(MemHostUnregister, (void *pointer), mock.pinned_blocks--, remove_block(pointer))
 CALL(PointerGetAttributes, (unsigned count, int *names, void **values, lw_cu_address address),
-     *(unsigned *)*values = is_known(address), 0)
+     *(unsigned *)*values = memory_type_at(address), 0)
 #define SET_CALL(bits, type) CALL(MemsetD##bits##Async, (lw_cu_address to, type value, size_t count, lw_cu_stream on), \
-     to % sizeof value ? 1 : push(on, (step){SET, (char *)to, .size = count, .unit = sizeof value, .value = value}))
+     to % sizeof value ? 1 : push(on, (step){SET, bytes_at(to), .size = count, .unit = sizeof value, .value = value}))
 SET_CALL(8, unsigned char)
 SET_CALL(16, unsigned short)
 SET_CALL(32, unsigned)
@@ -289,8 +322,12 @@ lw_cu_result cuThreadExchangeStreamCaptureMode(int *mode) {
 /* As in CUDA, a copy of pageable memory is over when the call returns. */
 lw_cu_result cuMemcpyAsync(lw_cu_address to, lw_cu_address from, size_t size, lw_cu_stream stream) {
     mock.copied_bytes += size;
-    lw_cu_result result = push(stream, (step){COPY, (char *)to, (const char *)from, .size = size});
-    if (!result && !(is_known(to) && is_known(from)))
+    bool is_pageable = memory_type_at(to) == LW_CU_MEMORY_PAGEABLE || memory_type_at(from) == LW_CU_MEMORY_PAGEABLE;
+    mock.pageable_bytes += is_pageable ? size : 0;
+    if (size == mock.refused_size)
+        return LW_CU_INVALID_VALUE;
+    lw_cu_result result = push(stream, (step){COPY, bytes_at(to), bytes_at(from), .size = size});
+    if (!result && is_pageable)
         while ((result = cuStreamQuery(stream)) == LW_CU_NOT_READY)
             continue;
     return result;
@@ -331,7 +368,7 @@ lw_cu_result cuLaunchKernel(lw_cu_function function, unsigned grid_x, unsigned g
     step row = {ADD, .size = (size_t)grid_x * block_x, .value = *(uint32_t *)parameters[2]};
     lw_cu_result result = 0;
     for (size_t y = top; y < top + (size_t)grid_y * block_y && !result; y++) {
-        row.to = *(char **)parameters[1] + sizeof row.value * (y * launch->global_size[0] + x);
+        row.to = bytes_at(*(lw_cu_address *)parameters[1]) + sizeof row.value * (y * launch->global_size[0] + x);
         result = push(stream, row);
     }
     return result;

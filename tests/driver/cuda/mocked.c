@@ -96,6 +96,41 @@ TEST(a_map_for_reading_sends_nothing_to_the_card) {
     close_rig(&self);
 }
 
+TEST(large_copies_of_ordinary_memory_go_through_pinned_chunks_and_small_ones_do_not) {
+    enum { LARGE = 8 << 20 };
+    static char pageable[LARGE];
+    rig self = open_rig();
+    earn_porters(&self);
+    cl_mem buffer = lw_test_buffer(&self.cl, LARGE, pageable);
+    mock.copied_bytes = mock.pageable_bytes = 0;
+    enqueue_add(&self, self.cl.queue, buffer, 1, 1, NULL, NULL);
+    CHECK_CL(clEnqueueReadBuffer(self.cl.queue, buffer, CL_TRUE, 0, LARGE, pageable, NO_EVENTS));
+    CHECK_CL(clEnqueueWriteBuffer(self.cl.queue, buffer, CL_TRUE, 0, LARGE, pageable, NO_EVENTS));
+    CHECK_CL(clEnqueueReadBuffer(self.cpu_queue, buffer, CL_TRUE, 0, LARGE, pageable, NO_EVENTS));
+    CHECK_EQUAL(mock.copied_bytes, 4 * LARGE);
+    CHECK_EQUAL(mock.pageable_bytes, 0);
+    CHECK_CL(clEnqueueWriteBuffer(self.cl.queue, buffer, CL_TRUE, 0, SIZE, pageable, NO_EVENTS));
+    CHECK_EQUAL(mock.pageable_bytes, SIZE);
+    CHECK_CL(clReleaseMemObject(buffer));
+    close_rig(&self);
+}
+
+TEST(a_staged_copy_fails_if_one_parcel_does_and_the_next_one_works) {
+    enum { LAST_PARCEL = 12, LARGE = (8 << 20) + LAST_PARCEL };
+    static char pageable[LARGE];
+    rig self = open_rig();
+    earn_porters(&self);
+    cl_mem buffer = lw_test_buffer(&self.cl, LARGE, NULL);
+    for (int refuses = 1; refuses >= 0; refuses--) {
+        mock.refused_size = refuses ? LAST_PARCEL : 0;
+        cl_int expected = refuses ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
+        CHECK_STATUS(clEnqueueWriteBuffer(self.cl.queue, buffer, CL_TRUE, 0, LARGE, pageable, NO_EVENTS), expected);
+        CHECK_STATUS(clEnqueueReadBuffer(self.cl.queue, buffer, CL_TRUE, 0, LARGE, pageable, NO_EVENTS), expected);
+    }
+    CHECK_CL(clReleaseMemObject(buffer));
+    close_rig(&self);
+}
+
 TEST(a_command_buffer_runs_as_a_graph) {
     rig self = open_rig();
     cl_mem buffer = zeroed_buffer(&self, COUNT);

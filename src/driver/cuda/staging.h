@@ -1,0 +1,13 @@
+/* Copies between a card and the host's pageable memory, by way of pinned chunks. CUDA does the same with one thread,
+ * whose memcpy is far slower than the bus. Any thread may call, with the card entered. A box is given by addresses. */
+#pragma once
+
+#include "driver/cuda/card.h"
+#include "driver/runtime/work.h"
+
+typedef enum { LW_UPLOAD, LW_DOWNLOAD } lw_copy_direction;
+
+/* By its size alone. */
+bool lw_cuda_is_worth_staging(const lw_transfer *copy);
+/* Returns once the bytes have arrived. */
+lw_cu_result lw_cuda_stage(lw_card *card, const lw_transfer *copy, lw_copy_direction direction);
