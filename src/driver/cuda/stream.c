@@ -108,6 +108,25 @@ static bool is_anonymous(cl_event command) {
     return command->object.hidden && !command->edge_count;
 }
 
+/* Both events are made first, so that making the second is not timed. */
+static lw_cu_result start_clock(stream *self, ticket *own) {
+    if (!own->is_timed)
+        return 0;
+    lw_cu_result result = own->end ? 0 : lw_cu.EventCreate(&own->end, 0);
+    return result ? result : record(self, &own->start, 0);
+}
+
+/* The bytes that a command lacks come before its start, unless it is there to bring them. */
+static lw_cu_result claim_and_start(stream *self, ticket *own, lw_move_error *move) {
+    const lw_work *work = own->command->work;
+    bool is_migration = work->kind == LW_TO_DEVICE;
+    lw_cu_result result = is_migration ? start_clock(self, own) : 0;
+    if (result)
+        return result;
+    *move = lw_work_claim(&self->card->store, work);
+    return move->code || is_migration ? move->code : start_clock(self, own);
+}
+
 static lw_cu_result issue(stream *self, ticket *own, lw_move_error *move) {
     cl_event command = own->command;
     bool may_gather = command->work->kind == LW_LAUNCH && is_anonymous(command) && !own->is_timed && !own->is_held;
@@ -116,14 +135,10 @@ static lw_cu_result issue(stream *self, ticket *own, lw_move_error *move) {
     lw_cu_result result = 0;
     for (unsigned i = 0; i < command->edge_count && !result; i++)
         result = follow(self, command->edges[i].before);
-    if (!result && own->is_timed)
-        result = record(self, &own->start, 0);
     if (result || own->is_held)
         return result;
-    *move = lw_work_claim(&self->card->store, command->work);
-    if (move->code)
-        return move->code;
-    return lw_cuda_issue(self->card, command->work, &self->burst, may_gather ? &own->refusal : NULL);
+    result = claim_and_start(self, own, move);
+    return result ? result : lw_cuda_issue(self->card, command->work, &self->burst, may_gather ? &own->refusal : NULL);
 }
 
 static lw_cu_result mark(stream *self, ticket *own) {

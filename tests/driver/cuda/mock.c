@@ -65,6 +65,7 @@ static _Thread_local int context_depth;
 static block blocks[MOST_BLOCKS];
 static atomic_size_t used_bytes;
 static uint32_t microseconds;
+static atomic_uint copying_microseconds;
 static lw_cu_result fault;
 static struct lw_cu_stream chain; /* a graph that is made node by node */
 static atomic_bool has_primary_context, is_shut_down, is_forked, is_capture_spoiled;
@@ -113,7 +114,7 @@ static void run(const step *next) {
     if (next->kind == FAULT)
         fault = LW_CU_ILLEGAL_ADDRESS;
     if (next->kind == RECORD)
-        *(uint32_t *)next->to = microseconds;
+        *(uint32_t *)next->to = microseconds + next->value;
     microseconds++;
 }
 
@@ -322,6 +323,7 @@ lw_cu_result cuThreadExchangeStreamCaptureMode(int *mode) {
 /* As in CUDA, a copy of pageable memory is over when the call returns. */
 lw_cu_result cuMemcpyAsync(lw_cu_address to, lw_cu_address from, size_t size, lw_cu_stream stream) {
     mock.copied_bytes += size;
+    copying_microseconds += size / MOCK_BYTES_A_MICROSECOND;
     bool is_pageable = memory_type_at(to) == LW_CU_MEMORY_PAGEABLE || memory_type_at(from) == LW_CU_MEMORY_PAGEABLE;
     mock.pageable_bytes += is_pageable ? size : 0;
     if (size == mock.refused_size)
@@ -341,9 +343,10 @@ lw_cu_result cuMemcpy2DAsync_v2(const lw_cu_rectangle *rectangle, lw_cu_stream s
     return result;
 }
 
+/* A card's clock also runs while the host copies. */
 lw_cu_result cuEventRecord(lw_cu_event event, lw_cu_stream stream) {
     pthread_mutex_lock(&lock);
-    lw_cu_result result = push(stream, (step){RECORD, .to = (char *)&event->microseconds});
+    lw_cu_result result = push(stream, (step){RECORD, .to = (char *)&event->microseconds, .value = copying_microseconds});
     event->stream = stream;
     event->position = stream->queued;
     pthread_mutex_unlock(&lock);

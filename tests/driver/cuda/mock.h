@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-enum { MOCK_MEMORY_SIZE = 64 << 20 };
+enum { MOCK_MEMORY_SIZE = 64 << 20, MOCK_BYTES_A_MICROSECOND = 16 << 10 };
 
 extern struct mock {
     atomic_int start_result;

@@ -131,6 +131,31 @@ TEST(a_staged_copy_fails_if_one_parcel_does_and_the_next_one_works) {
     close_rig(&self);
 }
 
+static cl_ulong microseconds_of(cl_event event) {
+    CHECK_CL(clWaitForEvents(1, &event));
+    cl_ulong start = QUERY(cl_ulong, clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_START);
+    cl_ulong end = QUERY(cl_ulong, clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_END);
+    CHECK_CL(clReleaseEvent(event));
+    return (end - start) / 1000;
+}
+
+/* The mock's clock counts steps and bytes. */
+TEST(the_time_of_a_move_counts_for_a_migration_and_not_for_a_launch_or_a_copy) {
+    enum { MOVE_MICROSECONDS = SIZE / MOCK_BYTES_A_MICROSECOND };
+    rig self = open_rig();
+    cl_mem buffers[] = {zeroed_buffer(&self, COUNT), zeroed_buffer(&self, COUNT), zeroed_buffer(&self, COUNT)};
+    cl_event event;
+    enqueue_add(&self, self.cl.queue, buffers[0], COUNT, 1, NULL, &event);
+    CHECK(microseconds_of(event) < MOVE_MICROSECONDS);
+    CHECK_CL(clEnqueueCopyBuffer(self.cl.queue, buffers[1], buffers[0], 0, 0, SIZE, 0, NULL, &event));
+    CHECK(microseconds_of(event) < 2 * MOVE_MICROSECONDS);
+    CHECK_CL(clEnqueueMigrateMemObjects(self.cl.queue, 1, &buffers[2], 0, 0, NULL, &event));
+    CHECK(microseconds_of(event) >= MOVE_MICROSECONDS);
+    for (size_t i = 0; i < LW_COUNT(buffers); i++)
+        CHECK_CL(clReleaseMemObject(buffers[i]));
+    close_rig(&self);
+}
+
 TEST(a_command_buffer_runs_as_a_graph) {
     rig self = open_rig();
     cl_mem buffer = zeroed_buffer(&self, COUNT);
