@@ -18,7 +18,7 @@ const lw_feature lw_features[] = {
     {"cl_khr_device_uuid", LW_API_EXTENSION, V1, ALL},
     {"cl_khr_extended_versioning", LW_API_EXTENSION, V1, ALL},
     {"cl_khr_suggested_local_work_size", LW_API_EXTENSION, V1, ALL},
-    {"cl_intel_unified_shared_memory", LW_API_EXTENSION, V1, CPU},
+    {"cl_intel_unified_shared_memory", LW_API_EXTENSION, V1, ALL},
     {"cl_nv_compiler_options", LW_API_EXTENSION, V1, CUDA},
     {"cl_nv_device_attribute_query", LW_API_EXTENSION, V1, CUDA},
     {"cl_ext_cxx_for_opencl", LW_API_EXTENSION, V1, ALL},

@@ -16,7 +16,7 @@ static cl_int create_buffer(cl_context context, const cl_mem_properties *propert
         return error;
     lw_allocation shared;
     if (flags & CL_MEM_USE_HOST_PTR && lw_find_allocation(&context->allocations, host_ptr, &shared) &&
-        size > shared.size - ((char *)host_ptr - shared.block.data))
+        size > lw_bytes_from(&shared, host_ptr))
         return lw_fail(context, CL_INVALID_BUFFER_SIZE, "%zu bytes pass the end of the shared allocation", size);
     if ((error =
              lw_memory_create(context, CL_MEM_OBJECT_BUFFER, flags ? flags : CL_MEM_READ_WRITE, size, host_ptr, made)))
@@ -90,7 +90,7 @@ static cl_int read_or_write(const lw_order *order, cl_command_type type, cl_mem 
     if (!ptr)
         return lw_fail(buffer->context, CL_INVALID_VALUE, "the pointer to the host's memory is NULL");
     lw_place host = lw_place_at(ptr), device = {.memory = buffer, .offset = offset};
-    return lw_submit(order, type, lw_copy_work(reads ? host : device, reads ? device : host, (size_t[]){size, 1, 1}));
+    return lw_copy_with_pointers(order, type, reads ? host : device, reads ? device : host, (size_t[]){size, 1, 1});
 }
 
 cl_int clEnqueueReadBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read, size_t offset,

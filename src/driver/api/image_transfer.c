@@ -59,7 +59,7 @@ static cl_int read_or_write(const lw_order *order, cl_command_type type, cl_mem 
     if (overflows || host.row_pitch < device.size[0] || host.slice_pitch < slice_size)
         return lw_fail(image->context, CL_INVALID_VALUE, "pitches of %zu and %zu bytes do not suit the region",
                        host.row_pitch, host.slice_pitch);
-    return lw_submit(order, type, lw_copy_work(reads ? host : device.place, reads ? device.place : host, device.size));
+    return lw_copy_with_pointers(order, type, reads ? host : device.place, reads ? device.place : host, device.size);
 }
 
 cl_int clEnqueueReadImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_read, const size_t *origin,

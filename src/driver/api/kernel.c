@@ -170,8 +170,9 @@ cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index, const void 
         return lw_refuse_argument(kernel, arg_index, CL_INVALID_ARG_VALUE, "is no global or constant pointer");
     lw_allocation found = {.size = arg_value ? SIZE_MAX : 0};
     lw_find_allocation(&kernel->context->allocations, arg_value, &found);
-    return set_word(kernel, arg_index, (uintptr_t)arg_value,
-                    (lw_argument){.base = found.block.data, .reach = found.size});
+    lw_argument argument = {.base = found.block.data, .reach = found.size};
+    argument.home = found.memory ? found.memory->home : NULL;
+    return set_word(kernel, arg_index, (uintptr_t)arg_value, argument);
 }
 
 static bool lists_system_pointer(cl_context context, const void *const *pointers, size_t size) {

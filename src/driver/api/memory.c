@@ -143,6 +143,8 @@ cl_int lw_enqueue_map(const lw_order *order, cl_command_type type, cl_mem memory
     if ((error = lw_check_map_flags(memory->context, flags)) ||
         (error = lw_check_host_access(memory, flags & CL_MAP_READ, writes)))
         return error;
+    if (memory->root->home && memory->root->flags & CL_MEM_HOST_NO_ACCESS)
+        return lw_fail(memory->context, CL_INVALID_OPERATION, "the host cannot map memory that is a device's alone");
     /* With no flags at all, older programs mean both. */
     writes |= !flags;
     if (writes)
@@ -159,6 +161,22 @@ cl_int lw_enqueue_map(const lw_order *order, cl_command_type type, cl_mem memory
     return error;
 }
 
+cl_int lw_enqueue_unmap(const lw_order *order, cl_command_type type, lw_mapping *mapping) {
+    lw_use use = mapping->use;
+    use.discards = lw_is_buffer(use.memory);
+    use.ends_map = true;
+    /* Again, since a copy that was still pending at the map may have handed on unwritten bytes. */
+    if (use.writes)
+        lw_mark_all_written(use.memory);
+    /* Even an unmap with nothing to do holds the object, since earlier commands may still use the mapped pointer. */
+    cl_int error = lw_submit(order, type, map_work(use, use.writes));
+    if (error)
+        lw_memory_add_mapping(mapping);
+    else
+        free(mapping);
+    return error;
+}
+
 cl_int clEnqueueUnmapMemObject(cl_command_queue command_queue, cl_mem memobj, void *mapped_ptr,
                                cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event) {
     const lw_order *order = LW_ORDER(false);
@@ -168,17 +186,7 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue command_queue, cl_mem memobj, vo
     lw_mapping *mapping = lw_memory_take_mapping(memobj, mapped_ptr);
     if (!mapping)
         return lw_fail(memobj->context, CL_INVALID_VALUE, "%p is not a current mapping of the object", mapped_ptr);
-    lw_use use = mapping->use;
-    use.discards = lw_is_buffer(memobj);
-    /* Again, since a copy that was still pending at the map may have handed on unwritten bytes. */
-    if (use.writes)
-        lw_mark_all_written(memobj);
-    /* Even an unmap with nothing to do holds the object, since earlier commands may still use the mapped pointer. */
-    if ((error = lw_submit(order, CL_COMMAND_UNMAP_MEM_OBJECT, map_work(use, use.writes))))
-        lw_memory_add_mapping(mapping);
-    else
-        free(mapping);
-    return error;
+    return lw_enqueue_unmap(order, CL_COMMAND_UNMAP_MEM_OBJECT, mapping);
 }
 
 cl_int lw_check_migration_flags(cl_context context, cl_mem_migration_flags flags) {
@@ -201,6 +209,7 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue command_queue, cl_uint num_me
             return error;
     lw_work *work = lw_work_new(flags & CL_MIGRATE_MEM_OBJECT_HOST ? LW_TO_HOST : LW_TO_DEVICE, num_mem_objects, 0);
     for (cl_uint i = 0; work && i < num_mem_objects; i++)
-        lw_work_use(work, mem_objects[i], false);
+        if (!mem_objects[i]->root->home)
+            lw_work_use(work, mem_objects[i], false);
     return lw_submit(order, CL_COMMAND_MIGRATE_MEM_OBJECTS, work);
 }

@@ -30,6 +30,12 @@ cl_int lw_check_no_overlap(cl_context context, lw_place a, lw_place b, const siz
 cl_int lw_enqueue_map(const lw_order *order, cl_command_type type, cl_mem memory, cl_map_flags flags, void *pointer,
                       size_t size);
 
+/* The rest of an unmap, which takes the record of its map. */
+cl_int lw_enqueue_unmap(const lw_order *order, cl_command_type type, lw_mapping *mapping);
+/* The rest of a copy in which the application gave one place or both as pointers. */
+cl_int lw_copy_with_pointers(const lw_order *order, cl_command_type type, lw_place to, lw_place from,
+                             const size_t size[3]);
+
 /* The commands that a command buffer can also record. */
 cl_int lw_copy_buffer(const lw_order *order, cl_mem from, cl_mem to, size_t from_offset, size_t to_offset, size_t size);
 cl_int lw_fill_buffer(const lw_order *order, cl_mem buffer, const void *pattern, size_t pattern_size, size_t offset,
@@ -57,4 +63,6 @@ cl_int lw_fill_shared(const lw_order *order, cl_command_type type, void *to, con
 /* The order, and bytes of shared or of the application's memory that its command uses. */
 cl_int lw_check_shared_span(const lw_order *order, const void *start, size_t size);
 cl_int lw_check_allocation_size(cl_context context, size_t size, cl_uint alignment);
+/* Chooses the memory for `wanted`, which has been checked. It reports its own errors. */
+cl_int lw_allocate_shared(cl_context context, lw_allocation wanted, size_t alignment, void **address);
 cl_int lw_free_shared(cl_context context, void *pointer);

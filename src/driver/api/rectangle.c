@@ -65,7 +65,7 @@ static cl_int read_or_write(const lw_order *order, cl_command_type type, lw_rect
     if (!ptr)
         return lw_fail(buffer->context, CL_INVALID_VALUE, "the pointer to the host's memory is NULL");
     host.offset += (uintptr_t)ptr;
-    return lw_submit(order, type, lw_copy_work(reads ? host : device, reads ? device : host, region));
+    return lw_copy_with_pointers(order, type, reads ? host : device, reads ? device : host, region);
 }
 
 cl_int clEnqueueReadBufferRect(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read,

@@ -1,5 +1,8 @@
-/* Shared virtual memory. It is the host's own memory, so maps and migrations only order other commands. */
+/* Shared virtual memory. It lives on a GPU that is the only device of its context, and moves at map and unmap.
+ * Otherwise it is the host's own memory, and maps only order other commands. */
 #include "driver/api/memory.h"
+
+#include "driver/runtime/store.h"
 
 #include <string.h>
 
@@ -26,16 +29,43 @@ static cl_int check_allocation(cl_context context, cl_svm_mem_flags flags, size_
     return lw_check_allocation_size(context, size, alignment);
 }
 
-void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
-    if (check_allocation(context, flags, size, alignment))
-        return NULL;
-    lw_allocation wanted = {.size = size, .flags = flags};
-    for (cl_uint i = 0; i < context->device_count; i++)
+/* NULL unless one device alone will use the allocation, and has memory of its own for it. */
+static lw_store *home_for(cl_context context, const lw_allocation *wanted) {
+    cl_device_id user = wanted->kind == CL_MEM_TYPE_DEVICE_INTEL ? wanted->device : NULL;
+    if (!wanted->kind && context->device_count == 1)
+        user = context->devices[0];
+    return user && user->store && user->store->allows_mirrors ? user->store : NULL;
+}
+
+static cl_device_id sharer_for(cl_context context, const lw_allocation *wanted) {
+    bool is_for_the_host_alone = wanted->kind == CL_MEM_TYPE_DEVICE_INTEL && !wanted->device->store;
+    for (cl_uint i = 0; i < context->device_count && !is_for_the_host_alone; i++)
         if (context->devices[i]->operations->allocate_shared && !context->devices[i]->is_lost)
-            wanted.sharer = context->devices[i];
-    void *address = lw_allocations_add(&context->allocations, wanted, alignment);
-    if (!address)
-        lw_no_host_memory(context);
+            return context->devices[i];
+    return NULL;
+}
+
+/* Shared virtual memory for which its device has no room is the host's. */
+cl_int lw_allocate_shared(cl_context context, lw_allocation wanted, size_t alignment, void **address) {
+    lw_store *home = home_for(context, &wanted);
+    if (home)
+        wanted.memory = lw_memory_create_shared(context, home, wanted.kind ? CL_MEM_HOST_NO_ACCESS : 0, wanted.size, alignment);
+    if (wanted.memory)
+        wanted.block.data = wanted.memory->data;
+    else if (home && wanted.kind)
+        return lw_fail(context, CL_OUT_OF_RESOURCES, "an allocation needs %zu bytes, and %s has %zu free", wanted.size,
+                       home->device->facts.name, home->operations->count_free_bytes(home->device));
+    else
+        wanted.sharer = sharer_for(context, &wanted);
+    *address = lw_allocations_add(&context->allocations, wanted, alignment);
+    lw_drop(wanted.memory);
+    return *address ? CL_SUCCESS : lw_no_host_memory(context);
+}
+
+void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
+    void *address = NULL;
+    if (!check_allocation(context, flags, size, alignment))
+        lw_allocate_shared(context, (lw_allocation){.size = size, .flags = flags}, alignment, &address);
     return address;
 }
 
@@ -100,6 +130,12 @@ cl_int clEnqueueSVMFree(cl_command_queue command_queue, cl_uint num_svm_pointers
     return lw_submit(order, CL_COMMAND_SVM_FREE, work);
 }
 
+static cl_int check_within(cl_context context, const lw_allocation *allocation, const void *start, size_t size) {
+    if (size > lw_bytes_from(allocation, start))
+        return lw_fail(context, CL_INVALID_VALUE, "%zu bytes at %p pass the end of their allocation", size, start);
+    return CL_SUCCESS;
+}
+
 cl_int lw_check_shared_span(const lw_order *order, const void *start, size_t size) {
     cl_int error = lw_check_order(order);
     if (error)
@@ -109,9 +145,39 @@ cl_int lw_check_shared_span(const lw_order *order, const void *start, size_t siz
         return lw_fail(context, CL_INVALID_VALUE, "the pointer is NULL");
     lw_allocation found = {.size = SIZE_MAX};
     lw_find_allocation(&context->allocations, start, &found);
-    if (size > found.size - ((uintptr_t)start - (uintptr_t)found.block.data))
-        return lw_fail(context, CL_INVALID_VALUE, "%zu bytes at %p pass the end of their allocation", size, start);
-    return CL_SUCCESS;
+    return check_within(context, &found, start, size);
+}
+
+/* Its `memory` is NULL unless the pointer is into an allocation that lives in a store. */
+static lw_allocation allocation_in_store(cl_context context, const void *pointer) {
+    lw_allocation found = {0};
+    if (lw_context_has_stores(context))
+        lw_find_allocation(&context->allocations, pointer, &found);
+    return found;
+}
+
+/* Turns a pointer into such an allocation into a place in its object. */
+static cl_int name_object(cl_context context, lw_place *place, const size_t size[3]) {
+    if (place->memory || !size[0])
+        return CL_SUCCESS;
+    const char *start = lw_place_address(place);
+    lw_allocation found = allocation_in_store(context, start);
+    if (!found.memory)
+        return CL_SUCCESS;
+    place->memory = found.memory;
+    place->offset = start - found.block.data;
+    return check_within(context, &found, start, lw_box_extent(place, size));
+}
+
+cl_int lw_copy_with_pointers(const lw_order *order, cl_command_type type, lw_place to, lw_place from,
+                             const size_t size[3]) {
+    cl_context context = order->queue->context;
+    /* To read a buffer into its own host pointer, or to write it from there, means the host's side. */
+    bool is_in_place = lw_place_address(&to) == lw_place_address(&from);
+    cl_int error;
+    if (!is_in_place && ((error = name_object(context, &to, size)) || (error = name_object(context, &from, size))))
+        return error;
+    return lw_submit(order, type, lw_copy_work(to, from, size));
 }
 
 cl_int lw_copy_shared(const lw_order *order, cl_command_type type, void *to, const void *from, size_t size) {
@@ -120,7 +186,7 @@ cl_int lw_copy_shared(const lw_order *order, cl_command_type type, void *to, con
     if ((error = lw_check_shared_span(order, to, size)) || (error = lw_check_shared_span(order, from, size)) ||
         (error = lw_check_no_overlap(order->queue->context, lw_place_at(to), lw_place_at(from), box)))
         return error;
-    return lw_submit(order, type, lw_copy_work(lw_place_at(to), lw_place_at(from), box));
+    return lw_copy_with_pointers(order, type, lw_place_at(to), lw_place_at(from), box);
 }
 
 cl_int clEnqueueSVMMemcpy(cl_command_queue command_queue, cl_bool blocking_copy, void *dst_ptr, const void *src_ptr,
@@ -131,11 +197,14 @@ cl_int clEnqueueSVMMemcpy(cl_command_queue command_queue, cl_bool blocking_copy,
 
 cl_int lw_fill_shared(const lw_order *order, cl_command_type type, void *to, const void *pattern, size_t pattern_size,
                       size_t size) {
+    const size_t box[3] = {size, 1, 1};
+    lw_place target = lw_place_at(to);
     cl_int error;
     if ((error = lw_check_shared_span(order, to, size)) ||
-        (error = lw_check_pattern(order->queue->context, pattern, pattern_size, (uintptr_t)to, size)))
+        (error = lw_check_pattern(order->queue->context, pattern, pattern_size, (uintptr_t)to, size)) ||
+        (error = name_object(order->queue->context, &target, box)))
         return error;
-    return lw_submit(order, type, lw_fill_work(lw_place_at(to), (size_t[]){size, 1, 1}, pattern, pattern_size));
+    return lw_submit(order, type, lw_fill_work(target, box, pattern, pattern_size));
 }
 
 cl_int clEnqueueSVMMemFill(cl_command_queue command_queue, void *svm_ptr, const void *pattern, size_t pattern_size,
@@ -153,6 +222,9 @@ cl_int clEnqueueSVMMap(cl_command_queue command_queue, cl_bool blocking_map, cl_
         return error;
     if (!size)
         return lw_fail(command_queue->context, CL_INVALID_VALUE, "the span to map is empty");
+    cl_mem memory = allocation_in_store(command_queue->context, svm_ptr).memory;
+    if (memory)
+        return lw_enqueue_map(order, CL_COMMAND_SVM_MAP, memory, flags, svm_ptr, size);
     return lw_submit(order, CL_COMMAND_SVM_MAP, lw_work_new(LW_NOTHING, 0, 0));
 }
 
@@ -160,7 +232,13 @@ cl_int clEnqueueSVMUnmap(cl_command_queue command_queue, void *svm_ptr, cl_uint 
                          const cl_event *event_wait_list, cl_event *event) {
     const lw_order *order = LW_ORDER(false);
     cl_int error = lw_check_shared_span(order, svm_ptr, 1);
-    return error ? error : lw_submit(order, CL_COMMAND_SVM_UNMAP, lw_work_new(LW_NOTHING, 0, 0));
+    if (error)
+        return error;
+    cl_mem memory = allocation_in_store(command_queue->context, svm_ptr).memory;
+    lw_mapping *mapping = memory ? lw_memory_take_mapping(memory, svm_ptr) : NULL;
+    if (mapping)
+        return lw_enqueue_unmap(order, CL_COMMAND_SVM_UNMAP, mapping);
+    return lw_submit(order, CL_COMMAND_SVM_UNMAP, lw_work_new(LW_NOTHING, 0, 0));
 }
 
 cl_int clEnqueueSVMMigrateMem(cl_command_queue command_queue, cl_uint num_svm_pointers, const void **svm_pointers,

@@ -1,5 +1,4 @@
-/* cl_intel_unified_shared_memory. All three kinds of allocation are the host's own memory, like shared virtual memory.
- */
+/* cl_intel_unified_shared_memory. A GPU's device allocations live on it, and all others are the host's own memory. */
 #include "driver/api/memory.h"
 #include "driver/runtime/users.h"
 
@@ -38,8 +37,10 @@ static cl_int check_allocation(cl_context context, const cl_mem_properties_intel
 static void *allocate(cl_context context, const cl_mem_properties_intel *properties, cl_uint alignment,
                       lw_allocation wanted, cl_int *errcode_ret) {
     cl_int error = check_allocation(context, properties, alignment, &wanted);
-    void *address = error ? NULL : lw_allocations_add(&context->allocations, wanted, alignment);
-    return lw_result(address, error || address ? error : lw_no_host_memory(context), errcode_ret);
+    void *address = NULL;
+    if (!error)
+        error = lw_allocate_shared(context, wanted, alignment, &address);
+    return lw_result(address, error, errcode_ret);
 }
 
 void *clHostMemAllocINTEL(cl_context context, const cl_mem_properties_intel *properties, size_t size, cl_uint alignment,

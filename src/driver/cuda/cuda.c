@@ -95,6 +95,7 @@ static bool open_card(lw_card *card, int ordinal) {
         lw_log_info("GPU %d is left out: there are too many devices", ordinal);
         return false;
     }
+    card->store.allows_mirrors = !device->facts.nvidia.is_integrated;
     lw_mutex_init(&card->context_lock, LW_MUTEX_PLAIN);
     lw_mutex_init(&card->clock_lock, LW_MUTEX_PLAIN);
     lw_object_init(&device->object, LW_DEVICE, NULL);

@@ -101,13 +101,13 @@ static cl_int check_pointers(cl_device_id device, cl_kernel kernel) {
         const void *pointer = (const void *)lw_kernel_word(kernel, i);
         if (!lw_is_good_for_gpus(&kernel->context->allocations, pointer))
             return lw_fail(kernel->context, CL_INVALID_OPERATION,
-                           "argument %u of kernel '%s' is %p, and %s can reach only buffers and what clSVMAlloc gives",
+                           "argument %u of kernel '%s' is %p, and %s can reach only buffers and its shared allocations",
                            i, info->name, pointer, device->facts.name);
     }
     lw_system_use use = kernel->system_use;
     if (use.by_flag || use.by_svm_list || use.by_usm_list)
         return lw_fail(kernel->context, CL_INVALID_OPERATION,
-                       "clSetKernelExecInfo says that kernel '%s' uses memory that is not from clSVMAlloc, which %s "
+                       "clSetKernelExecInfo says that kernel '%s' uses memory that is no shared allocation, which %s "
                        "cannot reach",
                        info->name, device->facts.name);
     return CL_SUCCESS;

@@ -28,21 +28,21 @@ static size_t count_free_bytes(cl_device_id device) {
     return available;
 }
 
-static lw_cu_result copy_now(lw_card *card, lw_cu_address to, lw_cu_address from, size_t size) {
+static lw_cu_result copy_now(lw_card *card, lw_cu_address to, lw_cu_address from, size_t size, lw_copy_direction direction) {
     lw_cu_result result = lw_card_enter(card);
     if (result)
         return result;
-    result = lw_cuda_copy_now(card, &(lw_transfer){.to.offset = to, .from.offset = from, .size = {size, 1, 1}});
+    result = lw_cuda_move_now(card, to, from, size, direction);
     lw_card_leave();
     return result;
 }
 
 static int upload(cl_device_id device, uint64_t to, const void *from, size_t size) {
-    return copy_now(device->state, to, (uintptr_t)from, size);
+    return copy_now(device->state, to, (uintptr_t)from, size, LW_UPLOAD);
 }
 
 static int download(cl_device_id device, void *to, uint64_t from, size_t size) {
-    return copy_now(device->state, (uintptr_t)to, from, size);
+    return copy_now(device->state, (uintptr_t)to, from, size, LW_DOWNLOAD);
 }
 
 static cl_int report(cl_device_id device, cl_context context, int code, const char *action) {

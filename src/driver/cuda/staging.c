@@ -35,10 +35,6 @@ static size_t bytes_of(const lw_transfer *copy) {
     return copy->size[0] * copy->size[1] * copy->size[2];
 }
 
-bool lw_cuda_is_worth_staging(const lw_transfer *copy) {
-    return bytes_of(copy) >= 2 * (size_t)BYTES_FOR_A_PORTER;
-}
-
 static lw_place moved(lw_place place, const size_t corner[3]) {
     place.offset += corner[0] + corner[1] * place.row_pitch + corner[2] * place.slice_pitch;
     return place;
@@ -96,9 +92,13 @@ static lw_cu_result download_parcels(shipment *whole, char *const chunks[2], lw_
     return result;
 }
 
+static size_t parcel_bytes(const shipment *whole) {
+    return whole->parcel_size[0] * whole->parcel_size[1];
+}
+
 static void carry(void *state, char *chunks) {
     shipment *whole = state;
-    char *const both[2] = {chunks, chunks + LW_CHUNK_SIZE};
+    char *const both[2] = {chunks, chunks + parcel_bytes(whole)};
     lw_cu_stream stream;
     lw_cu_result result = lw_card_borrow_stream(whole->card, &stream);
     if (!result) {
@@ -114,20 +114,32 @@ static void cut_into_parcels(shipment *whole, size_t porter_count) {
     size_t share = LW_ROUND_UP(bytes_of(whole->copy) / (porter_count * PARCELS_FOR_A_PORTER), SMALLEST_PARCEL);
     size_t bytes = LW_MIN(LW_MAX(share, SMALLEST_PARCEL), LARGEST_PARCEL);
     whole->parcel_size[0] = LW_MIN(size[0], bytes);
-    whole->parcel_size[1] = bytes / whole->parcel_size[0];
+    whole->parcel_size[1] = LW_MIN(size[1], bytes / whole->parcel_size[0]);
     whole->counts[0] = LW_DIVIDE_UP(size[0], whole->parcel_size[0]);
     whole->counts[1] = LW_DIVIDE_UP(size[1], whole->parcel_size[1]);
     whole->counts[2] = size[2];
 }
 
-lw_cu_result lw_cuda_stage(lw_card *card, const lw_transfer *copy, lw_copy_direction direction) {
+static bool is_worth_porters(size_t bytes) {
     static atomic_size_t bytes_so_far;
+    return bytes >= 2 * (size_t)BYTES_FOR_A_PORTER && (bytes_so_far += bytes) >= WORTH_PORTERS;
+}
+
+static lw_cu_result carry_alone(shipment *whole) {
+    char *chunks = malloc(2 * parcel_bytes(whole));
+    if (!chunks)
+        return LW_CU_OUT_OF_MEMORY;
+    carry(whole, chunks);
+    free(chunks);
+    return whole->failure;
+}
+
+lw_cu_result lw_cuda_stage(lw_card *card, const lw_transfer *copy, lw_copy_direction direction, bool has_mirror) {
     size_t bytes = bytes_of(copy);
     size_t porter_count = LW_MIN(LW_DIVIDE_UP(bytes, BYTES_FOR_A_PORTER), (size_t)LW_MOST_PORTERS_OF_A_COPY);
     shipment whole = {.card = card, .copy = copy, .direction = direction};
     cut_into_parcels(&whole, porter_count);
-    bool has_earned_porters = (bytes_so_far += bytes) >= WORTH_PORTERS;
-    if (has_earned_porters && lw_employ_porters(card, porter_count, carry, &whole))
+    if (is_worth_porters(bytes) && lw_employ_porters(card, porter_count, carry, &whole))
         return whole.failure;
-    return lw_cuda_copy_box_now(card, copy);
+    return has_mirror ? carry_alone(&whole) : lw_cuda_copy_box_now(card, copy);
 }

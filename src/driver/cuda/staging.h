@@ -7,7 +7,6 @@
 
 typedef enum { LW_UPLOAD, LW_DOWNLOAD } lw_copy_direction;
 
-/* By its size alone. */
-bool lw_cuda_is_worth_staging(const lw_transfer *copy);
-/* Returns once the bytes have arrived. */
-lw_cu_result lw_cuda_stage(lw_card *card, const lw_transfer *copy, lw_copy_direction direction);
+/* Returns once the bytes have arrived. What is not worth staging is left to CUDA, unless the host's side is a mirror,
+ * which CUDA cannot name. */
+lw_cu_result lw_cuda_stage(lw_card *card, const lw_transfer *copy, lw_copy_direction direction, bool has_mirror);

@@ -263,6 +263,10 @@ static lw_cu_result perform(stream *self, cl_event command, cl_ulong earliest, l
         return result;
     *move = lw_work_claim(&self->card->store, command->work);
     result = move->code ? move->code : lw_cuda_perform(self->card, command->work);
+    if (!result) {
+        *move = lw_work_refresh_maps(command->work);
+        result = move->code;
+    }
     lw_card_leave();
     self->latest_end = command->times[LW_TIME_ENDED] = started + (lw_nanoseconds() - now);
     return result;

@@ -3,6 +3,7 @@
 
 #include "base/macros.h"
 #include "driver/cuda/box.h"
+#include "driver/cuda/cuda.h"
 #include "driver/cuda/staging.h"
 #include "driver/runtime/copies.h"
 
@@ -11,23 +12,49 @@
 /* CUDA puts this much of the host's pageable memory straight into the stream. */
 enum { MOST_INLINE_BYTES = 64 << 10 };
 
-static lw_cu_memory_type memory_type_at(lw_cu_address address) {
-    int attribute = LW_CU_POINTER_MEMORY_TYPE;
-    unsigned type = LW_CU_MEMORY_PAGEABLE; /* which it stays for memory that CUDA does not know */
-    void *answer = &type;
-    return lw_cu.PointerGetAttributes(1, &attribute, &answer, address) ? LW_CU_MEMORY_PAGEABLE : type;
+/* What one side of a copy is. To CUDA, the address of a mirror means the card's bytes. */
+typedef enum { PAGEABLE, PINNED, MIRROR, CARD } side;
+
+static bool is_own_context(lw_cu_context context) {
+    for (unsigned i = 0; i < lw_cuda_kind.device_count; i++) {
+        const lw_card *card = lw_cuda_kind.devices[i]->state;
+        if (card->context == context)
+            return true;
+    }
+    return false;
 }
 
-static bool is_pageable(const lw_place *place) {
-    return !place->memory && memory_type_at(place->offset) == LW_CU_MEMORY_PAGEABLE;
+/* `is_pointer` unless it is an address that a store gave. */
+static side side_at(lw_cu_address address, bool is_pointer) {
+    int attributes[] = {LW_CU_POINTER_MEMORY_TYPE, LW_CU_POINTER_CONTEXT};
+    unsigned type = LW_CU_MEMORY_PAGEABLE; /* which it stays for memory that CUDA does not know */
+    lw_cu_context owner = NULL;
+    void *answers[] = {&type, &owner};
+    if (lw_cu.PointerGetAttributes(LW_COUNT(attributes), attributes, answers, address) || type == LW_CU_MEMORY_PAGEABLE)
+        return PAGEABLE;
+    if (type != LW_CU_MEMORY_CARD)
+        return PINNED;
+    return is_pointer && owner && is_own_context(owner) ? MIRROR : CARD;
+}
+
+/* An object counts as the card's, even if it lies in pinned memory. */
+static side side_of(const lw_place *place) {
+    return place->memory ? CARD : side_at(place->offset, true);
+}
+
+static bool is_ordinary(side kind) {
+    return kind == PAGEABLE || kind == MIRROR;
 }
 
 bool lw_cuda_transfer_blocks(const lw_work *work) {
     const lw_transfer *transfer = &work->transfer;
     const size_t *size = transfer->size;
     if (!transfer->to.memory)
-        return !transfer->from.memory || is_pageable(&transfer->to);
-    return (size[0] > MOST_INLINE_BYTES || size[1] * size[2] > 1) && is_pageable(&transfer->from);
+        return !transfer->from.memory || is_ordinary(side_of(&transfer->to));
+    if (lw_work_writes_mapped_bytes(work))
+        return true;
+    side from = side_of(&transfer->from);
+    return from == MIRROR || (from == PAGEABLE && (size[0] > MOST_INLINE_BYTES || size[1] * size[2] > 1));
 }
 
 static lw_place on_card(const lw_card *card, lw_place place) {
@@ -79,7 +106,7 @@ static lw_cu_result fill(lw_place start, const lw_work *work, lw_cu_stream strea
     return result;
 }
 
-lw_transfer lw_cuda_addresses_of(const lw_card *card, const lw_transfer *transfer) {
+static lw_transfer addresses_of(const lw_card *card, const lw_transfer *transfer) {
     lw_transfer located = *transfer;
     located.to = on_card(card, transfer->to);
     located.from = on_card(card, transfer->from);
@@ -87,17 +114,31 @@ lw_transfer lw_cuda_addresses_of(const lw_card *card, const lw_transfer *transfe
 }
 
 lw_cu_result lw_cuda_transfer(const lw_card *card, const lw_work *work, lw_cu_stream stream) {
-    lw_transfer box = lw_cuda_addresses_of(card, &work->transfer);
+    lw_transfer box = addresses_of(card, &work->transfer);
     return work->kind == LW_FILL ? fill(box.to, work, stream) : lw_cuda_copy_box(box.to, box.from, box.size, stream);
 }
 
-lw_cu_result lw_cuda_copy_now(lw_card *card, const lw_transfer *copy) {
-    if (lw_cuda_is_worth_staging(copy)) {
-        lw_cu_memory_type to = memory_type_at(copy->to.offset), from = memory_type_at(copy->from.offset);
-        if (to == LW_CU_MEMORY_CARD && from == LW_CU_MEMORY_PAGEABLE)
-            return lw_cuda_stage(card, copy, LW_UPLOAD);
-        if (to == LW_CU_MEMORY_PAGEABLE && from == LW_CU_MEMORY_CARD)
-            return lw_cuda_stage(card, copy, LW_DOWNLOAD);
+static lw_cu_result copy_between(lw_card *card, const lw_transfer *box, side to, side from) {
+    bool has_mirror = to == MIRROR || from == MIRROR;
+    if (has_mirror && to != CARD && from != CARD) {
+        lw_copy_rows(box, 0, box->size[1] * box->size[2], 0, box->size[0]);
+        return 0;
     }
-    return lw_cuda_copy_box_now(card, copy);
+    if (to == CARD && is_ordinary(from))
+        return lw_cuda_stage(card, box, LW_UPLOAD, has_mirror);
+    if (from == CARD && is_ordinary(to))
+        return lw_cuda_stage(card, box, LW_DOWNLOAD, has_mirror);
+    return lw_cuda_copy_box_now(card, box);
+}
+
+lw_cu_result lw_cuda_copy_now(lw_card *card, const lw_transfer *copy) {
+    lw_transfer box = addresses_of(card, copy);
+    return copy_between(card, &box, side_at(box.to.offset, !copy->to.memory), side_at(box.from.offset, !copy->from.memory));
+}
+
+lw_cu_result lw_cuda_move_now(lw_card *card, lw_cu_address to, lw_cu_address from, size_t size,
+                              lw_copy_direction direction) {
+    lw_transfer box = {.to.offset = to, .from.offset = from, .size = {size, 1, 1}};
+    return direction == LW_UPLOAD ? copy_between(card, &box, CARD, side_at(from, true))
+                                  : copy_between(card, &box, side_at(to, true), CARD);
 }

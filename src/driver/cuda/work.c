@@ -169,10 +169,8 @@ lw_cu_result lw_cuda_perform(lw_card *card, const lw_work *work) {
             result = lw_cuda_perform(card, work->replay.steps[i]);
         return result;
     }
-    if (work->kind == LW_COPY) {
-        lw_transfer copy = lw_cuda_addresses_of(card, &work->transfer);
-        return lw_cuda_copy_now(card, &copy);
-    }
+    if (work->kind == LW_COPY)
+        return lw_cuda_copy_now(card, &work->transfer);
     if (work->kind == LW_CALL)
         work->call(work->payload);
     lw_cu_stream stream;

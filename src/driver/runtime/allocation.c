@@ -59,7 +59,9 @@ static node *insert(node *tree, node *added) {
 
 static void destroy(node *each) {
     lw_allocation *allocation = &each->allocation;
-    if (!allocation->sharer)
+    if (allocation->memory)
+        lw_drop(allocation->memory);
+    else if (!allocation->sharer)
         lw_block_free(&allocation->block);
     else if (allocation->block.mapping)
         allocation->sharer->operations->free_shared(allocation->sharer, allocation->block.mapping);
@@ -97,7 +99,8 @@ void *lw_allocations_add(lw_allocations *allocations, lw_allocation wanted, size
         return NULL;
     added->allocation = wanted;
     lw_hold(wanted.device);
-    if (!find_block(&added->allocation, alignment)) {
+    lw_hold(wanted.memory);
+    if (!wanted.block.data && !find_block(&added->allocation, alignment)) {
         destroy(added);
         return NULL;
     }
@@ -136,5 +139,5 @@ bool lw_is_good_for_gpus(lw_allocations *allocations, const void *pointer) {
     lw_allocation found;
     bool is_found = lw_find_allocation(allocations, pointer, &found) ||
                     lw_find_allocation(allocations, (const char *)pointer - 1, &found);
-    return is_found && found.sharer;
+    return is_found && (found.sharer || found.memory);
 }

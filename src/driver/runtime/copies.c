@@ -3,6 +3,7 @@
  */
 #include "driver/runtime/copies.h"
 
+#include "base/macros.h"
 #include "driver/runtime/error.h"
 #include "driver/runtime/spans.h"
 
@@ -29,6 +30,10 @@ struct lw_copies {
     store_copy in_store[]; /* by index, up to the context's `store_end` */
 };
 
+static uint64_t bit_of(const lw_store *store) {
+    return UINT64_C(1) << store->index;
+}
+
 static store_copy *copy_in(const lw_store *store, cl_mem memory) {
     struct lw_copies *copies = memory->copies;
     return &copies->in_store[store->index];
@@ -44,7 +49,7 @@ static bool uses_host_bytes(const lw_store *store, cl_mem root) {
 
 uint64_t lw_memory_address(const lw_store *store, cl_mem memory) {
     cl_mem root = memory->root;
-    if (uses_host_bytes(store, root))
+    if (root->home_room.size || uses_host_bytes(store, root))
         return (uintptr_t)memory->data;
     size_t offset = memory->data - root->data;
     return copy_in(store, root)->bytes.address + offset;
@@ -75,6 +80,8 @@ static bool make_copies(cl_mem memory) {
     memory->copies = copies;
     if (memory->host_wrote)
         copies->spans.items[0].holders = HOST;
+    else if (memory->home)
+        copies->spans.items[0].holders = bit_of(memory->home);
     return true;
 }
 
@@ -110,7 +117,7 @@ static int describe_image(lw_store *store, cl_mem image) {
 }
 
 static bool lacks_bytes(const lw_store *store, cl_mem root) {
-    return !root->copies || !(uses_host_bytes(store, root) || copy_in(store, root)->bytes.size);
+    return !root->copies || !(root->home_room.size || uses_host_bytes(store, root) || copy_in(store, root)->bytes.size);
 }
 
 static bool lacks_description(const lw_store *store, cl_mem memory) {
@@ -175,6 +182,22 @@ cl_int lw_work_reserve(lw_store *store, const lw_work *work) {
     return error;
 }
 
+cl_int lw_check_home(cl_context context, cl_device_id device, const lw_store *home) {
+    if (!home || home == device->store)
+        return CL_SUCCESS;
+    return lw_fail(context, CL_INVALID_OPERATION, "%s cannot reach device memory that was allocated for %s",
+                   device->facts.name, home->device->facts.name);
+}
+
+cl_int lw_work_check_homes(cl_device_id device, const lw_work *work) {
+    cl_int error = CL_SUCCESS;
+    for (unsigned i = 0; i < work->use_count && !error; i++)
+        error = lw_check_home(work->uses[i].memory->context, device, work->uses[i].memory->root->home);
+    for (size_t i = 0; work->kind == LW_REPLAY && i < work->replay.count && !error; i++)
+        error = lw_work_check_homes(device, work->replay.steps[i]);
+    return error;
+}
+
 /* A write in place lacks only the gaps between its rows, so the rows are set aside while the span comes home. */
 static lw_move_error download(lw_store *holder, const lw_use *use, size_t start, size_t size) {
     cl_mem root = use->memory->root;
@@ -209,18 +232,27 @@ static lw_move_error fetch(lw_store *store, const lw_use *use, size_t start, lw_
     return (lw_move_error){store->operations->upload(store->device, to, root->data + start, size), store};
 }
 
+/* Of an object with a home, the host holds just the spans that are mapped for writing, from the map to the unmap. */
+static uint64_t holders_after(uint64_t before, uint64_t claimant, const lw_use *use) {
+    if (!use->memory->root->home)
+        return use->writes ? claimant : before | claimant;
+    bool changes_hands = use->writes && (claimant == HOST || use->ends_map);
+    return changes_hands ? claimant : before;
+}
+
 static lw_move_error claim_spans(lw_store *store, const lw_use *use, lw_spans *spans) {
-    uint64_t claimant = uses_host_bytes(store, use->memory->root) ? HOST : UINT64_C(1) << store->index;
+    uint64_t claimant = uses_host_bytes(store, use->memory->root) ? HOST : bit_of(store);
     size_t first, end;
     if (!lw_spans_cut(spans, use->start, &first) || !lw_spans_cut(spans, use->end, &end))
         return no_host_memory;
     lw_move_error error = {0};
     for (size_t i = first; i < end && !error.code; i++) {
         lw_span *span = &spans->items[i];
-        if (!(span->holders & claimant) && !use->discards)
+        uint64_t before = span->holders;
+        if (!(before & claimant) && !use->discards)
             error = fetch(store, use, lw_span_start(spans, i), span);
         if (!error.code)
-            span->holders = use->writes ? claimant : span->holders | claimant;
+            span->holders = holders_after(use->memory->root->home ? before : span->holders, claimant, use);
     }
     lw_spans_join(spans);
     return error;
@@ -235,6 +267,11 @@ static lw_move_error claim(lw_store *store, const lw_use *use) {
         return (lw_move_error){0};
     lw_mutex_lock(&root->lock);
     lw_move_error error = claim_spans(store, use, &copies->spans);
+    if (!error.code && use->ends_map && root->home) {
+        lw_use return_home = *use;
+        return_home.discards = false;
+        error = claim_spans(root->home, &return_home, &copies->spans);
+    }
     lw_mutex_unlock(&root->lock);
     return error;
 }
@@ -248,6 +285,51 @@ lw_move_error lw_work_claim(lw_store *store, const lw_work *work) {
         error = claim(destination, &work->uses[i]);
     for (size_t i = 0; work->kind == LW_REPLAY && i < work->replay.count && !error.code; i++)
         error = lw_work_claim(store, work->replay.steps[i]);
+    return error;
+}
+
+/* With the root's lock held: the first run of mapped bytes in the use that lies at or behind `*start`. */
+static bool find_mapped_bytes(const lw_use *use, size_t *start, size_t *end) {
+    const lw_spans *spans = &use->memory->root->copies->spans;
+    for (size_t i = 0; i < spans->count; i++) {
+        size_t first = LW_MAX(*start, lw_span_start(spans, i));
+        *end = LW_MIN(use->end, spans->items[i].end);
+        if (first < *end && spans->items[i].holders == HOST) {
+            *start = first;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* NULL unless the work is a transfer into an object that has a home. */
+static const lw_use *written_use_with_home(const lw_work *work) {
+    bool is_transfer = work->kind == LW_COPY || work->kind == LW_FILL;
+    cl_mem target = is_transfer ? work->transfer.to.memory : NULL;
+    return target && target->root->home ? &work->uses[work->use_count - 1] : NULL;
+}
+
+bool lw_work_writes_mapped_bytes(const lw_work *work) {
+    const lw_use *use = written_use_with_home(work);
+    if (!use)
+        return false;
+    size_t start = use->start, end;
+    lw_mutex_lock(&use->memory->root->lock);
+    bool is_mapped = find_mapped_bytes(use, &start, &end);
+    lw_mutex_unlock(&use->memory->root->lock);
+    return is_mapped;
+}
+
+lw_move_error lw_work_refresh_maps(const lw_work *work) {
+    const lw_use *use = written_use_with_home(work);
+    lw_move_error error = {0};
+    if (!use)
+        return error;
+    cl_mem root = use->memory->root;
+    lw_mutex_lock(&root->lock);
+    for (size_t start = use->start, end; !error.code && find_mapped_bytes(use, &start, &end); start = end)
+        error = download(root->home, &(lw_use){.memory = root}, start, end - start);
+    lw_mutex_unlock(&root->lock);
     return error;
 }
 

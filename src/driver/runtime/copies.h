@@ -2,6 +2,9 @@
  * for its device first names it, and keeps that. Bytes move when a command is about to run, and only those that it
  * needs and that its device lacks.
  *
+ * Kernels may reach some objects through pointers that no command names. Such an object has a *home*, a store that its
+ * bytes leave only while they are mapped, and whose device alone may use it.
+ *
  * A store of NULL means the host's memory. Any thread may call, with no lock held. */
 #pragma once
 
@@ -12,6 +15,10 @@
  * arguments were bound. */
 cl_int lw_memory_reserve(lw_store *store, cl_mem memory);
 cl_int lw_work_reserve(lw_store *store, const lw_work *work);
+
+/* At enqueue: these two refuse a home that is another device's. */
+cl_int lw_check_home(cl_context context, cl_device_id device, const lw_store *home);
+cl_int lw_work_check_homes(cl_device_id device, const lw_work *work);
 
 /* Of a reserved object: where the store's device finds its bytes, and what a kernel there is given for it. */
 uint64_t lw_memory_address(const lw_store *store, cl_mem memory);
@@ -26,6 +33,11 @@ typedef struct {
 /* Just before a work runs on the store's device: brings it the bytes that it reads, and makes every other copy of those
  * that it writes stale. */
 lw_move_error lw_work_claim(lw_store *store, const lw_work *work);
+/* A copy or a fill may be given mapped memory as the host's. If it writes any that has a home, the host needs the new
+ * bytes: once such a work is done, the second function brings them. */
+bool lw_work_writes_mapped_bytes(const lw_work *work);
+lw_move_error lw_work_refresh_maps(const lw_work *work);
+
 /* Returns the OpenCL error. The device to blame need not be the work's own. */
 cl_int lw_report_move_error(cl_context context, lw_move_error error);
 

@@ -286,6 +286,8 @@ static cl_event new_command(cl_command_queue queue, cl_command_type type, lw_wor
 static cl_int admit(cl_command_queue queue, const lw_work *work) {
     cl_device_id device = queue->device;
     cl_int error = lw_device_check(device, queue->context);
+    if (!error && lw_context_has_stores(queue->context))
+        error = lw_work_check_homes(device, work);
     if (!error && device->store)
         error = lw_work_reserve(device->store, work);
     if (!error && device->operations->admit)

@@ -164,10 +164,16 @@ cl_int lw_kernel_launch_work(cl_kernel kernel, cl_command_queue queue, const lw_
     work->launch.is_recorded = is_recorded;
     if (info->arguments_size)
         memcpy(work->payload, kernel->values, info->arguments_size);
-    for (cl_uint i = 0; i < info->argument_count; i++)
-        if (kernel->arguments[i].memory)
-            lw_work_use(work, kernel->arguments[i].memory, lw_argument_is_writable(&info->arguments[i]));
-    cl_int error = device->operations->prepare_launch(device, kernel, work);
+    cl_int error = CL_SUCCESS;
+    for (cl_uint i = 0; i < info->argument_count && !error; i++) {
+        const lw_argument *argument = &kernel->arguments[i];
+        if (argument->memory)
+            lw_work_use(work, argument->memory, lw_argument_is_writable(&info->arguments[i]));
+        else if (argument->home)
+            error = lw_check_home(kernel->context, device, argument->home);
+    }
+    if (!error)
+        error = device->operations->prepare_launch(device, kernel, work);
     if (error)
         lw_work_free(work);
     else

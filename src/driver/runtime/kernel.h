@@ -10,6 +10,7 @@ typedef struct {
     cl_mem memory;    /* not held, as the specification demands; NULL for all but a buffer, an image or a pipe */
     size_t reach;     /* for a shared pointer: the size of the allocation that it points into, or SIZE_MAX if unknown */
     const char *base; /* the start of that allocation */
+    const struct lw_store *home; /* NULL, or the store in which that lives */
 } lw_argument;
 
 /* The kernel as it was built for one device. */

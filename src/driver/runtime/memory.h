@@ -6,6 +6,7 @@
 #include "base/os/mutex.h"
 #include "driver/runtime/context.h"
 #include "driver/runtime/mapping.h"
+#include "driver/runtime/spares.h"
 #include "driver/runtime/work.h"
 
 enum { LW_PIPE_MAX_PACKET_SIZE = 64 << 10 };
@@ -18,16 +19,18 @@ typedef struct {
 
 struct _cl_mem {
     lw_object object;
-    cl_context context; /* held */
+    cl_context context; /* held, but by a shared allocation's object, which the context owns */
     cl_mem_object_type type;
     cl_mem_flags flags;
     size_t size;
     char *data;
     void *host_pointer;  /* under CL_MEM_USE_HOST_PTR */
     cl_mem parent;       /* held: what a sub-buffer or an image is a view of */
-    cl_mem root;         /* itself, unless it is a view */
+    cl_mem root;         /* itself; or else, held, what has its bytes: an ancestor, or a shared allocation's object */
     bool has_properties; /* it was made with a list of properties, which can only have been empty */
     lw_block block;
+    struct lw_store *home; /* NULL, or where a root's bytes stay but while they are mapped; see copies.h */
+    lw_room home_room;     /* of a shared allocation's object, whose `data` points into it */
     lw_image_facts image;
     char *written; /* see written.h */
 
@@ -43,6 +46,10 @@ cl_int lw_memory_create(cl_context context, cl_mem_object_type type, cl_mem_flag
                         void *host_pointer, cl_mem *made);
 cl_int lw_memory_create_view(cl_mem parent, cl_mem_object_type type, cl_mem_flags flags, size_t offset, size_t size,
                              cl_mem *made);
+/* The hidden object of a shared allocation that lives in a store. Unless the flags have CL_MEM_HOST_NO_ACCESS, the
+ * host's bytes are a mirror. NULL if there is no room; it reports nothing. */
+cl_mem lw_memory_create_shared(cl_context context, struct lw_store *home, cl_mem_flags flags, size_t size,
+                               size_t alignment);
 
 /* `size` bytes of the object, from where the host has them at `start`. */
 static inline lw_use lw_use_of(cl_mem memory, const char *start, size_t size, bool writes) {

@@ -41,7 +41,7 @@ static void use_place(lw_work *work, const lw_place *place, bool writes) {
     const size_t *size = work->transfer.size;
     if (!place->memory || !size[0])
         return;
-    size_t extent = size[0] + (size[1] - 1) * place->row_pitch + (size[2] - 1) * place->slice_pitch;
+    size_t extent = lw_box_extent(place, size);
     lw_use use = lw_use_of(place->memory, lw_place_address(place), extent, writes);
     use.discards = writes && extent == size[0] * size[1] * size[2];
     const lw_place *from = &work->transfer.from;

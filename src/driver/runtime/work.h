@@ -41,6 +41,7 @@ typedef struct lw_use {
     size_t start, end; /* the bytes of its root that the work can touch */
     bool writes;
     bool discards;               /* it writes all of them, and reads none */
+    bool ends_map;               /* it is that of an unmap */
     const lw_transfer *in_place; /* a write whose rows the application has put in the host's copy already; or NULL */
 } lw_use;
 
@@ -99,6 +100,11 @@ void lw_work_free(lw_work *work);
 
 static inline lw_place lw_place_at(const void *address) {
     return (lw_place){.offset = (uintptr_t)address};
+}
+
+/* From the first byte of a box that is not empty to its last. */
+static inline size_t lw_box_extent(const lw_place *place, const size_t size[3]) {
+    return size[0] + (size[1] - 1) * place->row_pitch + (size[2] - 1) * place->slice_pitch;
 }
 
 /* In the host's memory. */

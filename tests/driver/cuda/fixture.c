@@ -8,6 +8,10 @@
 static const char source[] = "kernel void add(global int *x, int amount) {\n"
                              "    x[get_global_id(1) * get_global_size(0) + get_global_id(0)] += amount;\n"
                              "}\n"
+                             "typedef struct { global int *x; } link;\n"
+                             "kernel void add_through(global link *to, int amount) {\n"
+                             "    to->x[get_global_id(0)] += amount;\n"
+                             "}\n"
                              "kernel void fault(global int *x) { x[get_global_id(0)] = 1; }\n";
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -32,7 +36,7 @@ static cl_command_queue queue_on(const rig *self, cl_device_id device) {
     return open_queue(&(lw_test_cl){.context = self->cl.context, .device = device}, CL_QUEUE_PROFILING_ENABLE);
 }
 
-rig open_rig(void) {
+static rig open_rig_of(bool is_one_card) {
     rig self = {0};
     cl_device_id devices[3];
     cl_uint count;
@@ -44,6 +48,8 @@ rig open_rig(void) {
     count = LW_MIN(count, LW_COUNT(devices));
     count -= !QUERY(cl_bool, clGetDeviceInfo, devices[count - 1], CL_DEVICE_AVAILABLE); /* lost to an earlier test */
     self.cl.device = devices[1];
+    if (is_one_card)
+        devices[0] = devices[count - 1] = self.cl.device; /* a context ignores duplicates */
     self.cl.context = clCreateContext(NULL, count, devices, hear, NULL, &status);
     REQUIRE_CL(status);
     self.cpu_queue = queue_on(&self, devices[0]);
@@ -52,13 +58,23 @@ rig open_rig(void) {
     cl_program program = clCreateProgramWithSource(self.cl.context, 1, &(const char *){source}, NULL, NULL);
     REQUIRE_CL(clBuildProgram(program, 0, NULL, "-cl-std=CL3.0", NULL, NULL));
     REQUIRE(self.add = clCreateKernel(program, "add", NULL));
+    REQUIRE(self.add_through = clCreateKernel(program, "add_through", NULL));
     REQUIRE(self.fault = clCreateKernel(program, "fault", NULL));
     CHECK_CL(clReleaseProgram(program));
     return self;
 }
 
+rig open_rig(void) {
+    return open_rig_of(false);
+}
+
+rig open_one_card_rig(void) {
+    return open_rig_of(true);
+}
+
 void close_rig(rig *self) {
     CHECK_CL(clReleaseKernel(self->add));
+    CHECK_CL(clReleaseKernel(self->add_through));
     CHECK_CL(clReleaseKernel(self->fault));
     CHECK_CL(clReleaseCommandQueue(self->cpu_queue));
     CHECK_CL(clReleaseCommandQueue(self->other_queue));
@@ -73,6 +89,12 @@ void enqueue_add(const rig *self, cl_command_queue queue, cl_mem buffer, size_t 
     REQUIRE_CL(clEnqueueNDRangeKernel(queue, self->add, 1, NULL, &count, NULL, !!wait, wait ? &wait : NULL, event));
 }
 
+cl_int launch_on_pointer(cl_command_queue queue, cl_kernel kernel, const void *pointer, size_t count, int amount) {
+    CHECK_CL(clSetKernelArgSVMPointer(kernel, 0, pointer));
+    SET_ARGUMENT(kernel, 1, amount);
+    return clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &count, NULL, NO_EVENTS);
+}
+
 cl_mem zeroed_buffer(const rig *self, size_t count) {
     int *zeros = calloc(count, sizeof *zeros);
     REQUIRE(zeros);
@@ -81,13 +103,18 @@ cl_mem zeroed_buffer(const rig *self, size_t count) {
     return buffer;
 }
 
+size_t count_in(const int *values, size_t count, int value) {
+    size_t equal = 0;
+    for (size_t i = 0; i < count; i++)
+        equal += values[i] == value;
+    return equal;
+}
+
 size_t count_equal(cl_command_queue queue, cl_mem buffer, size_t count, int value) {
     int *values = calloc(count, sizeof *values);
     REQUIRE(values);
     CHECK_CL(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, count * sizeof *values, values, NO_EVENTS));
-    size_t equal = 0;
-    for (size_t i = 0; i < count; i++)
-        equal += values[i] == value;
+    size_t equal = count_in(values, count, value);
     free(values);
     return equal;
 }

@@ -24,7 +24,7 @@ lw_cu_result cuDevicePrimaryCtxReset_v2(int device);
 int register_exit_handler(void (*handler)(void *), void *argument, void *library) __asm__("__cxa_atexit");
 
 enum { NO_CONTEXT = 201, UNSAFE_DURING_CAPTURE = 900, CAPTURE_SPOILED = 901, CAPTURE_GLOBAL = 0 };
-enum { MOST_BLOCKS = 256, MOST_STEPS = 4096, CARD_ALIGNMENT = 512 };
+enum { MOST_BLOCKS = 256, MOST_STEPS = 4096, MOST_CONTEXTS = 16, CARD_ALIGNMENT = 512 };
 
 typedef struct {
     enum { COPY, SET, ADD, FAULT, RECORD, WAIT } kind;
@@ -32,6 +32,7 @@ typedef struct {
     const char *from;
     size_t size, unit;
     uint32_t value;
+    bool is_indirect;    /* ADD: `to` holds the pointer */
     lw_cu_stream stream; /* WAIT: until this one has done `size` steps */
 } step;
 
@@ -52,16 +53,20 @@ typedef struct {
     char *start;
     size_t size;
     char *card_bytes; /* NULL for pinned memory */
+    lw_cu_context owner;
 } block;
 
 struct lw_cu_function {
-    bool faults;
+    const char *name;
+    bool faults, is_indirect;
 };
 
 struct mock mock;
-static struct lw_cu_function adding_kernel = {false}, faulting_kernel = {true};
+static struct lw_cu_function kernels[] = {
+    {.name = "add"}, {"fault", .faults = true}, {"add_through", .is_indirect = true}};
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static _Thread_local int context_depth;
+static _Thread_local lw_cu_context contexts[MOST_CONTEXTS]; /* the current one is at that depth */
 static block blocks[MOST_BLOCKS];
 static atomic_size_t used_bytes;
 static uint32_t microseconds;
@@ -104,13 +109,16 @@ static void count_capture(lw_cu_stream stream, int change) {
     global_captures += stream->capture_mode == CAPTURE_GLOBAL ? change : 0;
 }
 
+static char *bytes_at(lw_cu_address address);
+
 static void run(const step *next) {
     if (next->kind == COPY)
         memmove(next->to, next->from, next->size);
     for (size_t i = 0; next->kind == SET && i < next->size; i++)
         memcpy(next->to + i * next->unit, &next->value, next->unit);
+    char *sums = next->is_indirect ? bytes_at(*(lw_cu_address *)next->to) : next->to;
     for (size_t i = 0; next->kind == ADD && i < next->size; i++)
-        ((uint32_t *)next->to)[i] += next->value;
+        ((uint32_t *)sums)[i] += next->value;
     if (next->kind == FAULT)
         fault = LW_CU_ILLEGAL_ADDRESS;
     if (next->kind == RECORD)
@@ -187,6 +195,7 @@ static lw_cu_result add_block(block added) {
     block *vacant = taken <= MOCK_MEMORY_SIZE - used_bytes ? find_block(0) : NULL;
     if (vacant) {
         *vacant = added;
+        vacant->owner = contexts[context_depth];
         used_bytes += taken;
     }
     pthread_mutex_unlock(&lock);
@@ -225,12 +234,20 @@ static lw_cu_result allocate(void **start, size_t size, bool is_on_card) {
         return UNSAFE_DURING_CAPTURE;
     char *bytes = malloc(size);
     *start = is_on_card ? reserve_addresses(size) : bytes;
-    lw_cu_result result = add_block((block){*start, size, is_on_card ? bytes : NULL});
+    lw_cu_result result = add_block((block){*start, size, .card_bytes = is_on_card ? bytes : NULL});
     if (result)
         free(bytes);
     else
         memset(bytes, 0xcd, size);
     return result;
+}
+
+/* Any other adds. */
+static lw_cu_function find_kernel(const char *entry) {
+    for (size_t i = 0; i < LW_COUNT(kernels); i++)
+        if (!strcmp(entry, lw_cuda_entry_name(kernels[i].name).text))
+            return &kernels[i];
+    return kernels;
 }
 
 static lw_cu_result discard(void *object) {
@@ -250,7 +267,8 @@ CALL(DeviceGet, (int *device, int ordinal), *device = ordinal, 0)
 CALL(DeviceGetName, (char *name, int size, int device), snprintf(name, size, "Mock %d", device), 0)
 CALL(DeviceGetUuid_v2, (unsigned char *uuid, int device), *uuid = device, 0)
 CALL(DeviceGetAttribute, (int *value, int name, int device),
-     *value = name == LW_CU_MAJOR ? 9 - device : name == LW_CU_MINOR ? 0 : name == LW_CU_MAX_SHARED_SIZE ? 99 << 10 : 1, 0)
+     *value = name == LW_CU_MAJOR ? 9 - device : name == LW_CU_MINOR || name == LW_CU_IS_INTEGRATED ? 0 :
+     name == LW_CU_MAX_SHARED_SIZE ? 99 << 10 : 1, 0)
 CALL(DeviceTotalMem_v2, (size_t *size, int device), *size = MOCK_MEMORY_SIZE, 0)
 CALL(DevicePrimaryCtxRetain, (lw_cu_context *context, int device),
      has_primary_context = true, *context = (lw_cu_context)&has_primary_context, 0)
@@ -264,10 +282,8 @@ CALL(MemGetInfo_v2, (size_t *available, size_t *total), *available = MOCK_MEMORY
 CALL(MemHostAlloc, (void **pointer, size_t size, unsigned flags), fault ? fault : allocate(pointer, size, false))
 CALL(MemFreeHost, (void *pointer), remove_block(pointer), discard(pointer))
 CALL(MemHostRegister_v2, (void *pointer, size_t size, unsigned flags),
-     mock.pinned_blocks++, add_block((block){pointer, size, NULL}))
+     mock.pinned_blocks++, add_block((block){pointer, .size = size}))
 CALL(MemHostUnregister, (void *pointer), mock.pinned_blocks--, remove_block(pointer))
-CALL(PointerGetAttributes, (unsigned count, int *names, void **values, lw_cu_address address),
-     *(unsigned *)*values = memory_type_at(address), 0)
 #define SET_CALL(bits, type) CALL(MemsetD##bits##Async, (lw_cu_address to, type value, size_t count, lw_cu_stream on), \
      to % sizeof value ? 1 : push(on, (step){SET, bytes_at(to), .size = count, .unit = sizeof value, .value = value}))
 SET_CALL(8, unsigned char)
@@ -277,7 +293,7 @@ CALL(ModuleLoadDataEx, (lw_cu_module *module, const void *image, unsigned count,
      *module = (lw_cu_module)&mock, !strstr(image, ".entry"))
 CALL(ModuleUnload, (lw_cu_module module), 0)
 CALL(ModuleGetFunction, (lw_cu_function *function, lw_cu_module module, const char *name),
-     *function = strcmp(name, lw_cuda_entry_name("fault").text) ? &adding_kernel : &faulting_kernel, 0)
+     *function = find_kernel(name), 0)
 CALL(FuncGetAttribute, (int *value, int name, lw_cu_function function),
      *value = name == LW_CU_FUNCTION_MAX_THREADS ? LW_CUDA_MAX_GROUP_SIZE : 0, 0)
 CALL(FuncSetAttribute, (lw_cu_function function, int name, int value), 0)
@@ -309,7 +325,20 @@ lw_cu_result cuCtxPushCurrent_v2(lw_cu_context context) {
         return LW_CU_SHUT_DOWN;
     if (context == (lw_cu_context)&has_primary_context && !has_primary_context)
         return NO_CONTEXT;
-    context_depth++;
+    contexts[++context_depth] = context;
+    return 0;
+}
+
+lw_cu_result cuPointerGetAttributes(unsigned count, int *attributes, void **values, lw_cu_address address) {
+    pthread_mutex_lock(&lock);
+    lw_cu_memory_type type = memory_type_at(address);
+    for (unsigned i = 0; i < count; i++) {
+        if (attributes[i] == LW_CU_POINTER_CONTEXT)
+            *(lw_cu_context *)values[i] = type == LW_CU_MEMORY_PAGEABLE ? NULL : find_block(address)->owner;
+        else
+            *(unsigned *)values[i] = type;
+    }
+    pthread_mutex_unlock(&lock);
     return 0;
 }
 
@@ -368,7 +397,7 @@ lw_cu_result cuLaunchKernel(lw_cu_function function, unsigned grid_x, unsigned g
         return LW_CU_INVALID_VALUE;
     size_t x = launch->global_offset[0] + launch->first_group[0] * launch->local_size[0];
     size_t top = launch->first_group[1] * launch->local_size[1];
-    step row = {ADD, .size = (size_t)grid_x * block_x, .value = *(uint32_t *)parameters[2]};
+    step row = {ADD, .size = (size_t)grid_x * block_x, .value = *(uint32_t *)parameters[2], function->is_indirect};
     lw_cu_result result = 0;
     for (size_t y = top; y < top + (size_t)grid_y * block_y && !result; y++) {
         row.to = bytes_at(*(lw_cu_address *)parameters[1]) + sizeof row.value * (y * launch->global_size[0] + x);

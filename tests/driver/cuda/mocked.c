@@ -156,6 +156,48 @@ TEST(the_time_of_a_move_counts_for_a_migration_and_not_for_a_launch_or_a_copy) {
     close_rig(&self);
 }
 
+static size_t take_copied_bytes(const rig *self) {
+    CHECK_CL(clFinish(self->cl.queue));
+    return atomic_exchange(&mock.copied_bytes, 0);
+}
+
+TEST(shared_memory_of_one_card_moves_at_map_and_unmap_and_only_as_far_as_their_flags_need) {
+    static const struct {
+        cl_map_flags flags;
+        bool comes, returns;
+    } maps[] = {{CL_MAP_READ, true, false}, {CL_MAP_WRITE, true, true}, {CL_MAP_WRITE_INVALIDATE_REGION, false, true}};
+    rig self = open_one_card_rig();
+    int *shared = clSVMAlloc(self.cl.context, CL_MEM_READ_WRITE, SIZE, 0);
+    for (size_t i = 0; i < LW_COUNT(maps); i++) {
+        mock.copied_bytes = 0;
+        CHECK_CL(launch_on_pointer(self.cl.queue, self.add, shared, COUNT, 1));
+        CHECK_EQUAL(take_copied_bytes(&self), 0);
+        CHECK_CL(clEnqueueSVMMap(self.cl.queue, CL_TRUE, maps[i].flags, shared + 3, SIZE / 2, NO_EVENTS));
+        CHECK_EQUAL(take_copied_bytes(&self), maps[i].comes ? SIZE / 2 : 0);
+        CHECK_CL(clEnqueueSVMUnmap(self.cl.queue, shared + 3, NO_EVENTS));
+        CHECK_EQUAL(take_copied_bytes(&self), maps[i].returns ? SIZE / 2 : 0);
+    }
+    clSVMFree(self.cl.context, shared);
+    close_rig(&self);
+}
+
+TEST(where_the_card_is_full_shared_memory_is_the_hosts_and_device_memory_is_refused) {
+    enum { MOST = MOCK_MEMORY_SIZE / 8 * 5 };
+    rig self = open_one_card_rig();
+    FIND(self, clDeviceMemAllocINTEL);
+    cl_int status;
+    CHECK(clSVMAlloc(self.cl.context, CL_MEM_READ_WRITE, MOST, 0));
+    CHECK(!clDeviceMemAllocINTEL(self.cl.context, self.cl.device, NULL, MOST, 0, &status));
+    CHECK_STATUS(status, CL_OUT_OF_RESOURCES);
+    CHECK_CONTAINS(latest_reason(), " free");
+    int *second = clSVMAlloc(self.cl.context, CL_MEM_READ_WRITE, MOST, 0), sum = 0;
+    CHECK_CL(clEnqueueSVMMemFill(self.cl.queue, second, &(int){4}, sizeof(int), SIZE, NO_EVENTS));
+    CHECK_CL(launch_on_pointer(self.cl.queue, self.add, second, COUNT, 1));
+    CHECK_CL(clEnqueueSVMMemcpy(self.cl.queue, CL_TRUE, &sum, second, sizeof sum, NO_EVENTS));
+    CHECK_EQUAL(sum, 5);
+    close_rig(&self); /* which frees both */
+}
+
 TEST(a_command_buffer_runs_as_a_graph) {
     rig self = open_rig();
     cl_mem buffer = zeroed_buffer(&self, COUNT);

@@ -4,9 +4,7 @@
 #include <stdlib.h>
 
 static cl_int launch_on(const rig *self, cl_command_queue queue, const void *pointer) {
-    CHECK_CL(clSetKernelArgSVMPointer(self->add, 0, pointer));
-    SET_ARGUMENT(self->add, 1, (int){1});
-    cl_int status = clEnqueueNDRangeKernel(queue, self->add, 1, NULL, &(size_t){1}, NULL, NO_EVENTS);
+    cl_int status = launch_on_pointer(queue, self->add, pointer, 1, 1);
     CHECK_CL(clFinish(queue));
     return status;
 }

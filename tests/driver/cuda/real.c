@@ -35,6 +35,28 @@ TEST(a_kernel_that_prints_keeps_its_place_in_the_queue) {
     close_rig(&self);
 }
 
+TEST(atomics_work_on_every_kind_of_unified_memory) {
+    enum { ITEMS = 1 << 14 };
+    const char *source = "kernel void k(global int *x, int amount) { atomic_add(x + get_global_id(0) % 3, amount); }";
+    rig self = open_rig();
+    FIND(self, clHostMemAllocINTEL);
+    FIND(self, clDeviceMemAllocINTEL);
+    FIND(self, clSharedMemAllocINTEL);
+    cl_kernel kernel = lw_test_kernel(&self.cl, source, NULL, "k");
+    int sums[3];
+    void *kinds[] = {clHostMemAllocINTEL(self.cl.context, NULL, sizeof sums, 0, NULL),
+                     clDeviceMemAllocINTEL(self.cl.context, self.cl.device, NULL, sizeof sums, 0, NULL),
+                     clSharedMemAllocINTEL(self.cl.context, self.cl.device, NULL, sizeof sums, 0, NULL)};
+    for (size_t i = 0; i < LW_COUNT(kinds); i++) {
+        CHECK_CL(clEnqueueSVMMemFill(self.cl.queue, kinds[i], "", 1, sizeof sums, NO_EVENTS));
+        CHECK_CL(launch_on_pointer(self.cl.queue, kernel, kinds[i], 3 * ITEMS, 2));
+        CHECK_CL(clEnqueueSVMMemcpy(self.cl.queue, CL_TRUE, sums, kinds[i], sizeof sums, NO_EVENTS));
+        CHECK_EQUAL(count_in(sums, 3, 2 * ITEMS), 3);
+    }
+    CHECK_CL(clReleaseKernel(kernel));
+    close_rig(&self);
+}
+
 TEST(inline_ptx_runs) {
     const char *source = "kernel void k(global int *out) { asm(\"mov.u32 %0, WARP_SZ;\" : \"=r\"(*out)); }";
     rig self = open_rig();
