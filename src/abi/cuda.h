@@ -7,8 +7,11 @@
  * A buffer is a device address; an image or a pipe is the device address of its description; a sampler is its bits in
  * 64. A `local` pointer is a 64-bit offset into dynamic shared memory, a multiple of LW_CUDA_LOCAL_ALIGNMENT at or past
  * the reply's `local_size`. That size is 0 unless the kernel's own variables are too large to be static.
- * Each texel of an image is aligned to its size. A sub-group is a warp, or an aligned part of one. Mutable
- * program-scope variables do not build. None of this is a stored format. */
+ * Each texel of an image is aligned to its size. A sub-group is a warp, or an aligned part of one.
+ *
+ * Program-scope variables lie in a module of their own, with a table of their addresses. That module, and each that
+ * uses them, has a second entry, which takes the table's address and must run once, as one thread, before any other.
+ * None of this is a stored format. */
 #pragma once
 
 #include "abi/known_argument.h"
@@ -18,6 +21,9 @@
 #include <string.h>
 
 enum { LW_CUDA_WARP_SIZE = 32, LW_CUDA_MAX_GROUP_SIZE = 1024, LW_CUDA_LOCAL_ALIGNMENT = 128, LW_CUDA_OLDEST_SM = 50 };
+
+#define LW_CUDA_VARIABLE_TABLE "lw_variables"
+#define LW_CUDA_LINK_ENTRY "lw_link"
 
 /* From this compute capability on, code begins by waiting for the grid before it, so its launch need not wait. */
 enum { LW_CUDA_FIRST_EARLY_SM = 90 };

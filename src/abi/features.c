@@ -59,7 +59,7 @@ const lw_feature lw_features[] = {
 
     {"__opencl_c_fp64", LW_LANGUAGE_FEATURE, V3, ALL},
     {"__opencl_c_int64", LW_LANGUAGE_FEATURE, V3, ALL},
-    {"__opencl_c_program_scope_global_variables", LW_LANGUAGE_FEATURE, V3, CPU},
+    {"__opencl_c_program_scope_global_variables", LW_LANGUAGE_FEATURE, V3, ALL},
     {"__opencl_c_3d_image_writes", LW_LANGUAGE_FEATURE, V3, ALL},
     {"__opencl_c_atomic_order_acq_rel", LW_LANGUAGE_FEATURE, V3, ALL},
     {"__opencl_c_atomic_order_seq_cst", LW_LANGUAGE_FEATURE, V3, ALL},

@@ -15,12 +15,12 @@
 /* Both ways to compile choose unit->machine, and leave the module ready for it. */
 static const struct {
     void (*compile_kernel)(lw_unit *unit, const lw_request *request);
-    void (*compile_variables)(lw_unit *unit, const lw_request *request); /* NULL where there are none */
+    void (*compile_variables)(lw_unit *unit, const lw_request *request);
     LLVMCodeGenFileType loadable;
     lw_bytes (*finish)(lw_bytes code); /* or NULL */
 } targets[LW_TARGET_COUNT] = {
     [LW_TARGET_CPU] = {lw_compile_for_cpu, lw_compile_variables_for_cpu, LLVMObjectFile, NULL},
-    [LW_TARGET_CUDA] = {lw_compile_for_ptx, NULL, LLVMAssemblyFile, lw_finish_ptx},
+    [LW_TARGET_CUDA] = {lw_compile_for_ptx, lw_compile_variables_for_ptx, LLVMAssemblyFile, lw_finish_ptx},
 };
 
 /* The variables lie in another object, which may be far away. */
@@ -89,9 +89,6 @@ static void report(const lw_unit *unit, lw_reply *reply) {
 }
 
 void lw_make_code(const lw_request *request, lw_reply *reply) {
-    if (request->kind == LW_REQUEST_VARIABLES && !targets[request->target].compile_variables)
-        lw_fatal("this device has no program-scope variables");
-
     lw_binary binary = lw_open_binary(&request->inputs[0]);
     LLVMModuleRef module = lw_read_executable(&request->inputs[0], &binary, request->kernel);
     lw_drop_broken_promises(module);

@@ -1,10 +1,19 @@
 """What the tests of the CPU's passes and of the GPU's share."""
 
+import os
 import re
 
+import pyopencl as cl
 import pytest
 
 PARAMETERS = "global float *out, global const float *in, global const int *index, int n"
+
+
+@pytest.fixture(scope="module")
+def queue():
+    """On the CPU, or with LW_TEST_DEVICE=gpu on a GPU."""
+    kind = cl.device_type.GPU if os.environ.get("LW_TEST_DEVICE") == "gpu" else cl.device_type.CPU
+    return cl.CommandQueue(cl.Context(dev_type=kind))
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 // C++ for OpenCL: templates, lambdas, and a constructor at program scope.
 /* test
-only_on_cpu()
 for standard in "CLC++", "CLC++2021":
     build(f"-cl-std={standard}")
     # The constructor runs once, and with 36 the last group is short.

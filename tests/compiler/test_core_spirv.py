@@ -1,6 +1,5 @@
 """All of core SPIR-V builds and gives the right results. LW_TEST_DEVICE=gpu runs it there."""
 
-import os
 import re
 
 import numpy
@@ -8,12 +7,6 @@ import pyopencl as cl
 import pytest
 from spirv_cases import CASES, GROUPS, SEVEN
 from spirv_text import assemble, result_type
-
-
-@pytest.fixture(scope="module")
-def queue():
-    kind = cl.device_type.GPU if os.environ.get("LW_TEST_DEVICE") == "gpu" else cl.device_type.CPU
-    return cl.CommandQueue(cl.Context(dev_type=kind))
 
 
 def kernel_of(queue, module, name="run"):
@@ -168,8 +161,6 @@ def test_images(queue, body, expected):
 
 
 def test_an_initializer_runs_first(queue):
-    if queue.device.type & cl.device_type.GPU:
-        pytest.skip("a GPU has no variables at program scope")
     module = assemble(
         "%result = OpLoad %u32 %state",
         "%state = OpVariable %global_u32 CrossWorkgroup %u32_1; %plain = OpTypeFunction %void",

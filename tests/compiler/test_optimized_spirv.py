@@ -67,11 +67,6 @@ INNER = numpy.dtype({"names": ["vector", "tag"], "formats": ["3i4", "i1"], "offs
 ITEM = numpy.dtype([("small", "i1"), ("whole", "i4"), ("shorts", "3i2"), ("gap", "i2"), ("inner", INNER)], align=True)
 
 
-@pytest.fixture(scope="module")
-def queue():
-    return cl.CommandQueue(cl.Context(dev_type=cl.device_type.CPU))
-
-
 def run(queue, items, declarations, body, options="", images=()):
     text = MODULE.format(
         declarations=declarations,

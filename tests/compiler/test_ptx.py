@@ -243,9 +243,12 @@ def test_the_machine_code_waits_for_the_earlier_grid_before_it_loads(ptx_of, mac
     assert wait and "LDG" not in before and "LDG" in after
 
 
-def test_mutable_program_variables_are_refused(ptx_of):
-    source = "global int calls; kernel void run() { calls++; }"
-    assert "no variables at program scope" in ptx_of(source, "--options=-cl-std=CL2.0", status=1)
+@pytest.mark.parametrize("options", ["", "-cl-opt-disable"])
+def test_only_a_kernel_that_names_a_program_variable_is_linked_to_them(ptx_of, options):
+    source = "global int calls; kernel void counts() { calls++; } kernel void stores(global int *out) { *out = 1; }"
+    for kernel in "counts", "stores":
+        ptx = ptx_of(source, "--kernel", kernel, f"--options=-cl-std=CL2.0 {options}")
+        assert (".entry lw_link" in ptx) == (kernel == "counts")
 
 
 def test_a_watched_buffer_is_not_cached(ptx_of):

@@ -35,11 +35,6 @@ MODULE = """
 """
 
 
-@pytest.fixture(scope="module")
-def queue():
-    return cl.CommandQueue(cl.Context(dev_type=cl.device_type.CPU))
-
-
 def assemble(body, declarations="", decorations=""):
     text = MODULE.format(body=body, declarations=declarations, decorations=decorations)
     command = ["spirv-as", "--target-env", "spv1.4", "-o", "-", "-"]

@@ -1,6 +1,5 @@
 // All kernels and all their variants see the same variables, and each build starts them afresh.
 /* test
-only_on_cpu()
 build("-cl-std=CL3.0")
 out = zeros(4, int32)
 run("count", 100, None, 1)

@@ -192,9 +192,6 @@ static void make_executable(LLVMModuleRef module, lw_binary *binary) {
     lw_stop_after_errors();
     limit_variables(module);
     settle_variables(module, binary);
-    if (binary->flags & LW_BINARY_HAS_VARIABLES &&
-        !lw_has_feature(binary->target, "__opencl_c_program_scope_global_variables"))
-        lw_fatal("this device has no variables at program scope, other than constant ones");
     lw_run_llvm(&(lw_unit){.module = module}, "globaldce");
 }
 

@@ -1,4 +1,5 @@
 /* Makes the PTX entry, which takes the launch and the arguments and calls the kernel, which is always inlined. */
+#include "abi/binary.h"
 #include "compiler/analysis/address.h"
 #include "compiler/analysis/calls.h"
 #include "compiler/ir/rewrite.h"
@@ -162,7 +163,7 @@ void lw_forget_names(lw_unit *unit) {
         if (!LLVMIsDeclaration(function) && function != unit->root)
             LLVMSetValueName2(function, "", 0);
     lw_each_global (global, unit->module)
-        if (!LLVMIsDeclaration(global))
+        if (!LLVMIsDeclaration(global) && !lw_starts_with(lw_name(global), LW_VARIABLE_PREFIX))
             LLVMSetValueName2(global, "", 0);
 }
 

@@ -50,7 +50,7 @@ void lw_renumber_address_spaces(lw_unit *unit) {
         lw_each_in_function (load, function)
             if (loads_constant_data(load))
                 lw_mark(load, "invariant.load");
-    const char *kernel = lw_format("%s", lw_name(unit->kernel));
+    const char *kernel = unit->kernel ? lw_format("%s", lw_name(unit->kernel)) : "";
     lw_replace_types(unit->module, renumbered);
     unit->kernel = LLVMGetNamedFunction(unit->module, kernel);
     lw_each_function (function, unit->module)

@@ -32,6 +32,8 @@ void lw_keep_null_pointers(lw_unit *unit);      /* memory.c */
 void lw_promise_read_only(lw_unit *unit);       /* entry.c */
 void lw_place_local_variables(lw_unit *unit);   /* memory.c */
 void lw_scope_atomics(lw_unit *unit);           /* memory.c */
+void lw_import_ptx_variables(lw_unit *unit);    /* variables.c */
+void lw_export_ptx_variables(lw_unit *unit);    /* variables.c */
 void lw_relax_divisions(lw_unit *unit);         /* math.c */
 void lw_await_earlier_grid(lw_unit *unit);      /* wait.c */
 void lw_avoid_ptx_faults(lw_unit *unit);        /* faults.c */

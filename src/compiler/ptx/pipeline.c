@@ -110,9 +110,27 @@ static const lw_pass completion[] = {
     {"place-local-variables", .run = lw_place_local_variables},
     {"scope-atomics", .run = lw_scope_atomics},
     {"clean-up", .llvm = "globaldce,strip"},
+    {"import-variables", .run = lw_import_ptx_variables},
     {"avoid-faults", .run = lw_avoid_ptx_faults},
     {"await-earlier-grid", .run = lw_await_earlier_grid},
 };
+
+static const lw_pass variable_passes[] = {
+    {"renumber-spaces", .run = lw_renumber_address_spaces},
+    {"retarget", .run = retarget},
+    {"export-variables", .run = lw_export_ptx_variables},
+    {"clean-up", .llvm = "globaldce,strip"},
+};
+
+static void begin(lw_unit *unit, const lw_request *request) {
+    unit->target = lw_new(lw_ptx_state, 1);
+    lw_ptx(unit)->variant = request->cuda_variant;
+}
+
+void lw_compile_variables_for_ptx(lw_unit *unit, const lw_request *request) {
+    begin(unit, request);
+    lw_run_passes(unit, variable_passes, LW_COUNT(variable_passes));
+}
 
 void lw_compile_for_ptx(lw_unit *unit, const lw_request *request) {
     /* A warp runs its instructions in order, so only unrolling lets one round's latency hide behind the next. */
@@ -123,8 +141,7 @@ void lw_compile_for_ptx(lw_unit *unit, const lw_request *request) {
     unit->width = LW_CUDA_WARP_SIZE;
     unit->sub_group_size = lw_cuda_sub_group_size(unit->info->required_sub_group_size);
     unit->largest_group = LW_CUDA_MAX_GROUP_SIZE;
-    unit->target = lw_new(lw_ptx_state, 1);
-    lw_ptx(unit)->variant = request->cuda_variant;
+    begin(unit, request);
     lw_run_passes(unit, preparation, LW_COUNT(preparation));
     if (unit->optimize && unit->effort == LW_EFFORT_FULL)
         lw_run_passes(unit, optimization, LW_COUNT(optimization));

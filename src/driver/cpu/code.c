@@ -2,13 +2,13 @@
 #include "driver/cpu/code.h"
 
 #include "abi/cpu_choice.h"
-#include "base/os/mutex.h"
 #include "base/os/thread.h"
 #include "base/settings.h"
 #include "driver/cpu/call.h"
 #include "driver/cpu/launch.h"
 #include "driver/cpu/tools.h"
 #include "driver/runtime/queue.h"
+#include "driver/runtime/variables.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -85,13 +85,6 @@ static loaded_code *load_code(const lw_module *module, const lw_elf *variables, 
     return loaded;
 }
 
-static bool compile_for_variables(const lw_module *module, lw_request request, lw_outcome *outcome, lw_text *log) {
-    bool is_done = lw_compile_module(module, request, &(lw_compile_terms){.reason = "variables"}, outcome);
-    if (!is_done)
-        lw_add_compile_failure(outcome, log);
-    return is_done;
-}
-
 /* Returns NULL if memory ran out. */
 static void *run_constructor(void *argument) {
     const lw_cpu_code *code = argument;
@@ -115,7 +108,7 @@ static bool construct_variables(const lw_module *module, module_variables *varia
     lw_cpu_variant plain = {.isa = lw_cpu_usable_isa(), .width = 1, .work_dim = 1, .size = {1, 1, 1}};
     lw_request request = {.kind = LW_REQUEST_CODE, .kernel = LW_CONSTRUCTOR_KERNEL, .variant = plain};
     lw_outcome outcome = {0};
-    if (compile_for_variables(module, request, &outcome, log))
+    if (lw_compile_for_variables(module, request, &outcome, log))
         variables->constructor =
             load_code(module, &variables->object, LW_CONSTRUCTOR_KERNEL, outcome.reply.output, false, log);
     lw_outcome_free(&outcome);
@@ -131,13 +124,14 @@ static bool load_variables(const lw_module *module, lw_elf *variables, lw_text *
     if (!(module->binary.flags & LW_BINARY_HAS_VARIABLES))
         return true;
     lw_outcome outcome = {0};
-    bool done = compile_for_variables(module, (lw_request){.kind = LW_REQUEST_VARIABLES}, &outcome, log) &&
+    bool done = lw_compile_for_variables(module, (lw_request){.kind = LW_REQUEST_VARIABLES}, &outcome, log) &&
                 lw_elf_load(outcome.reply.output, NULL, variables, log);
     lw_outcome_free(&outcome);
     return done;
 }
 
-static module_variables *make_variables(const lw_module *module, lw_text *log) {
+static void *make_variables(const lw_module *module, void *unused, lw_text *log) {
+    (void)unused;
     module_variables *variables = calloc(1, sizeof *variables);
     if (!variables) {
         lw_text_add(log, "out of memory");
@@ -149,24 +143,9 @@ static module_variables *make_variables(const lw_module *module, lw_text *log) {
     return NULL;
 }
 
-static bool has_variables(const lw_module *module) {
-    return module->binary.flags & (LW_BINARY_HAS_VARIABLES | LW_BINARY_HAS_CONSTRUCTORS);
-}
-
-/* An errand never takes the lock, which a child of fork would find held: the first code of such a module is made on a
- * thread of the application's. */
 static const module_variables *obtain_variables(lw_module *module, lw_text *log) {
     static const module_variables none;
-    if (!has_variables(module))
-        return &none;
-    if (module->variables)
-        return module->variables;
-    lw_mutex_lock(&module->lock);
-    module->free_variables = free_variables;
-    if (!module->variables)
-        module->variables = make_variables(module, log);
-    lw_mutex_unlock(&module->lock);
-    return module->variables;
+    return lw_module_has_variables(module) ? lw_obtain_variables(module, make_variables, free_variables, NULL, log) : &none;
 }
 
 static uint32_t size_in_dimension(const lw_variant *variant, unsigned d) {
@@ -224,7 +203,7 @@ static bool may_wait_for_code(const lw_launch *launch) {
     bool may_be_refused =
         info->private_size + CARRIED_BYTES > most_for_each_item / 2 || info->flags & LW_KERNEL_USES_SUB_GROUPS;
     bool is_checked = launch->program;
-    return device->facts.compute_units > 1 && !may_be_refused && !is_checked && !has_variables(launch->module);
+    return device->facts.compute_units > 1 && !may_be_refused && !is_checked && !lw_module_has_variables(launch->module);
 }
 
 const lw_code_maker lw_cpu_code_maker = {

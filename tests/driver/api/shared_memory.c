@@ -58,7 +58,6 @@ TEST(a_command_stays_within_its_allocation) {
 }
 
 TEST(unified_allocations_describe_themselves_and_outlive_their_commands) {
-    SKIP_ON_GPU("unified allocations");
     enum { COUNT = 1 << 20 };
     lw_test_cl cl = open_fixture();
     FIND(clDeviceMemAllocINTEL);
@@ -129,7 +128,6 @@ static void *open_later(void *gate) {
 }
 
 TEST(a_blocking_free_waits_for_the_commands_that_can_use_the_memory_and_for_no_others) {
-    SKIP_ON_GPU("unified allocations");
     lw_test_cl cl = open_fixture();
     FIND(clHostMemAllocINTEL);
     FIND(clMemBlockingFreeINTEL);

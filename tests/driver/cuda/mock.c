@@ -1,6 +1,7 @@
 /* See mock.h. One lock guards everything. */
 #include "driver/cuda/mock.h"
 
+#include "abi/binary.h"
 #include "abi/cuda.h"
 #include "base/macros.h"
 #include "driver/cuda/driver.h"
@@ -62,6 +63,7 @@ struct lw_cu_function {
 };
 
 struct mock mock;
+static struct lw_cu_function link_entry, constructor;
 static struct lw_cu_function kernels[] = {
     {.name = "add"}, {"fault", .faults = true}, {"add_through", .is_indirect = true}};
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
@@ -242,8 +244,17 @@ static lw_cu_result allocate(void **start, size_t size, bool is_on_card) {
     return result;
 }
 
+/* A module is its text. */
+static lw_cu_result look_up(lw_cu_module module, const char *name) {
+    return strstr((const char *)module, name) ? 0 : LW_CU_NOT_FOUND;
+}
+
 /* Any other adds. */
 static lw_cu_function find_kernel(const char *entry) {
+    if (!strcmp(entry, LW_CUDA_LINK_ENTRY))
+        return &link_entry;
+    if (!strcmp(entry, lw_cuda_entry_name(LW_CONSTRUCTOR_KERNEL).text))
+        return &constructor;
     for (size_t i = 0; i < LW_COUNT(kernels); i++)
         if (!strcmp(entry, lw_cuda_entry_name(kernels[i].name).text))
             return &kernels[i];
@@ -290,10 +301,12 @@ SET_CALL(8, unsigned char)
 SET_CALL(16, unsigned short)
 SET_CALL(32, unsigned)
 CALL(ModuleLoadDataEx, (lw_cu_module *module, const void *image, unsigned count, int *options, void **values),
-     *module = (lw_cu_module)&mock, !strstr(image, ".entry"))
-CALL(ModuleUnload, (lw_cu_module module), 0)
+     mock.modules++, *module = (lw_cu_module)strdup(image), !strstr(image, ".entry"))
+CALL(ModuleUnload, (lw_cu_module module), mock.modules--, discard(module))
 CALL(ModuleGetFunction, (lw_cu_function *function, lw_cu_module module, const char *name),
-     *function = find_kernel(name), 0)
+     *function = find_kernel(name), look_up(module, name))
+CALL(ModuleGetGlobal_v2, (lw_cu_address *address, size_t *size, lw_cu_module module, const char *name),
+     *address = (uintptr_t)module, look_up(module, name))
 CALL(FuncGetAttribute, (int *value, int name, lw_cu_function function),
      *value = name == LW_CU_FUNCTION_MAX_THREADS ? LW_CUDA_MAX_GROUP_SIZE : 0, 0)
 CALL(FuncSetAttribute, (lw_cu_function function, int name, int value), 0)
@@ -391,6 +404,13 @@ lw_cu_result cuLaunchKernel(lw_cu_function function, unsigned grid_x, unsigned g
     if (mock.refusal)
         return mock.refusal;
     mock.grids++;
+    mock.constructions += function == &constructor;
+    if (function == &link_entry) {
+        mock.links++;
+        return look_up(*(lw_cu_module *)parameters[0], LW_CUDA_VARIABLE_TABLE);
+    }
+    if (function == &constructor)
+        return 0;
     if (function->faults)
         return push(stream, (step){.kind = FAULT});
     if (mock.refused_amount && *(int *)parameters[2] == mock.refused_amount)

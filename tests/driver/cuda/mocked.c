@@ -198,6 +198,33 @@ TEST(where_the_card_is_full_shared_memory_is_the_hosts_and_device_memory_is_refu
     close_rig(&self); /* which frees both */
 }
 
+TEST(variables_are_loaded_and_constructed_once_and_each_kernel_that_names_them_is_linked) {
+    const char *source = "struct counter { int n; counter() { n = 3; } };\n"
+                         "global counter total;\n"
+                         "kernel void first(global int *x, int amount) { *x = total.n++; }\n"
+                         "kernel void second(global int *x, int amount) { *x = total.n; }\n"
+                         "kernel void third(global int *x, int amount) { *x = amount; }\n";
+    static const char *const names[] = {"first", "second", "first", "third"};
+    rig self = open_one_card_rig();
+    cl_mem buffer = zeroed_buffer(&self, 1);
+    cl_program program = clCreateProgramWithSource(self.cl.context, 1, &source, NULL, NULL);
+    REQUIRE_CL(clBuildProgram(program, 0, NULL, "-cl-std=CLC++", NULL, NULL));
+    int modules_before = mock.modules;
+    mock.links = mock.constructions = 0;
+    for (size_t i = 0; i < LW_COUNT(names); i++) {
+        cl_kernel kernel = clCreateKernel(program, names[i], NULL);
+        SET_ARGUMENT(kernel, 0, buffer);
+        SET_ARGUMENT(kernel, 1, (int){1});
+        lw_test_launch(&self.cl, kernel, 1, 1);
+        CHECK_CL(clReleaseKernel(kernel));
+    }
+    CHECK_EQUAL(mock.constructions, 1);
+    CHECK_EQUAL(mock.links, 4); /* the variables, their constructor, and two kernels */
+    CHECK_CL(clReleaseProgram(program) | clReleaseMemObject(buffer));
+    CHECK_EQUAL(mock.modules, modules_before);
+    close_rig(&self);
+}
+
 TEST(a_command_buffer_runs_as_a_graph) {
     rig self = open_rig();
     cl_mem buffer = zeroed_buffer(&self, COUNT);
