@@ -14,6 +14,16 @@ void lw_cuda_unload(void *pointer) {
     free(code);
 }
 
+/* Otherwise the first launch would enlarge the threads' stacks, which takes most of a millisecond of its event's time.
+ * If this fails, the launch says why. */
+static void make_room_for_stacks(lw_cu_function function) {
+    int needed;
+    size_t present;
+    if (!lw_cu.FuncGetAttribute(&needed, LW_CU_FUNCTION_STACK_SIZE, function) &&
+        !lw_cu.CtxGetLimit(&present, LW_CU_LIMIT_STACK_SIZE) && (size_t)needed > present)
+        lw_cu.CtxSetLimit(LW_CU_LIMIT_STACK_SIZE, needed);
+}
+
 static lw_cu_result find_function(lw_cuda_code *code, const char *kernel) {
     int threads, static_size;
     lw_cuda_name name = lw_cuda_entry_name(kernel);
@@ -24,6 +34,7 @@ static lw_cu_result find_function(lw_cuda_code *code, const char *kernel) {
         result = lw_cu.FuncGetAttribute(&static_size, LW_CU_FUNCTION_STATIC_SHARED, code->function);
     if (result)
         return result;
+    make_room_for_stacks(code->function);
     code->starts_early = code->card->sm >= LW_CUDA_FIRST_EARLY_SM;
     code->max_group_size = threads;
     code->most_local_size = code->card->device.facts.local_memory_size - static_size;

@@ -287,6 +287,8 @@ CALL(DevicePrimaryCtxReset_v2, (int device), has_primary_context = false, 0)
 CALL(CtxCreate_v2, (lw_cu_context *context, unsigned flags, int device),
      *context = (lw_cu_context)&mock, context_depth++, 0)
 CALL(CtxPopCurrent_v2, (lw_cu_context *context), context_depth--, 0)
+CALL(CtxGetLimit, (size_t *value, int limit), *value = mock.stack_limit, 0)
+CALL(CtxSetLimit, (int limit, size_t value), mock.stack_limit = (int)value, 0)
 CALL(MemAlloc_v2, (lw_cu_address *address, size_t size), allocate((void **)address, size, true))
 CALL(MemFree_v2, (lw_cu_address address), remove_block((void *)address))
 CALL(MemGetInfo_v2, (size_t *available, size_t *total), *available = MOCK_MEMORY_SIZE - used_bytes, 0)
@@ -308,7 +310,8 @@ CALL(ModuleGetFunction, (lw_cu_function *function, lw_cu_module module, const ch
 CALL(ModuleGetGlobal_v2, (lw_cu_address *address, size_t *size, lw_cu_module module, const char *name),
      *address = (uintptr_t)module, look_up(module, name))
 CALL(FuncGetAttribute, (int *value, int name, lw_cu_function function),
-     *value = name == LW_CU_FUNCTION_MAX_THREADS ? LW_CUDA_MAX_GROUP_SIZE : 0, 0)
+     *value = name == LW_CU_FUNCTION_MAX_THREADS ? LW_CUDA_MAX_GROUP_SIZE :
+     name == LW_CU_FUNCTION_STACK_SIZE ? mock.kernel_stack_size : 0, 0)
 CALL(FuncSetAttribute, (lw_cu_function function, int name, int value), 0)
 CALL(StreamCreate, (lw_cu_stream *stream, unsigned flags), !(*stream = calloc(1, sizeof **stream)))
 CALL(StreamDestroy_v2, (lw_cu_stream stream), discard(stream))
@@ -404,6 +407,7 @@ lw_cu_result cuLaunchKernel(lw_cu_function function, unsigned grid_x, unsigned g
     if (mock.refusal)
         return mock.refusal;
     mock.grids++;
+    mock.stack_growths += mock.kernel_stack_size > mock.stack_limit;
     mock.constructions += function == &constructor;
     if (function == &link_entry) {
         mock.links++;

@@ -156,6 +156,21 @@ TEST(the_time_of_a_move_counts_for_a_migration_and_not_for_a_launch_or_a_copy) {
     close_rig(&self);
 }
 
+TEST(stacks_grow_before_a_first_launch_and_never_shrink) {
+    static const int needs[] = {2000, 9000, 100}, limits[] = {2000, 9000, 9000};
+    for (size_t i = 0; i < LW_COUNT(needs); i++) {
+        rig self = open_one_card_rig();
+        cl_mem buffer = zeroed_buffer(&self, 1);
+        mock.kernel_stack_size = needs[i];
+        enqueue_add(&self, self.cl.queue, buffer, 1, 1, NULL, NULL);
+        CHECK_EQUAL(count_equal(self.cl.queue, buffer, 1, 1), 1);
+        CHECK_EQUAL(mock.stack_limit, limits[i]);
+        CHECK_CL(clReleaseMemObject(buffer));
+        close_rig(&self);
+    }
+    CHECK_EQUAL(mock.stack_growths, 0);
+}
+
 static size_t take_copied_bytes(const rig *self) {
     CHECK_CL(clFinish(self->cl.queue));
     return atomic_exchange(&mock.copied_bytes, 0);
