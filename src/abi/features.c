@@ -21,6 +21,7 @@ const lw_feature lw_features[] = {
     {"cl_intel_unified_shared_memory", LW_API_EXTENSION, V1, ALL},
     {"cl_nv_compiler_options", LW_API_EXTENSION, V1, CUDA},
     {"cl_nv_device_attribute_query", LW_API_EXTENSION, V1, CUDA},
+    {"cl_ext_buffer_device_address", LW_API_EXTENSION, VERSION(1, 0, 2), ALL},
     {"cl_ext_cxx_for_opencl", LW_API_EXTENSION, V1, ALL},
 
     {"cl_khr_il_program", LW_SPIRV_EXTENSION, V1, ALL},

@@ -4,10 +4,35 @@
 
 #include <string.h>
 
+static cl_int check_properties(cl_context context, const cl_mem_properties *properties) {
+    size_t size;
+    cl_int error = lw_measure_properties(context, properties, CL_INVALID_PROPERTY, &size);
+    for (; !error && properties && *properties; properties += 2) {
+        if (properties[0] != CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT)
+            return lw_fail(context, CL_INVALID_PROPERTY, "a buffer has no property 0x%04lx", properties[0]);
+        if (properties[1] != CL_TRUE && properties[1] != CL_FALSE)
+            return lw_fail(context, CL_INVALID_PROPERTY, "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT is true or false, not %lu",
+                           properties[1]);
+    }
+    return error;
+}
+
+static cl_int fill_new_buffer(cl_mem buffer, const cl_mem_properties *properties, const void *host_ptr) {
+    buffer->has_properties = properties;
+    if (properties && *properties)
+        memcpy(buffer->properties, properties, sizeof buffer->properties);
+    if (buffer->flags & CL_MEM_COPY_HOST_PTR)
+        memcpy(buffer->data, host_ptr, buffer->size);
+    bool wants_address = buffer->properties[1];
+    if (!host_ptr && !wants_address) /* a write through an address would go unseen */
+        lw_track_writes(buffer);
+    return wants_address ? lw_addressed_add(buffer) : CL_SUCCESS;
+}
+
 static cl_int create_buffer(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags, size_t size,
                             void *host_ptr, cl_mem *made) {
-    cl_int error = lw_check_creation(context, properties, flags);
-    if (error)
+    cl_int error;
+    if ((error = lw_check_creation(context, NULL, flags)) || (error = check_properties(context, properties)))
         return error;
     if (!size || size > context->max_allocation)
         return lw_fail(context, CL_INVALID_BUFFER_SIZE, "a buffer has from 1 to %lu bytes, not %zu",
@@ -18,15 +43,16 @@ static cl_int create_buffer(cl_context context, const cl_mem_properties *propert
     if (flags & CL_MEM_USE_HOST_PTR && lw_find_allocation(&context->allocations, host_ptr, &shared) &&
         size > lw_bytes_from(&shared, host_ptr))
         return lw_fail(context, CL_INVALID_BUFFER_SIZE, "%zu bytes pass the end of the shared allocation", size);
-    if ((error =
-             lw_memory_create(context, CL_MEM_OBJECT_BUFFER, flags ? flags : CL_MEM_READ_WRITE, size, host_ptr, made)))
+    cl_mem buffer;
+    error = lw_memory_create(context, CL_MEM_OBJECT_BUFFER, flags ? flags : CL_MEM_READ_WRITE, size, host_ptr, &buffer);
+    if (error)
         return error;
-    (*made)->has_properties = properties;
-    if (!host_ptr)
-        lw_track_writes(*made);
-    if (flags & CL_MEM_COPY_HOST_PTR)
-        memcpy((*made)->data, host_ptr, size);
-    return CL_SUCCESS;
+    error = fill_new_buffer(buffer, properties, host_ptr);
+    if (error)
+        lw_release(buffer);
+    else
+        *made = buffer;
+    return error;
 }
 
 cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags,

@@ -53,6 +53,7 @@ static const lw_named_function extension_functions[] = {
     ALIAS(clCreateCommandQueueWithPropertiesKHR, clCreateCommandQueueWithProperties),
     ALIAS(clCreateProgramWithILKHR, clCreateProgramWithIL),
     ALIAS(clGetKernelSubGroupInfoKHR, clGetKernelSubGroupInfo),
+    OWN(clSetKernelArgDevicePointerEXT),
     OWN(clHostMemAllocINTEL),
     OWN(clDeviceMemAllocINTEL),
     OWN(clSharedMemAllocINTEL),

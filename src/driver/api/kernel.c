@@ -175,6 +175,23 @@ cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index, const void 
     return set_word(kernel, arg_index, (uintptr_t)arg_value, argument);
 }
 
+cl_int clSetKernelArgDevicePointerEXT(cl_kernel kernel, cl_uint arg_index, cl_mem_device_address_ext arg_value) {
+    cl_int error = lw_check_argument_index(kernel, arg_index);
+    if (error)
+        return error;
+    const lw_argument_info *info = &kernel->info->arguments[arg_index];
+    if (info->kind != LW_ARGUMENT_BUFFER || info->address_qualifier != CL_KERNEL_ARG_ADDRESS_GLOBAL)
+        return lw_refuse_argument(kernel, arg_index, CL_INVALID_ARG_INDEX, "is no global pointer");
+    lw_argument argument = {.is_device_pointer = true, .reach = arg_value ? SIZE_MAX : 0};
+    cl_mem buffer = lw_addressed_find(kernel->context, arg_value);
+    if (buffer) {
+        argument.base = buffer->data;
+        argument.reach = buffer->size;
+        lw_drop(buffer);
+    }
+    return set_word(kernel, arg_index, arg_value, argument);
+}
+
 static bool lists_system_pointer(cl_context context, const void *const *pointers, size_t size) {
     for (size_t i = 0; i < size / sizeof *pointers; i++)
         if (!lw_is_good_for_gpus(&context->allocations, pointers[i]))
@@ -182,7 +199,7 @@ static bool lists_system_pointer(cl_context context, const void *const *pointers
     return false;
 }
 
-/* Every shared allocation is always within a kernel's reach, so these declarations matter only where they go beyond. */
+/* Every shared allocation is always within a kernel's reach, so its declarations matter only where they go beyond. */
 cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name, size_t param_value_size,
                            const void *param_value) {
     if (!lw_is(kernel, LW_KERNEL))
@@ -191,6 +208,7 @@ cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name, siz
     switch (param_name) {
     case CL_KERNEL_EXEC_INFO_SVM_PTRS:
     case CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL:
+    case CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT:
         is_right_size = param_value_size % sizeof(void *) == 0;
         break;
     case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
@@ -207,6 +225,8 @@ cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name, siz
     if (param_name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && *(const cl_bool *)param_value &&
         !(kernel->context->svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM))
         return lw_fail(kernel->context, CL_INVALID_OPERATION, "no device of the context shares the system's memory");
+    if (param_name == CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT)
+        return lw_kernel_declare_pointers(kernel, param_value, param_value_size / sizeof(cl_mem_device_address_ext));
     if (param_name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM)
         kernel->system_use.by_flag = *(const cl_bool *)param_value;
     if (param_name == CL_KERNEL_EXEC_INFO_SVM_PTRS)

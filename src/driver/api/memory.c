@@ -1,5 +1,7 @@
 /* What all memory objects have in common: flags, counts, queries, maps and migration. */
 #include "driver/api/memory.h"
+#include "base/macros.h"
+#include "driver/runtime/copies.h"
 #include "driver/runtime/written.h"
 
 #include <stdlib.h>
@@ -8,7 +10,7 @@ cl_int lw_check_creation(cl_context context, const cl_mem_properties *properties
     if (!lw_is(context, LW_CONTEXT))
         return lw_bad_handle(context, CL_INVALID_CONTEXT);
     if (properties && *properties)
-        return lw_fail(context, CL_INVALID_PROPERTY, "a memory object has no property 0x%04lx", *properties);
+        return lw_fail(context, CL_INVALID_PROPERTY, "this kind of object has no property 0x%04lx", *properties);
     if (flags & ~(cl_mem_flags)(LW_KERNEL_ACCESS_FLAGS | LW_HOST_ACCESS_FLAGS | LW_HOST_POINTER_FLAGS))
         return lw_fail(context, CL_INVALID_VALUE, "0x%lx is not made of a memory object's flags", flags);
     if (lw_has_several_bits(flags & LW_KERNEL_ACCESS_FLAGS) || lw_has_several_bits(flags & LW_HOST_ACCESS_FLAGS))
@@ -87,6 +89,22 @@ static bool uses_shared_memory(cl_mem memory) {
     return memory->host_pointer && lw_find_allocation(&memory->context->allocations, memory->host_pointer, &allocation);
 }
 
+static cl_int answer_properties(const lw_query *query, cl_mem memory) {
+    size_t count = memory->properties[0] ? LW_COUNT(memory->properties) : memory->has_properties;
+    return lw_answer_bytes(query, memory->properties, count * sizeof *memory->properties);
+}
+
+static cl_int answer_addresses(const lw_query *query, cl_mem memory) {
+    cl_context context = memory->context;
+    cl_mem whole = lw_is_buffer(memory) && memory->parent ? memory->parent : memory;
+    if (!whole->is_addressed)
+        return lw_fail(context, CL_INVALID_OPERATION, "the object was not made with CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT");
+    cl_mem_device_address_ext addresses[context->device_count];
+    for (cl_uint i = 0; i < context->device_count; i++)
+        addresses[i] = lw_memory_address(context->devices[i]->store, memory);
+    return lw_answer_bytes(query, addresses, sizeof addresses);
+}
+
 cl_int clGetMemObjectInfo(cl_mem memobj, cl_mem_info param_name, size_t param_value_size, void *param_value,
                           size_t *param_value_size_ret) {
     if (!lw_is(memobj, LW_MEMORY))
@@ -115,7 +133,9 @@ cl_int clGetMemObjectInfo(cl_mem memobj, cl_mem_info param_name, size_t param_va
     case CL_MEM_USES_SVM_POINTER:
         return lw_answer(query, cl_bool, uses_shared_memory(memobj));
     case CL_MEM_PROPERTIES:
-        return lw_answer_bytes(query, &(cl_mem_properties){0}, memobj->has_properties ? sizeof(cl_mem_properties) : 0);
+        return answer_properties(query, memobj);
+    case CL_MEM_DEVICE_ADDRESS_EXT:
+        return answer_addresses(query, memobj);
     default:
         return lw_unknown_query(query);
     }

@@ -92,11 +92,12 @@ static cl_int bind_within_limit(cl_kernel kernel, lw_work *work) {
     return CL_SUCCESS;
 }
 
-/* A kernel that followed any other pointer would fault, and the card would be lost. */
+/* A kernel that followed any other pointer would fault, and the card would be lost. But a device pointer may be
+ * anything, such as memory from cudaMalloc. */
 static cl_int check_pointers(cl_device_id device, cl_kernel kernel) {
     const lw_kernel_info *info = kernel->info;
     for (uint32_t i = 0; i < info->argument_count; i++) {
-        if (info->arguments[i].kind != LW_ARGUMENT_BUFFER)
+        if (info->arguments[i].kind != LW_ARGUMENT_BUFFER || kernel->arguments[i].is_device_pointer)
             continue;
         const void *pointer = (const void *)lw_kernel_word(kernel, i);
         if (!lw_is_good_for_gpus(&kernel->context->allocations, pointer))

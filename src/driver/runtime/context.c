@@ -11,6 +11,7 @@
 static void finalize(void *object) {
     cl_context context = object;
     lw_run_destructors(context);
+    lw_addressed_free(&context->addressed);
     lw_allocations_free(&context->allocations);
     for (cl_uint i = 0; i < context->device_count; i++)
         lw_drop(context->devices[i]);

@@ -1,6 +1,7 @@
 /* A context. Any thread may use it. */
 #pragma once
 
+#include "driver/runtime/addressed.h"
 #include "driver/runtime/allocation.h"
 #include "driver/runtime/device.h"
 
@@ -18,6 +19,7 @@ struct _cl_context {
     cl_device_svm_capabilities svm; /* what any of them has */
     unsigned store_end;             /* one past the highest index of its devices' stores; 0 if none has one */
     lw_allocations allocations;
+    lw_addressed_buffers addressed;
     atomic_uint fork_count;   /* of the process that its commands belong to; see fork.h */
     atomic_uint work_readers; /* threads that read its commands' works, with the graph's lock held */
 

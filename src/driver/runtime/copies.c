@@ -124,6 +124,11 @@ static bool lacks_description(const lw_store *store, cl_mem memory) {
     return lw_is_image(memory) && !(memory->copies && copy_in(store, memory)->description.size);
 }
 
+/* So that a device pointer to a buffer's end is none into its neighbour. */
+static size_t gap_behind(cl_mem root) {
+    return root->is_addressed;
+}
+
 static lw_move_error find_room(lw_store *store, cl_mem memory) {
     cl_mem root = memory->root;
     if (!lacks_bytes(store, root) && !lacks_description(store, memory))
@@ -133,7 +138,7 @@ static lw_move_error find_room(lw_store *store, cl_mem memory) {
         return error;
     int code = 0;
     if (lacks_bytes(store, root))
-        code = lw_store_allocate(store, root->size, &copy_in(store, root)->bytes);
+        code = lw_store_allocate(store, root->size + gap_behind(root), &copy_in(store, root)->bytes);
     if (!code && lacks_description(store, memory))
         code = describe_image(store, memory);
     return (lw_move_error){code, store};
@@ -274,6 +279,12 @@ static lw_move_error claim(lw_store *store, const lw_use *use) {
     }
     lw_mutex_unlock(&root->lock);
     return error;
+}
+
+cl_int lw_memory_send_home(cl_mem memory) {
+    lw_use all = lw_use_of(memory, memory->data, memory->size, true);
+    all.ends_map = true;
+    return lw_report_move_error(memory->context, claim(memory->home, &all));
 }
 
 lw_move_error lw_work_claim(lw_store *store, const lw_work *work) {

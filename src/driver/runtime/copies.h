@@ -16,6 +16,9 @@
 cl_int lw_memory_reserve(lw_store *store, cl_mem memory);
 cl_int lw_work_reserve(lw_store *store, const lw_work *work);
 
+/* For a new, reserved object with a home: moves its first bytes there. It reports its own errors. */
+cl_int lw_memory_send_home(cl_mem memory);
+
 /* At enqueue: these two refuse a home that is another device's. */
 cl_int lw_check_home(cl_context context, cl_device_id device, const lw_store *home);
 cl_int lw_work_check_homes(cl_device_id device, const lw_work *work);

@@ -13,6 +13,7 @@ static void finalize(void *object) {
     cl_kernel kernel = object;
     free(kernel->values);
     free(kernel->arguments);
+    free(kernel->declared_pointers);
     lw_program_detach_kernel(kernel->program);
     lw_drop(kernel->program);
 }
@@ -95,6 +96,25 @@ cl_int lw_kernel_clone(cl_kernel kernel, cl_kernel *made) {
     memcpy((*made)->values, kernel->values, kernel->info->arguments_size);
     memcpy((*made)->arguments, kernel->arguments, kernel->info->argument_count * sizeof *kernel->arguments);
     (*made)->system_use = kernel->system_use;
+    error = lw_kernel_declare_pointers(*made, kernel->declared_pointers, kernel->declared_count);
+    if (error) {
+        lw_release(*made);
+        *made = NULL;
+    }
+    return error;
+}
+
+cl_int lw_kernel_declare_pointers(cl_kernel kernel, const void *addresses, size_t count) {
+    uint64_t *copy = NULL;
+    if (count) {
+        copy = malloc(count * sizeof *copy);
+        if (!copy)
+            return lw_no_host_memory(kernel->context);
+        memcpy(copy, addresses, count * sizeof *copy);
+    }
+    free(kernel->declared_pointers);
+    kernel->declared_pointers = copy;
+    kernel->declared_count = count;
     return CL_SUCCESS;
 }
 
@@ -151,12 +171,39 @@ cl_int lw_kernel_bind_arguments(cl_kernel kernel, lw_work *work, size_t own_size
     return CL_SUCCESS;
 }
 
+static void use_buffer_at(lw_work *work, cl_context context, uint64_t address, bool writes) {
+    cl_mem buffer = lw_addressed_find(context, address);
+    if (!buffer) /* it may point to the end of one */
+        buffer = lw_addressed_find(context, address - 1);
+    lw_work_use(work, buffer, writes);
+    lw_drop(buffer);
+}
+
+/* The memory objects among the arguments come first, in their order. */
+static cl_int list_uses(cl_kernel kernel, cl_device_id device, lw_work *work) {
+    const lw_kernel_info *info = work->launch.kernel;
+    for (cl_uint i = 0; i < info->argument_count; i++)
+        if (kernel->arguments[i].memory)
+            lw_work_use(work, kernel->arguments[i].memory, lw_argument_is_writable(&info->arguments[i]));
+    for (size_t i = 0; i < kernel->declared_count; i++)
+        use_buffer_at(work, kernel->context, kernel->declared_pointers[i], true);
+    cl_int error = CL_SUCCESS;
+    for (cl_uint i = 0; i < info->argument_count && !error; i++) {
+        const lw_argument *argument = &kernel->arguments[i];
+        if (argument->is_device_pointer)
+            use_buffer_at(work, kernel->context, lw_kernel_word(kernel, i), lw_argument_is_writable(&info->arguments[i]));
+        else if (argument->home)
+            error = lw_check_home(kernel->context, device, argument->home);
+    }
+    return error;
+}
+
 cl_int lw_kernel_launch_work(cl_kernel kernel, cl_command_queue queue, const lw_range *range, bool is_recorded,
                              lw_work **made) {
     cl_device_id device = queue->device;
     const lw_kernel_build *build = lw_kernel_build_for(kernel, device);
     const lw_kernel_info *info = build->info;
-    lw_work *work = lw_work_new(LW_LAUNCH, info->argument_count, info->arguments_size);
+    lw_work *work = lw_work_new(LW_LAUNCH, info->argument_count + kernel->declared_count, info->arguments_size);
     if (!work)
         return lw_no_host_memory(kernel->context);
     work->launch =
@@ -164,14 +211,7 @@ cl_int lw_kernel_launch_work(cl_kernel kernel, cl_command_queue queue, const lw_
     work->launch.is_recorded = is_recorded;
     if (info->arguments_size)
         memcpy(work->payload, kernel->values, info->arguments_size);
-    cl_int error = CL_SUCCESS;
-    for (cl_uint i = 0; i < info->argument_count && !error; i++) {
-        const lw_argument *argument = &kernel->arguments[i];
-        if (argument->memory)
-            lw_work_use(work, argument->memory, lw_argument_is_writable(&info->arguments[i]));
-        else if (argument->home)
-            error = lw_check_home(kernel->context, device, argument->home);
-    }
+    cl_int error = list_uses(kernel, device, work);
     if (!error)
         error = device->operations->prepare_launch(device, kernel, work);
     if (error)

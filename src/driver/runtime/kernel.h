@@ -7,6 +7,7 @@
 
 typedef struct {
     bool is_set;
+    bool is_device_pointer; /* its `reach` and `base` are the host's side of the buffer that it points into */
     cl_mem memory;    /* not held, as the specification demands; NULL for all but a buffer, an image or a pipe */
     size_t reach;     /* for a shared pointer: the size of the allocation that it points into, or SIZE_MAX if unknown */
     const char *base; /* the start of that allocation */
@@ -35,6 +36,8 @@ struct _cl_kernel {
     char *values;
     lw_argument *arguments;
     lw_system_use system_use;
+    uint64_t *declared_pointers; /* the device pointers that clSetKernelExecInfo gave */
+    size_t declared_count;
     cl_uint build_count;
     lw_kernel_build builds[];
 };
@@ -43,9 +46,10 @@ struct _cl_kernel {
  */
 bool lw_kernel_is_common(cl_program program, const lw_kernel_info *info);
 
-/* Both report their own errors. */
+/* All three report their own errors. */
 cl_int lw_kernel_create(cl_program program, const char *name, cl_kernel *made);
 cl_int lw_kernel_clone(cl_kernel kernel, cl_kernel *made);
+cl_int lw_kernel_declare_pointers(cl_kernel kernel, const void *addresses, size_t count);
 
 /* For the device or an ancestor of it; NULL if there is none. */
 const lw_kernel_build *lw_kernel_build_for(cl_kernel kernel, cl_device_id device);

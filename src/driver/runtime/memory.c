@@ -22,6 +22,8 @@ static void free_home_room(cl_mem memory) {
 
 static void finalize(void *object) {
     cl_mem memory = object;
+    if (memory->is_addressed)
+        lw_addressed_remove(memory);
     lw_memory_free_copies(memory);
     lw_run_destructors(memory);
     lw_mappings_free(&memory->mappings);

@@ -111,6 +111,14 @@ void *lw_hold(void *object) {
     return object;
 }
 
+bool lw_hold_if_alive(void *object) {
+    lw_object *header = object;
+    for (uint64_t counts = header->counts; counts;)
+        if (atomic_compare_exchange_weak(&header->counts, &counts, counts + ONE_HOLD))
+            return true;
+    return false;
+}
+
 void lw_drop(void *object) {
     if (object && atomic_fetch_sub(&((lw_object *)object)->counts, ONE_HOLD) == ONE_HOLD)
         destroy(object);

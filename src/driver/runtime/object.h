@@ -61,6 +61,8 @@ cl_uint lw_reference_count(const void *object);
 /* The driver's holds. Both accept NULL, and lw_hold returns its argument. */
 void *lw_hold(void *object);
 void lw_drop(void *object);
+/* For an object that is found in a list which does not hold it. False if it is on its way to its finalizer. */
+bool lw_hold_if_alive(void *object);
 
 typedef void(CL_CALLBACK *lw_destructor_function)(void *object, void *user_data);
 

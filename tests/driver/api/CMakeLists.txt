@@ -1,7 +1,7 @@
 add_library(lw_api_fixture STATIC fixture.c)
 target_link_libraries(lw_api_fixture PUBLIC lw_test_support pthread)
 
-foreach(name objects buffers images shared_memory command_buffers)
+foreach(name objects buffers device_addresses images shared_memory command_buffers)
     lw_add_c_test(api_${name} SOURCES ${name}.c LIBRARIES lw_api_fixture LABELS sanitize)
 endforeach()
 foreach(name events callbacks launches programs scheduling quick_code tuning)

@@ -58,3 +58,19 @@ bool await_count(const atomic_int *counter, int goal) {
         usleep(1000);
     return *counter >= goal;
 }
+
+cl_mem addressed_buffer(const lw_test_cl *cl, size_t size, const void *contents) {
+    static const cl_mem_properties properties[] = {CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT, CL_TRUE, 0};
+    cl_int status;
+    cl_mem buffer = clCreateBufferWithProperties(cl->context, properties, contents ? CL_MEM_COPY_HOST_PTR : 0, size,
+                                                 (void *)contents, &status);
+    REQUIRE_CL(status);
+    return buffer;
+}
+
+cl_int set_device_pointer(const lw_test_cl *cl, cl_kernel kernel, cl_uint index, cl_ulong address) {
+    cl_int (*set)(cl_kernel, cl_uint, cl_ulong) =
+        clGetExtensionFunctionAddressForPlatform(cl->platform, "clSetKernelArgDevicePointerEXT");
+    REQUIRE(set);
+    return set(kernel, index, address);
+}

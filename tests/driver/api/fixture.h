@@ -9,6 +9,12 @@
 #include <CL/cl_ext.h>
 #include <stdatomic.h>
 
+#ifndef cl_ext_buffer_device_address
+#define CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT 0x5000
+#define CL_MEM_DEVICE_ADDRESS_EXT 0x5001
+#define CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT 0x5002
+#endif
+
 /* Four threads run its kernels, however many cores there are. */
 lw_test_cl open_fixture(void);
 cl_command_queue open_queue(const lw_test_cl *cl, cl_command_queue_properties flags);
@@ -30,6 +36,10 @@ const char *take_reason(void);
     })
 
 #define NO_EVENTS 0, NULL, NULL
+
+/* Of cl_ext_buffer_device_address. The buffer copies `contents`, unless that is NULL. */
+cl_mem addressed_buffer(const lw_test_cl *cl, size_t size, const void *contents);
+cl_int set_device_pointer(const lw_test_cl *cl, cl_kernel kernel, cl_uint index, cl_ulong address);
 
 cl_int status_of(cl_event event);
 cl_event user_event(const lw_test_cl *cl);

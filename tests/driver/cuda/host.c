@@ -113,6 +113,41 @@ TEST(old_and_new_objects_work_after_the_host_resets_the_device) {
     use_opencl(NULL);
 }
 
+static void copy_in_cuda(lw_cu_address to, lw_cu_address from, size_t size, lw_cu_stream stream) {
+    CHECK_EQUAL(CUDA(MemcpyAsync, )(to, from, size, stream), 0);
+    while (CUDA(StreamQuery, )(stream) == LW_CU_NOT_READY)
+        continue;
+}
+
+TEST(the_host_and_opencl_use_each_others_memory_by_its_address) {
+    enum { SIZE = COUNT * sizeof(int) };
+    static int values[COUNT] = {[COUNT - 1] = 40};
+    rig self = open_one_card_rig();
+    cl_mem buffer = addressed_buffer(&self.cl, SIZE, values);
+    lw_cu_address ours = QUERY(cl_ulong, clGetMemObjectInfo, buffer, CL_MEM_DEVICE_ADDRESS_EXT), theirs;
+    lw_cu_stream stream;
+    enter_primary_context();
+    REQUIRE(!CUDA(StreamCreate, )(&stream, 0) && !CUDA(MemAlloc, _v2)(&theirs, SIZE));
+    SET_ARGUMENT(self.add, 1, (int){1});
+    CHECK_CL(set_device_pointer(&self.cl, self.add, 0, theirs));
+    for (int round = 1; round <= 2; round++) {
+        copy_in_cuda(theirs, ours, SIZE, stream);
+        lw_test_launch(&self.cl, self.add, COUNT, 0);
+        CHECK_CL(clFinish(self.cl.queue));
+        copy_in_cuda(ours, theirs, SIZE, stream);
+        int *mapped = clEnqueueMapBuffer(self.cl.queue, buffer, CL_TRUE, CL_MAP_READ, 0, SIZE, NO_EVENTS, NULL);
+        CHECK_EQUAL(count_in(mapped, COUNT, round), COUNT - 1);
+        CHECK_EQUAL(mapped[COUNT - 1], 40 + round);
+        CHECK_CL(clEnqueueUnmapMemObject(self.cl.queue, buffer, mapped, NO_EVENTS));
+    }
+    CHECK_CL(clEnqueueSVMMemcpy(self.cl.queue, CL_TRUE, values, (void *)theirs, SIZE, NO_EVENTS));
+    CHECK_EQUAL(values[COUNT - 1], 42);
+    CHECK(!CUDA(StreamDestroy, _v2)(stream) && !CUDA(MemFree, _v2)(theirs));
+    leave_primary_context();
+    CHECK_CL(clReleaseMemObject(buffer));
+    close_rig(&self);
+}
+
 static size_t free_bytes(void) {
     size_t available = 0;
     CHECK_EQUAL(CUDA(MemGetInfo, _v2)(&available, &(size_t){0}), 0);
