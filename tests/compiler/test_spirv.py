@@ -107,12 +107,12 @@ def test_a_pointer_from_a_composite_may_lead_into_a_buffer(queue):
         "%long = OpTypeInt 64 0\n%holder = OpTypeStruct %pointer\n%to_holder = OpTypePointer Function %holder\n"
         "%to_long = OpTypePointer Function %long\n%to_address = OpTypePointer CrossWorkgroup %long",
     )
-    out = numpy.zeros(2, numpy.uint64)
-    out[0] = out.ctypes.data + 12
-    buffer = cl.Buffer(queue.context, cl.mem_flags.USE_HOST_PTR, hostbuf=out)
-    cl.Program(queue.context, module).build().run(queue, (1,), None, buffer)
-    cl.enqueue_copy(queue, out, buffer)
-    assert out.view(numpy.int32)[0] == 3
+    shared = cl.SVM(cl.csvm_empty(queue.context, 2, numpy.uint64))
+    with shared.map_rw(queue) as out:
+        out[:] = out.ctypes.data + 12, 0
+    cl.Program(queue.context, module).build().run(queue, (1,), None, shared)
+    with shared.map_ro(queue) as out:
+        assert out.view(numpy.int32)[0] == 3
 
 
 def test_specialization_constants(queue):

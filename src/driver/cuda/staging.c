@@ -7,13 +7,13 @@
 #include "driver/cuda/porters.h"
 
 #include <stdlib.h>
-#define BYTES_FOR_A_PORTER ((size_t)512 << 10)
-#define SMALLEST_PARCEL ((size_t)128 << 10)
-#define LARGEST_PARCEL ((size_t)1 << 20)
+
 enum {
+    SMALLEST_STAGED_COPY = 2 << 20, /* below it, waking the porters takes as long as they save */
+    SMALLEST_PARCEL = 512 << 10,    /* CUDA takes about 10 µs for each, however many threads call it */
     PARCELS_FOR_A_PORTER = 4,
-    /* Threads and pinned memory take milliseconds to set up, which a program that copies less would not get back. */
-    WORTH_PORTERS = 32 << 20,
+    /* Threads and pinned memory take about 10 ms to set up, which a program that copies less would not get back. */
+    WORTH_PORTERS = 128 << 20,
 };
 
 typedef struct {
@@ -112,7 +112,7 @@ static void carry(void *state, char *chunks) {
 static void cut_into_parcels(shipment *whole, size_t porter_count) {
     const size_t *size = whole->copy->size;
     size_t share = LW_ROUND_UP(bytes_of(whole->copy) / (porter_count * PARCELS_FOR_A_PORTER), SMALLEST_PARCEL);
-    size_t bytes = LW_MIN(LW_MAX(share, SMALLEST_PARCEL), LARGEST_PARCEL);
+    size_t bytes = LW_MIN(LW_MAX(share, (size_t)SMALLEST_PARCEL), (size_t)LW_CHUNK_SIZE);
     whole->parcel_size[0] = LW_MIN(size[0], bytes);
     whole->parcel_size[1] = LW_MIN(size[1], bytes / whole->parcel_size[0]);
     whole->counts[0] = LW_DIVIDE_UP(size[0], whole->parcel_size[0]);
@@ -120,9 +120,13 @@ static void cut_into_parcels(shipment *whole, size_t porter_count) {
     whole->counts[2] = size[2];
 }
 
-static bool is_worth_porters(size_t bytes) {
+bool lw_cuda_is_large_copy(const lw_transfer *copy) {
+    return bytes_of(copy) >= SMALLEST_STAGED_COPY;
+}
+
+static bool is_worth_porters(const lw_transfer *copy) {
     static atomic_size_t bytes_so_far;
-    return bytes >= 2 * (size_t)BYTES_FOR_A_PORTER && (bytes_so_far += bytes) >= WORTH_PORTERS;
+    return lw_cuda_is_large_copy(copy) && (bytes_so_far += bytes_of(copy)) >= WORTH_PORTERS;
 }
 
 static lw_cu_result carry_alone(shipment *whole) {
@@ -136,10 +140,10 @@ static lw_cu_result carry_alone(shipment *whole) {
 
 lw_cu_result lw_cuda_stage(lw_card *card, const lw_transfer *copy, lw_copy_direction direction, bool has_mirror) {
     size_t bytes = bytes_of(copy);
-    size_t porter_count = LW_MIN(LW_DIVIDE_UP(bytes, BYTES_FOR_A_PORTER), (size_t)LW_MOST_PORTERS_OF_A_COPY);
+    size_t porter_count = LW_MIN(LW_DIVIDE_UP(bytes, SMALLEST_PARCEL), (size_t)LW_MOST_PORTERS_OF_A_COPY);
     shipment whole = {.card = card, .copy = copy, .direction = direction};
     cut_into_parcels(&whole, porter_count);
-    if (is_worth_porters(bytes) && lw_employ_porters(card, porter_count, carry, &whole))
+    if (is_worth_porters(copy) && lw_employ_porters(card, porter_count, carry, &whole))
         return whole.failure;
     return has_mirror ? carry_alone(&whole) : lw_cuda_copy_box_now(card, copy);
 }

@@ -7,6 +7,8 @@
 
 typedef enum { LW_UPLOAD, LW_DOWNLOAD } lw_copy_direction;
 
+/* A smaller one is never worth staging. */
+bool lw_cuda_is_large_copy(const lw_transfer *copy);
 /* Returns once the bytes have arrived. What is not worth staging is left to CUDA, unless the host's side is a mirror,
  * which CUDA cannot name. */
 lw_cu_result lw_cuda_stage(lw_card *card, const lw_transfer *copy, lw_copy_direction direction, bool has_mirror);

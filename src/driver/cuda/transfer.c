@@ -6,6 +6,7 @@
 #include "driver/cuda/cuda.h"
 #include "driver/cuda/staging.h"
 #include "driver/runtime/copies.h"
+#include "driver/runtime/mirror.h"
 
 #include <string.h>
 
@@ -133,6 +134,8 @@ static lw_cu_result copy_between(lw_card *card, const lw_transfer *box, side to,
 
 lw_cu_result lw_cuda_copy_now(lw_card *card, const lw_transfer *copy) {
     lw_transfer box = addresses_of(card, copy);
+    if (!lw_cuda_is_large_copy(copy) && !lw_has_opened_mirror) /* to ask what the sides are would only slow it */
+        return lw_cuda_copy_box_now(card, &box);
     return copy_between(card, &box, side_at(box.to.offset, !copy->to.memory), side_at(box.from.offset, !copy->from.memory));
 }
 

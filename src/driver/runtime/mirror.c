@@ -4,7 +4,10 @@
 #include "base/macros.h"
 #include "base/os/memory.h"
 
+atomic_bool lw_has_opened_mirror;
+
 bool lw_mirror_open(lw_room room) {
+    lw_has_opened_mirror = true;
     uintptr_t page = lw_page_size();
     uintptr_t start = room.address / page * page, end = LW_ROUND_UP(room.address + room.size, page);
     return lw_protect_pages((void *)start, end - start, LW_PAGES_WRITABLE);

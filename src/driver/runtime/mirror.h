@@ -4,6 +4,9 @@
 
 #include "driver/runtime/spares.h"
 
+/* Until then, no pointer of the host's can be taken for an address in a store. */
+extern atomic_bool lw_has_opened_mirror;
+
 /* For room in a store that `allows_mirrors`. False if the system refuses. */
 bool lw_mirror_open(lw_room room);
 /* Before the room is freed. */

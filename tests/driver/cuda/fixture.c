@@ -120,7 +120,11 @@ size_t count_equal(cl_command_queue queue, cl_mem buffer, size_t count, int valu
 }
 
 void earn_porters(const rig *self) {
-    enum { COUNT = 1 << 20, ROUNDS = 8 };
+    enum { COUNT = 1 << 20, ROUNDS = 32 };
+    static bool has_earned;
+    if (has_earned)
+        return;
+    has_earned = true;
     cl_mem buffer = zeroed_buffer(self, COUNT);
     for (int round = 0; round < ROUNDS; round++)
         CHECK_EQUAL(count_equal(self->cl.queue, buffer, COUNT, 0), COUNT);
