@@ -99,7 +99,8 @@ static lw_list list_shared_variables(LLVMModuleRef module) {
     return variables;
 }
 
-/* NVIDIA's driver aligns a module's variables only so far. One that asks for more moves to a room with bytes to spare. */
+/* NVIDIA's driver aligns a module's variables only so far. One that asks for more moves to a room with bytes to spare.
+ */
 static void move_to_aligned_room(LLVMValueRef variable, LLVMValueRef link_entry) {
     LLVMModuleRef module = LLVMGetGlobalParent(variable);
     uint64_t alignment = LLVMGetAlignment(variable), size = lw_size_of(module, LLVMGlobalGetValueType(variable));
@@ -141,7 +142,8 @@ static void reach_through_slot(LLVMValueRef variable, LLVMValueRef link_entry) {
     lw_expand_constant_users(variable);
 
     LLVMBuilderRef builder = builder_at_start(link_entry);
-    LLVMValueRef address = LLVMBuildLoad2(builder, type, entry_in_table(builder, LLVMGetParam(link_entry, 0), variable), "");
+    LLVMValueRef address =
+        LLVMBuildLoad2(builder, type, entry_in_table(builder, LLVMGetParam(link_entry, 0), variable), "");
     LLVMBuildStore(builder, address, slot);
     lw_replace_uses_in(link_entry, variable, address);
 

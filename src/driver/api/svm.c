@@ -49,7 +49,8 @@ static cl_device_id sharer_for(cl_context context, const lw_allocation *wanted) 
 cl_int lw_allocate_shared(cl_context context, lw_allocation wanted, size_t alignment, void **address) {
     lw_store *home = home_for(context, &wanted);
     if (home)
-        wanted.memory = lw_memory_create_shared(context, home, wanted.kind ? CL_MEM_HOST_NO_ACCESS : 0, wanted.size, alignment);
+        wanted.memory =
+            lw_memory_create_shared(context, home, wanted.kind ? CL_MEM_HOST_NO_ACCESS : 0, wanted.size, alignment);
     if (wanted.memory)
         wanted.block.data = wanted.memory->data;
     else if (home && wanted.kind)

@@ -145,7 +145,8 @@ static void *make_variables(const lw_module *module, void *unused, lw_text *log)
 
 static const module_variables *obtain_variables(lw_module *module, lw_text *log) {
     static const module_variables none;
-    return lw_module_has_variables(module) ? lw_obtain_variables(module, make_variables, free_variables, NULL, log) : &none;
+    return lw_module_has_variables(module) ? lw_obtain_variables(module, make_variables, free_variables, NULL, log)
+                                           : &none;
 }
 
 static uint32_t size_in_dimension(const lw_variant *variant, unsigned d) {
@@ -203,7 +204,8 @@ static bool may_wait_for_code(const lw_launch *launch) {
     bool may_be_refused =
         info->private_size + CARRIED_BYTES > most_for_each_item / 2 || info->flags & LW_KERNEL_USES_SUB_GROUPS;
     bool is_checked = launch->program;
-    return device->facts.compute_units > 1 && !may_be_refused && !is_checked && !lw_module_has_variables(launch->module);
+    return device->facts.compute_units > 1 && !may_be_refused && !is_checked &&
+           !lw_module_has_variables(launch->module);
 }
 
 const lw_code_maker lw_cpu_code_maker = {

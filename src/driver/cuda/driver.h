@@ -58,7 +58,12 @@ enum { LW_CU_STREAM_NON_BLOCKING = 1, LW_CU_EVENT_WITHOUT_TIME = 2, LW_CU_CAPTUR
 enum { LW_CU_HOST_PORTABLE = 1, LW_CU_HOST_MAPPED = 2 };
 enum { LW_CU_POINTER_CONTEXT = 1, LW_CU_POINTER_MEMORY_TYPE = 2 };
 
-typedef enum { LW_CU_MEMORY_PAGEABLE, LW_CU_MEMORY_PINNED, LW_CU_MEMORY_CARD, LW_CU_MEMORY_UNIFIED = 4 } lw_cu_memory_type;
+typedef enum {
+    LW_CU_MEMORY_PAGEABLE,
+    LW_CU_MEMORY_PINNED,
+    LW_CU_MEMORY_CARD,
+    LW_CU_MEMORY_UNIFIED = 4
+} lw_cu_memory_type;
 
 typedef struct {
     size_t x, y;

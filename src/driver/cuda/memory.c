@@ -28,7 +28,8 @@ static size_t count_free_bytes(cl_device_id device) {
     return available;
 }
 
-static lw_cu_result copy_now(lw_card *card, lw_cu_address to, lw_cu_address from, size_t size, lw_copy_direction direction) {
+static lw_cu_result copy_now(lw_card *card, lw_cu_address to, lw_cu_address from, size_t size,
+                             lw_copy_direction direction) {
     lw_cu_result result = lw_card_enter(card);
     if (result)
         return result;

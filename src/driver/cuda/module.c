@@ -56,8 +56,8 @@ static lw_cu_result link_to_variables(const lw_cuda_code *code, lw_cu_address ta
 
 /* Without a kernel, it is the module that holds the variables and their table. */
 static lw_cu_result prepare(lw_cuda_code *code, const char *kernel, lw_cu_address *table) {
-    lw_cu_result result = kernel ? find_function(code, kernel)
-                                 : lw_cu.ModuleGetGlobal(table, NULL, code->module, LW_CUDA_VARIABLE_TABLE);
+    lw_cu_result result =
+        kernel ? find_function(code, kernel) : lw_cu.ModuleGetGlobal(table, NULL, code->module, LW_CUDA_VARIABLE_TABLE);
     return result || !*table ? result : link_to_variables(code, *table);
 }
 

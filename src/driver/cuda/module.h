@@ -21,4 +21,4 @@ lw_cuda_code *lw_cuda_load_kernel(lw_card *card, const lw_reply *reply, const ch
 /* Gives their table. */
 lw_cuda_code *lw_cuda_load_variables(lw_card *card, const lw_reply *reply, lw_cu_address *table, lw_text *log);
 /* Takes an lw_cuda_code, or NULL. */
-void lw_cuda_unload(void *code);
+void lw_cuda_unload(void *pointer);

@@ -54,8 +54,8 @@ static bool take_parcel(shipment *whole, const char *chunk, parcel *taken) {
     lw_place packed = {.offset = (uintptr_t)chunk, .row_pitch = width};
     lw_transfer in = {packed, moved(copy->from, corner), {width, rows, 1}};
     lw_transfer out = {moved(copy->to, corner), packed, {width, rows, 1}};
-    *taken = whole->direction == LW_UPLOAD ? (parcel){.by_host = in, .by_bus = out}
-                                           : (parcel){.by_host = out, .by_bus = in};
+    *taken =
+        whole->direction == LW_UPLOAD ? (parcel){.by_host = in, .by_bus = out} : (parcel){.by_host = out, .by_bus = in};
     return true;
 }
 

@@ -136,7 +136,8 @@ lw_cu_result lw_cuda_copy_now(lw_card *card, const lw_transfer *copy) {
     lw_transfer box = addresses_of(card, copy);
     if (!lw_cuda_is_large_copy(copy) && !lw_has_opened_mirror) /* to ask what the sides are would only slow it */
         return lw_cuda_copy_box_now(card, &box);
-    return copy_between(card, &box, side_at(box.to.offset, !copy->to.memory), side_at(box.from.offset, !copy->from.memory));
+    return copy_between(card, &box, side_at(box.to.offset, !copy->to.memory),
+                        side_at(box.from.offset, !copy->from.memory));
 }
 
 lw_cu_result lw_cuda_move_now(lw_card *card, lw_cu_address to, lw_cu_address from, size_t size,

@@ -191,7 +191,8 @@ static cl_int list_uses(cl_kernel kernel, cl_device_id device, lw_work *work) {
     for (cl_uint i = 0; i < info->argument_count && !error; i++) {
         const lw_argument *argument = &kernel->arguments[i];
         if (argument->is_device_pointer)
-            use_buffer_at(work, kernel->context, lw_kernel_word(kernel, i), lw_argument_is_writable(&info->arguments[i]));
+            use_buffer_at(work, kernel->context, lw_kernel_word(kernel, i),
+                          lw_argument_is_writable(&info->arguments[i]));
         else if (argument->home)
             error = lw_check_home(kernel->context, device, argument->home);
     }

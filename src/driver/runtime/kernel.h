@@ -8,7 +8,7 @@
 typedef struct {
     bool is_set;
     bool is_device_pointer; /* its `reach` and `base` are the host's side of the buffer that it points into */
-    cl_mem memory;    /* not held, as the specification demands; NULL for all but a buffer, an image or a pipe */
+    cl_mem memory;          /* not held, as the specification demands; NULL for all but a buffer, an image or a pipe */
     size_t reach;     /* for a shared pointer: the size of the allocation that it points into, or SIZE_MAX if unknown */
     const char *base; /* the start of that allocation */
     const struct lw_store *home; /* NULL, or the store in which that lives */

@@ -29,7 +29,7 @@ struct _cl_mem {
     cl_mem root;         /* itself; or else, held, what has its bytes: an ancestor, or a shared allocation's object */
     bool has_properties; /* it was made with a list of properties, which may be empty */
     cl_mem_properties properties[3]; /* with the closing zero */
-    bool is_addressed;   /* see addressed.h; not in its sub-buffers */
+    bool is_addressed;               /* see addressed.h; not in its sub-buffers */
     lw_block block;
     struct lw_store *home; /* NULL, or where a root's bytes stay but while they are mapped; see copies.h */
     lw_room home_room;     /* of a shared allocation's object, whose `data` points into it */

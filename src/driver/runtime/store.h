@@ -32,7 +32,7 @@ typedef struct lw_store {
     lw_spares spares; /* first, so that the pool's callbacks find the store */
     const lw_store_operations *operations;
     cl_device_id device;
-    unsigned index; /* in lw_stores */
+    unsigned index;      /* in lw_stores */
     bool allows_mirrors; /* its addresses are reserved in the host too, and have no pages there; see mirror.h */
     atomic_uint queue_count;
 } lw_store;

@@ -49,7 +49,7 @@ static void check_box(const rig *self, cl_command_queue queue, const box *shape)
 
 TEST(a_large_box_of_any_shape_arrives_whole_and_touches_nothing_else) {
     static const box shapes[] = {
-        {{5 * MIB + 1, 1, 1}, 0, 0}, {{4 * MIB, 1, 1}, 0, 0},  {{MIB + 7, 5, 1}, 9, 0},
+        {{5 * MIB + 1, 1, 1}, 0, 0}, {{4 * MIB, 1, 1}, 0, 0}, {{MIB + 7, 5, 1}, 9, 0},
         {{4099, 1201, 1}, 0, 2},     {{1021, 301, 17}, 3, 1}, {{300007, 3, 2}, 0, 1},
     };
     rig self = open_rig();

@@ -177,7 +177,9 @@ static block *find_block(lw_cu_address address) {
 static lw_cu_memory_type memory_type_at(lw_cu_address address) {
     pthread_mutex_lock(&lock);
     const block *known = address ? find_block(address) : NULL;
-    lw_cu_memory_type type = !known ? LW_CU_MEMORY_PAGEABLE : known->card_bytes ? LW_CU_MEMORY_CARD : LW_CU_MEMORY_PINNED;
+    lw_cu_memory_type type = !known              ? LW_CU_MEMORY_PAGEABLE
+                             : known->card_bytes ? LW_CU_MEMORY_CARD
+                                                 : LW_CU_MEMORY_PINNED;
     pthread_mutex_unlock(&lock);
     return type;
 }
@@ -186,7 +188,8 @@ static lw_cu_memory_type memory_type_at(lw_cu_address address) {
 static char *bytes_at(lw_cu_address address) {
     pthread_mutex_lock(&lock);
     const block *known = address ? find_block(address) : NULL;
-    char *bytes = known && known->card_bytes ? known->card_bytes + (address - (uintptr_t)known->start) : (char *)address;
+    char *bytes =
+        known && known->card_bytes ? known->card_bytes + (address - (uintptr_t)known->start) : (char *)address;
     pthread_mutex_unlock(&lock);
     return bytes;
 }
@@ -391,7 +394,8 @@ lw_cu_result cuMemcpy2DAsync_v2(const lw_cu_rectangle *rectangle, lw_cu_stream s
 /* A card's clock also runs while the host copies. */
 lw_cu_result cuEventRecord(lw_cu_event event, lw_cu_stream stream) {
     pthread_mutex_lock(&lock);
-    lw_cu_result result = push(stream, (step){RECORD, .to = (char *)&event->microseconds, .value = copying_microseconds});
+    lw_cu_result result =
+        push(stream, (step){RECORD, .to = (char *)&event->microseconds, .value = copying_microseconds});
     event->stream = stream;
     event->position = stream->queued;
     pthread_mutex_unlock(&lock);
