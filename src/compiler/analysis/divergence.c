@@ -51,6 +51,7 @@ static lw_shape normalize(const lw_lanes *lanes, lw_shape shape) {
         lw_shape opaque = lw_opaque_shape(shape.varies);
         opaque.significant = shape.significant;
         opaque.positional = shape.positional;
+        opaque.follows_group = shape.follows_group;
         opaque.strays = shape.strays;
         return opaque;
     }
@@ -59,11 +60,52 @@ static lw_shape normalize(const lw_lanes *lanes, lw_shape shape) {
     return shape;
 }
 
-static lw_shape shape_of_phi(const lw_divergence *analysis, const lw_node *node, LLVMValueRef phi) {
-    if (analysis->routes[node->index].merges)
-        return lw_opaque_shape(lw_whole_tile(&analysis->lanes));
-    const lw_shape *before = lw_get(&analysis->shapes, phi);
-    lw_shape shape = before ? *before : lw_opaque_shape(0);
+static bool speculate(lw_divergence *analysis, LLVMValueRef instruction, lw_shape *shape) {
+    if (!analysis->may_speculate || !lw_get(analysis->may_speculate, instruction))
+        return false;
+    LLVMValueRef assumed = lw_speculate(analysis, instruction, shape);
+    lw_put(&analysis->speculated, instruction, assumed);
+    analysis->speculates |= assumed != NULL;
+    return assumed != NULL;
+}
+
+/* A loop that mirrors an index until it is in range leaves most lanes side by side, and in their first order. */
+static lw_shape shape_of_merging_phi(const lw_divergence *analysis, LLVMValueRef phi) {
+    unsigned tile = lw_whole_tile(&analysis->lanes);
+    lw_shape input = lw_shape_of(analysis, LLVMGetIncomingValue(phi, 0));
+    if (LLVMCountIncoming(phi) > 1 || input.trust != LW_LIKELY || !lw_strided_bits(&input))
+        return lw_opaque_shape(tile);
+    if (!lw_highest_lane(&input))
+        input = lw_scale_shape(input, -1, lw_shape_width(LLVMTypeOf(phi)));
+    return lw_guess_shape(input, tile);
+}
+
+/* Keeps as a guess the strides of an index that meets its mirror image, and a guess that meets a uniform value. */
+static lw_shape join_inputs(lw_shape a, lw_shape b) {
+    bool are_mirrored = lw_are_mirror_images(&a, &b);
+    bool keeps_first = are_mirrored ? !lw_lowest_lane(&a) : a.trust == LW_LIKELY && !b.varies;
+    bool keeps_second = are_mirrored ? !lw_lowest_lane(&b) : b.trust == LW_LIKELY && !a.varies;
+    lw_shape joined = lw_join_shapes(a, b);
+    if (!keeps_first && !keeps_second)
+        return joined;
+    lw_shape guess = lw_guess_shape(lw_forget_strides(keeps_first ? a : b, a.unknown | b.unknown), joined.varies);
+    guess.alignment = joined.alignment;
+    guess.positional = joined.positional;
+    guess.strays = joined.strays;
+    return guess;
+}
+
+static lw_shape shape_of_phi(lw_divergence *analysis, const lw_node *node, LLVMValueRef phi) {
+    lw_shape shape;
+    if (analysis->routes[node->index].merges) {
+        lw_put(&analysis->speculated, phi, NULL);
+        return shape_of_merging_phi(analysis, phi);
+    }
+    if (speculate(analysis, phi, &shape))
+        return shape;
+    /* Every cycle passes a header, so that is where shapes must only ever get worse. */
+    const lw_shape *before = lw_is_header(node) ? lw_get(&analysis->shapes, phi) : NULL;
+    shape = before ? *before : lw_opaque_shape(0);
     bool has_shape = before != NULL;
     for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
         LLVMValueRef incoming = LLVMGetIncomingValue(phi, i);
@@ -71,7 +113,7 @@ static lw_shape shape_of_phi(const lw_divergence *analysis, const lw_node *node,
         if (LLVMIsUndef(incoming) || is_not_yet_seen)
             continue;
         lw_shape own = lw_shape_of(analysis, incoming);
-        shape = has_shape ? lw_join_shapes(shape, own) : own;
+        shape = has_shape ? join_inputs(shape, own) : own;
         has_shape = true;
     }
     /* Otherwise a counter would need a round of the analysis for each of its bits. */
@@ -105,14 +147,7 @@ static lw_shape shape_of_pure(lw_divergence *analysis, LLVMValueRef instruction)
         analysis->speculates = true;
         return lw_opaque_shape(0);
     }
-    if (analysis->may_speculate && lw_get(analysis->may_speculate, instruction)) {
-        bool speculated = lw_speculate(analysis, instruction, &shape);
-        lw_put(&analysis->speculated, instruction, speculated ? instruction : NULL);
-        analysis->speculates |= speculated;
-        if (speculated)
-            return shape;
-    }
-    return lw_derive_shape(analysis, instruction);
+    return speculate(analysis, instruction, &shape) ? shape : lw_derive_shape(analysis, instruction);
 }
 
 static lw_shape shape_of_instruction(lw_divergence *analysis, const lw_node *node, LLVMValueRef instruction) {

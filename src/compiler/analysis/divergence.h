@@ -23,7 +23,7 @@ typedef struct {
     /* The answer. */
     lw_route *routes; /* by a node's index */
     lw_map shapes;
-    lw_map speculated; /* the instructions whose shape holds only if a check passes */
+    lw_map speculated; /* the instructions whose shape holds only if a check passes: see lw_speculate */
     bool speculates;
 } lw_divergence;
 

@@ -59,6 +59,21 @@ bool lw_is_min_or_max(LLVMValueRef value) {
            lw_calls(value, "llvm.umax");
 }
 
+static bool is_sign_of(LLVMValueRef sign, LLVMValueRef value) {
+    int64_t count;
+    return lw_opcode(sign) == LLVMAShr && LLVMGetOperand(sign, 0) == value &&
+           lw_is_constant(LLVMGetOperand(sign, 1), &count) && count + 1 == LLVMGetIntTypeWidth(LLVMTypeOf(value));
+}
+
+LLVMValueRef lw_folded_at_zero(LLVMValueRef value) {
+    if (lw_calls(value, "llvm.abs"))
+        return LLVMGetOperand(value, 0);
+    for (unsigned i = 0; lw_opcode(value) == LLVMXor && i < 2; i++)
+        if (is_sign_of(LLVMGetOperand(value, !i), LLVMGetOperand(value, i)))
+            return LLVMGetOperand(value, i);
+    return NULL;
+}
+
 const lw_intrinsic *lw_find_intrinsic(LLVMValueRef call) {
     const char *callee = lw_callee_name(call);
     for (size_t i = 0; i < LW_COUNT(intrinsics); i++)

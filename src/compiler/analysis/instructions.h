@@ -37,6 +37,8 @@ bool lw_calls(LLVMValueRef value, const char *name);
 /* Whether an integer, or an element of a vector of them, may have that value. */
 bool lw_may_hold(LLVMValueRef value, int64_t unwanted);
 bool lw_is_min_or_max(LLVMValueRef value);
+/* The x of `x < 0 ? -x : x` or `x < 0 ? -1 - x : x`, in the forms that LLVM gives those; or NULL. */
+LLVMValueRef lw_folded_at_zero(LLVMValueRef value);
 /* Whether the phi steps by an addition to itself. */
 bool lw_is_counter(LLVMValueRef phi);
 /* Whether it is an atomic or a volatile access that another work-item could see. */

@@ -67,6 +67,7 @@ lw_shape lw_lane_number_shape(const lw_lanes *lanes) {
 bool lw_same_shape(const lw_shape *a, const lw_shape *b) {
     return a->varies == b->varies && a->unknown == b->unknown && a->trust == b->trust && a->alignment == b->alignment &&
            a->significant == b->significant && a->positional == b->positional && a->strays == b->strays &&
+           a->has_seams == b->has_seams && a->follows_group == b->follows_group &&
            memcmp(a->stride, b->stride, sizeof a->stride) == 0;
 }
 
@@ -86,6 +87,10 @@ unsigned lw_lowest_lane(const lw_shape *shape) {
 
 unsigned lw_strided_bits(const lw_shape *shape) {
     return lw_lowest_lane(shape) | lw_highest_lane(shape);
+}
+
+bool lw_are_mirror_images(const lw_shape *a, const lw_shape *b) {
+    return lw_strided_bits(a) && lw_lowest_lane(a) == lw_highest_lane(b) && lw_highest_lane(a) == lw_lowest_lane(b);
 }
 
 bool lw_has_few_leaders(const lw_shape *shape, unsigned bits) {
@@ -138,6 +143,8 @@ static void prepare_pair(lw_shape *a, lw_shape *b) {
     a->significant = LW_MAX(a->significant, b->significant);
     a->positional |= b->positional;
     a->strays |= b->strays;
+    a->follows_group |= b->follows_group;
+    a->has_seams |= b->has_seams;
 }
 
 lw_shape lw_join_shapes(lw_shape a, lw_shape b) {
@@ -217,9 +224,28 @@ lw_shape lw_shift_shape_right(lw_shape shape, unsigned count, bool is_signed, un
     return shape;
 }
 
+/* Below the strides' lowest bit, all lanes have their leader's bits. So a mask may clear any of those, and then keep
+ * the strides or clear them all. Returns false if it cuts through them. */
+static bool mask_beside_strides(lw_shape *shape, int64_t mask, unsigned width) {
+    unsigned shared_bits = width;
+    each_bit (bit)
+        shared_bits = LW_MIN(shared_bits, trailing_zeros(shape->stride[bit]));
+    uint64_t moving = low_mask(width) & ~low_mask(shared_bits), kept = mask & moving;
+    if (!moving || shape->trust != LW_EXACT || (kept && kept != moving))
+        return false;
+    if (!kept)
+        memset(shape->stride, 0, sizeof shape->stride);
+    shape->alignment = LW_MAX(shape->alignment, trailing_zeros(mask));
+    shape->significant = LW_MIN(shape->significant, bit_length(mask & low_mask(width)));
+    return true;
+}
+
 /* The value is split where the leaders' zeros end. Below, each lane bit may own one bit of the value; above, strides
  * survive only if the constant leaves that part alone. */
 lw_shape lw_bitwise_shape(lw_shape shape, LLVMOpcode opcode, int64_t constant, unsigned width) {
+    bool is_unaligned = shape.alignment < trailing_zeros(lw_lane_offset(&shape, lw_strided_bits(&shape)));
+    if (opcode == LLVMAnd && is_unaligned && mask_beside_strides(&shape, constant, width))
+        return shape;
     uint64_t low = low_mask(LW_MIN(shape.alignment, width)), owned = 0;
     uint64_t changed = (opcode == LLVMAnd ? ~constant : constant) & low_mask(width);
     if (opcode == LLVMAnd)

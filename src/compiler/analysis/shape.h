@@ -53,6 +53,8 @@ typedef struct {
     uint8_t alignment;   /* each leader's value has this many trailing zeros */
     uint8_t significant; /* each lane's value, unsigned, fits this many bits */
     bool positional;     /* it depends on where in the range the group lies */
+    bool follows_group;  /* it moves on a little from one group to the next along x; only a hint */
+    bool has_seams;      /* the guess fails once in many a vector, as where an index is cut into short rows */
     bool strays;         /* a pointer that may lie far from its object, as LLVM splits `p + (a + b)` in two steps */
     int64_t stride[LW_MAX_LANE_BITS];
 } lw_shape;
@@ -70,6 +72,8 @@ lw_shape lw_lane_number_shape(const lw_lanes *lanes);
 bool lw_same_shape(const lw_shape *a, const lw_shape *b);
 /* The bits that have a stride other than zero. */
 unsigned lw_strided_bits(const lw_shape *shape);
+/* Whether one falls along just those bits along which the other rises, of which there are some. */
+bool lw_are_mirror_images(const lw_shape *a, const lw_shape *b);
 /* Whether the lanes that those bits number have at most four leaders, and are not all leaders. */
 bool lw_has_few_leaders(const lw_shape *shape, unsigned bits);
 /* What `lane` adds to its leader's value. */

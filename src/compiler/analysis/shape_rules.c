@@ -71,6 +71,15 @@ static lw_shape likely_uniform(const operation *op) {
     return lw_guess_shape(shape, 0);
 }
 
+/* Whether the constant divisor makes rows that are short, but no shorter than a vector. */
+static bool cuts_vectors_at_most_once(const operation *op) {
+    enum { VECTORS_IN_SHORT_ROW = 16 };
+    unsigned within = lw_within_vector(&op->analysis->lanes);
+    int64_t span = lw_lane_offset(&op->left, within);
+    bool rises = span > 0 && !((op->left.unknown | lw_lowest_lane(&op->left)) & within);
+    return rises && op->constant > span && op->constant / VECTORS_IN_SHORT_ROW <= span;
+}
+
 static lw_shape shape_of_division(const operation *op, bool is_signed, bool is_remainder) {
     bool is_natural = !is_signed || op->left.significant < op->width;
     bool is_by_power_of_two = op->has_constant && op->constant > 0 && !(op->constant & (op->constant - 1));
@@ -79,12 +88,17 @@ static lw_shape shape_of_division(const operation *op, bool is_signed, bool is_r
                             : lw_shift_shape_right(op->left, __builtin_ctzll(op->constant), false, op->width);
     lw_shape shape = op->opaque;
     bool only_dividend_varies = op->left.varies && !op->right.varies;
-    bool has_short_period = op->has_constant && !is_long_period(op, op->constant);
-    if (only_dividend_varies && !has_short_period)
+    bool has_seams = op->has_constant && cuts_vectors_at_most_once(op);
+    bool has_short_period = op->has_constant && !is_long_period(op, op->constant) && !has_seams;
+    if (only_dividend_varies && !has_short_period) {
         shape = is_remainder ? lw_guess_shape(op->left, 0) : likely_uniform(op);
+        shape.has_seams = has_seams;
+    }
     bool divisor_may_negate = is_signed && !is_remainder && op->right.significant >= op->width;
     if (is_natural && !divisor_may_negate)
         shape.significant = op->left.significant;
+    if (is_natural && is_remainder && op->has_constant && op->constant > 0)
+        shape.significant = LW_MIN(shape.significant, op->right.significant);
     return shape;
 }
 
@@ -98,6 +112,8 @@ static lw_shape shape_of_choice(const operation *op, lw_shape a, lw_shape b) {
         shape = a;
     else if (!(a.varies & within))
         shape = b;
+    else if (lw_are_mirror_images(&a, &b))
+        shape = lw_lowest_lane(&a) ? b : a;
     else
         shape = lw_join_shapes(a, b);
     shape = lw_forget_strides(shape, a.unknown | b.unknown);
@@ -134,6 +150,9 @@ static lw_shape shape_of_comparison(const operation *op) {
 static lw_shape shape_of_integer(const operation *op) {
     LLVMOpcode opcode = lw_opcode(op->instruction);
     bool shifts = op->has_constant && op->constant >= 0 && op->constant < op->width;
+    LLVMValueRef folded = lw_folded_at_zero(op->instruction);
+    if (folded)
+        return shape_of_choice(op, lw_shape_of(op->analysis, folded), lw_opaque_shape(0));
     switch (opcode) {
     case LLVMAdd:
         return lw_add_shapes(op->left, op->right, op->width);
@@ -177,6 +196,16 @@ static lw_shape shape_of_integer(const operation *op) {
     }
 }
 
+/* Whether it multiplies by a row's length, or cuts its operand into rows. */
+static bool makes_rows(const operation *op) {
+    enum { SHORTEST_ROW = 512, ITS_BITS = 9, SIGN_EXTENSION = 32 };
+    if (lw_opcode(op->instruction) == LLVMMul)
+        return !op->has_constant || op->constant >= SHORTEST_ROW;
+    if (lw_opcode(op->instruction) == LLVMShl)
+        return !op->has_constant || (op->constant >= ITS_BITS && op->constant != SIGN_EXTENSION);
+    return lw_is_division(op->instruction);
+}
+
 static bool has_strides(LLVMTypeRef type) {
     return lw_is_kind(type, LLVMPointerTypeKind) ||
            (lw_is_kind(type, LLVMIntegerTypeKind) && LLVMGetIntTypeWidth(type) <= 64);
@@ -185,13 +214,16 @@ static bool has_strides(LLVMTypeRef type) {
 lw_shape lw_derive_shape(const lw_divergence *analysis, LLVMValueRef instruction) {
     operation op = {analysis, instruction, .width = lw_shape_width(LLVMTypeOf(instruction))};
     unsigned varies = 0, count = lw_operand_count(instruction);
-    bool positional = false, strays = false, is_integer = count > 0 && has_strides(LLVMTypeOf(instruction));
+    bool positional = false, strays = false, has_seams = false, follows_group = false;
+    bool is_integer = count > 0 && has_strides(LLVMTypeOf(instruction));
     for (unsigned i = 0; i < count; i++) {
         LLVMValueRef operand = LLVMGetOperand(instruction, i);
         lw_shape shape = lw_shape_of(analysis, operand);
         varies |= shape.varies;
         positional |= shape.positional;
         strays |= shape.strays;
+        follows_group |= shape.follows_group;
+        has_seams |= shape.has_seams;
         is_integer &= has_strides(LLVMTypeOf(operand));
         if (i == 0) {
             op.left = shape;
@@ -206,6 +238,8 @@ lw_shape lw_derive_shape(const lw_divergence *analysis, LLVMValueRef instruction
     if (op.width == 1)
         shape = lw_forget_strides(shape, lw_strided_bits(&shape));
     shape.positional = positional;
+    shape.follows_group = follows_group && !makes_rows(&op);
+    shape.has_seams = (shape.has_seams || has_seams) && shape.trust == LW_LIKELY;
     if (lw_opcode(instruction) == LLVMGetElementPtr)
         shape.strays = !LLVMIsInBounds(instruction);
     else

@@ -3,6 +3,7 @@
 
 #include "compiler/analysis/address.h"
 #include "compiler/analysis/instructions.h"
+#include "compiler/ir/rewrite.h"
 
 /* Adds `value` and the integer arithmetic that it comes from, of at most `width` bits. */
 static void add_sources(lw_map *set, LLVMValueRef value, unsigned width) {
@@ -24,12 +25,40 @@ static bool leaves_loop(const lw_node *node) {
     return false;
 }
 
-/* The index of the first node that can run after a side effect in another, or in an earlier round of its loop. */
+/* A plain store may be made again, unless the work-item has read what it overwrites. Those in loops are left out, as a
+ * check that fails late would throw much work away. */
+static bool can_repeat(const lw_node *node, LLVMValueRef instruction, const lw_list *objects_read) {
+    if (lw_role_of(instruction) != LW_STORE || LLVMGetVolatile(instruction) || node->loop)
+        return false;
+    LLVMValueRef written = lw_object_of(lw_address_of(instruction));
+    lw_each (LLVMValueRef, load, objects_read)
+        if (lw_may_overlap(written, lw_object_of(lw_address_of(load))))
+            return false;
+    return true;
+}
+
+/* One load stands for all from its object. */
+static void note_load(lw_list *objects_read, LLVMValueRef load) {
+    if (lw_get_metadata(load, "invariant.load"))
+        return;
+    LLVMValueRef object = lw_object_of(lw_address_of(load));
+    lw_each (LLVMValueRef, earlier, objects_read)
+        if (lw_object_of(lw_address_of(earlier)) == object)
+            return;
+    lw_push(objects_read, load);
+}
+
+/* The index of the first node that can run after a lasting effect in another, or in an earlier round of its loop. */
 static unsigned find_first_effect(const lw_cfg *cfg, LLVMValueRef unshared, LLVMValueRef *effect) {
+    lw_list objects_read = {0};
     lw_each_node (node, cfg) {
         lw_each_instruction (instruction, node->block) {
             LLVMValueRef address = lw_address_of(instruction);
-            if (!lw_has_effect(instruction) || (address && unshared && lw_object_of(address) == unshared))
+            if (address && unshared && lw_object_of(address) == unshared)
+                continue;
+            if (lw_role_of(instruction) == LW_LOAD)
+                note_load(&objects_read, instruction);
+            if (!lw_has_effect(instruction) || can_repeat(node, instruction, &objects_read))
                 continue;
             *effect = instruction;
             const lw_node *outermost = node->loop;
@@ -39,6 +68,14 @@ static unsigned find_first_effect(const lw_cfg *cfg, LLVMValueRef unshared, LLVM
         }
     }
     return cfg->count;
+}
+
+static bool is_candidate(const lw_node *node, LLVMValueRef instruction) {
+    LLVMOpcode opcode = lw_opcode(instruction);
+    if (opcode == LLVMPHI)
+        return !lw_is_header(node);
+    return opcode == LLVMICmp || opcode == LLVMSelect || lw_is_division(instruction) || lw_is_min_or_max(instruction) ||
+           lw_folded_at_zero(instruction);
 }
 
 lw_map *lw_find_speculation(const lw_cfg *cfg, LLVMValueRef unshared) {
@@ -53,63 +90,157 @@ lw_map *lw_find_speculation(const lw_cfg *cfg, LLVMValueRef unshared) {
         lw_each_instruction (instruction, cfg->nodes[i]->block) {
             if (instruction == effect)
                 break;
-            LLVMOpcode opcode = lw_opcode(instruction);
-            bool is_candidate = opcode == LLVMICmp || opcode == LLVMSelect || lw_is_division(instruction) ||
-                                lw_is_min_or_max(instruction);
             bool matters = lw_get(&addresses, instruction) || lw_get(&conditions, instruction);
-            if (is_candidate && matters && !lw_get(&exits, instruction))
+            if (is_candidate(cfg->nodes[i], instruction) && matters && !lw_get(&exits, instruction))
                 lw_put(found, instruction, instruction);
         }
     }
     return found;
 }
 
-unsigned lw_speculated_operand(const lw_divergence *analysis, LLVMValueRef instruction) {
-    unsigned position = 0;
-    while (lw_is_uniform(analysis, LLVMGetOperand(instruction, position)))
-        position++;
-    return position;
-}
-
 /* A bound that moves in a loop is sure to sweep through the tile. */
-static bool moves(const lw_divergence *analysis, LLVMValueRef bound) {
-    const lw_node *node = lw_defining_node(analysis->cfg, bound);
-    return node && node->loop;
+static bool is_moving_bound(const lw_divergence *analysis, LLVMValueRef value) {
+    const lw_node *node = lw_defining_node(analysis->cfg, value);
+    return lw_is_uniform(analysis, value) && node && node->loop;
 }
 
-bool lw_speculate(const lw_divergence *analysis, LLVMValueRef instruction, lw_shape *shape) {
-    enum { LONGEST_SPAN = 1 << 12, TILES_PER_ROW = 4 };
-    LLVMOpcode opcode = lw_opcode(instruction);
-    unsigned varying = 0;
-    for (unsigned i = 0; i < lw_operand_count(instruction); i++)
-        varying += !lw_is_uniform(analysis, LLVMGetOperand(instruction, i));
-    if (varying != 1)
-        return false;
-    unsigned position = lw_speculated_operand(analysis, instruction);
-    LLVMValueRef value = LLVMGetOperand(instruction, position), other = LLVMGetOperand(instruction, !position);
-    *shape = lw_shape_of(analysis, value);
-    uint64_t span = lw_lane_span(shape);
-    bool has_exact_strides = shape->trust == LW_EXACT && !shape->unknown;
+/* Whether a few scalars tell the value in every lane. */
+static bool is_predictable(const lw_divergence *analysis, LLVMValueRef value) {
+    enum { LONGEST_SPAN = 1 << 12 };
+    lw_shape shape = lw_shape_of(analysis, value);
     bool is_index = lw_is_kind(LLVMTypeOf(value), LLVMIntegerTypeKind) && lw_shape_width(LLVMTypeOf(value)) >= 16;
-    if (!has_exact_strides || span > LONGEST_SPAN || !is_index)
-        return false;
-    if (opcode == LLVMSelect)
-        return lw_get(&analysis->speculated, other) != NULL;
-    /* What depends on the local id alone fails in every group or in none. */
-    if (!(shape->positional || lw_shape_of(analysis, other).positional) || moves(analysis, other))
-        return false;
+    bool has_exact_strides = shape.trust == LW_EXACT && !(shape.unknown & lw_within_vector(&analysis->lanes));
+    return is_index && has_exact_strides && lw_lane_span(&shape) <= LONGEST_SPAN;
+}
 
-    int64_t divisor;
-    if (lw_is_division(instruction)) {
-        bool has_short_rows = lw_is_constant(other, &divisor) && (uint64_t)divisor < TILES_PER_ROW * span;
-        if (position != 0 || has_short_rows)
-            return false;
-        shape->alignment = 0;
-    }
-    if (opcode == LLVMICmp && !lw_derive_shape(analysis, instruction).varies)
+/* Whether the two are furthest apart, one way and the other, in the lanes where each has its extremes. What depends on
+ * the local id alone is left out, as it fails in every group or in none. */
+static bool can_compare_ends(const lw_divergence *analysis, LLVMValueRef first, LLVMValueRef second) {
+    if (!is_predictable(analysis, first) || !is_predictable(analysis, second))
         return false;
-    if (opcode == LLVMICmp || opcode == LLVMUDiv || opcode == LLVMSDiv)
+    if (is_moving_bound(analysis, first) || is_moving_bound(analysis, second))
+        return false;
+    lw_shape a = lw_shape_of(analysis, first), b = lw_shape_of(analysis, second);
+    bool move_together = (lw_highest_lane(&a) & lw_highest_lane(&b)) || (lw_lowest_lane(&a) & lw_lowest_lane(&b));
+    bool has_strides = lw_strided_bits(&a) || lw_strided_bits(&b);
+    return has_strides && !move_together && (a.positional || b.positional);
+}
+
+static LLVMValueRef speculate_comparison(const lw_divergence *analysis, LLVMValueRef comparison, lw_shape *shape) {
+    if (!can_compare_ends(analysis, LLVMGetOperand(comparison, 0), LLVMGetOperand(comparison, 1)))
+        return NULL;
+    *shape = lw_opaque_shape(0);
+    return lw_derive_shape(analysis, comparison).varies ? comparison : NULL;
+}
+
+static LLVMValueRef speculate_division(const lw_divergence *analysis, LLVMValueRef division, lw_shape *shape) {
+    enum { TILES_PER_ROW = 4 };
+    LLVMValueRef dividend = LLVMGetOperand(division, 0), divisor = LLVMGetOperand(division, 1);
+    *shape = lw_shape_of(analysis, dividend);
+    int64_t row;
+    bool has_short_rows = lw_is_constant(divisor, &row) && (uint64_t)row < TILES_PER_ROW * lw_lane_span(shape);
+    if (shape->unknown || !lw_is_uniform(analysis, divisor) || has_short_rows)
+        return NULL;
+    shape->alignment = 0;
+    if (lw_opcode(division) == LLVMUDiv || lw_opcode(division) == LLVMSDiv)
         *shape = lw_opaque_shape(0);
+    return can_compare_ends(analysis, dividend, divisor) ? division : NULL;
+}
+
+/* Of an index and its bound or its mirror image, the index. NULL for any other pair. */
+static LLVMValueRef index_of_pair(const lw_divergence *analysis, LLVMValueRef first, LLVMValueRef second) {
+    lw_shape a = lw_shape_of(analysis, first), b = lw_shape_of(analysis, second);
+    if (!lw_strided_bits(&a) != !lw_strided_bits(&b)) {
+        bool is_first = lw_strided_bits(&a) != 0;
+        lw_shape bound = is_first ? b : a;
+        return bound.varies & lw_within_vector(&analysis->lanes) ? NULL : is_first ? first : second;
+    }
+    if (!lw_are_mirror_images(&a, &b))
+        return NULL;
+    return lw_lowest_lane(&a) ? second : first;
+}
+
+static LLVMValueRef passed_by_clamp(const lw_divergence *analysis, LLVMValueRef call) {
+    LLVMValueRef first = LLVMGetOperand(call, 0), second = LLVMGetOperand(call, 1);
+    return can_compare_ends(analysis, first, second) ? index_of_pair(analysis, first, second) : NULL;
+}
+
+static LLVMValueRef passed_by_fold(const lw_divergence *analysis, LLVMValueRef index) {
+    lw_shape shape = lw_shape_of(analysis, index);
+    bool rises = !lw_lowest_lane(&shape);
+    return rises && can_compare_ends(analysis, index, LLVMConstNull(LLVMTypeOf(index))) ? index : NULL;
+}
+
+/* Such a condition tells the inside of the range from its border. Any other might never choose the index. */
+static bool tells_position(const lw_divergence *analysis, LLVMValueRef condition) {
+    return condition && lw_is_uniform(analysis, condition) && lw_shape_of(analysis, condition).positional;
+}
+
+static LLVMValueRef passed_by_select(const lw_divergence *analysis, LLVMValueRef select) {
+    if (!tells_position(analysis, LLVMGetOperand(select, 0)))
+        return NULL;
+    return index_of_pair(analysis, LLVMGetOperand(select, 1), LLVMGetOperand(select, 2));
+}
+
+/* Whether a branch on the position lies between the join's dominator and `from`. */
+static bool comes_from_border(const lw_divergence *analysis, const lw_node *from, const lw_node *join) {
+    for (; from && from->index >= join->parent->index; from = from->parent)
+        if (tells_position(analysis, lw_condition_of(from->block)))
+            return true;
+    return false;
+}
+
+/* The input that the branches find ready, as in `if (x < 0) x = …`; or else the first with strides. */
+static LLVMValueRef plainest_input(const lw_divergence *analysis, const lw_node *join, LLVMValueRef phi) {
+    LLVMValueRef found = NULL;
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+        LLVMValueRef input = LLVMGetIncomingValue(phi, i);
+        lw_shape shape = lw_shape_of(analysis, input);
+        const lw_node *home = lw_defining_node(analysis->cfg, input);
+        bool is_ready = !home || home->index <= join->parent->index;
+        if (lw_strided_bits(&shape) && (is_ready || (!found && !lw_lowest_lane(&shape))))
+            found = input;
+    }
+    return found;
+}
+
+static LLVMValueRef passed_by_phi(const lw_divergence *analysis, LLVMValueRef phi) {
+    const lw_node *join = lw_defining_node(analysis->cfg, phi);
+    LLVMValueRef index = plainest_input(analysis, join, phi);
+    if (!index)
+        return NULL;
+    lw_shape own = lw_shape_of(analysis, index), joined = own;
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+        LLVMValueRef input = LLVMGetIncomingValue(phi, i);
+        if (input == index || LLVMIsUndef(input))
+            continue;
+        const lw_node *from = lw_node_of(analysis->cfg, LLVMGetIncomingBlock(phi, i));
+        if (!LLVMIsAConstant(input) && !comes_from_border(analysis, from, join))
+            return NULL;
+        joined = lw_join_shapes(joined, lw_shape_of(analysis, input));
+    }
+    bool would_lose_strides = joined.unknown & ~own.unknown & lw_within_vector(&analysis->lanes);
+    return would_lose_strides && own.positional ? index : NULL;
+}
+
+static LLVMValueRef passed_operand(const lw_divergence *analysis, LLVMValueRef instruction) {
+    if (lw_opcode(instruction) == LLVMPHI)
+        return passed_by_phi(analysis, instruction);
+    if (lw_opcode(instruction) == LLVMSelect)
+        return passed_by_select(analysis, instruction);
+    if (lw_is_min_or_max(instruction))
+        return passed_by_clamp(analysis, instruction);
+    return passed_by_fold(analysis, lw_folded_at_zero(instruction));
+}
+
+LLVMValueRef lw_speculate(const lw_divergence *analysis, LLVMValueRef instruction, lw_shape *shape) {
+    LLVMValueRef result;
+    if (lw_opcode(instruction) == LLVMICmp)
+        result = speculate_comparison(analysis, instruction, shape);
+    else if (lw_is_division(instruction))
+        result = speculate_division(analysis, instruction, shape);
+    else if ((result = passed_operand(analysis, instruction)))
+        *shape = lw_shape_of(analysis, result);
     shape->positional = true;
-    return true;
+    return result && shape->trust != LW_LIKELY ? result : NULL;
 }

@@ -1,6 +1,6 @@
-/* Speculation: code for the inside of the range, where bounds checks pass, clamps do nothing and a tile lies within
- * one row. Such an instruction gets the simpler shape, at the price of a scalar check. When a check fails the tile
- * starts again in the general code, so only what comes before the first side effect can be speculated. */
+/* Speculation: code for the inside of the range, where bounds checks pass, clamps and mirrors do nothing and a tile
+ * lies within one row. Such an instruction gets the simpler shape, at the price of a scalar check. When a check fails
+ * the tile starts again in the general code, so only what comes before the first lasting effect can be speculated. */
 #pragma once
 
 #include "compiler/analysis/divergence.h"
@@ -9,8 +9,7 @@
  * parameter or NULL, are no side effect. */
 lw_map *lw_find_speculation(const lw_cfg *cfg, LLVMValueRef unshared);
 
-/* Whether the operands' shapes allow it, and then the result's shape. */
-bool lw_speculate(const lw_divergence *analysis, LLVMValueRef instruction, lw_shape *shape);
-
-/* The position of the one operand that differs between lanes, for an instruction that was speculated. */
-unsigned lw_speculated_operand(const lw_divergence *analysis, LLVMValueRef instruction);
+/* NULL unless the operands' shapes allow it. A comparison or a division is returned itself, and is taken to do the
+ * same in all lanes. For any other instruction this is the operand that it is taken to pass on unchanged. `shape` gets
+ * the result's. */
+LLVMValueRef lw_speculate(const lw_divergence *analysis, LLVMValueRef instruction, lw_shape *shape);

@@ -144,16 +144,26 @@ static LLVMValueRef cut_to_integer(const lw_site *site, LLVMValueRef value, lw_n
     return LLVMBuildTruncOrBitCast(site->builder, result, site->type, "");
 }
 
-static LLVMValueRef saturate_real(const lw_site *site, LLVMValueRef value, lw_number_kind kind) {
+static LLVMValueRef round_as(const lw_site *site, LLVMValueRef value, lw_rounding rounding) {
+    static const char *const intrinsics[] = {
+        [LW_TO_EVEN] = "llvm.roundeven", [LW_UPWARD] = "llvm.ceil", [LW_DOWNWARD] = "llvm.floor"};
+    return intrinsics[rounding] ? lw_apply(site, intrinsics[rounding], LW_VALUES(value)) : value;
+}
+
+/* Where both bounds are exact the rounding comes last, and so merges with the conversion. */
+static LLVMValueRef saturate_real(const lw_site *site, LLVMValueRef value, conversion wanted) {
+    lw_number_kind kind = wanted.kind;
     LLVMBuilderRef builder = site->builder;
     LLVMTypeRef source = LLVMTypeOf(value);
     unsigned bits = magnitude_bits(site->type, kind);
     double beyond = ldexp(1, (int)bits);
     LLVMValueRef result = bounded(site, value, LLVMRealOGT, kind == LW_SIGNED ? -beyond : 0);
     if (bits <= precision_of(source)) {
-        result = cut_to_integer(site, bounded(site, result, LLVMRealOLT, beyond - 1), kind);
+        result = bounded(site, result, LLVMRealOLT, beyond - 1);
+        result = cut_to_integer(site, round_as(site, result, wanted.rounding), kind);
     } else {
-        LLVMValueRef too_large = LLVMBuildFCmp(builder, LLVMRealOGE, value, LLVMConstReal(source, beyond), "");
+        result = round_as(site, result, wanted.rounding);
+        LLVMValueRef too_large = LLVMBuildFCmp(builder, LLVMRealOGE, result, LLVMConstReal(source, beyond), "");
         result =
             LLVMBuildSelect(builder, too_large, low_ones(site->type, bits), cut_to_integer(site, result, kind), "");
     }
@@ -164,14 +174,11 @@ static LLVMValueRef saturate_real(const lw_site *site, LLVMValueRef value, lw_nu
 }
 
 static LLVMValueRef real_to_integer(const lw_site *site, conversion wanted) {
-    static const char *const intrinsics[] = {
-        [LW_TO_EVEN] = "llvm.roundeven", [LW_UPWARD] = "llvm.ceil", [LW_DOWNWARD] = "llvm.floor"};
     LLVMTypeRef type = lw_shaped_like(site->type, lw_real_type(LW_MAX(site->parameters[0].bits, 32)));
     LLVMValueRef value = LLVMBuildFPCast(site->builder, site->arguments[0], type, "");
-    if (intrinsics[wanted.rounding])
-        value = lw_apply(site, intrinsics[wanted.rounding], LW_VALUES(value));
     if (wanted.saturate)
-        return saturate_real(site, value, wanted.kind);
+        return saturate_real(site, value, wanted);
+    value = round_as(site, value, wanted.rounding);
     /* Out of range, OpenCL's result is some value, where LLVM's is poison. */
     return LLVMBuildFreeze(site->builder, cut_to_integer(site, value, wanted.kind), "");
 }

@@ -64,6 +64,7 @@ static const lw_pass optimization[] = {
 };
 
 static const lw_pass unrolling[] = {
+    {"drop-single-rounds", .run = lw_drop_single_rounds},
     {"mark-unrolling", .run = lw_mark_unrolling},
     {"unroll", .llvm = "function(loop(loop-deletion,loop-unroll-full),sroa," TIDY ")"},
 };
@@ -81,6 +82,7 @@ static const lw_pass scalarization[] = {
     {"find-deferrable-atomics", .run = lw_find_deferrable_atomics},
     {"describe-buffers", .run = lw_describe_buffers},
     {"split-inductions", .run = lw_split_inductions},
+    {"split-local-vectors", .run = lw_split_local_vectors, .is_refinement = true},
     {"unroll-rows", .run = lw_unroll_rows, .is_refinement = true},
     {"split-bounds", .run = lw_split_bounds, .is_refinement = true},
 };

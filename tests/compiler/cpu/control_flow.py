@@ -239,10 +239,14 @@ class ControlFlow(Neighbours):
             after += f"vstore{count}(vload{count}({own}) + convert_uint{count}(w ^ w >> 5), {own});\n"
         return declared(self.variables(start), body() + after)
 
+    def fields_first(self):
+        exchanges = self.style == "barriers" and self.random.random() < 0.25
+        return f"{self.exchange_fields(math.prod(self.group))}\n" if exchanges else ""
+
     def kernel_body(self):
         depth = 4 if self.is_maze else 3
         opening = self.low_items(depth) if self.style == "barriers" and self.random.random() < 0.1 else ""
-        return opening + self.with_variables(lambda: self.block(depth, 5), 0)
+        return opening + self.with_variables(lambda: self.fields_first() + self.block(depth, 5), 0)
 
     def source(self):
         """The name of each function starts with `run`."""
@@ -251,7 +255,8 @@ class ControlFlow(Neighbours):
             attribute = f"__attribute__((intel_reqd_sub_group_size({self.sub_group_size})))\n"
             place = "((get_group_id(2) * 8 + get_group_id(1)) * 512 + get_group_id(0)) * 256 + t"
             body = f"log += id * {LOG};\nlog[0] = 0;\nlog[1] = {place};\n{body}"
-        declarations = {"shared": f"local uint shared[{math.prod(self.group)}];", **IDS}
+        size = math.prod(self.group)
+        declarations = {"shared": f"local uint shared[{size}];", "quads": f"local uint4 quads[{size}];", **IDS}
         return (
             f"{attribute}kernel void run(global const uint *in, global uint *out, global uint *plain,\n"
             "    global uint *counters, global uint *rows, global uint *locks, global uint *log, uint n) {\n"

@@ -21,6 +21,11 @@ uint halvings(uint v) {
             return i;
     return v;
 }
+int bounce(int at, int size) {
+    while (at < 0 || at >= size)
+        at = at < 0 ? -at : 2 * size - 2 - at;
+    return at;
+}
 void order(uint *a, uint *b) { if (*a > *b) { uint old = *a; *a = *b; *b = old; } }
 uint mix_in(uint token, uint round) { return (token ^ token >> 15) * 0x85ebca6bu + round; }
 kernel void stir(global uint *in, global const uint *plain, uint count) {

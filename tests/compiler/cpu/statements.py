@@ -2,7 +2,8 @@
 
 import math
 
-from expressions import ROW, Expressions
+from expressions import ROW
+from pictures import Pictures
 
 SLOTS = 7  # of `out`, for each work-item
 PLANES = 5  # of `plain`, each with a word for each work-item
@@ -17,7 +18,7 @@ GROUPS += [(16, 16), (4, 4, 4), (3, 2, 5), (16, 2, 2)]
 WIDE_TYPES = [("uint", 8), ("uint", 16), ("uint", 16), ("ulong", 8), ("ushort", 16), ("uchar", 16)]
 
 
-class Statements(Expressions):
+class Statements(Pictures):
     def __init__(self, seed):
         super().__init__(seed)
         self.group = self.random.choice(GROUPS)
@@ -212,5 +213,5 @@ class Statements(Expressions):
         )
 
     def idiom(self):
-        common = [self.atomic] * 5 + [self.walk, self.pointer_walk, self.pun] * 3
+        common = [self.atomic] * 5 + [self.walk, self.pointer_walk, self.pun, self.picture_idiom] * 3
         return self.pick(*common, self.stencil, self.transposed_load, self.copy)

@@ -17,6 +17,7 @@ def report(build, body, *options):
 BARRIER = "barrier(CLK_LOCAL_MEM_FENCE);"
 DEBUG, MODERN, RELAXED = "--options=-g", "--options=-cl-std=CL2.0", "--options=-cl-fast-relaxed-math"
 SHARING = f"local int a[64]; a[t] = n; {BARRIER} out[i] = a[1];"
+QUADS = f"local float4 a[64]; a[t] = (float4)(in[i], n, t, 1); {BARRIER}"
 SUMMING = "for (int k = 0; k < n; k++) out[i] += in[k];"
 REVERSING = (
     "float a[32]; for (int k = 0; k < 32; k++) a[k] = sin(in[i + k]);"
@@ -69,6 +70,7 @@ PASSES = [
     ("simplify", "out[i] = index[0] * 8;", r"shl ", r"mul nsw i32"),
     ("fix-values", "out[i] = in[i * n] + n;", r"mul .*, 1000", None, "--fix=n=1000"),
     ("fold-math", "out[i] = native_rsqrt(3.0f);", None, CONSTANT_ESTIMATE),
+    ("drop-single-rounds", "for (int k = i; k < min(n, i + 1); k++) out[k] = 1;", r"br i1 false", None),
     ("mark-unrolling", REVERSING, r"unroll\.full", None),
     ("unroll", REVERSING, None, r"alloca"),
     ("fold-unrolled-math", "for (int k = 2; k < 5; k++) out[i] += native_rsqrt((float)k);", None, CONSTANT_ESTIMATE),
@@ -110,6 +112,7 @@ PASSES = [
     ("describe-buffers", "out[i] = in[i];", r"writeonly %13", None),
     ("split-bounds", "if (index[i] < 0 | index[n] < 0) out[i] = 1;", r"(and|or) i1", r"or i32"),
     ("split-inductions", "for (global const float *p = in + i; *p; p += n) out[i]++;", r"phi i64", r"phi ptr"),
+    ("split-local-vectors", f"{QUADS} out[i] = dot(a[t ^ 1], a[t ^ 1]);", r"getelementptr i8, .*, i64 768", None),
     (
         "unroll-rows",
         "float s = 0; for (int k = 0; k < n; k++) s += in[i * n + k]; out[i] = s;",
@@ -156,6 +159,8 @@ LEFT_ALONE = [
     ("find-plain-talk", "local int a[64], b[64]; b[t] = n; out[i] = a[t ^ 1];"),
     ("find-plain-talk", "local int a[64]; if (in[i] > 0) a[t] = n; out[i] = a[t];"),
     ("find-plain-talk", "out[i] = work_group_scan_inclusive_add(in[i]);"),
+    ("drop-single-rounds", "for (int k = i; k < min(n, i + 2); k++) out[k] = 1;"),
+    ("split-local-vectors", f"{QUADS} out[i] = dot(a[index[i]], a[t]);"),
     ("find-deferrable-atomics", COUNTING + "mem_fence(CLK_GLOBAL_MEM_FENCE);"),
     ("defer-atomics", COUNTING + "mem_fence(CLK_GLOBAL_MEM_FENCE);"),
 ]

@@ -74,13 +74,21 @@ static bool keeps_vectors(lw_unit *unit, const lw_list *functions) {
     return form == LW_FORM_OWN || sums.as_written <= sums.in_lanes * lw_cpu(unit)->isa->costs->keeping_vectors;
 }
 
-static void move_as_words(const lw_unit *unit, LLVMValueRef access) {
-    LLVMTypeRef type = lw_accessed_type(access);
+/* NULL for a type that is not moved as words. */
+static LLVMTypeRef words_for(const lw_unit *unit, LLVMTypeRef type) {
+    if (!lw_is_vector(type))
+        return NULL;
     unsigned element_bits = bits_in(unit, lw_element_type(type)), bits = bits_in(unit, type);
     bool has_small_elements = element_bits == 8 || element_bits == 16, is_power_of_two = !(bits & (bits - 1));
-    if (!lw_is_vector(type) || !has_small_elements || !is_power_of_two)
+    if (!has_small_elements || !is_power_of_two)
+        return NULL;
+    return bits <= 32 ? lw_int_type(bits) : LLVMVectorType(lw_int_type(32), bits / 32);
+}
+
+static void move_as_words(const lw_unit *unit, LLVMValueRef access) {
+    LLVMTypeRef type = lw_accessed_type(access), words = words_for(unit, type);
+    if (!words)
         return;
-    LLVMTypeRef words = bits <= 32 ? lw_int_type(bits) : LLVMVectorType(lw_int_type(32), bits / 32);
     LLVMBuilderRef builder = lw_builder_before(access);
     if (lw_opcode(access) == LLVMStore) {
         LLVMSetOperand(access, 0, LLVMBuildBitCast(builder, LLVMGetOperand(access, 0), words, ""));
@@ -89,6 +97,47 @@ static void move_as_words(const lw_unit *unit, LLVMValueRef access) {
     LLVMValueRef load = LLVMBuildLoad2(builder, words, lw_address_of(access), "");
     LLVMSetAlignment(load, LLVMGetAlignment(access));
     lw_replace(access, LLVMBuildBitCast(builder, load, type, ""));
+}
+
+static bool chooses_whole_vectors(LLVMValueRef value) {
+    LLVMOpcode opcode = lw_opcode(value);
+    return opcode == LLVMPHI || (opcode == LLVMSelect && !lw_is_vector(LLVMTypeOf(LLVMGetOperand(value, 0))));
+}
+
+static bool is_made_of_words(LLVMValueRef value) {
+    return lw_opcode(value) == LLVMBitCast || lw_opcode(value) == LLVMLoad;
+}
+
+static LLVMValueRef cast_to_words(LLVMBuilderRef builder, LLVMValueRef value, LLVMTypeRef words) {
+    bool was_cast = lw_opcode(value) == LLVMBitCast && LLVMTypeOf(LLVMGetOperand(value, 0)) == words;
+    return was_cast ? LLVMGetOperand(value, 0) : LLVMBuildBitCast(builder, value, words, "");
+}
+
+/* A pixel that was loaded stays a word while the code only chooses between it and others. */
+static void choose_among_words(const lw_unit *unit, LLVMValueRef choice) {
+    LLVMTypeRef type = LLVMTypeOf(choice), words = words_for(unit, type);
+    bool has_words = false;
+    for (unsigned i = 0; i < lw_operand_count(choice); i++)
+        has_words |= LLVMTypeOf(LLVMGetOperand(choice, i)) == type && is_made_of_words(LLVMGetOperand(choice, i));
+    if (!words || !has_words)
+        return;
+    LLVMBuilderRef builder = lw_builder_before(choice);
+    LLVMValueRef chosen;
+    if (lw_opcode(choice) == LLVMSelect) {
+        LLVMValueRef first = cast_to_words(builder, LLVMGetOperand(choice, 1), words);
+        LLVMValueRef second = cast_to_words(builder, LLVMGetOperand(choice, 2), words);
+        chosen = LLVMBuildSelect(builder, LLVMGetOperand(choice, 0), first, second, "");
+    } else {
+        chosen = LLVMBuildPhi(builder, words, "");
+        for (unsigned i = 0; i < LLVMCountIncoming(choice); i++) {
+            LLVMBasicBlockRef from = LLVMGetIncomingBlock(choice, i);
+            LLVMBuilderRef at_end = lw_builder_before(LLVMGetBasicBlockTerminator(from));
+            LLVMValueRef input = cast_to_words(at_end, LLVMGetIncomingValue(choice, i), words);
+            LLVMAddIncoming(chosen, &input, &from, 1);
+        }
+        builder = lw_builder_before(lw_first_after_phis(LLVMGetInstructionParent(choice)));
+    }
+    lw_replace(choice, LLVMBuildBitCast(builder, chosen, type, ""));
 }
 
 /* LLVM's scalarizer leaves volatile accesses whole, though nothing promises that a vector moves in one piece. */
@@ -127,6 +176,19 @@ static LLVMValueRef unpack_integer(const lw_unit *unit, LLVMBuilderRef builder, 
     return vector;
 }
 
+/* Whether the element comes straight from a buffer, and so cannot be poison. */
+static bool is_from_buffer(LLVMValueRef vector, unsigned index) {
+    int64_t place;
+    for (; lw_opcode(vector) == LLVMInsertElement; vector = LLVMGetOperand(vector, 0)) {
+        LLVMValueRef element = LLVMGetOperand(vector, 1);
+        if (!lw_is_constant(LLVMGetOperand(vector, 2), &place))
+            return false;
+        if (place == index)
+            return lw_opcode(element) == LLVMLoad && lw_points_to(lw_address_of(element), LW_GLOBAL);
+    }
+    return false;
+}
+
 static LLVMValueRef pack_vector(const lw_unit *unit, LLVMBuilderRef builder, LLVMValueRef vector) {
     LLVMTypeRef type = LLVMTypeOf(vector), whole = lw_int_type(bits_in(unit, type));
     unsigned element_bits = bits_in(unit, lw_element_type(type));
@@ -134,7 +196,8 @@ static LLVMValueRef pack_vector(const lw_unit *unit, LLVMBuilderRef builder, LLV
     for (unsigned i = 0; i < lw_element_count(type); i++) {
         LLVMValueRef element = LLVMBuildExtractElement(builder, vector, lw_int32(i), "");
         /* An element that was never set, such as the fourth of three, must not poison the others. */
-        element = LLVMBuildFreeze(builder, element, "");
+        if (!is_from_buffer(vector, i))
+            element = LLVMBuildFreeze(builder, element, "");
         LLVMValueRef bits = LLVMBuildBitCast(builder, element, lw_int_type(element_bits), "");
         LLVMValueRef widened = LLVMBuildZExtOrBitCast(builder, bits, whole, "");
         LLVMValueRef shifted = LLVMBuildShl(builder, widened, lw_integer(whole, i * element_bits), "");
@@ -186,6 +249,8 @@ static void scalarize(lw_unit *unit, LLVMValueRef function) {
             expand_volatile(unit, instruction);
         else if (is_access)
             move_as_words(unit, instruction);
+        else if (chooses_whole_vectors(instruction))
+            choose_among_words(unit, instruction);
         else if (lw_opcode(instruction) == LLVMFreeze && lw_is_vector(LLVMTypeOf(instruction)))
             expand_freeze(instruction);
     }

@@ -39,8 +39,7 @@ static void ask_to_unroll(const lw_node *latch, unsigned rounds) {
 
 void lw_unroll_rows(lw_unit *unit) {
     LLVMValueRef function = unit->root;
-    unsigned width = lw_usual_width(unit);
-    if (width == 1)
+    if (lw_usual_width(unit) == 1)
         return;
     lw_canonicalize(unit, function);
     const lw_cfg *cfg = lw_build_cfg(function);
@@ -51,8 +50,7 @@ void lw_unroll_rows(lw_unit *unit) {
         if (!lw_is_simple_loop(header) || lw_is_row_loop(header))
             continue;
         if (!analysis) {
-            lw_lanes one_vector = {.vector = {__builtin_ctz(width)}};
-            analysis = lw_analyze_region(unit, &(lw_region){.function = function}, cfg, one_vector, false, false);
+            analysis = lw_analyze_in_usual_vector(unit, cfg);
             accesses = lw_plan_accesses(analysis, lw_cpu(unit)->isa);
         }
         unsigned rounds = rounds_for(analysis, accesses, header);

@@ -12,9 +12,11 @@ static void find_local_variables(lw_unit *unit) {
     lw_each_global (global, unit->module)
         if (lw_points_to(global, LW_LOCAL))
             lw_push(&cpu->local_variables, global);
+    cpu->local_types = lw_new(LLVMTypeRef, cpu->local_variables.count);
     cpu->local_offsets = lw_new(uint64_t, cpu->local_variables.count);
     for (size_t i = 0; i < cpu->local_variables.count; i++) {
         LLVMValueRef global = cpu->local_variables.items[i];
+        cpu->local_types[i] = LLVMGlobalGetValueType(global);
         cpu->local_offsets[i] = LW_ROUND_UP(cpu->local_size, LW_MAX(LLVMGetAlignment(global), 64));
         uint64_t size = lw_size_of(unit->module, LLVMGlobalGetValueType(global)) + lw_alignment_slack(global);
         cpu->local_size = cpu->local_offsets[i] + size;

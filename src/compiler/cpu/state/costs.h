@@ -29,7 +29,10 @@ typedef struct {
     /* Whether an access moves windows. */
     unsigned sparsest_window, near_bytes, most_masked_windows;
 
+    /* Whether a table is short enough for a look-up. */
+    unsigned lanes_per_shuffle, lanes_per_byte_shuffle;
+
     /* Sizes. */
     double line_bytes, prefetched_streams, reserved_registers, roomy_registers, tiny_function, short_life, horizon;
-    unsigned private_budget;
+    unsigned private_budget, short_row_bytes, fewest_short_rows, prefetched_bytes;
 } lw_costs;

@@ -11,9 +11,12 @@ typedef struct {
     unsigned registers;
     unsigned smallest_masked; /* the smallest element, in bytes, that loads and stores can mask; 0 for none */
     bool has_mask_registers, has_gather, has_scatter, has_fma;
+    bool shuffles_bytes;    /* one instruction picks any bytes from within each 16 */
+    bool shuffles_words;    /* and one any 32-bit elements from a whole register */
     unsigned estimate_bits; /* of the reciprocal square root */
     bool has_exponent_instructions;
     unsigned largest_scale; /* by which an address can multiply its index */
+    unsigned smallest_page; /* in bytes */
     const lw_costs *costs;
 } lw_isa;
 
@@ -37,6 +40,8 @@ void lw_avoid_processor_faults(lw_unit *unit);
 
 /* Gives each lane the 32-bit element that `lanes` names, modulo their number; NULL if no one instruction does. */
 LLVMValueRef lw_build_lane_permute(const lw_isa *isa, LLVMBuilderRef builder, LLVMValueRef vector, LLVMValueRef lanes);
+/* Gives each of 4 to 32 byte lanes the one of the table's 16 bytes that `lanes` names, modulo 16. */
+LLVMValueRef lw_build_byte_permute(LLVMBuilderRef builder, LLVMValueRef table, LLVMValueRef lanes);
 /* The high halves of each 32-bit lane's unsigned product with one factor. */
 LLVMValueRef lw_build_high_products(LLVMBuilderRef builder, LLVMValueRef vector, LLVMValueRef factor);
 /* Orders the stores that have bypassed the caches. */

@@ -13,6 +13,12 @@ static lw_shape uniform_below(uint64_t bound, bool positional) {
     return shape;
 }
 
+/* Then a group has an inside of its own, where it pays to speculate. */
+static bool has_many_tiles(const lw_lanes *lanes, unsigned dimension, uint64_t extent) {
+    enum { MANY_VECTORS = 64 };
+    return lanes->vector[dimension] && extent >> lanes->vector[dimension] >= MANY_VECTORS;
+}
+
 lw_shape *lw_parameter_shapes(const lw_unit *unit, const lw_region *region, const lw_lanes *lanes) {
     const lw_cpu_state *cpu = lw_cpu(unit);
     unsigned count = LLVMCountParams(region ? region->function : unit->root);
@@ -23,9 +29,10 @@ lw_shape *lw_parameter_shapes(const lw_unit *unit, const lw_region *region, cons
         uint64_t extent = (region ? region->extent : cpu->extent)[d];
         uint64_t bound = lw_walks_groups(cpu) ? LW_CPU_MAX_GROUP_SIZE : lw_range_limit(unit);
         shapes[LW_INPUT_ID + d] = lw_id_shape(lanes, d, extent ? extent : bound);
-        shapes[LW_INPUT_ID + d].positional = !lw_walks_groups(cpu);
+        shapes[LW_INPUT_ID + d].positional = !lw_walks_groups(cpu) || has_many_tiles(lanes, d, extent);
         shapes[LW_INPUT_GROUP + d] =
             uniform_below(lw_range_limit(unit) / LW_MAX(lw_cpu(unit)->variant.size[d], 1), true);
+        shapes[LW_INPUT_GROUP + d].follows_group = d == 0;
         shapes[LW_INPUT_LOCAL_SIZE + d] = uniform_below(LW_CPU_MAX_GROUP_SIZE + 1, false);
         if (cpu->slot_stride[d])
             slot = lw_add_shapes(slot, lw_scale_shape(shapes[LW_INPUT_ID + d], cpu->slot_stride[d], 64), 64);

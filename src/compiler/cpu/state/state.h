@@ -77,6 +77,7 @@ typedef struct {
     unsigned argument_count;
     LLVMTypeRef *copied_types; /* for each argument: the struct that it passes by value, or NULL */
     lw_list local_variables;   /* the globals that they were */
+    LLVMTypeRef *local_types;  /* which outlive those */
     uint64_t *local_offsets;   /* from the start of local memory */
     uint64_t local_size;
 

@@ -4,6 +4,7 @@
 #include "compiler/analysis/address.h"
 #include "compiler/analysis/instructions.h"
 #include "compiler/cpu/state/state.h"
+#include "compiler/cpu/vectorize/tables.h"
 
 #include <stdlib.h>
 
@@ -136,6 +137,22 @@ static unsigned find_part_run(const lw_divergence *analysis, const lw_access *ac
     return can_trust_strides ? run : 0;
 }
 
+static void refine_load(const lw_divergence *analysis, const lw_isa *isa, lw_access *access, const lw_shape *shape,
+                        bool masked) {
+    if (access->method != LW_WINDOWS) {
+        access->table = lw_find_table(analysis, isa, access);
+        if (access->table.length) {
+            access->fallback = access->method;
+            access->method = LW_LOOK_UP;
+        }
+        return;
+    }
+    bool is_one_rising_window = access->window_bits == lw_within_vector(&analysis->lanes) && !lw_lowest_lane(shape);
+    access->has_two_runs = shape->has_seams && !access->is_store && is_one_rising_window &&
+                           lw_is_near_root(analysis, access->address) && !LLVMGetVolatile(access->leader);
+    access->check_all_active |= access->has_two_runs && masked;
+}
+
 static void choose_method(const lw_divergence *analysis, const lw_isa *isa, lw_access *access, bool masked,
                           bool is_crowded) {
     lw_shape shape = lw_shape_of(analysis, access->address);
@@ -172,6 +189,8 @@ static void choose_method(const lw_divergence *analysis, const lw_isa *isa, lw_a
         access->part_run = find_part_run(analysis, access);
     if (access->part_run && access->method == LW_GATHER)
         access->method = LW_EACH_LANE;
+    if (!access->part_run)
+        refine_load(analysis, isa, access, &shape, masked);
 }
 
 /* A group that may still take members. */

@@ -9,6 +9,7 @@
 
 typedef enum {
     LW_ONE_ADDRESS, /* the same for a whole vector */
+    LW_LOOK_UP,     /* shuffles of a table in registers */
     LW_WINDOWS,
     LW_GATHER,    /* or scatter, by the instruction */
     LW_EACH_LANE, /* a window for each lane, whose address comes out of a vector */
@@ -19,6 +20,15 @@ typedef struct {
     LLVMValueRef instruction;
     int offset; /* in elements, from the access's address */
 } lw_member;
+
+typedef struct {
+    enum {
+        LW_WHOLE_CONSTANT,  /* the object is a small constant */
+        LW_SHORT_INDEX,     /* the index has few bits */
+        LW_NEAR_FIRST_LANE, /* it begins at the first lane's address, and a test says whether it holds the others' */
+    } kind;
+    unsigned length; /* in elements */
+} lw_table;
 
 enum { LW_MAX_MEMBERS = 16 };
 
@@ -37,6 +47,8 @@ typedef struct {
     /* The windows are right only if a test at run time says so; otherwise `fallback` is used. */
     bool check_addresses, check_all_active;
     lw_method fallback;
+    bool has_two_runs; /* the last lanes may lie in a window of their own, further on */
+    lw_table table;    /* of a look-up, which may need `fallback` too */
     /* The memory is this thread's alone and has slack at both ends, so whole vectors can stand in for masked moves. */
     bool blends;
 } lw_access;

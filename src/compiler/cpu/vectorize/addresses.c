@@ -45,6 +45,8 @@ static lw_spread narrow(const lw_emitter *e, const lw_address *address, unsigned
         else
             shared = add_scaled(e, shared, lw_extrapolate(e, term->value, lane), scale);
     }
+    spread.own = own;
+    spread.shared = shared;
     if (as_vector)
         shared = lw_splat(e->builder, shared, e->width);
     spread.offsets = add_scaled(e, own, shared, 1);
@@ -98,15 +100,16 @@ static lw_spread around_one_term(const lw_emitter *e, const lw_address *address,
     return spread;
 }
 
-lw_spread lw_spread_address(const lw_emitter *e, LLVMValueRef address, unsigned part) {
+lw_spread lw_spread_address(const lw_emitter *e, LLVMValueRef address, unsigned part, bool wants_own) {
     lw_address split = lw_split_address(address, false);
     lw_spread spread = {0};
     if (!lw_differs_in_vector(e, split.root)) {
         spread = around_one_term(e, &split, part);
         spread.may_be_far = split.count > 1 || !is_near(split.constant) || !lw_is_near_root(e->analysis, address);
-        if (!spread.offsets && lw_is_near_root(e->analysis, address)) {
+        if ((wants_own || !spread.offsets) && lw_is_near_root(e->analysis, address)) {
             split = lw_split_address(address, true);
             spread = narrow(e, &split, part << e->vector_bits, true);
+            spread.own = wants_own ? spread.own : NULL;
         }
     }
     return spread.offsets ? spread : (lw_spread){.offsets = lw_vector_of(e, address, part), .scale = 1};
@@ -117,7 +120,9 @@ LLVMValueRef lw_spread_pointers(const lw_emitter *e, const lw_spread *spread) {
 }
 
 LLVMValueRef lw_spread_lane(const lw_emitter *e, const lw_spread *spread, unsigned lane) {
-    LLVMValueRef offset = LLVMBuildExtractElement(e->builder, spread->offsets, lw_int32(lane), "");
+    LLVMValueRef offset = lw_element_of(e->builder, spread->own ? spread->own : spread->offsets, lane);
+    if (spread->own)
+        offset = LLVMBuildAdd(e->builder, offset, spread->shared, "");
     return spread->base ? index_from(e, spread->base, offset, spread->scale) : offset;
 }
 

@@ -130,7 +130,11 @@ static LLVMValueRef input_of(const builder_state *s, LLVMValueRef phi, const lw_
 static void assign_phi(builder_state *s, LLVMValueRef phi, const lw_node *from, const LLVMValueRef *blend_masks) {
     lw_emitter *e = &s->e;
     const lw_forms *variables = lw_get(&s->phi_variables, phi);
-    LLVMValueRef value = input_of(s, phi, from);
+    LLVMValueRef value = input_of(s, phi, from), assumed = lw_get(&e->analysis->speculated, phi);
+    if (assumed && value != assumed && !LLVMIsUndef(value)) {
+        lw_continue_if(e->builder, lw_integer(lw_int_type(1), 0), e->give_up, true);
+        return;
+    }
     for (unsigned i = 0; i < variables->scalar_count; i++) {
         unsigned lane = lw_leader_lane(variables, i);
         LLVMValueRef scalar = lw_scalar_of(e, value, lane);

@@ -6,6 +6,7 @@
 #include "compiler/analysis/row_loop.h"
 #include "compiler/cpu/vectorize/emitter.h"
 #include "compiler/cpu/vectorize/latency.h"
+#include "compiler/cpu/vectorize/tables.h"
 
 /* In scalar code, a change of width mostly merges with a neighbour. */
 static double scalar_work_of(const lw_costs *costs, LLVMValueRef instruction) {
@@ -134,16 +135,25 @@ static double windows_cost(const model *m, const lw_access *access) {
     lw_shape shape = lw_shape_of(m->analysis, access->address);
     unsigned length = lw_window_extent(access, &shape, access->window_bits).length;
     unsigned windows = m->width >> __builtin_popcount(access->window_bits);
-    unsigned moves = windows * LW_DIVIDE_UP(length * access->size, m->isa->vector_bytes);
+    unsigned moves = (windows + access->has_two_runs) * LW_DIVIDE_UP(length * access->size, m->isa->vector_bytes);
     bool needs_shuffles = windows > 1 || length != m->width;
     double per_move = needs_shuffles ? 1 + shuffle_rounds(access) * m->costs->shuffle_round : 1;
     return moves * m->costs->vector_operation * per_move + (access->check_addresses ? m->costs->address_check : 0);
+}
+
+/* Each piece of the table takes a shuffle and a blend. */
+static double look_up_cost(const model *m, const lw_access *access) {
+    unsigned pieces = LW_DIVIDE_UP(access->table.length, lw_elements_in_shuffle(m->isa, access, m->width));
+    double check = access->table.kind == LW_NEAR_FIRST_LANE ? m->costs->address_check : 0;
+    return 2 * pieces * access->count * m->costs->vector_operation + check;
 }
 
 /* For one part. */
 static double moving_cost(const model *m, const lw_access *access) {
     if (access->method == LW_ONE_ADDRESS)
         return width_in_registers(m->isa, access->leader);
+    if (access->method == LW_LOOK_UP)
+        return look_up_cost(m, access);
     return access->method == LW_WINDOWS ? windows_cost(m, access) : scattered_cost(m, access);
 }
 

@@ -89,9 +89,13 @@ typedef struct {
     LLVMValueRef base, offsets;
     int64_t scale;
     bool may_be_far; /* the base from its object, so that an active lane's offset may lie next to a wrap-around */
+    /* If not NULL, `offsets` is the sum of these two, a vector and a scalar. A picture's rows have the first in common.
+     */
+    LLVMValueRef own, shared;
 } lw_spread;
 
-lw_spread lw_spread_address(const lw_emitter *e, LLVMValueRef address, unsigned part);
+/* With `wants_own`, `own` and `shared` are set where possible. */
+lw_spread lw_spread_address(const lw_emitter *e, LLVMValueRef address, unsigned part, bool wants_own);
 LLVMValueRef lw_spread_pointers(const lw_emitter *e, const lw_spread *spread);
 LLVMValueRef lw_spread_lane(const lw_emitter *e, const lw_spread *spread, unsigned lane);
 /* Addresses reach scalar registers through memory. A load is cheaper than an extraction; and some CPUs, given

@@ -1,15 +1,8 @@
 /* Emits loads and stores by the methods that access.c has chosen: finds each part's addresses, and checks guesses. */
 #include "compiler/cpu/vectorize/windows.h"
 
-/* Inactive lanes are sent to spare memory, which needs no branches. */
-static void move_scattered(lw_part_access *t, lw_spread spread, lw_method method) {
-    lw_emitter *e = t->e;
-    if (method == LW_GATHER) {
-        LLVMValueRef stored = t->access->is_store ? t->values[0] : NULL;
-        LLVMValueRef pointers = lw_spread_pointers(e, &spread);
-        t->values[0] = lw_move(t, lw_widen(e, t->access->type), stored, pointers, lw_mask_of(e, t->part));
-        return;
-    }
+void lw_spill_spread(lw_part_access *t, lw_spread spread) {
+    const lw_emitter *e = t->e;
     if (e->masks) {
         LLVMValueRef pointers = lw_spread_pointers(e, &spread);
         LLVMValueRef spare = lw_splat(e->builder, lw_spare_like(e, pointers), e->width);
@@ -18,13 +11,24 @@ static void move_scattered(lw_part_access *t, lw_spread spread, lw_method method
     }
     t->spilled = spread;
     t->spilled.offsets = lw_spill_lanes(e->builder, spread.offsets);
-    lw_move_windows(t, 0, false);
+}
+
+static void move_scattered(lw_part_access *t, lw_spread spread, lw_method method) {
+    lw_emitter *e = t->e;
+    if (method == LW_GATHER) {
+        LLVMValueRef stored = t->access->is_store ? t->values[0] : NULL;
+        LLVMValueRef pointers = lw_spread_pointers(e, &spread);
+        t->values[0] = lw_move(t, lw_widen(e, t->access->type), stored, pointers, lw_mask_of(e, t->part));
+    } else if (!lw_gather_triples(t, spread)) {
+        lw_spill_spread(t, spread);
+        lw_move_windows(t, 0, false);
+    }
 }
 
 /* Which lanes' addresses are where the guessed strides put them. */
 static LLVMValueRef match_guess(const lw_part_access *t, const lw_spread *spread) {
     const lw_emitter *e = t->e;
-    LLVMValueRef offsets = spread->offsets;
+    LLVMValueRef offsets = spread->own ? spread->own : spread->offsets;
     if (!spread->base)
         offsets = lw_addresses_as_integers(e, offsets);
     else if (!e->analysis->small_objects || (e->masks && spread->may_be_far))
@@ -55,6 +59,7 @@ static void move_planned_windows(lw_part_access *t, const lw_spread *checked) {
         else
             t->starts[lane] = lw_window_address(e, access->address, lane_in_tile);
     }
+    lw_prefetch_for_later_group(t);
     lw_move_windows(t, access->window_bits, e->masks && !access->check_all_active);
 }
 
@@ -67,15 +72,67 @@ static LLVMValueRef windows_are_right(const lw_part_access *t, const lw_spread *
     return lw_all(builder, LLVMBuildSelect(builder, mask, right_if_active, right_if_inactive, ""));
 }
 
-static void move_checked_windows(lw_part_access *t) {
+static LLVMValueRef follow_lane(const lw_part_access *t, const lw_spread *spread, unsigned lane) {
+    const lw_emitter *e = t->e;
+    LLVMValueRef steps = lw_lane_offsets(e, &t->shape, ~0U, spread->scale, lw_int_type(32));
+    LLVMValueRef starts = LLVMBuildSub(e->builder, spread->offsets, steps, "");
+    LLVMValueRef chosen = lw_splat(e->builder, lw_element_of(e->builder, starts, lane), e->width);
+    return LLVMBuildICmp(e->builder, LLVMIntEQ, starts, chosen, "");
+}
+
+/* Where a short row ends within the vector, some lanes follow the first and the others lead up to the last. Both
+ * windows then lie between those two lanes' addresses, and so within the object. */
+static void load_two_runs_or(lw_part_access *t, const lw_spread *spread, LLVMBasicBlockRef otherwise) {
+    const lw_emitter *e = t->e;
+    LLVMBuilderRef builder = e->builder;
+    unsigned last = e->width - 1;
+    LLVMValueRef in_first = follow_lane(t, spread, 0);
+    LLVMValueRef in_either = LLVMBuildOr(builder, in_first, follow_lane(t, spread, last), "");
+    LLVMValueRef fits = lw_all(builder, LLVMBuildAnd(builder, in_either, lw_mask_of(e, t->part), ""));
+    lw_continue_if(builder, fits, otherwise, true);
+    LLVMValueRef first_start = lw_spread_lane(e, spread, 0), last_address = lw_spread_lane(e, spread, last);
+    LLVMValueRef second_start = lw_byte_offset(builder, last_address, lw_int64(-lw_lane_offset(&t->shape, last)));
+    lw_continue_if(builder, LLVMBuildICmp(builder, LLVMIntULE, first_start, second_start, ""), otherwise, true);
+    lw_part_access second = *t;
+    t->starts = lw_new(LLVMValueRef, e->width);
+    second.starts = lw_new(LLVMValueRef, e->width);
+    t->starts[0] = first_start;
+    second.starts[0] = second_start;
+    lw_prefetch_for_later_group(&second);
+    lw_move_windows(t, last, false);
+    lw_move_windows(&second, last, false);
+    for (unsigned member = 0; member < t->access->count; member++)
+        t->values[member] = LLVMBuildSelect(builder, in_first, t->values[member], second.values[member], "");
+}
+
+static bool steps_by_scale(const lw_part_access *t, const lw_spread *spread) {
+    for (unsigned bit = 0; bit < t->e->vector_bits; bit++)
+        if (t->shape.stride[bit] % spread->scale)
+            return false;
+    return true;
+}
+
+/* Tries the planned method, and scatters where its tests fail. */
+static void move_checked(lw_part_access *t) {
     LLVMBuilderRef builder = t->e->builder;
-    lw_spread spread = lw_spread_address(t->e, t->access->address, t->part);
+    bool checks_one_window = t->access->check_addresses && !t->access->has_two_runs;
+    lw_spread spread = lw_spread_address(t->e, t->access->address, t->part, checks_one_window && !t->e->masks);
     if (t->e->masks)
         spread.offsets = LLVMBuildFreeze(builder, spread.offsets, "");
+    if (t->access->method == LW_LOOK_UP && !spread.base) {
+        move_scattered(t, spread, t->access->fallback);
+        return;
+    }
     lw_part_access slow = *t;
     LLVMBasicBlockRef otherwise = lw_next_block(builder, "scattered"), done = lw_next_block(builder, ""), ends[2];
-    lw_continue_if(builder, windows_are_right(t, &spread), otherwise, true);
-    move_planned_windows(t, t->access->check_addresses ? &spread : NULL);
+    if (t->access->method == LW_LOOK_UP) {
+        lw_look_up_or(t, &spread, otherwise);
+    } else if (t->access->has_two_runs && spread.base && steps_by_scale(t, &spread)) {
+        load_two_runs_or(t, &spread, otherwise);
+    } else {
+        lw_continue_if(builder, windows_are_right(t, &spread), otherwise, true);
+        move_planned_windows(t, t->access->check_addresses ? &spread : NULL);
+    }
     ends[0] = LLVMGetInsertBlock(builder);
     LLVMBuildBr(builder, done);
 
@@ -133,10 +190,12 @@ static void move_part(lw_emitter *e, const lw_access *planned, unsigned part) {
     lw_part_access t = {.e = e, .access = &access, .shape = lw_shape_of(e->analysis, access.address), .part = part};
     for (unsigned i = 0; access.is_store && i < access.count; i++)
         t.values[i] = lw_vector_of(e, LLVMGetOperand(access.members[i].instruction, 0), part + i * part_step);
-    if (access.method != LW_WINDOWS)
-        move_scattered(&t, lw_spread_address(e, access.address, part), access.method);
-    else if (access.check_addresses || access.check_all_active)
-        move_checked_windows(&t);
+    if (access.method > LW_WINDOWS)
+        move_scattered(&t, lw_spread_address(e, access.address, part, false), access.method);
+    else if (access.method == LW_LOOK_UP && access.table.kind == LW_WHOLE_CONSTANT)
+        lw_look_up_constant(&t);
+    else if (access.method == LW_LOOK_UP || access.check_addresses || access.check_all_active)
+        move_checked(&t);
     else
         move_planned_windows(&t, NULL);
     for (unsigned i = 0; !access.is_store && i < access.count; i++)

@@ -66,9 +66,15 @@ static bool may_stay_scalar(const lw_emitter *e, LLVMValueRef instruction, unsig
 
 static LLVMValueRef emit_cast(const lw_emitter *e, LLVMValueRef cast, LLVMValueRef source) {
     LLVMOpcode opcode = lw_opcode(cast);
-    LLVMTypeRef type = lw_widen(e, LLVMTypeOf(cast));
+    LLVMTypeRef type = lw_widen(e, LLVMTypeOf(cast)), float_type = LLVMFloatTypeInContext(lw_context());
     if (opcode == LLVMPtrToInt)
         return LLVMBuildIntCast2(e->builder, lw_addresses_as_integers(e, source), type, false, "");
+    /* Kernels always run in the mode that rounds to nearest, so one instruction does both. */
+    bool is_rounded = lw_calls(source, "llvm.roundeven") && lw_element_type(LLVMTypeOf(source)) == float_type;
+    if (opcode == LLVMFPToSI && is_rounded && LLVMTypeOf(cast) == lw_int_type(32)) {
+        LLVMValueRef real = LLVMGetOperand(source, 0);
+        return lw_call_intrinsic(e->builder, "llvm.lrint", LW_TYPES(type, LLVMTypeOf(real)), LW_VALUES(real));
+    }
     /* Many processors convert only from signed. */
     if (opcode == LLVMUIToFP && LLVMGetNNeg(cast))
         opcode = LLVMSIToFP;
@@ -123,8 +129,13 @@ void lw_emit_pure(lw_emitter *e, LLVMValueRef instruction) {
         lw_set_part(e, instruction, 0, lw_integer(lw_int_type(1), 1));
         return;
     }
-    if (lw_get(&e->analysis->speculated, instruction))
+    LLVMValueRef assumed = lw_get(&e->analysis->speculated, instruction);
+    if (assumed)
         lw_emit_speculation_check(e, instruction);
+    if (assumed && assumed != instruction) {
+        lw_put(&e->forms, instruction, lw_get(&e->forms, assumed));
+        return;
+    }
     lw_forms *forms = lw_define(e, instruction);
     for (unsigned i = 0; i < forms->scalar_count; i++)
         forms->scalars[i] = lw_emit_scalar_copy(e, instruction, lw_leader_lane(forms, i));

@@ -51,6 +51,11 @@ lw_divergence *lw_analyze_region(const lw_unit *unit, const lw_region *region, c
     return analysis;
 }
 
+lw_divergence *lw_analyze_in_usual_vector(const lw_unit *unit, const lw_cfg *cfg) {
+    lw_lanes one_vector = {.vector = {__builtin_ctz(lw_usual_width(unit))}};
+    return lw_analyze_region(unit, &(lw_region){.function = unit->root}, cfg, one_vector, false, false);
+}
+
 bool lw_relies_on_lanes(const lw_unit *unit) {
     return lw_exchanges_in_sub_groups(unit->root) || lw_items_talking(unit, unit->root);
 }

@@ -23,6 +23,7 @@ typedef struct {
     const lw_region *region;
     const lw_cfg *cfg;
     lw_weighing *weighing;
+    bool gathers_words; /* and not only bytes, which a longer vector may look up */
 } search;
 
 /* Where the extent is not known, what the launch that asked for this variant suggests. */
@@ -160,10 +161,12 @@ static double cost_for_each_item(const search *s, const lw_divergence *analysis,
     return cost;
 }
 
-static bool has_gathers(LLVMValueRef function, const lw_map *accesses) {
+static bool has_gathers(LLVMValueRef function, const lw_map *accesses, unsigned least_size) {
     lw_each_in_function (instruction, function) {
         const lw_access *access = lw_get(accesses, instruction);
-        if (access && (access->method > LW_WINDOWS || (access->method == LW_WINDOWS && !access->window_bits)))
+        if (!access || access->size * access->count < least_size)
+            continue;
+        if (access->method > LW_WINDOWS || (access->method == LW_WINDOWS && !access->window_bits))
             return true;
     }
     return false;
@@ -182,7 +185,8 @@ static void try_parts(search *s, const lw_divergence *analysis) {
     for (lanes.parts[1] = 0; lanes.parts[1] <= LW_MIN(widest->parts[1], most); lanes.parts[1]++)
         for (lanes.parts[0] = 0; lanes.parts[0] <= LW_MIN(widest->parts[0], most - lanes.parts[1]); lanes.parts[0]++)
             consider(s, &lanes, cost_for_each_item(s, analysis, accesses, &lanes, extra_bits));
-    s->weighing->gathers |= has_gathers(s->region->function, accesses);
+    s->weighing->gathers |= has_gathers(s->region->function, accesses, 1);
+    s->gathers_words |= has_gathers(s->region->function, accesses, 2);
 }
 
 static const lw_divergence *analyze(const search *s, lw_lanes lanes) {
@@ -205,6 +209,13 @@ static void try_longer_vector(search *s, const lw_lanes *usual) {
     lw_lanes tile = widest_of_form(s->unit, s->region, LW_FORM_LONG);
     if (tile.vector[0] > usual->vector[0])
         try_parts(s, analyze(s, tile));
+}
+
+/* What differs between rows may make branches diverge, and cost addresses their strides, that one row would keep. */
+static void try_single_row(search *s, lw_lanes tile) {
+    tile.parts[1] = 0;
+    s->gathers_words = false;
+    try_parts(s, analyze(s, tile));
 }
 
 static void try_upright_vector(search *s, const lw_lanes *usual) {
@@ -235,14 +246,16 @@ static void try_scalar_parts(search *s) {
 lw_weighing *lw_weigh_tiles(lw_unit *unit, const lw_region *region, const lw_cfg *cfg, lw_lanes widest) {
     const lw_cpu_state *cpu = lw_cpu(unit);
     lw_weighing *weighing = lw_new(lw_weighing, 1);
-    search s = {unit, region, cfg, weighing};
+    search s = {unit, region, cfg, .weighing = weighing};
     if (unit->prints_costs)
         lw_text_format(&unit->printed, "  %-10s %-8s %12s\n", "vector", "parts", "cost");
     const lw_divergence *analysis = analyze(&s, widest);
     consider(&s, &(lw_lanes){0}, lw_scalar_cost(cfg, lw_plan_accesses(analysis, cpu->isa), cpu->isa));
     if (!cpu->keeps_vectors)
         try_parts(&s, analysis);
-    if (!cpu->keeps_vectors && !weighing->gathers && computes_narrowly(analysis))
+    if (weighing->gathers && widest.parts[1])
+        try_single_row(&s, widest);
+    if (!cpu->keeps_vectors && !s.gathers_words && computes_narrowly(analysis))
         try_longer_vector(&s, &widest);
     if (weighing->gathers)
         try_upright_vector(&s, &widest);

@@ -30,7 +30,7 @@ static void simplify_pattern(lw_version *version) {
             continue;
         shape->alignment = 0;
         shape->significant = 64;
-        shape->positional = false;
+        shape->positional = shape->follows_group = false;
         shape->strays = true;
     }
 }

@@ -2,7 +2,6 @@
 #include "compiler/cpu/vectorize/windows.h"
 
 #include "compiler/analysis/address.h"
-#include "compiler/cpu/vectorize/permute.h"
 
 #include <string.h>
 
@@ -80,8 +79,13 @@ LLVMValueRef lw_move(const lw_part_access *t, LLVMTypeRef type, LLVMValueRef val
     return call;
 }
 
-static unsigned register_length(const lw_part_access *t) {
-    return LW_MAX(t->e->isa->vector_bytes / t->access->size, t->e->width);
+static lw_shuffler shuffler_of(const lw_part_access *t) {
+    return (lw_shuffler){t->e->builder, LW_MAX(t->e->isa->vector_bytes / t->access->size, t->e->width), 1};
+}
+
+/* Whether the members fill registers of two blocks, between which elements move only at a price. */
+static bool has_two_blocks(const lw_part_access *t) {
+    return t->e->isa->vector_bytes == 2 * LW_BLOCK_BYTES && t->e->width * t->access->size == 2 * LW_BLOCK_BYTES;
 }
 
 /* The element of its window that a lane's member is. */
@@ -89,7 +93,7 @@ static int element_of(const lw_part_access *t, unsigned window_bits, unsigned me
     return lw_lane_offset(&t->shape, lane & window_bits) / (int)t->access->size + t->access->members[member].offset;
 }
 
-static LLVMValueRef start_of(const lw_part_access *t, unsigned lane) {
+LLVMValueRef lw_window_start(const lw_part_access *t, unsigned lane) {
     if (t->starts)
         return t->starts[lane];
     lw_spread one = t->spilled;
@@ -112,16 +116,16 @@ static int *find_owners(const lw_part_access *t, unsigned window_bits, unsigned 
 }
 
 /* With `overlap` no chunk passes its window's end; otherwise the last may, and owns nothing there. */
-static lw_list cut_into_chunks(const lw_part_access *t, unsigned window_bits, bool overlap) {
+static lw_list cut_into_chunks(const lw_part_access *t, unsigned window_bits, unsigned chunk_bytes, bool overlap) {
     lw_extent extent = lw_window_extent(t->access, &t->shape, window_bits);
-    int length = LW_MIN((unsigned)extent.length, t->e->isa->vector_bytes / t->access->size);
+    int length = LW_MIN((unsigned)extent.length, chunk_bytes / t->access->size);
     if (overlap && length > 4)
         length = 1 << (31 - __builtin_clz(length));
     lw_list chunks = {0};
     for (unsigned first_lane = 0; first_lane < t->e->width; first_lane++) {
         if (first_lane & window_bits)
             continue;
-        LLVMValueRef start = start_of(t, first_lane);
+        LLVMValueRef start = lw_window_start(t, first_lane);
         for (int at = 0; at < extent.length; at += length) {
             int first = extent.first + (overlap ? LW_MIN(at, extent.length - length) : at);
             chunk *piece = lw_new(chunk, 1);
@@ -155,29 +159,58 @@ static bool reads_same_element(const lw_part_access *t, unsigned window_bits, un
     return read == owned;
 }
 
-static void load_windows(lw_part_access *t, unsigned window_bits, bool masked) {
-    unsigned width = t->e->width, count = t->access->count;
-    lw_list chunks = cut_into_chunks(t, window_bits, !masked);
-    unsigned length = ((chunk *)chunks.items[0])->length;
-    LLVMValueRef *sources = lw_new(LLVMValueRef, chunks.count);
-    int *picks = lw_new(int, (size_t)count *width);
-    for (unsigned at = 0; at < chunks.count; at++) {
-        const chunk *piece = chunks.items[at];
-        LLVMValueRef mask = masked ? mask_of_chunk(t, piece, true) : NULL;
-        sources[at] = lw_move(t, LLVMVectorType(t->access->type, length), NULL, piece->pointer, mask);
-        for (unsigned i = 0; i < length; i++) {
-            if (piece->owners[i] < 0)
-                continue;
-            for (unsigned reader = 0; reader < count * width; reader++)
+/* Gives the lanes of the second block windows of their own, if each block has at least one whole chunk then. */
+static bool split_at_blocks(lw_part_access *t, unsigned *window_bits) {
+    unsigned upper = t->e->width / 2, size = t->access->size;
+    unsigned whole_bytes = lw_window_extent(t->access, &t->shape, *window_bits).length * size;
+    unsigned half_bytes = lw_window_extent(t->access, &t->shape, *window_bits & ~upper).length * size;
+    bool is_one_register = *window_bits == t->e->width - 1 && whole_bytes <= t->e->isa->vector_bytes;
+    if (!has_two_blocks(t) || is_one_register || half_bytes < LW_BLOCK_BYTES)
+        return false;
+    for (unsigned lane = 0; lane < upper && *window_bits & upper; lane++)
+        if (!(lane & *window_bits))
+            t->starts[upper | lane] = at_element(t, t->starts[lane], lw_lane_offset(&t->shape, upper) / (int)size);
+    *window_bits &= ~upper;
+    return true;
+}
+
+/* For each member and lane, where its element is among the first `chunk_count` chunks. */
+static int *find_picks(const lw_part_access *t, unsigned window_bits, const lw_list *chunks, unsigned chunk_count) {
+    unsigned readers = t->access->count * t->e->width;
+    int *picks = lw_new(int, readers);
+    for (unsigned at = 0; at < chunk_count; at++) {
+        const chunk *piece = chunks->items[at];
+        for (unsigned i = 0; i < piece->length; i++)
+            for (unsigned reader = 0; piece->owners[i] >= 0 && reader < readers; reader++)
                 if (reads_same_element(t, window_bits, reader, piece->owners[i]))
-                    picks[reader] = at * length + i;
-        }
+                    picks[reader] = at * piece->length + i;
     }
+    return picks;
+}
+
+/* With two blocks, each source joins a chunk of the lower lanes to its counterpart of the upper ones. */
+static void load_windows(lw_part_access *t, unsigned window_bits, bool masked) {
+    lw_shuffler shuffler = shuffler_of(t);
+    if (!masked && split_at_blocks(t, &window_bits))
+        shuffler = (lw_shuffler){t->e->builder, LW_BLOCK_BYTES / t->access->size, 2};
+    lw_list chunks = cut_into_chunks(t, window_bits, t->e->isa->vector_bytes / shuffler.blocks, !masked);
+    unsigned source_count = chunks.count / shuffler.blocks, width = t->e->width;
+    LLVMValueRef *sources = lw_new(LLVMValueRef, source_count);
+    for (unsigned at = 0; at < source_count; at++) {
+        LLVMValueRef pieces[2];
+        for (unsigned block = 0; block < shuffler.blocks; block++) {
+            const chunk *piece = chunks.items[block * source_count + at];
+            LLVMValueRef mask = masked ? mask_of_chunk(t, piece, true) : NULL;
+            pieces[block] = lw_move(t, LLVMVectorType(t->access->type, piece->length), NULL, piece->pointer, mask);
+        }
+        sources[at] = lw_concatenate(t->e->builder, pieces, shuffler.blocks);
+    }
+    int *picks = find_picks(t, window_bits, &chunks, source_count);
     lw_selection outputs[LW_MAX_MEMBERS];
-    for (unsigned member = 0; member < count; member++)
-        outputs[member] = (lw_selection){picks + member * width, width, NULL};
-    lw_permute(t->e->builder, sources, chunks.count, outputs, count, register_length(t));
-    for (unsigned member = 0; member < count; member++)
+    for (unsigned member = 0; member < t->access->count; member++)
+        outputs[member] = (lw_selection){picks + member * width, width / shuffler.blocks, NULL};
+    lw_permute(&shuffler, sources, source_count, outputs, t->access->count);
+    for (unsigned member = 0; member < t->access->count; member++)
         t->values[member] = outputs[member].result;
 }
 
@@ -238,7 +271,7 @@ static void store_chunk(const lw_part_access *t, LLVMValueRef value, LLVMValueRe
 }
 
 static void store_windows(lw_part_access *t, unsigned window_bits, bool masked) {
-    lw_list chunks = cut_into_chunks(t, window_bits, false);
+    lw_list chunks = cut_into_chunks(t, window_bits, t->e->isa->vector_bytes, false);
     lw_selection *outputs = lw_new(lw_selection, chunks.count);
     LLVMValueRef *masks = lw_new(LLVMValueRef, chunks.count);
     bool is_whole = true;
@@ -248,7 +281,10 @@ static void store_windows(lw_part_access *t, unsigned window_bits, bool masked) 
         is_whole &= !masks[at];
         outputs[at] = (lw_selection){piece->owners, piece->length, NULL};
     }
-    lw_permute(t->e->builder, t->values, t->access->count, outputs, chunks.count, register_length(t));
+    lw_shuffler shuffler = shuffler_of(t);
+    bool tries_blocks = has_two_blocks(t) && t->access->count > 1;
+    if (!tries_blocks || !lw_permute_by_blocks(t->e->builder, t->values, t->access->count, outputs, chunks.count))
+        lw_permute(&shuffler, t->values, t->access->count, outputs, chunks.count);
     if (is_whole && can_stream(t, window_bits)) {
         store_past_caches(t, &chunks, outputs);
         return;
@@ -263,7 +299,7 @@ static void move_elements(lw_part_access *t) {
     for (unsigned member = 0; !t->access->is_store && member < t->access->count; member++)
         t->values[member] = LLVMGetPoison(lw_widen(t->e, t->access->type));
     for (unsigned lane = 0; lane < t->e->width; lane++) {
-        LLVMValueRef start = start_of(t, lane);
+        LLVMValueRef start = lw_window_start(t, lane);
         for (unsigned member = 0; member < t->access->count; member++) {
             LLVMValueRef pointer = at_element(t, start, t->access->members[member].offset);
             if (t->access->is_store) {
@@ -277,13 +313,25 @@ static void move_elements(lw_part_access *t) {
     }
 }
 
+/* Strided loads from memory with slack need no mask, and can then take the quicker ways. Says if this is one. */
+static bool drop_mask(lw_part_access *t, unsigned window_bits) {
+    bool is_strided = lw_window_extent(t->access, &t->shape, window_bits).length > (int)t->e->width;
+    if (!t->access->blends || t->access->is_store || !is_strided)
+        return false;
+    for (unsigned lane = 0; lane < t->e->width; lane++)
+        if (!(lane & window_bits))
+            t->starts[lane] = lw_spare_if_idle(t->e, t->starts[lane], t->part);
+    return true;
+}
+
 void lw_move_windows(lw_part_access *t, unsigned window_bits, bool masked) {
     unsigned length = lw_window_extent(t->access, &t->shape, 0).length;
     bool stores_with_gaps = t->access->is_store && length > t->access->count;
+    masked = masked && !drop_mask(t, window_bits);
     if (!window_bits && !masked && (length == 1 || stores_with_gaps))
         move_elements(t);
     else if (t->access->is_store)
         store_windows(t, window_bits, masked);
-    else
+    else if (masked || !lw_load_as_words(t, window_bits))
         load_windows(t, window_bits, masked);
 }

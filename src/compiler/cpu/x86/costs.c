@@ -64,6 +64,10 @@ const lw_costs lw_x86_costs = {
     .near_bytes = 32,         /* or if a load's lanes are this close */
     .most_masked_windows = 4, /* in a vector; with more, their masks or checks cost more than the windows save */
 
+    /* Whether a table is short enough for a look-up. */
+    .lanes_per_shuffle = 4,      /* so many single moves cost as much as a shuffle across a register, and its blend */
+    .lanes_per_byte_shuffle = 2, /* one within blocks is cheaper, and a byte is dearer to insert */
+
     /* Sizes. */
     .line_bytes = 64,         /* of a cache line */
     .prefetched_streams = 16, /* that the first cache's prefetcher follows */
@@ -73,4 +77,7 @@ const lw_costs lw_x86_costs = {
     .short_life = 48,         /* instructions; a value that lives no longer is seldom the one to be spilled */
     .horizon = 300,           /* instructions that the CPU looks ahead */
     .private_budget = 16384,  /* bytes of private memory for all parts together, so that they stay in the first cache */
+    .short_row_bytes = 512,   /* of a group, in a buffer; the prefetcher needs longer runs to catch on */
+    .fewest_short_rows = 8,   /* in a group; it does follow a few such rows from one group to the next */
+    .prefetched_bytes = 128,  /* how far ahead such rows are fetched, at least */
 };

@@ -11,6 +11,21 @@ LLVMValueRef lw_build_lane_permute(const lw_isa *isa, LLVMBuilderRef builder, LL
     return NULL;
 }
 
+static LLVMValueRef repeat(LLVMBuilderRef builder, LLVMValueRef vector, unsigned length) {
+    int *picks = lw_new(int, length);
+    for (unsigned i = 0; i < length; i++)
+        picks[i] = (int)(i % lw_element_count(LLVMTypeOf(vector)));
+    return lw_shuffle(builder, vector, NULL, picks, length);
+}
+
+LLVMValueRef lw_build_byte_permute(LLVMBuilderRef builder, LLVMValueRef table, LLVMValueRef lanes) {
+    unsigned width = lw_element_count(LLVMTypeOf(lanes)), length = LW_MAX(width, 16);
+    LLVMValueRef in_range = LLVMBuildAnd(builder, lanes, lw_integer(LLVMTypeOf(lanes), 15), "");
+    LLVMValueRef tables = repeat(builder, table, length), picks = repeat(builder, in_range, length);
+    const char *name = length == 16 ? "llvm.x86.ssse3.pshuf.b.128" : "llvm.x86.avx2.pshuf.b";
+    return repeat(builder, lw_call_intrinsic(builder, name, NULL, 0, LW_VALUES(tables, picks)), width);
+}
+
 /* x86 multiplies only the even lanes into 64 bits, so the odd ones take their place for a second product. */
 LLVMValueRef lw_build_high_products(LLVMBuilderRef builder, LLVMValueRef vector, LLVMValueRef factor) {
     LLVMTypeRef lanes = LLVMTypeOf(vector);

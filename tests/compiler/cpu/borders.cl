@@ -1,0 +1,115 @@
+// Indexes that are mirrored, wrapped or cut into short rows. Inside the picture they are taken to be unit stride.
+/* test
+def mirrored(at, size, shift):
+    at = where(at < 0, -at - shift, at)
+    return where(at >= size, 2 * size - 2 + shift - at, at)
+
+for width, height, group in ((200, 16, (8, 4)), (64, 8, None), (5, 4, None), (1024, 2, (512, 1))):
+    picture = random(int32, (height, width), 0, 1000)
+    y, x = indices((height, width))
+    out = zeros((7, height, width), int32)
+    run("mirrors", (width, height), group, out, picture, width, height)
+    expect(out, [
+        sum([picture[y, mirrored(x + k, width, 1)] for k in range(-3, 4)], 0),
+        picture[mirrored(y - 2, height, 0), mirrored(x + 3, width, 0)],
+        picture[y, mirrored(x - 3, width, 0)],
+        picture[y, mirrored(x + 3, width, 0)],
+        picture[y, mirrored(x - 2, width, 0)],
+        picture[y, minimum(x, width - 1 - x)],
+        picture[y, abs(x - width // 2)],
+    ])
+
+    for cut in (0, width * height // 2 + 3, width * height):
+        out = zeros((3, height, width), int32)
+        run("choices", (width, height), group, out, picture, width, cut)
+        at = y * width + x
+        expect(out, [picture.flat[where(at < cut, at, 0)], where(x < y * 9, picture, -1), picture[y, x * (cut > 0)]])
+
+    counts, copies = ones((2, height, width), int32)
+    run("counted_once", (width, height), group, counts, copies, picture, width)
+    expect(counts, 2 + picture[y, maximum(x - 1, 0)])
+    expect(copies, picture[y, minimum(x + 1, width - 1)])
+
+words = random(int32, 700)
+for shift in range(4):
+    out = zeros(160, int32)
+    run("rounded_down", 160, None, out, words, shift)
+    expect(out, words[0:640:4] ^ words[shift])
+
+for kind, name in ((uint8, "uchar"), (float32, "float")):
+    for width, height in ((48, 32), (16, 8)):
+        picture = random(uint8, (height, width)).astype(kind)
+        out = zeros_like(picture)
+        run(f"halo_{name}", (width, height), (16, 8), out, picture, width, height)
+        padded = pad(picture, 2, "edge")
+        expect(out, maximum(padded[:-4, 4:], padded[4:, :-4]))
+*/
+int bounce(int at, int size) {
+    if (size == 1)
+        return 0;
+    while (at < 0 || at >= size)
+        at = at < 0 ? -at : 2 * size - 2 - at;
+    return at;
+}
+
+// An index that is in range goes out and comes back.
+int bounce_at_least_once(int at, int size) {
+    do
+        at = at < 0 ? -at : 2 * size - 2 - at;
+    while (at < 0 || at >= size);
+    return at;
+}
+
+// The last two are mirrored in half of the picture, and not only at its edge.
+kernel void mirrors(global int *out, global const int *in, int width, int height) {
+    int x = get_global_id(0), y = get_global_id(1), plane = width * height, sum = 0;
+    global const int *row = in + y * width;
+    out += y * width + x;
+    for (int k = -3; k <= 3; k++) {
+        int from = x + k < 0 ? -1 - x - k : x + k;
+        sum += row[from >= width ? 2 * width - 1 - from : from];
+    }
+    out[0] = sum;
+    out[plane] = in[bounce(y - 2, height) * width + bounce(x + 3, width)];
+    out[2 * plane] = row[clamp(x - 3, 3 - x, 2 * width + 1 - x)];
+    out[3 * plane] = row[min(x + 3, 2 * width - 5 - x)];
+    out[4 * plane] = row[bounce_at_least_once(x - 2, width)];
+    out[5 * plane] = row[min(x, width - 1 - x)];
+    out[6 * plane] = row[abs(x - width / 2)];
+}
+
+// The first bound falls between the rows of a tile, and the second has strides of its own.
+kernel void choices(global int *out, global const int *in, int width, int cut) {
+    int x = get_global_id(0), y = get_global_id(1), at = y * width + x, plane = width * get_global_size(1);
+    out[at] = in[at < cut ? at : 0];
+    out[plane + at] = x < y * 9 ? in[at] : -1;
+    out[2 * plane + at] = in[y * width + (cut > 0 ? x : 0)];
+}
+
+// A tile that starts again may repeat a plain store, but not one to memory that it has read.
+kernel void counted_once(global int *counts, global int *copies, global const int *in, int width) {
+    int x = get_global_id(0), row = get_global_id(1) * width;
+    copies[row + x] = in[row + min(x + 1, width - 1)];
+    counts[row + x]++;
+    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    counts[row + x] += in[row + max(x - 1, 0)];
+}
+
+kernel void rounded_down(global int *out, global const int *in, int shift) {
+    int at = 4 * get_global_id(0) + shift;
+    out[get_global_id(0)] = in[at & ~3] ^ in[at & 3];
+}
+
+// A row of the tile ends within most vectors. Clamped rows lie at the same address, and the last ends the buffer.
+#define HALO(type)                                                                                 \
+    kernel void halo_##type(global type *out, global const type *in, int width, int height) {      \
+        local type tile[12 * 20];                                                                  \
+        int left = get_group_id(0) * 16 - 2, top = get_group_id(1) * 8 - 2;                        \
+        int x = get_local_id(0), y = get_local_id(1);                                              \
+        for (int k = y * 16 + x; k < 12 * 20; k += 128)                                            \
+            tile[k] = in[clamp(top + k / 20, 0, height - 1) * width + clamp(left + k % 20, 0, width - 1)]; \
+        barrier(CLK_LOCAL_MEM_FENCE);                                                              \
+        out[get_global_id(1) * width + get_global_id(0)] = max(tile[y * 20 + x + 4], tile[(y + 4) * 20 + x]); \
+    }
+HALO(uchar)
+HALO(float)

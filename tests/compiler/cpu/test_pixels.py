@@ -1,0 +1,66 @@
+"""The code that work on pictures gets. borders.cl, pixels.cl and tables.cl check the results."""
+
+import re
+
+import pytest
+
+BYTES = "global const uchar *bytes = (global const uchar *)in;"
+
+
+def whole_tile(build, body, *options):
+    """The function for the inside of the range, with AVX2."""
+    ir = build(body, "--isa", "avx2", "--width", "16", "--print-after", "vectorize", *options)
+    return re.search(r"^define [^\n]*\.x16\(.*?^}", ir, re.MULTILINE | re.DOTALL).group()
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        "if (at < 0) at = -at;",
+        "if (at < 0) at = -1 - at; if (at >= n) at = 2 * n - 1 - at;",
+        "at = clamp(at, -at, 2 * n - 2 - at);",
+        "if (n == 1) at = 0; else while (at < 0 || at >= n) at = at < 0 ? -at : 2 * n - 2 - at;",
+        "at = at >= 0 && at < n ? at : 0;",
+        "out[n + i] = 1; at = max(at, 0);",
+        "at -= 4 * at + n & 3;",
+    ],
+)
+def test_a_folded_index_is_a_plain_move_inside_the_range(build, index):
+    code = whole_tile(build, f"int at = i - 3; {index} out[i] = in[at];")
+    assert code.count("load <8 x float>") == 2
+    assert "scattered" not in code
+
+
+def test_a_short_row_takes_two_moves(build):
+    assert whole_tile(build, "out[i] = in[t / 21 * n + t % 21];", "--group-size", "64").count("load <8 x float>") == 4
+
+
+def test_a_gathered_pixel_is_one_move(build):
+    code = whole_tile(build, BYTES + "uchar3 p = vload3(0, bytes + index[i]); out[i] = p.x + p.y * p.z;")
+    assert code.count("load i32, ptr addrspace(1)") == 16
+
+
+def test_neighbouring_pixels_move_by_blocks(build):
+    code = whole_tile(build, BYTES + "uchar3 p = vload3(i, bytes); out[i] = p.x + p.y * p.z;")
+    assert code.count("load <16 x i8>") == 4
+
+
+@pytest.mark.parametrize(
+    ("body", "instruction"),
+    [
+        ("constant float taps[11] = {1, 5, 3}; out[i] = taps[index[i]];", "vpermps|vpermd"),
+        ("out[i] = in[index[i] & 15];", "vpermps|vpermd"),
+        ("out[i] = in[(int)(i * in[0])];", "vpermps|vpermd"),
+        (BYTES + "((global uchar *)out)[i] = bytes[bytes[n + i]];", "vpshufb"),
+        ("((global uchar *)out)[i] = convert_uchar_sat_rte(in[i]);", "vcvtps2dq"),
+        ("out[i] = in[4 * i] * in[4 * i + 1] + in[4 * i + 2] * in[4 * i + 3];", "vinsertf128"),
+    ],
+)
+def test_instruction(build, body, instruction):
+    assert re.search(instruction, build(body, "--isa", "avx2", "--emit", "asm"))
+
+
+@pytest.mark.parametrize(("group", "prefetches"), [("16x16", True), ("256x1", False)])
+def test_short_rows_of_a_group_are_prefetched(build, group, prefetches):
+    body = "int at = get_global_id(1) * n + i; out[at] = in[at]; barrier(CLK_GLOBAL_MEM_FENCE); out[at + 1] += t;"
+    assert ("prefetch" in build(body, "--group-size", group, "--emit", "asm")) == prefetches
