@@ -29,12 +29,7 @@ static bool find_fixing(const lw_contest *contest, lw_alternative *found) {
     return !lw_was_tried(standings, found);
 }
 
-bool lw_find_challenger(const lw_contest *contest, unsigned title, lw_alternative *found) {
-    if (contest->attempts >= MOST_ATTEMPTS)
-        return false;
-    if (title == 0 && find_fixing(contest, found))
-        return true;
-    const lw_entrant *champion = contest->champions[title];
+static bool find_tactic(const lw_contest *contest, const lw_entrant *champion, lw_alternative *found) {
     *found = champion->alternative;
     for (uint32_t i = 0; i < champion->proposals.tactic_count; i++) {
         found->tactic = champion->proposals.tactics[i];
@@ -42,6 +37,16 @@ bool lw_find_challenger(const lw_contest *contest, unsigned title, lw_alternativ
             return true;
     }
     return false;
+}
+
+/* Where fixing has gained nothing, it seldom does under another tactic. So it then comes last. */
+bool lw_find_challenger(const lw_contest *contest, unsigned title, lw_alternative *found) {
+    if (contest->attempts >= MOST_ATTEMPTS)
+        return false;
+    bool may_fix = title == 0;
+    if (may_fix && !contest->standings.vain_fixings && find_fixing(contest, found))
+        return true;
+    return find_tactic(contest, contest->champions[title], found) || (may_fix && find_fixing(contest, found));
 }
 
 /* Most proposals are larger than the code that makes them. */

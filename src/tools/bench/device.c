@@ -3,6 +3,7 @@
 #include "base/os/path.h"
 #include "base/os/process.h"
 #include "base/status.h"
+#include "libraries/client/warm_up.h"
 #include "tools/bench/embedded.h"
 #include "tools/bench/internal.h"
 
@@ -194,6 +195,7 @@ static void spoil_output(const session *s, const job *work) {
 
 static double time_and_compare(const job *work, const lw_bench_function *function, lw_bench_errors *errors) {
     const session *s = work->session;
+    lw_warm_up(&s->device->found, run_job, work);
     spoil_output(s, work);
     double seconds = lw_best_seconds(run_job, work);
     if (!work->copies) {
@@ -209,6 +211,7 @@ static double time_and_compare(const job *work, const lw_bench_function *functio
 
 static double time_kernel(const session *s, const char *name, const piece *part) {
     job work = make_job(s, name, part, 1);
+    lw_warm_up(&s->device->found, run_job, &work);
     double seconds = lw_best_seconds(run_job, &work);
     CALL(s, clReleaseKernel, work.kernel);
     return seconds;
@@ -254,9 +257,10 @@ static double measure_peak(const session *s, const char *kernel_name, int lanes)
     CALL(s, clSetKernelArg, work.kernel, 0, sizeof(cl_mem), &part.buffers[0]);
     CALL(s, clSetKernelArg, work.kernel, 1, lw_bench_element_size(s->bench), factor);
     CALL(s, clSetKernelArg, work.kernel, 2, sizeof(cl_int), &(cl_int){ROUNDS});
-    double seconds;
-    while ((seconds = lw_best_seconds(run_peak_job, &work)) < 0.002 && part.count < 1 << 28)
+    while (lw_best_seconds(run_peak_job, &work) < 0.002 && part.count < 1 << 28)
         part.count *= 4;
+    lw_warm_up(&s->device->found, run_peak_job, &work);
+    double seconds = lw_best_seconds(run_peak_job, &work);
     CALL(s, clReleaseKernel, work.kernel);
     CALL(s, clReleaseMemObject, part.buffers[0]);
     return 2.0 * CHAINS * ROUNDS * lanes * part.count / seconds;

@@ -74,7 +74,7 @@ static int run(int count, char **operands) {
         return lw_cli_usage_error("--from (%g) is above --to (%g)", bench.options.from, bench.options.to);
     if (!lw_cli_check_opencl())
         return LW_EXIT_FAILED;
-    lw_cli_wait_for_best_code();
+    lw_cli_wait_for_best_code(true);
     bench.options.path = count ? lw_cli_input_path(operands[0]) : NULL;
     int status = measure() ? report() : lw_cli_fail("%s", lw_text_string(&bench.error));
     lw_bench_free(&bench);

@@ -71,8 +71,9 @@ bool lw_cli_check_opencl(void);
 /* On a machine with no loader those two make do with our own driver. This one does not. */
 bool lw_cli_check_loader(void);
 
-/* For a subcommand that times kernels: our driver runs none on quick code, unless the user has set that. */
-void lw_cli_wait_for_best_code(void);
+/* For a subcommand that times kernels: our driver runs none on quick code, and tunes them at once or not at all.
+ * The user's own settings win. */
+void lw_cli_wait_for_best_code(bool is_tuned);
 
 /* Sets the environment so that the programs we start find our driver and no other, or says why it cannot. */
 bool lw_cli_use_own_driver(void);

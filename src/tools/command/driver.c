@@ -37,9 +37,9 @@ bool lw_cli_check_opencl(void) {
     return !lw_loader_open() || call_own_driver_directly() || lw_cli_check_loader();
 }
 
-void lw_cli_wait_for_best_code(void) {
+void lw_cli_wait_for_best_code(bool is_tuned) {
     set_unless_chosen(LW_SETTING_QUICK_CODE, "off");
-    set_unless_chosen(LW_SETTING_TUNING, "eager");
+    set_unless_chosen(LW_SETTING_TUNING, is_tuned ? "eager" : "off");
 }
 
 bool lw_cli_open_loader(void) {

@@ -1,6 +1,7 @@
 /* `lanework replay`: runs a captured launch alone. */
 #include "base/file.h"
 #include "base/why.h"
+#include "libraries/client/warm_up.h"
 #include "tools/command/replay_report.h"
 #include "tools/command/traced.h"
 #include "tools/trace/capture/source.h"
@@ -33,7 +34,7 @@ static bool choose_device(lw_client_device *device, lw_text *why) {
 static bool open_replay(lw_replay *replay, lw_text *why) {
     lw_client_device device;
     *replay = (lw_replay){0};
-    lw_cli_wait_for_best_code();
+    lw_cli_wait_for_best_code(!tunes); /* to tune each group size would take minutes */
     return lw_cli_open_loader() && choose_device(&device, why) && lw_player_open(&player, &device, why) &&
            lw_replay_open(replay, &player, &capture, why);
 }
@@ -60,9 +61,23 @@ static bool dump_source(lw_text *why) {
            lw_refuse(why, "cannot write %s: %s", dump_path, strerror(errno));
 }
 
+typedef struct {
+    lw_replay *replay;
+    const size_t *local;
+} rehearsal;
+
+/* The timed run reports a failure. */
+static void rehearse(const void *argument) {
+    const rehearsal *self = argument;
+    lw_text ignored = {0};
+    lw_replay_run(self->replay, self->local, &(uint64_t){0}, &ignored);
+    lw_text_free(&ignored);
+}
+
 static bool time_and_compare(lw_replay *replay, const size_t local[3], lw_replay_report *report, bool *differs,
                              lw_text *why) {
     lw_timing timing;
+    lw_warm_up(&player.device, rehearse, &(rehearsal){replay, local});
     if (!lw_replay_time(replay, local, runs, seconds_of_timing, &timing, why))
         return false;
     lw_text difference = {0};
