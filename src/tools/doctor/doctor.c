@@ -50,6 +50,8 @@ int lw_doctor(const lw_doctor_options *options) {
         options->program && !complaint ? lw_find_program(options->program, &complaint) : NULL;
     if (complaint)
         return refuse(complaint);
+    const lw_binary_file *module = lw_insights.find_module ? lw_insights.find_module(program) : NULL;
+    program = module ? module : program;
 
     lw_dialogue dialogue = {.stream = options->json ? stderr : stdout, .asks = !options->yes};
     if (options->undo) {

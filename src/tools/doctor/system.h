@@ -66,6 +66,8 @@ bool lw_report_unloadable(lw_exam *exam, const lw_binary_file *library, const ch
 /* Knowledge that a system may lack; any member may be NULL. An explanation returns whether it added a finding. */
 typedef bool lw_explanation(lw_exam *exam, const lw_driver *driver, const char *symptom);
 extern const struct lw_insights {
+    /* The module that does the OpenCL work for this interpreter, or for the user's environment if that is NULL. */
+    const lw_binary_file *(*find_module)(const lw_binary_file *interpreter);
     /* Makes the request load `library` as the exam's program and loader would. */
     void (*imitate_program)(const lw_exam *exam, const lw_binary_file *library, lw_probe_request *request);
     lw_explanation *unreachable_device, *failed_build;

@@ -72,6 +72,7 @@ def check_use(prefix, module, sandbox):
     run("python", "-c", TRANSFORMS)
     assert "twice" in run("lanework", "trace", "--", "python", script).stderr
     assert "no findings" in run("lanework", "check", "--", "python", script).stderr
+    assert "lanework/lib/liblanework.so" in run("lanework", "doctor").stdout
     report = json.loads(run("lanework", "bench", "--size=1001", "--device=lanework", "--json").stdout)
     assert {device["error"] for device in report["devices"]} == {None}
 

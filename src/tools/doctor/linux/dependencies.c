@@ -162,6 +162,10 @@ bool lw_explain_lost_driver(lw_exam *exam, const lw_driver *driver, const char *
 }
 
 void lw_note_cxx_conflict(lw_exam *exam, const lw_driver *driver) {
+    /* The programs of an active conda environment have the same libstdc++ as its drivers. */
+    const char *active = lw_nonempty_variable("CONDA_PREFIX"), *own = lw_conda_environment_of(driver->binary->path);
+    if (active && own && strcmp(lw_real_path(active), own) == 0)
+        return;
     lw_image image = lw_clone_image(&exam->survey->image);
     lw_load_library(&image, "libstdc++.so.6", NULL);
     loading after = load_into(&image, driver->binary, NULL);

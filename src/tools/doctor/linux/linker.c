@@ -87,7 +87,7 @@ static lw_pool_list library_path(void) {
 lw_pool_list lw_search_library(const char *name, const lw_linked_file *requester) {
     search search = {.name = name, .requester = requester};
     if (strchr(name, '/')) {
-        try_path(&search, name, "its path");
+        try_path(&search, expand_origin(name, requester), "its path");
         return search.found;
     }
     const char *runpath = requester ? requester->binary->runpath : NULL;

@@ -1,4 +1,5 @@
 /* Which loader a program gets, and how that build of it behaves. */
+#include "base/os/process.h"
 #include "tools/doctor/linux/hardware.h"
 #include "tools/doctor/linux/survey.h"
 
@@ -8,6 +9,7 @@
 
 static const char usual_name[] = "libOpenCL.so.1";
 static const char unversioned_name[] = "libOpenCL.so";
+static const char pyopencl_variable[] = "PYOPENCL_HOME";
 enum { MOST_INTERPRETERS = 4 };
 
 static const char *search_commands(const char *name) {
@@ -69,6 +71,8 @@ lw_loader_rules lw_learn_loader_rules(const lw_binary_file *loader) {
     rules.reads_vendors = lw_binary_find_string(loader, "OCL_ICD_VENDORS");
     rules.reads_vendor_path = lw_binary_find_string(loader, "OPENCL_VENDOR_PATH");
     rules.reads_filenames = lw_binary_find_string(loader, "OCL_ICD_FILENAMES");
+    if (lw_binary_find_string(loader, pyopencl_variable))
+        rules.own_folder = lw_folder_of(loader->path);
     rules.is_khronos = !lw_binary_find_string(loader, "OCL_ICD_DEBUG") && !rules.reads_vendor_path;
     rules.needs_slash = rules.is_khronos && slashed && !plain;
     if (!folder && !rules.reads_vendors)
@@ -146,6 +150,8 @@ static void accept_loader(lw_exam *exam, const lw_linked_file *loader) {
     exam->loader_is_usable = true;
     survey->loader = lw_load_library(&survey->image, loader->name, loader->requester).items[0];
     survey->rules = lw_learn_loader_rules(loader->binary);
+    if (survey->rules.own_folder) /* as importing PyOpenCL does */
+        lw_set_variable(pyopencl_variable, lw_folder_of(survey->rules.own_folder));
     if (survey->rules.folder)
         exam->loader_kind = survey->rules.is_khronos ? "Khronos's loader" : "ocl-icd";
     lw_check_loader_age(exam, binaries_of(&survey->image));
@@ -212,6 +218,23 @@ static bool has_equivalents(const lw_exam *exam, lw_pool_list missed) {
     return true;
 }
 
+/* Preloading the system's loader would cost the environment its own drivers, and is needed by none of the others. */
+static void advise_sharing_drivers(lw_finding *finding, const char *folder, lw_pool_list missed) {
+    lw_advise_text(finding, "Register those in the environment too:");
+    lw_advise_command(finding, "mkdir -p %s", lw_quote(folder));
+    lw_each_item (const lw_driver, driver, missed) {
+        const lw_icd_place *place = lw_new_icd_place(folder, lw_family_of(driver->name)->stem);
+        lw_advise_command(finding, "echo %s > %s", lw_quote(driver->name), lw_quote(place->name));
+    }
+}
+
+static bool any_is_for_gpus(lw_pool_list drivers) {
+    lw_each_item (const lw_driver, driver, drivers)
+        if (lw_family_of(driver->name)->makers)
+            return true;
+    return false;
+}
+
 void lw_check_shadowing(lw_exam *exam) {
     const lw_linked_file *shadowed = exam->loader_is_usable ? find_shadowed_loader(exam) : NULL;
     if (!shadowed || lw_has_finding(exam->report, LW_CAUSE_OLD_LOADER))
@@ -221,9 +244,17 @@ void lw_check_shadowing(lw_exam *exam) {
     if (has_equivalents(exam, missed))
         return;
     const char *folder = exam->survey->sources.folder;
-    lw_finding *finding = lw_add_finding(exam->report, LW_CAUSE_SHADOWED_LOADER,
-                                         "%s is found through %s, before %s. It reads %s, and so misses %s.",
-                                         exam->loader->path, exam->survey->loader->way, shadowed->path,
-                                         folder ? folder : "no folder", lw_list_origins(missed));
-    advise_preloading(finding, shadowed);
+    const char *fact =
+        lw_phrase("%s is found through %s, before %s. It reads %s, and so misses %s.", exam->loader->path,
+                  exam->survey->loader->way, shadowed->path, folder ? folder : "no folder", lw_list_origins(missed));
+    bool is_condas = folder && lw_conda_environment_of(exam->loader->path);
+    if (is_condas && exam->drivers.count && !any_is_for_gpus(missed)) {
+        lw_add_note(exam->report, "%s", fact);
+        return;
+    }
+    lw_finding *finding = lw_add_finding(exam->report, LW_CAUSE_SHADOWED_LOADER, "%s", fact);
+    if (is_condas)
+        advise_sharing_drivers(finding, folder, missed);
+    else
+        advise_preloading(finding, shadowed);
 }

@@ -10,6 +10,7 @@
 /* How one build of a loader finds its drivers. */
 typedef struct {
     const char *folder;
+    const char *own_folder; /* that PyOpenCL's loader reads as well, whatever the variables say; or NULL */
     bool is_khronos;
     bool needs_slash; /* it puts nothing between the folder and a file's name */
     bool reads_vendors, reads_vendor_path, reads_filenames;
@@ -67,6 +68,10 @@ lw_pool_list lw_modules_needed_by(const lw_exam *exam, const lw_binary_file *lib
 /* If the process would hold different LLVMs, makes the request load them all and build with them. */
 void lw_provoke_llvm_clash(const lw_exam *exam, lw_probe_request *request);
 
+/* The conda environment that holds this path, or NULL. */
+const char *lw_conda_environment_of(const char *path);
+
 /* The members of lw_insights. */
+const lw_binary_file *lw_find_pyopencl(const lw_binary_file *interpreter);
 void lw_imitate_program(const lw_exam *exam, const lw_binary_file *library, lw_probe_request *request);
 lw_explanation lw_explain_unreachable_device, lw_explain_build_failure, lw_explain_lost_driver, lw_explain_llvm_clash;

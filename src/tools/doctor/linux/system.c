@@ -4,6 +4,7 @@
 const char lw_doctor_command[] = "lanework doctor";
 
 const struct lw_insights lw_insights = {
+    .find_module = lw_find_pyopencl,
     .imitate_program = lw_imitate_program,
     .unreachable_device = lw_explain_unreachable_device,
     .failed_build = lw_explain_build_failure,

@@ -3,7 +3,7 @@
  *                        ocl-icd                               Khronos's
  *   OCL_ICD_VENDORS      a folder, an .icd file or a library   a folder, even when empty
  *   OPENCL_VENDOR_PATH   the folder, unless the above is one   not read
- *   OCL_ICD_FILENAMES    not read                              libraries, as well as the folder's */
+ *   OCL_ICD_FILENAMES    as Khronos's, in recent releases      libraries, as well as the folder's */
 #include "tools/doctor/linux/packages.h"
 #include "tools/doctor/linux/survey.h"
 
@@ -79,6 +79,8 @@ static lw_sources read_sources(lw_exam *exam, const lw_loader_rules *rules) {
     const char *folder = rules->folder;
     if (!folder)
         return sources;
+    if (rules->own_folder)
+        lw_pool_list_extend(&sources.drivers, lw_read_icd_folder(exam, rules, rules->own_folder));
     if (rules->reads_filenames)
         read_filenames(exam, &sources);
     if (rules->reads_vendor_path && lw_nonempty_variable(vendor_path_variable)) {
