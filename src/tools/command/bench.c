@@ -23,6 +23,12 @@ static void print_device(const lw_bench *measured, const lw_bench_device *device
     lw_text text = {0};
     lw_bench_device_as_text(measured, device, &text);
     print_now(&text);
+    for (size_t function = 0; function < measured->function_count; function++) {
+        lw_text warning = {0};
+        if (lw_bench_describe_excess(measured, device, function, &warning))
+            lw_cli_tell("warning: %s", lw_text_string(&warning));
+        lw_text_free(&warning);
+    }
 }
 
 static void warn_of_results(const lw_bench_function *function) {

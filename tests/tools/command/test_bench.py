@@ -284,3 +284,12 @@ def test_other_failures_name_their_cause(lanework, bench, tmp_path):
     assert "no device matches 'nothing'" in lanework("bench", "-d", "nothing", *SMALL, status=1).stderr
     assert "found no OpenCL device" in lanework("bench", *SMALL, env={"OCL_ICD_VENDORS": tmp_path}, status=1).stderr
     assert "cannot write" in lanework("bench", *SMALL, "--html", tmp_path / "absent/page.html", status=1).stderr
+
+
+def test_a_point_above_the_roofline_gets_a_warning(lanework, tmp_path):
+    def warnings(flops):
+        arguments = ["-", "-d", "cpu", *SMALL, f"--flops={flops}", "--html", tmp_path / "page.html"]
+        texts = lanework("bench", *arguments, input=PLAIN).stderr, (tmp_path / "page.html").read_text()
+        return ["lies above the roofline" in text for text in texts]
+
+    assert (warnings(1e9), warnings(1e-6)) == ([True, True], [False, False])

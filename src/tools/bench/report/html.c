@@ -80,6 +80,12 @@ static void add_rooflines(lw_text *html, const lw_bench *bench) {
         lw_bench_describe_ceilings(bench, device, html);
         lw_text_add(html, "</p>\n");
         lw_bench_draw_roofline(bench, device, html);
+        for (size_t function = 0; function < bench->function_count; function++) {
+            lw_text warning = {0};
+            if (lw_bench_describe_excess(bench, device, function, &warning))
+                add_element(html, "p", lw_text_string(&warning));
+            lw_text_free(&warning);
+        }
         lw_text_add(html, "</section>\n");
     }
     lw_text_add(html, "</div>\n");

@@ -37,6 +37,8 @@ void lw_bench_describe_ceilings(const lw_bench *bench, const lw_bench_device *de
 void lw_bench_describe_errors(const lw_bench_errors *errors, lw_text *text);
 /* False, and nothing is added, if all the host's results are finite. */
 bool lw_bench_describe_not_finite(const lw_bench *bench, const lw_bench_function *function, lw_text *text);
+/* False, and nothing is added, if the function's runs lie under the device's roofline. */
+bool lw_bench_describe_excess(const lw_bench *bench, const lw_bench_device *device, size_t function, lw_text *text);
 
 void lw_bench_host_as_text(const lw_bench *bench, lw_text *text);
 void lw_bench_device_as_text(const lw_bench *bench, const lw_bench_device *device, lw_text *text);

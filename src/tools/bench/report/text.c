@@ -1,6 +1,7 @@
 /* The report for a terminal. */
 #include "tools/bench/report/report.h"
 
+#include <math.h>
 #include <string.h>
 
 void lw_bench_describe_experiment(const lw_bench *bench, lw_text *text) {
@@ -37,6 +38,22 @@ bool lw_bench_describe_not_finite(const lw_bench *bench, const lw_bench_function
                        "--from and --to set the inputs",
                        function->not_finite, bench->options.size, function->name);
     return function->not_finite > 0;
+}
+
+/* The roofs of memory and copies are the best of all runs, so only that of arithmetic can be passed. */
+bool lw_bench_describe_excess(const lw_bench *bench, const lw_bench_device *device, size_t function, lw_text *text) {
+    const double visible = 1.05;
+    double ratio = 0;
+    for (lw_bench_mode mode = 0; mode < LW_BENCH_MODES && !device->error[0]; mode++)
+        ratio = fmax(ratio, lw_bench_run_of(bench, device, function, mode).flops_per_second / device->peak_flops);
+    if (ratio <= visible)
+        return false;
+    lw_text_format(text,
+                   "'%s' lies above the roofline of %s, at %.3g times its peak. Other work on the machine may have "
+                   "slowed the measuring of that, so run again when it is quiet%s",
+                   bench->functions[function].name, device->found.name, ratio,
+                   bench->options.flops > 0 ? "; or --flops counts operations that the compiler saves" : "");
+    return true;
 }
 
 void lw_bench_host_as_text(const lw_bench *bench, lw_text *text) {
