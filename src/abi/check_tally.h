@@ -3,3 +3,6 @@
 #pragma once
 
 #define LW_CHECK_TALLY_VARIABLE "LW_CHECK_TALLY"
+
+/* In a title, between its place, if any, and "NAME: KIND". */
+#define LW_CHECK_KERNEL_WORDS "in kernel "

@@ -75,6 +75,7 @@ void lw_reply_write(const lw_reply *reply, lw_text *out) {
     for (uint32_t i = 0; i < reply->remark_count; i++) {
         lw_write_string(out, reply->remarks[i].file);
         lw_write_u32(out, reply->remarks[i].line);
+        lw_write_u32(out, reply->remarks[i].column);
         lw_write_string(out, reply->remarks[i].kind);
         lw_write_string(out, reply->remarks[i].reason);
     }
@@ -103,6 +104,7 @@ bool lw_reply_read(lw_bytes bytes, lw_reply *reply) {
     for (uint32_t i = 0; i < reply->remark_count; i++) {
         reply->remarks[i].file = lw_read_string(&reader);
         reply->remarks[i].line = lw_read_u32(&reader);
+        reply->remarks[i].column = lw_read_u32(&reader);
         reply->remarks[i].kind = lw_read_string(&reader);
         reply->remarks[i].reason = lw_read_string(&reader);
     }

@@ -69,7 +69,7 @@ typedef enum { LW_REPLY_DONE, LW_REPLY_FAILED, LW_REPLY_BAD_OPTIONS } lw_reply_s
 
 typedef struct {
     const char *file; /* "", with line 0, for the kernel as a whole */
-    uint32_t line;
+    uint32_t line, column;
     const char *kind, *reason;
 } lw_reply_remark;
 

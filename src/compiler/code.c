@@ -85,7 +85,7 @@ static void report(const lw_unit *unit, lw_reply *reply) {
     reply->remarks = lw_new(lw_reply_remark, unit->remarks.count);
     lw_each (const lw_remark *, remark, &unit->remarks)
         reply->remarks[reply->remark_count++] =
-            (lw_reply_remark){remark->file, remark->line, remark->kind, remark->reason};
+            (lw_reply_remark){remark->file, remark->line, remark->column, remark->kind, remark->reason};
 }
 
 void lw_make_code(const lw_request *request, lw_reply *reply) {

@@ -27,7 +27,10 @@ def test_reports_each_kernel_with_its_remarks(build):
     assert (scale["name"], scale["width"], scale["remarks"]) == ("scale", 8, [])
     assert ("my kernels.cl", 3, "gather") in [(each["file"], each["line"], each["kind"]) for each in lookup["remarks"]]
     assert grouped["observes_group"] and not lookup["observes_group"]
-    assert "lookup: width 8\n  my kernels.cl:3: gather: " in build("--isa", "avx2", "--width", "8").stdout
+    [column] = [each["column"] for each in lookup["remarks"] if each["kind"] == "gather"]
+    assert column > 1
+    text = build("--isa", "avx2", "--width", "8").stdout
+    assert f"lookup: width 8\nmy kernels.cl:3:{column}: remark: gather: " in text
 
 
 def test_emits_code_for_the_chosen_instruction_set(build):

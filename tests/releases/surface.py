@@ -31,7 +31,7 @@ VALUES = {
 }
 
 # Fields that hold a string only after a mishap, or on some machines. Their commands' own tests check that.
-RARE_STRINGS = ["bench.devices[].error", "doctor.notes[]", "replay.difference", "replay.error"]
+RARE_STRINGS = ["bench.devices[].error", "doctor.notes[]", "replay.difference", "replay.error", "trace.advice[]"]
 
 
 def output(*command, **options):
@@ -103,6 +103,15 @@ def reports(build, folder):
     yield "replay", output(lanework, "replay", "--json", capture, "--runs=1", "--tune", **place)
     output(lanework, "trace", "-o", "trace.json", "--", build / "examples/fft1024", **place)
     yield "trace", (folder / "trace.json").read_text()
+    generator = ["--", sys.executable, SOURCE / "tests/tools/trace/generator.py"]
+    for behaviour in "curious", "crashing":
+        yield "trace", output(lanework, "trace", "--json", "--capture=absent", *generator, behaviour, **place)
+    yield (
+        "trace",
+        output(lanework, "trace", "--json", "--fail=clCreateKernel", "--", build / "examples/fft1024", **place),
+    )
+    yield "diff", output(lanework, "diff", "--json", "--against=0", *generator, "drifting", **place)
+    yield "check", output(lanework, "check", "--json", *generator, "crashing", **place)
     (folder / "b.icd").write_text("")
     yield "doctor", output(lanework, "doctor", "--json", lanework, **place)
     (folder / "lanework").mkdir()

@@ -15,3 +15,10 @@ const char *lw_describe_signal(int number);
 
 /* Ends this process by that signal, if it is one that ends a process. It leaves no core dump. */
 void lw_end_by_signal(int number);
+
+/* The signals by which a crash ends a process. The list ends with 0. */
+extern const int lw_crash_signals[];
+
+/* For our own commands. If that signal comes, these go to standard output and standard error before it ends the
+ * process. They must last, and are written as they are, since nothing can be trusted by then. */
+void lw_leave_last_words(int number, const char *output, const char *errors);

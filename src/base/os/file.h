@@ -32,6 +32,8 @@ void lw_path_of_file(int descriptor, char path[LW_PATH_SIZE]);
 void lw_path_for_others(int descriptor, char path[LW_PATH_SIZE]);
 /* From now on, what is written to standard output goes to standard error. */
 void lw_send_output_to_errors(void);
+/* Another descriptor for the same file, which the programs that we start do not get. */
+int lw_copy_descriptor(int descriptor);
 
 /* Returns how many bytes came, which is 0 at the end. Signals do not interrupt these. */
 ptrdiff_t lw_read_some(int descriptor, void *bytes, size_t size);

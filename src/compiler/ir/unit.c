@@ -107,6 +107,7 @@ void lw_remark_on(lw_unit *unit, LLVMValueRef instruction, const char *kind, con
             (!line || strncmp(earlier->file, name, length) == 0))
             return;
     lw_remark *remark = lw_new(lw_remark, 1);
-    *remark = (lw_remark){name ? lw_format("%.*s", (int)length, name) : NULL, line, kind, reason};
+    unsigned column = line ? LW_MAX(LLVMGetDebugLocColumn(instruction), 1) : 0; /* a large source has none */
+    *remark = (lw_remark){name ? lw_format("%.*s", (int)length, name) : NULL, line, column, kind, reason};
     lw_push(&unit->remarks, remark);
 }

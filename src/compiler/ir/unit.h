@@ -15,7 +15,7 @@ typedef enum { LW_PRIVATE, LW_GLOBAL, LW_CONSTANT, LW_LOCAL, LW_GENERIC } lw_add
 /* Something that the compiler decided and a kernel's author may want to know. */
 typedef struct {
     const char *file; /* NULL, with line 0, for the kernel as a whole */
-    unsigned line;
+    unsigned line, column;
     const char *kind; /* "gather", "scatter", "serial", "scalar", "call" or "loop" */
     const char *reason;
 } lw_remark;

@@ -64,6 +64,7 @@ static void write_kernel(lw_json *json, const lw_kernel_info *kernel, const lw_r
         lw_json_begin_object(json, NULL);
         lw_json_string(json, "file", *remark->file ? remark->file : NULL);
         lw_json_unsigned(json, "line", remark->line);
+        lw_json_unsigned(json, "column", remark->column);
         lw_json_string(json, "kind", remark->kind);
         lw_json_string(json, "reason", remark->reason);
         lw_json_end_object(json);
@@ -92,9 +93,10 @@ static void describe_kernel(lw_text *text, const lw_kernel_info *kernel, const l
     lw_text_add(text, "\n");
     describe_budget(text, &reply->budget);
     for (const lw_reply_remark *remark = reply->remarks; remark < reply->remarks + reply->remark_count; remark++) {
-        lw_text_add(text, "  ");
         if (*remark->file)
-            lw_text_format(text, "%s:%u: ", remark->file, remark->line);
+            lw_text_format(text, "%s:%u:%u: remark: ", remark->file, remark->line, remark->column);
+        else
+            lw_text_add(text, "  ");
         lw_text_format(text, "%s: %s\n", remark->kind, remark->reason);
     }
     if (*reply->width_reason)

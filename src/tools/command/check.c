@@ -17,6 +17,9 @@ typedef struct {
     unsigned long long count;
 } finding;
 
+static bool wants_json;
+static lw_json json;
+
 static int by_title(const void *first, const void *second) {
     return strverscmp((*(finding *const *)first)->title, (*(finding *const *)second)->title);
 }
@@ -33,6 +36,29 @@ static lw_map add_up(char *lines) {
     return findings;
 }
 
+/* A title is "FILE:LINE: in kernel NAME: KIND", or that without its place. */
+static void write_finding(const finding *each) {
+    char *file = strdup(each->title), *kernel = file ? strstr(file, LW_CHECK_KERNEL_WORDS) : NULL;
+    char *kind = kernel ? strstr(kernel, ": ") : NULL;
+    if (!kind) {
+        json.text.failed = true;
+        free(file);
+        return;
+    }
+    char *line = kernel > file ? memrchr(file, ':', kernel - file - strlen(": ")) : NULL;
+    if (line)
+        *line++ = '\0';
+    *kind = '\0';
+    lw_json_begin_object(&json, NULL);
+    lw_json_string(&json, "file", line ? file : NULL);
+    lw_json_unsigned(&json, "line", line ? strtoul(line, NULL, 10) : 0);
+    lw_json_string(&json, "kernel", kernel + strlen(LW_CHECK_KERNEL_WORDS));
+    lw_json_string(&json, "kind", kind + strlen(": "));
+    lw_json_unsigned(&json, "count", each->count);
+    lw_json_end_object(&json);
+    free(file);
+}
+
 static int conclude(const char *tally_path) {
     lw_text tally = {0};
     if (!lw_file_read(tally_path, SIZE_MAX / 4, &tally))
@@ -45,10 +71,14 @@ static int conclude(const char *tally_path) {
     else
         lw_cli_tell(has_run ? "no findings" : "nothing was checked: the program launched no kernel on Lanework");
     void **sorted = lw_map_sorted(&findings, by_title);
+    lw_json_bool(&json, "checked", has_run);
+    lw_json_begin_array(&json, "findings");
     for (void **row = sorted; row && *row; row++) {
         const finding *each = *row;
         fprintf(stderr, "  %s, %llu time%s\n", each->title, each->count, each->count == 1 ? "" : "s");
+        write_finding(each);
     }
+    lw_json_end_array(&json);
     free(sorted);
     lw_map_free_with_items(&findings);
     lw_text_free(&tally);
@@ -60,11 +90,16 @@ static int check(lw_program *program, char **words, const char *tally_path, int 
         return lw_cli_fail("cannot write %s: %s", tally_path, strerror(errno));
     lw_set_variable(LW_CHECK_TALLY_VARIABLE, tally_path);
     lw_set_variable(lw_settings[LW_SETTING_CHECK].name, "on");
-    /* Findings quote the source, which a binary from PyOpenCL's cache lacks. */
-    lw_set_variable("PYOPENCL_NO_CACHE", "1");
+    /* Findings quote the source, which a binary lacks. */
+    lw_switch_off_program_caches();
+    if (wants_json)
+        lw_cli_begin_json(&json, words[0]);
     int status = lw_cli_run_program(program, words, NULL, NULL);
-    if (status == LW_EXIT_FINE)
-        *verdict = conclude(tally_path);
+    if (status != LW_EXIT_FINE)
+        return status;
+    *verdict = conclude(tally_path);
+    if (wants_json && lw_cli_end_json(&json, program) != LW_EXIT_FINE)
+        *verdict = LW_EXIT_FAILED;
     return status;
 }
 
@@ -93,5 +128,6 @@ const lw_subcommand lw_check_subcommand = {
     .summary = "find bad accesses, races and divergent barriers in a program's kernels",
     .details = "The program runs on Lanework's CPU device, whatever it asks for. Findings go to standard error.\n"
                "The exit status is the program's if that is not 0. Otherwise it is 1 if anything was found.",
+    .options = (const lw_option[]){LW_JSON_OF_PROGRAM(&wants_json), {0}},
     .run = run,
 };

@@ -1,5 +1,6 @@
 /* `lanework replay`: runs a captured launch alone. */
 #include "base/file.h"
+#include "base/os/ending.h"
 #include "base/why.h"
 #include "libraries/client/warm_up.h"
 #include "tools/command/replay_report.h"
@@ -81,7 +82,8 @@ static bool time_and_compare(lw_replay *replay, const size_t local[3], lw_replay
     if (!lw_replay_time(replay, local, runs, seconds_of_timing, &timing, why))
         return false;
     lw_text difference = {0};
-    lw_verdict verdict = lw_replay_compare(replay, &(lw_comparison){tolerance, "in the capture", "here"}, &difference);
+    lw_verdict verdict =
+        lw_replay_compare(replay, &(lw_comparison){tolerance, "in the capture", .actual_on = "here"}, &difference);
     lw_report_replay(report, &player.device, timing, verdict, lw_text_string(&difference));
     lw_text_free(&difference);
     *differs = verdict == LW_DIFFERENT;
@@ -104,6 +106,21 @@ static bool tune(lw_replay_report *report, lw_text *why) {
     return tuning.trials[0].result == LW_TRIAL_TIMED || lw_refuse(why, "no group size gives the captured results here");
 }
 
+/* The launch runs in this process, so that a debugger sees it. The texts last until the end. */
+static void prepare_for_crash(const size_t local[3]) {
+    for (const int *number = lw_crash_signals; *number; number++) {
+        lw_text error = {0}, complaint = {0};
+        lw_text_format(&error, "the replay of kernel %s crashed with signal %d (%s)", lw_text_string(&capture.kernel),
+                       *number, lw_describe_signal(*number));
+        lw_text_format(&complaint, "lanework replay: %s\n", lw_text_string(&error));
+        lw_replay_report report = {0};
+        lw_report_launch(&report, &capture, local);
+        lw_text output = lw_finish_replay_report(&report, wants_json, lw_text_string(&error));
+        lw_leave_last_words(*number, lw_text_string(&output), lw_text_string(&complaint));
+        lw_text_free(&error);
+    }
+}
+
 static int run_capture(lw_text *why) {
     size_t local[3];
     memcpy(local, capture.range.local, sizeof local);
@@ -111,6 +128,8 @@ static int run_capture(lw_text *why) {
         return lw_cli_explain(LW_EXIT_USAGE, why);
     if (!lw_cli_check_opencl())
         return LW_EXIT_FAILED;
+    if (!tunes)
+        prepare_for_crash(local);
     lw_replay_report report = {0};
     bool differs = false;
     lw_report_launch(&report, &capture, local);

@@ -9,7 +9,8 @@
 #include <string.h>
 
 static lw_timeline timeline;
-static bool logs, finishes;
+static bool logs, finishes, wants_json;
+static lw_json json;
 static const char *device, *dump_folder, *replace_folder, *build_options, *capture, *capture_path;
 static lw_option_list group_sizes, device_infos, failures;
 
@@ -65,10 +66,13 @@ static void report(lw_tally *tally, lw_program *program, const char *name, lw_te
     lw_text text = {0};
     lw_tally_finish(tally);
     lw_summarize(&summary, tally, program, name, lw_nanoseconds());
-    lw_plan_report_unused(&program->session->plan, lw_add_section(&summary, "Requests that had no effect", false));
+    lw_plan_report_unused(&program->session->plan, lw_add_section(&summary, lw_unused_requests_title, false));
     lw_text_add(&text, "\nlanework trace: ");
     lw_summary_as_text(&summary, &text);
-    lw_write_all(LW_ERROR_DESCRIPTOR, lw_text_string(&text), text.size);
+    if (wants_json)
+        lw_write_tally(&json, tally, &summary);
+    else
+        lw_write_all(LW_ERROR_DESCRIPTOR, lw_text_string(&text), text.size);
     *page_summary = lw_summary_as_json(&summary);
     lw_text_free(&text);
     lw_summary_free(&summary);
@@ -88,6 +92,8 @@ static int run(int count, char **operands) {
     if (!check_folders(&why))
         return lw_cli_explain(LW_EXIT_FAILED, &why);
     lw_timeline_begin(&timeline);
+    if (wants_json)
+        lw_cli_begin_json(&json, operands[0]);
     status = lw_cli_run_program(&program, operands, add_record, &tally);
     if (status != LW_EXIT_FINE)
         return status;
@@ -95,6 +101,8 @@ static int run(int count, char **operands) {
     bool written = lw_timeline_close(&timeline, page_summary.size ? page_summary.data : "null", &why);
     if (!written)
         lw_cli_explain(LW_EXIT_FAILED, &why);
+    if (wants_json && lw_cli_end_json(&json, &program) != LW_EXIT_FINE)
+        written = false;
     lw_text_free(&page_summary);
     lw_tally_free(&tally);
     status = lw_program_exit_status(&program);
@@ -113,6 +121,7 @@ const lw_subcommand lw_trace_subcommand = {
              .writes = LW_WRITES_FILE},
             {"html", 0, "FILE", "write a web page with the summary and a timeline", .string = &timeline.page.path,
              .writes = LW_WRITES_FILE},
+            LW_JSON_OF_PROGRAM(&wants_json),
             {"log", .help = "print each call with its arguments", .flag = &logs},
             {"dump-sources", 0, "FOLDER", "save each program's source there", .string = &dump_folder},
             {"replace-sources", 0, "FOLDER", "build the edited files of such a folder instead",

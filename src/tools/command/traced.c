@@ -1,8 +1,12 @@
 /* Runs a program under the layer, for the subcommands that do. */
 #include "tools/command/traced.h"
 
+#include "base/file.h"
 #include "base/scratch.h"
 #include "libraries/client/vendors.h"
+
+#include <errno.h>
+#include <string.h>
 
 typedef struct {
     lw_record_handler *handle;
@@ -49,4 +53,23 @@ int lw_cli_run_program(lw_program *program, char **words, lw_record_handler *han
         lw_remove_tree(vendors.data);
     lw_text_free(&vendors);
     return status;
+}
+
+static int kept_output;
+
+void lw_cli_begin_json(lw_json *json, const char *program_name) {
+    kept_output = lw_copy_descriptor(LW_OUTPUT_DESCRIPTOR);
+    lw_send_output_to_errors();
+    lw_json_begin_object(json, NULL);
+    lw_json_string(json, "program", program_name);
+}
+
+int lw_cli_end_json(lw_json *json, const lw_program *program) {
+    lw_json_integer(json, "exit_status", program->ending.exit_code);
+    lw_json_integer(json, "signal", program->ending.signal);
+    lw_json_end_object(json);
+    bool written = !json->text.failed && lw_write_all(kept_output, json->text.data, json->text.size);
+    int cause = json->text.failed ? ENOMEM : errno;
+    lw_text_free(&json->text);
+    return written ? LW_EXIT_FINE : lw_cli_fail("cannot write the report: %s", strerror(cause));
 }

@@ -165,7 +165,7 @@ bool lw_plan_needs_source(const lw_plan *plan) {
 void lw_plan_report_unused(lw_plan *plan, lw_text *lines) {
     if (*plan->replace_folder && !plan->replaced_sources)
         lw_text_format(lines, "no source was replaced: none has its file in %s\n", plan->replace_folder);
-    if (lw_plan_needs_source(plan) && plan->binary_programs)
+    if (lw_plan_needs_source(plan) && plan->binary_programs > plan->fetched_binaries)
         lw_text_add(lines, "the program loaded kernels from binaries, which have no source; clear its cache\n");
     for (lw_group_change *change = plan->groups; change < plan->groups + plan->group_count; change++)
         if (!change->uses)

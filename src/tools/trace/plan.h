@@ -36,7 +36,7 @@ typedef struct {
     char device[LW_NAME_SIZE];
 
     char dump_folder[LW_PATH_SIZE], replace_folder[LW_PATH_SIZE], build_options[4096];
-    atomic_ulong replaced_sources, binary_programs;
+    atomic_ulong replaced_sources, binary_programs, fetched_binaries;
 
     uint32_t group_count, info_count, failure_count;
     lw_group_change groups[LW_MAX_CHANGES];
@@ -53,7 +53,7 @@ typedef struct {
         bool enabled;
         char device[LW_NAME_SIZE], kernel[LW_NAME_SIZE];
         double tolerance;
-        atomic_ulong launches, compared, differing;
+        atomic_ulong launches, compared;
     } diff;
 } lw_plan;
 

@@ -5,15 +5,17 @@
 #include "tools/trace/range.h"
 
 typedef enum {
-    LW_RECORD_CALL,    /* a launch is followed by lw_traced_range and the kernel's name */
+    LW_RECORD_CALL,    /* a launch is followed by lw_traced_launch, up to the end of its name */
     LW_RECORD_COMMAND, /* a command has ended; its times are by the device's clock, and 0 where unknown */
-    LW_RECORD_BUILD,   /* followed by the program's name, the options and the log; `subject` hashes what was built */
+    LW_RECORD_BUILD,   /* followed by the program's name, the options and the log; `subject` hashes a source's build,
+                          `command` a binary's or a link's, and `created` is the program */
     LW_RECORD_COMPILATION, /* followed by lw_traced_compilation */
     LW_RECORD_CREATED,     /* an object that a call returned in an array */
     LW_RECORD_RELEASED,    /* an allocation that a call freed */
     LW_RECORD_QUEUE,       /* a new queue, followed by its device's name; `amount` is whether it keeps order */
     LW_RECORD_PROCESS,     /* a process's first record, followed by its name */
     LW_RECORD_NOTE,        /* followed by a message for the user */
+    LW_RECORD_DIFFERENCE,  /* followed by lw_traced_difference */
 } lw_record_kind;
 
 typedef struct {
@@ -29,6 +31,25 @@ typedef struct {
     uint64_t amount;     /* bytes; for a command that has ended, when it was queued */
     uint64_t command;    /* ties a call to the end of its command; 0 for none */
 } lw_record;
+
+typedef struct {
+    lw_traced_range range;
+    uint64_t program;
+    char kernel[LW_NAME_SIZE];
+} lw_traced_launch;
+
+/* How two runs of a launch differ. */
+typedef struct {
+    uint64_t values, nans; /* that disagree; of those, the ones that are NaN on one side */
+    double largest;        /* absolute difference among the others */
+} lw_deviation;
+
+typedef struct {
+    char kernel[LW_NAME_SIZE];
+    uint64_t launch; /* of that kernel, from 1 */
+    lw_deviation deviation;
+    char report[8192];
+} lw_traced_difference;
 
 /* See base/compile_listener.h. */
 typedef struct {

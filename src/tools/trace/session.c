@@ -80,7 +80,8 @@ void lw_session_write(lw_session *session, const lw_record *record, const void *
         atomic_store_explicit(&session->written, end, memory_order_release);
     }
     lw_shared_mutex_unlock(&session->writing);
-    if (has_room && (start / (LW_RING_SIZE / 4) != end / (LW_RING_SIZE / 4) || record->kind == LW_RECORD_NOTE))
+    bool is_news = record->kind == LW_RECORD_NOTE || record->kind == LW_RECORD_DIFFERENCE;
+    if (has_room && (start / (LW_RING_SIZE / 4) != end / (LW_RING_SIZE / 4) || is_news))
         lw_doorbell_ring(&session->doorbell);
 }
 

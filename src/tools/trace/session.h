@@ -18,6 +18,7 @@ enum { LW_RING_SIZE = 2 << 20, LW_SEAT_COUNT = 256 };
 typedef struct {
     alignas(64) uint64_t begin; /* 0 between calls */
     uint32_t process, thread, function;
+    char kernel[LW_NAME_SIZE]; /* of a launch, which a driver may run inside the call */
 } lw_seat;
 
 typedef struct {

@@ -1,5 +1,6 @@
 """`lanework check` on seeded faults, and on kernels without any."""
 
+import json
 import re
 import subprocess
 import sys
@@ -120,3 +121,12 @@ mapped.base.release(queue)
 cl.Program(context, "kernel void k(global int *x) { x[1] += x[0]; }").build().k(queue, (1,), None, grown).wait()
 """
     assert lanework("check", sys.executable, "-c", script).stderr.endswith("no findings\n")
+
+
+def test_the_findings_as_json(lanework, subject, faults):
+    result = lanework("check", "--json", subject, HERE / "faults.cl", f"{INCLUDE} -DFOLLOWS_POINTERS", status=1)
+    report = json.loads(result.stdout)
+    assert (report["checked"], report["exit_status"]) == (True, 0) and report["findings"]
+    for each in report["findings"]:
+        assert "  {file}:{line}: in kernel {kernel}: {kind}, {count} time".format(**each) in faults.stderr
+    assert json.loads(lanework("check", "--json", "echo", "words").stdout)["checked"] is False

@@ -87,7 +87,8 @@ def test_a_damaged_capture_is_refused(lanework, captured, tmp_path, damage, reas
 def test_diff_names_the_first_difference(lanework):
     report = lanework("diff", "--against", "0", *PROGRAM, status=1).stderr
     assert "first difference: kernel placed, launch 3\n  argument 0 (float4* x), element 5.s2:\n    2 on" in report
-    assert "kernels that differ: 1; launches compared: 5" in report
+    assert "kernels that differ: 1; launches compared: 6" in report
+    assert "worst difference: kernel placed, launch 4\n" in report
 
 
 def test_diff_obeys_its_tolerance(lanework):

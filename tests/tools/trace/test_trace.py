@@ -148,7 +148,7 @@ def test_other_calls_do_not_hide_the_one_that_crashed(trace):
 def test_each_link_shows_its_own_log_and_options(trace):
     report = trace("linking", "--build-options", "-DUNUSED").stderr
     assert "'one' is declared but never defined" in report and "'two' is declared but never defined" in report
-    assert report.count("(linked), with options '':") == 2
+    assert sorted(re.findall(r"\(linked\) #(\d), with options '':", report)) == ["1", "2"]
 
 
 def test_a_view_leaks_no_bytes_of_its_own(trace):

@@ -152,3 +152,7 @@ bool lw_inspect_link(const char *path, lw_file_facts *facts) {
     struct stat status;
     return lstat(path, &status) == 0 && translate(&status, facts);
 }
+
+int lw_copy_descriptor(int descriptor) {
+    return fcntl(descriptor, F_DUPFD_CLOEXEC, LW_ERROR_DESCRIPTOR + 1);
+}

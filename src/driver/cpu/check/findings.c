@@ -44,7 +44,7 @@ static void add_title(lw_text *text, lw_fault fault, const lw_checked_access *ac
     const char *verb = verb_of(access->flags);
     if (access->site->line) /* SPIR-V often has none */
         lw_text_format(text, "%s:%" PRIu32 ": ", access->site->file, access->site->line);
-    lw_text_format(text, "in kernel %s: ", checker->work->launch.kernel->name);
+    lw_text_format(text, LW_CHECK_KERNEL_WORDS "%s: ", checker->work->launch.kernel->name);
     if (fault == LW_OUT_OF_BOUNDS || fault == LW_MISALIGNED)
         lw_text_format(text, "%s %s", fault == LW_MISALIGNED ? "misaligned" : "out-of-bounds", verb);
     else if (fault == LW_FORBIDDEN && access->flags & LW_SITE_WRITES && access->object->flags & CL_MEM_READ_ONLY)

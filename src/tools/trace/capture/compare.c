@@ -19,6 +19,8 @@ typedef struct {
     const char *before, *expected, *actual;
     size_t size;
     double tolerance, typical;
+    const lw_saved_memory *memory;
+    size_t lead; /* the elements before the argument's pointer */
 } outcome;
 
 static size_t number_count(const outcome *outcome) {
@@ -140,8 +142,75 @@ static void find_bounds(const lw_capture *capture, const lw_saved_argument *argu
     }
 }
 
+/* For a word of a struct, it goes by what the word looks like. */
+static double value_of(lw_element element, uint64_t bits) {
+    if (element.kind == LW_ELEMENT_REAL || (element.kind == LW_ELEMENT_OPAQUE && looks_like_float(bits)))
+        return as_real(bits, element.size);
+    bool is_signed = element.kind == LW_ELEMENT_SIGNED || element.kind == LW_ELEMENT_SIGNED_LEVEL;
+    return is_signed ? (double)as_signed(bits, element.size) : (double)bits;
+}
+
+typedef struct {
+    lw_deviation deviation;
+    size_t first, worst, first_nan; /* indices of numbers */
+    size_t shared_nans;
+} differences;
+
+static differences find_differences(const outcome *outcome) {
+    differences found = {0};
+    lw_deviation *sums = &found.deviation;
+    lw_element element = outcome->element;
+    for (size_t i = 0; i < number_count(outcome); i++) {
+        uint64_t expected = bits_at(outcome, outcome->expected, i), actual = bits_at(outcome, outcome->actual, i);
+        if (i % element.stride >= element.lanes)
+            continue;
+        if (agree(outcome, expected, actual)) {
+            found.shared_nans += isnan(value_of(element, expected)) != 0;
+            continue;
+        }
+        if (sums->values++ == 0)
+            found.first = found.worst = i;
+        double distance = fabs(value_of(element, expected) - value_of(element, actual));
+        if (isnan(distance) && sums->nans++ == 0)
+            found.first_nan = i;
+        if (distance > sums->largest) {
+            sums->largest = distance;
+            found.worst = i;
+        }
+    }
+    return found;
+}
+
+static void describe_number(lw_text *report, const outcome *outcome, const lw_comparison *comparison, size_t index) {
+    format_place(report, outcome->memory, outcome->element, index, outcome->lead);
+    lw_text_add(report, ":\n    ");
+    format_number(report, outcome->element, bits_at(outcome, outcome->expected, index));
+    lw_text_format(report, " %s\n    ", comparison->expected_on);
+    format_number(report, outcome->element, bits_at(outcome, outcome->actual, index));
+    lw_text_format(report, " %s\n  ", comparison->actual_on);
+}
+
+static void describe_differences(lw_text *report, const outcome *outcome, const lw_comparison *comparison,
+                                 const differences *found) {
+    describe_number(report, outcome, comparison, found->first);
+    if (found->worst != found->first) {
+        lw_text_format(report, "the worst, by %.3g, is ", found->deviation.largest);
+        describe_number(report, outcome, comparison, found->worst);
+    }
+    if (found->deviation.nans && found->first_nan != found->first) {
+        lw_text_add(report, "the first NaN is ");
+        describe_number(report, outcome, comparison, found->first_nan);
+    }
+    lw_text_format(report, "differing values: %" PRIu64 " of %zu", found->deviation.values,
+                   number_count(outcome) / outcome->element.stride * outcome->element.lanes);
+    if (found->deviation.nans)
+        lw_text_format(report, "; NaN on one side: %" PRIu64, found->deviation.nans);
+    if (found->shared_nans)
+        lw_text_format(report, "; NaN on both sides: %zu", found->shared_nans);
+}
+
 static lw_verdict compare_argument(const lw_replay *replay, uint32_t index, const char *actual,
-                                   const lw_comparison *comparison, lw_text *report) {
+                                   lw_comparison *comparison, lw_text *report) {
     const lw_saved_argument *argument = &replay->capture->arguments[index];
     const lw_saved_memory *memory = &replay->capture->memories[argument->memory];
     const char *expected = (memory->after.size ? memory->after : memory->before).data;
@@ -156,27 +225,33 @@ static lw_verdict compare_argument(const lw_replay *replay, uint32_t index, cons
     outcome.tolerance = isnan(comparison->tolerance) ? default_tolerance(element) : comparison->tolerance;
     bool may_be_real = element.kind == LW_ELEMENT_REAL || element.kind == LW_ELEMENT_OPAQUE;
     outcome.typical = may_be_real ? typical_magnitude(&outcome) : 0;
+    outcome.memory = memory;
+    outcome.lead = (argument->offset - start) / element_size;
 
-    size_t first = 0, differing = 0;
-    for (size_t i = 0; i < number_count(&outcome); i++)
-        if (!agree(&outcome, bits_at(&outcome, outcome.expected, i), bits_at(&outcome, outcome.actual, i)) &&
-            i % element.stride < element.lanes && differing++ == 0)
-            first = i;
-    if (!differing)
+    differences found = find_differences(&outcome);
+    if (!found.deviation.values)
         return LW_WITHIN_TOLERANCE;
+    lw_deviation *sums = &comparison->found;
+    lw_text_add(report, sums->values ? "\n  " : "");
     lw_describe_argument(replay, index, report);
     lw_text_add(report, ", ");
-    format_place(report, memory, element, first, (argument->offset - start) / element_size);
-    lw_text_add(report, ":\n    ");
-    format_number(report, element, bits_at(&outcome, outcome.expected, first));
-    lw_text_format(report, " %s\n    ", comparison->expected_on);
-    format_number(report, element, bits_at(&outcome, outcome.actual, first));
-    lw_text_format(report, " %s\n  differing values: %zu of %zu", comparison->actual_on, differing,
-                   number_count(&outcome) / element.stride * element.lanes);
+    describe_differences(report, &outcome, comparison, &found);
+    sums->values += found.deviation.values;
+    sums->nans += found.deviation.nans;
+    sums->largest = fmax(sums->largest, found.deviation.largest);
     return LW_DIFFERENT;
 }
 
-lw_verdict lw_replay_compare(lw_replay *replay, const lw_comparison *comparison, lw_text *report) {
+static bool repeats_argument(const lw_capture *capture, uint32_t index) {
+    const lw_saved_argument *argument = &capture->arguments[index];
+    for (const lw_saved_argument *earlier = capture->arguments; earlier < argument; earlier++)
+        if (earlier->kind == LW_SAVED_MEMORY && earlier->memory == argument->memory &&
+            earlier->offset == argument->offset && earlier->size == argument->size)
+            return true;
+    return false;
+}
+
+lw_verdict lw_replay_compare(lw_replay *replay, lw_comparison *comparison, lw_text *report) {
     const lw_capture *capture = replay->capture;
     if (!capture->has_results) {
         lw_text_add(report, "the captured launch never finished, so there is nothing to compare with");
@@ -184,8 +259,8 @@ lw_verdict lw_replay_compare(lw_replay *replay, const lw_comparison *comparison,
     }
     lw_verdict worst = LW_IDENTICAL;
     lw_text actual = {0};
-    for (uint32_t i = 0; i < capture->argument_count && worst < LW_DIFFERENT; i++) {
-        if (capture->arguments[i].kind != LW_SAVED_MEMORY)
+    for (uint32_t i = 0; i < capture->argument_count && worst != LW_NOT_COMPARED; i++) {
+        if (capture->arguments[i].kind != LW_SAVED_MEMORY || repeats_argument(capture, i))
             continue;
         uint32_t index = capture->arguments[i].memory;
         const lw_saved_memory *memory = &capture->memories[index];

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tools/trace/capture/player.h"
+#include "tools/trace/record.h"
 
 typedef struct {
     lw_player *player;
@@ -31,10 +32,11 @@ typedef enum { LW_IDENTICAL, LW_WITHIN_TOLERANCE, LW_DIFFERENT, LW_NOT_COMPARED 
 typedef struct {
     double tolerance;                    /* relative; NaN stands for the default of each type */
     const char *expected_on, *actual_on; /* as the report calls the two sides: "in the capture", "on NAME" */
+    lw_deviation found;                  /* gets the sums over all arguments */
 } lw_comparison;
 
-/* Compares the last run's results with the capture's. `report` gets the first difference, or why none can be told. */
-lw_verdict lw_replay_compare(lw_replay *replay, const lw_comparison *comparison, lw_text *report);
+/* Compares the last run's results with the capture's. `report` gets the differences, or why none can be told. */
+lw_verdict lw_replay_compare(lw_replay *replay, lw_comparison *comparison, lw_text *report);
 
 /* Appends "argument 2 (float* out)", with as much as the driver tells. */
 void lw_describe_argument(const lw_replay *replay, uint32_t index, lw_text *text);

@@ -60,7 +60,7 @@ static lw_size_trial_result try_size(lw_replay *replay, lw_size_trial *trial, si
     uint64_t first_time;
     lw_size_trial_result result = LW_TRIAL_REFUSED;
     if (lw_replay_run(replay, trial->local, &first_time, &ignored)) {
-        if (lw_replay_compare(replay, &(lw_comparison){tolerance, "", ""}, &ignored) == LW_DIFFERENT)
+        if (lw_replay_compare(replay, &(lw_comparison){tolerance, "", .actual_on = ""}, &ignored) == LW_DIFFERENT)
             result = LW_TRIAL_DIFFERS;
         lw_end_after(0);
         if (result != LW_TRIAL_DIFFERS &&
@@ -125,6 +125,14 @@ static size_t count_tried(const lw_tuning *tuning) {
     return count;
 }
 
+static void explain_lack_of_progress(lw_tuning *tuning, const lw_ending *ending) {
+    if (ending && ending->signal)
+        snprintf(tuning->failure, sizeof tuning->failure, "the launch crashes as it was captured, with signal %d (%s)",
+                 ending->signal, lw_describe_signal(ending->signal));
+    else
+        strcpy(tuning->failure, ending ? "the launch crashes as it was captured" : "cannot start a process");
+}
+
 bool lw_tune(lw_replay_opener *open_replay, size_t runs, double tolerance, lw_tuning *tuning) {
     lw_tuning *shared = lw_share_memory(sizeof *shared);
     if (!shared) {
@@ -137,7 +145,7 @@ bool lw_tune(lw_replay_opener *open_replay, size_t runs, double tolerance, lw_tu
         lw_ending ending;
         bool started = lw_run_isolated(&(lw_isolated_work){.run = run_trials, .argument = &given}, &ending);
         if (count_tried(shared) == tried && !*shared->failure)
-            strcpy(shared->failure, started ? "the launch crashes as it was captured" : "cannot start a process");
+            explain_lack_of_progress(shared, started ? &ending : NULL);
     } while (!*shared->failure && count_tried(shared) < shared->count);
     *tuning = *shared;
     lw_unshare_memory(shared, sizeof *shared);

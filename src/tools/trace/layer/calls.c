@@ -41,6 +41,14 @@ static void show_call(lw_caller *caller, lw_doing doing) {
     seat->begin = doing.begin;
 }
 
+/* After a crash, the kernels that have not been reported as ended are the suspects. */
+static void show_launch(const lw_traced_call *call, lw_seat *seat) {
+    lw_look_for_failures(LW_ARGUMENT(call, 0, cl_command_queue));
+    *seat->kernel = '\0';
+    if (call->arguments[1])
+        lw_kernel_name(LW_ARGUMENT(call, 1, cl_kernel), seat->kernel);
+}
+
 /* Returns whether the driver is to be called. */
 static bool begin_call(lw_traced_call *call) {
     const lw_function *function = &lw_functions[call->id];
@@ -51,6 +59,8 @@ static bool begin_call(lw_traced_call *call) {
         call->arguments[function->event] = (uintptr_t)&call->event;
     force_failures(call);
     lw_caller *caller = lw_this_caller();
+    if (function->role == LW_ROLE_LAUNCHES && lw_layer_plan->record)
+        show_launch(call, caller->seat);
     call->outer = caller->doing;
     call->begin = lw_nanoseconds();
     show_call(caller, (lw_doing){call->begin, call->id});
@@ -75,18 +85,19 @@ static uint64_t bytes_of(const lw_traced_call *call, const lw_function *function
 }
 
 static void send_launch(const lw_traced_call *call, lw_record *record) {
-    struct {
-        lw_traced_range range;
-        char name[LW_NAME_SIZE];
-    } launch;
+    cl_kernel kernel = LW_ARGUMENT(call, 1, cl_kernel);
+    cl_program program = NULL;
+    LW_ASK(clGetKernelInfo, kernel, CL_KERNEL_PROGRAM, program);
+    lw_traced_launch launch;
     launch.range = (lw_traced_range){1, {1}, {1}};
-    lw_kernel_name(LW_ARGUMENT(call, 1, cl_kernel), launch.name);
+    launch.program = (uintptr_t)program;
+    lw_kernel_name(kernel, launch.kernel);
     if (call->id == LW_clEnqueueNDRangeKernel) {
-        const lw_group_change *change = lw_group_change_for(launch.name);
+        const lw_group_change *change = lw_group_change_for(launch.kernel);
         launch.range = lw_make_range(call->arguments[2], LW_ARGUMENT(call, 4, const size_t *),
                                      change ? change->size : LW_ARGUMENT(call, 5, const size_t *));
     }
-    lw_send(record, &launch, sizeof launch.range + strlen(launch.name) + 1);
+    lw_send(record, &launch, offsetof(lw_traced_launch, kernel) + strlen(launch.kernel) + 1);
 }
 
 static void send_objects(const lw_traced_call *call, lw_record_kind kind, const uintptr_t *objects, size_t count) {
@@ -183,6 +194,8 @@ static uintptr_t end_call(lw_traced_call *call) {
         unset_user_events += call->id == LW_clCreateUserEvent ? 1 : -1;
     if (call->status == CL_SUCCESS && (*lw_layer_plan->capture.kernel || lw_layer_plan->diff.enabled))
         lw_shadow_call(call);
+    if (lw_fetches_binaries(call))
+        lw_layer_plan->fetched_binaries++;
     if (lw_layer_plan->log)
         lw_log_call(call);
     if (lw_layer_plan->record)

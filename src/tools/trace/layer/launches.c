@@ -5,15 +5,11 @@
 #include "tools/trace/layer/layer.h"
 #include "tools/trace/layer/snapshot.h"
 
+#include <stdio.h>
 #include <string.h>
 
-typedef struct {
-    unsigned long launches;
-    bool differs; /* one report for a kernel is enough */
-} compared_kernel;
-
 static cl_icd_dispatch next;
-static lw_map compared_kernels;
+static lw_map launch_counts; /* by the kernel's name */
 static lw_mutex player_lock;
 
 static bool find_other_device(cl_device_id first, lw_client_device *other, lw_text *why) {
@@ -31,7 +27,7 @@ static bool find_other_device(cl_device_id first, lw_client_device *other, lw_te
     return other->id || lw_refuse(why, "there is no second device");
 }
 
-static lw_verdict replay_elsewhere(lw_snapshot *snapshot, lw_text *report) {
+static lw_verdict replay_elsewhere(lw_snapshot *snapshot, lw_deviation *deviation, lw_text *report) {
     static lw_player player;
     lw_client_device other;
     if (!player.queue &&
@@ -41,47 +37,47 @@ static lw_verdict replay_elsewhere(lw_snapshot *snapshot, lw_text *report) {
     lw_text first = {0}, second = {0};
     lw_text_format(&first, "on %s: %s", lw_text_string(&capture->platform), lw_text_string(&capture->device));
     lw_text_format(&second, "on %s: %s", player.device.platform_name, player.device.name);
-    lw_comparison comparison = {lw_layer_plan->diff.tolerance, lw_text_string(&first), lw_text_string(&second)};
+    lw_comparison comparison = {lw_layer_plan->diff.tolerance, lw_text_string(&first),
+                                .actual_on = lw_text_string(&second)};
     lw_replay replay;
     uint64_t time;
     lw_verdict verdict = LW_NOT_COMPARED;
     if (lw_replay_open(&replay, &player, capture, report) &&
         lw_replay_run(&replay, capture->range.local, &time, report))
         verdict = lw_replay_compare(&replay, &comparison, report);
+    *deviation = comparison.found;
     lw_replay_close(&replay);
     lw_text_free(&first);
     lw_text_free(&second);
     return verdict;
 }
 
-static bool compare(lw_snapshot *snapshot, compared_kernel *kernel, unsigned long ordinal, lw_text *why) {
+static bool compare(lw_snapshot *snapshot, const char *name, unsigned long ordinal, lw_text *why) {
+    lw_traced_difference difference = {.launch = ordinal};
     lw_mutex_lock(&player_lock);
-    lw_verdict verdict = replay_elsewhere(snapshot, why);
+    lw_verdict verdict = replay_elsewhere(snapshot, &difference.deviation, why);
     lw_mutex_unlock(&player_lock);
     if (verdict == LW_NOT_COMPARED)
         return false;
     lw_layer_plan->diff.compared++;
     if (verdict == LW_DIFFERENT) {
-        lw_lock_layer();
-        kernel->differs = true;
-        lw_unlock_layer();
-        lw_note("%s: kernel %s, launch %lu\n  %s",
-                lw_layer_plan->diff.differing++ ? "also differs" : "first difference",
-                lw_text_string(&snapshot->capture.kernel), ordinal, lw_text_string(why));
+        snprintf(difference.kernel, sizeof difference.kernel, "%s", name);
+        snprintf(difference.report, sizeof difference.report, "%s", lw_text_string(why));
+        lw_send(&(lw_record){.kind = LW_RECORD_DIFFERENCE}, &difference, sizeof difference);
     }
     return true;
 }
 
-/* NULL if this launch is not to be compared. */
-static compared_kernel *count_for_comparison(const char *name, unsigned long *ordinal) {
+/* Which of that kernel's launches this is, from 1; or 0 if it is not to be compared. */
+static unsigned long count_for_comparison(const char *name) {
     const char *wanted = lw_layer_plan->diff.kernel;
     if (!lw_layer_plan->diff.enabled || (*wanted && strcmp(wanted, name) != 0))
-        return NULL;
+        return 0;
     lw_lock_layer();
-    compared_kernel *kernel = lw_map_obtain(&compared_kernels, lw_key_of_string(name), sizeof *kernel);
-    *ordinal = kernel && !kernel->differs ? ++kernel->launches : 0;
+    unsigned long *count = lw_map_obtain(&launch_counts, lw_key_of_string(name), sizeof *count);
+    unsigned long ordinal = count ? ++*count : 0;
     lw_unlock_layer();
-    return *ordinal ? kernel : NULL;
+    return ordinal;
 }
 
 static bool wait_for_inputs(cl_command_queue queue, cl_uint wait_count, const cl_event *waits, lw_text *why) {
@@ -95,8 +91,7 @@ static bool wait_for_inputs(cl_command_queue queue, cl_uint wait_count, const cl
 typedef struct {
     char name[LW_NAME_SIZE];
     bool saves;
-    compared_kernel *compared;
-    unsigned long ordinal;
+    unsigned long ordinal; /* 0 unless it is compared */
     lw_snapshot snapshot;
     lw_text why; /* of its failure, or the difference */
 } stop;
@@ -105,10 +100,10 @@ static bool stops_at(cl_kernel kernel, stop *stop) {
     lw_kernel_name(kernel, stop->name);
     if (!*stop->name)
         return false;
-    stop->compared = count_for_comparison(stop->name, &stop->ordinal);
+    stop->ordinal = count_for_comparison(stop->name);
     stop->saves = strcmp(stop->name, lw_layer_plan->capture.kernel) == 0 &&
                   ++lw_layer_plan->capture.launches == lw_layer_plan->capture.ordinal;
-    return stop->saves || stop->compared;
+    return stop->saves || stop->ordinal;
 }
 
 static bool save(stop *stop) {
@@ -135,7 +130,7 @@ static bool after_launch(stop *stop, cl_command_queue queue) {
     bool is_faithful = lw_is_faithful(&stop->snapshot, &stop->why);
     if (stop->saves && !is_faithful)
         lw_note("a replay of %s may differ: %s", stop->name, lw_text_string(&stop->why));
-    return stop->saves || (is_faithful && compare(&stop->snapshot, stop->compared, stop->ordinal, &stop->why));
+    return stop->saves || (is_faithful && compare(&stop->snapshot, stop->name, stop->ordinal, &stop->why));
 }
 
 static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,

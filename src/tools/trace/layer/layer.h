@@ -34,6 +34,11 @@ typedef struct {
 
 #define LW_ARGUMENT(call, index, type) ((type)(call)->arguments[index])
 
+static inline bool lw_fetches_binaries(const lw_traced_call *call) {
+    return call->id == LW_clGetProgramInfo && call->status == CL_SUCCESS &&
+           LW_ARGUMENT(call, 1, cl_program_info) == CL_PROGRAM_BINARIES && call->arguments[3];
+}
+
 /* layer.c */
 extern lw_session *lw_layer_session;
 extern lw_plan *lw_layer_plan;

@@ -14,7 +14,7 @@ typedef struct {
     lw_text link_options, constants;
 } recipe;
 
-static lw_map recipes;
+static lw_map recipes; /* by program and device, and by the hash of each binary that the program has fetched */
 
 static cl_device_id parent_of(cl_device_id device) {
     cl_device_id parent = NULL;
@@ -50,13 +50,17 @@ static recipe copy_recipe(const recipe *original) {
     return copy;
 }
 
-/* A sub-device that has no build of its own runs its parent's. */
-static recipe recall(cl_program program, cl_device_id device) {
-    uint64_t key = key_of(program, device);
+static recipe recall_key(uint64_t key) {
     lw_lock_layer();
     const recipe *kept = lw_map_get(&recipes, key);
     recipe copy = kept ? copy_recipe(kept) : (recipe){0};
     lw_unlock_layer();
+    return copy;
+}
+
+/* A sub-device that has no build of its own runs its parent's. */
+static recipe recall(cl_program program, cl_device_id device) {
+    recipe copy = recall_key(key_of(program, device));
     cl_device_id parent = device && !copy.units.size ? parent_of(device) : NULL;
     if (!parent)
         return copy;
@@ -64,14 +68,17 @@ static recipe recall(cl_program program, cl_device_id device) {
     return recall(program, parent);
 }
 
-static void remember(cl_program program, cl_device_id device, recipe new_recipe) {
-    uint64_t key = key_of(program, device);
+static void remember_key(uint64_t key, recipe new_recipe) {
     lw_lock_layer();
     recipe *kept = lw_map_obtain(&recipes, key, sizeof *kept);
     free_recipe(kept ? kept : &new_recipe);
     if (kept)
         *kept = new_recipe;
     lw_unlock_layer();
+}
+
+static void remember(cl_program program, cl_device_id device, recipe new_recipe) {
+    remember_key(key_of(program, device), new_recipe);
 }
 
 static void remember_for_each(const lw_traced_call *build, cl_program program, const recipe *each) {
@@ -107,9 +114,10 @@ static void after_compiling(const lw_traced_call *call) {
         inline_includes(call, &source, &unit);
     else
         LW_QUERY_BYTES(&unit.code, clGetProgramInfo, program, CL_PROGRAM_IL);
-    if (unit.code.size)
+    if (unit.code.size) { /* a binary keeps what it was given at its creation */
         lw_write_unit(&compiled.units, &unit);
-    remember_for_each(call, program, &compiled);
+        remember_for_each(call, program, &compiled);
+    }
     free_recipe(&compiled);
     lw_text_free(&source);
     lw_text_free(&unit.code);
@@ -156,6 +164,26 @@ static void after_creating(cl_program program) {
     remember_for_each(NULL, program, &(recipe){0});
 }
 
+/* Some programs build a source only to fetch its binary, and run a program that they make of that. */
+static void after_fetching_binaries(cl_program program, const char *const *binaries) {
+    lw_text devices = lw_devices_of_build(NULL, program), sizes = {0};
+    LW_QUERY_BYTES(&sizes, clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
+    for (size_t i = 0; i < LW_MIN(devices.size / sizeof(cl_device_id), sizes.size / sizeof(size_t)); i++) {
+        size_t size = ((size_t *)sizes.data)[i];
+        if (binaries[i] && size)
+            remember_key(lw_hash_of(binaries[i], size).low, recall(program, ((cl_device_id *)devices.data)[i]));
+    }
+    lw_text_free(&devices);
+    lw_text_free(&sizes);
+}
+
+static void after_loading_binaries(const lw_traced_call *call) {
+    for (size_t i = 0; i < call->arguments[1]; i++) {
+        lw_hash hash = lw_hash_of(LW_ARGUMENT(call, 4, const char **)[i], LW_ARGUMENT(call, 3, const size_t *)[i]);
+        remember((cl_program)call->result, LW_ARGUMENT(call, 2, const cl_device_id *)[i], recall_key(hash.low));
+    }
+}
+
 void lw_shadow_program_call(const lw_traced_call *call) {
     if (call->id == LW_clBuildProgram || call->id == LW_clCompileProgram)
         after_compiling(call);
@@ -165,6 +193,10 @@ void lw_shadow_program_call(const lw_traced_call *call) {
         after_specializing(call);
     else if (strcmp(lw_functions[call->id].result_type, "cl_program") == 0)
         after_creating((cl_program)call->result);
+    else if (lw_fetches_binaries(call))
+        after_fetching_binaries(LW_ARGUMENT(call, 0, cl_program), LW_ARGUMENT(call, 3, const char **));
+    if (call->id == LW_clCreateProgramWithBinary)
+        after_loading_binaries(call);
 }
 
 /* Appends a unit with the binary for one of the program's devices. */

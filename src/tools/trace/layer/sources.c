@@ -1,6 +1,7 @@
 /* Programs: dumps and replaces their source, adds build options, and reports each build with its log. */
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/map.h"
 #include "base/text_file.h"
 #include "tools/trace/capture/source.h"
 #include "tools/trace/layer/layer.h"
@@ -13,6 +14,23 @@
 typedef void build_callback(cl_program program, void *user_data);
 
 static cl_icd_dispatch next;
+static lw_map hashes; /* of what each program was made from, for those whose source cannot be asked for */
+
+static void note_hash(cl_program program, uint64_t hash) {
+    lw_lock_layer();
+    uint64_t *kept = program ? lw_map_obtain(&hashes, (uintptr_t)program, sizeof *kept) : NULL;
+    if (kept)
+        *kept = hash;
+    lw_unlock_layer();
+}
+
+static uint64_t hash_noted_for(cl_program program) {
+    lw_lock_layer();
+    const uint64_t *kept = lw_map_get(&hashes, (uintptr_t)program);
+    uint64_t hash = kept ? *kept : 0;
+    lw_unlock_layer();
+    return hash;
+}
 
 static size_t word_length(const char *text) {
     size_t length = 0;
@@ -114,7 +132,18 @@ static cl_program create_from_binary(cl_context context, cl_uint count, const cl
                                      const size_t *lengths, const unsigned char **binaries, cl_int *statuses,
                                      cl_int *errcode_ret) {
     lw_layer_plan->binary_programs++;
-    return next.clCreateProgramWithBinary(context, count, devices, lengths, binaries, statuses, errcode_ret);
+    cl_program program =
+        next.clCreateProgramWithBinary(context, count, devices, lengths, binaries, statuses, errcode_ret);
+    if (program)
+        note_hash(program, lw_hash_of(binaries[0], lengths[0]).low);
+    return program;
+}
+
+static cl_program create_from_il(cl_context context, const void *il, size_t length, cl_int *errcode_ret) {
+    cl_program program = next.clCreateProgramWithIL(context, il, length, errcode_ret);
+    if (program)
+        note_hash(program, lw_hash_of(il, length).low);
+    return program;
 }
 
 static lw_text joined(const char *options, const char *added) {
@@ -173,6 +202,13 @@ lw_text lw_devices_of_build(const lw_traced_call *call, cl_program program) {
     return devices;
 }
 
+static uint64_t hash_of_inputs(const lw_traced_call *link) {
+    uint64_t hash = 0;
+    for (size_t i = 0; i < link->arguments[4]; i++)
+        hash = 31 * hash + hash_noted_for(LW_ARGUMENT(link, 5, cl_program *)[i]);
+    return hash;
+}
+
 void lw_report_build(const lw_traced_call *call) {
     cl_program program = (cl_program)(call->id == LW_clLinkProgram ? call->result : call->arguments[0]);
     if (!program || call->forced || call->status == CL_INVALID_PROGRAM)
@@ -187,9 +223,14 @@ void lw_report_build(const lw_traced_call *call) {
         .kind = LW_RECORD_BUILD, .function = call->id, .status = call->status, .begin = call->begin, .end = call->end};
     if (contents.size) {
         lw_text_append(&contents, options.data, options.size);
+        note_hash(program, lw_hash_of(contents.data, contents.size).low);
         lw_text_append(&contents, devices.data, devices.size);
         record.subject = lw_hash_of(contents.data, contents.size).low;
     }
+    if (call->id == LW_clLinkProgram)
+        note_hash(program, hash_of_inputs(call));
+    record.command = hash_noted_for(program);
+    record.created = (uintptr_t)program;
     if (!extra.failed) {
         size_t size = LW_MIN(extra.size, LW_MAX_EXTRA_SIZE - 1);
         extra.data[size] = '\0';
@@ -204,6 +245,7 @@ void lw_report_build(const lw_traced_call *call) {
 void lw_install_sources(cl_icd_dispatch *table) {
     next = *table;
     table->clCreateProgramWithBinary = create_from_binary;
+    table->clCreateProgramWithIL = next.clCreateProgramWithIL ? create_from_il : NULL;
     if (*lw_layer_plan->dump_folder || *lw_layer_plan->replace_folder)
         table->clCreateProgramWithSource = create_from_source;
     if (*lw_layer_plan->build_options) {

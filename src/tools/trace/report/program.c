@@ -69,10 +69,15 @@ static void ring_doorbell(void) {
     lw_doorbell_ring(&followed->doorbell);
 }
 
+void lw_switch_off_program_caches(void) {
+    lw_set_variable("PYOPENCL_NO_CACHE", "1");
+    lw_set_variable("CACHELEVEL", "0"); /* tinygrad's */
+}
+
 int lw_program_start(lw_program *program, char **words, lw_text *why) {
-    /* A binary from PyOpenCL's cache has no source, and one that we changed must not get into that cache. */
+    /* A binary from a program's own cache has no source, and one that we changed must not get into that cache. */
     if (lw_plan_needs_source(&program->session->plan))
-        lw_set_variable("PYOPENCL_NO_CACHE", "1");
+        lw_switch_off_program_caches();
     followed = program->session;
     int cause = lw_start_program(words, ring_doorbell);
     if (!cause)

@@ -12,6 +12,9 @@ typedef struct {
 /* Makes the session, whose plan the caller then fills in. */
 bool lw_program_prepare(lw_program *program, lw_text *why);
 
+/* For the programs that we start: those that keep binaries on disk, and can be told not to, build from source. */
+void lw_switch_off_program_caches(void);
+
 /* Returns 0, or else the exit status that a shell would give, with the reason. */
 int lw_program_start(lw_program *program, char **words, lw_text *why);
 

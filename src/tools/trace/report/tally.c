@@ -1,6 +1,7 @@
 /* Adds each record to the sums, and passes it on to the timeline. */
 #include "tools/trace/report/tally.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,8 +19,16 @@ void lw_add_whole(lw_sum *sum, const lw_record *record) {
     add_time(sum, record);
 }
 
-static void add_failure(lw_tally *tally, const char *name, int64_t status) {
-    lw_failure *failure = lw_map_obtain(&tally->failures, lw_key_of_string(name) + status, sizeof *failure);
+/* Programs find out what a platform or a device has by asking for it. */
+static bool is_unanswered_query(const lw_record *call) {
+    const char *name = lw_functions[call->function].name;
+    if (call->status == CL_DEVICE_NOT_FOUND || call->status == CL_KERNEL_ARG_INFO_NOT_AVAILABLE)
+        return true;
+    return call->status == CL_INVALID_VALUE && lw_starts_with(name, "clGet") && lw_ends_with(name, "Info");
+}
+
+static void add_failure(lw_map *failures, const char *name, int64_t status) {
+    lw_failure *failure = lw_map_obtain(failures, lw_key_of_string(name) + status, sizeof *failure);
     if (failure)
         *failure = (lw_failure){name, status, failure->count + 1};
 }
@@ -37,11 +46,15 @@ static void count_reference(lw_traced_process *process, uint64_t handle, int cha
         lw_map_delete(&process->objects, handle);
 }
 
-lw_activity *lw_activity_named(lw_map *activities, const char *name) {
-    lw_activity *activity = lw_map_obtain(activities, lw_key_of_string(name), sizeof *activity);
+static lw_activity *activity_of(lw_map *activities, const char *name, const lw_build *build) {
+    lw_activity *activity = lw_map_obtain(activities, lw_key_of_string(name) + (uintptr_t)build, sizeof *activity);
     if (activity && !activity->name)
-        activity->name = strdup(name);
+        *activity = (lw_activity){.name = strdup(name), .build = build};
     return activity && activity->name ? activity : NULL;
+}
+
+lw_activity *lw_activity_named(lw_map *activities, const char *name) {
+    return activity_of(activities, name, NULL);
 }
 
 static bool has_lone_items(const lw_traced_range *range) {
@@ -53,10 +66,12 @@ static bool has_lone_items(const lw_traced_range *range) {
     return items == 1 && groups >= MANY_GROUPS;
 }
 
-static void begin_command(lw_tally *tally, const lw_record *call, const lw_traced_range *range) {
+static void begin_command(lw_tally *tally, const lw_traced_process *process, const lw_record *call,
+                          const lw_traced_launch *launch) {
+    const lw_traced_range *range = launch ? &launch->range : NULL;
     lw_activity *activity = &tally->transfers[call->function];
-    if (range)
-        activity = lw_activity_named(&tally->kernels, (const char *)(range + 1));
+    if (launch)
+        activity = activity_of(&tally->kernels, launch->kernel, lw_map_get(&process->programs, launch->program));
     else
         activity->name = lw_functions[call->function].name + strlen("clEnqueue");
     lw_pending_command *command = activity ? lw_map_obtain(&tally->pending, call->command, sizeof *command) : NULL;
@@ -73,7 +88,7 @@ static void end_command(lw_tally *tally, lw_traced_process *process, const lw_re
     if (!command)
         return;
     if (record->status)
-        add_failure(tally, command->activity->name, record->status);
+        add_failure(&tally->failures, command->activity->name, record->status);
     if (record->end && record->end >= record->begin) {
         const lw_traced_range *range = command->range.dimensions ? &command->range : NULL;
         add_time(&command->activity->sum, record);
@@ -116,7 +131,7 @@ static void add_call(lw_tally *tally, lw_traced_process *process, const lw_recor
     lw_timeline_add(tally->timeline, &(lw_slice){function->name, "call", call->process, call->thread, call->begin,
                                                  call->end, call->status, call->amount, call->command, .range = NULL});
     if (call->status) {
-        add_failure(tally, function->name, call->status);
+        add_failure(is_unanswered_query(call) ? &tally->unanswered : &tally->failures, function->name, call->status);
         return;
     }
     if (call->created)
@@ -124,15 +139,15 @@ static void add_call(lw_tally *tally, lw_traced_process *process, const lw_recor
     if (function->role == LW_ROLE_RETAINS || function->role == LW_ROLE_RELEASES)
         count_reference(process, call->subject, function->role == LW_ROLE_RETAINS ? 1 : -1);
     if (call->command)
-        begin_command(tally, call, function->role == LW_ROLE_LAUNCHES ? extra : NULL);
+        begin_command(tally, process, call, function->role == LW_ROLE_LAUNCHES ? extra : NULL);
     watch_habits(tally, process, call, function->role);
 }
 
 static void add_build(lw_tally *tally, lw_traced_process *process, const lw_record *record, const char *name) {
     const char *options = strchr(name, '\0') + 1, *log = strchr(options, '\0') + 1;
     uint64_t key = lw_key_of_string(name) + 3 * lw_key_of_string(options) + record->status;
-    /* All links and binaries have one name, so only their logs tell them apart. */
-    key += record->subject ? 0 : 5 * lw_key_of_string(log);
+    /* All links and binaries have one name. */
+    key += record->subject ? 0 : record->command + 5 * lw_key_of_string(log);
     lw_build *build = lw_map_obtain(&tally->builds, key, sizeof *build);
     if (!build || (!build->activity.name && !(build->activity.name = strdup(name))))
         return;
@@ -140,7 +155,9 @@ static void add_build(lw_tally *tally, lw_traced_process *process, const lw_reco
         lw_text_add(&build->options, options);
         lw_text_add(&build->log, log);
         build->status = record->status;
+        build->namesake = lw_count_namesake(&tally->build_names, name);
     }
+    lw_map_put(&process->programs, record->created, build);
     lw_add_whole(&build->activity.sum, record);
     bool *was_built = record->subject ? lw_map_obtain(&process->built, record->subject, sizeof *was_built) : NULL;
     if (was_built && *was_built) {
@@ -160,10 +177,21 @@ static void end_process(lw_tally *tally, lw_traced_process *process) {
         leak->sum.bytes += object->bytes;
     }
     lw_map_free_with_items(&process->objects);
+    lw_map_free(&process->programs);
     lw_map_free_with_items(&process->queues);
     lw_map_free_with_items(&process->built);
     lw_map_free_with_items(&process->compiling_threads);
     lw_text_free(&process->compiling);
+}
+
+static void name_process(lw_tally *tally, uint32_t process, const char *name) {
+    uint64_t namesake = lw_count_namesake(&tally->process_names, name);
+    lw_text label = {0};
+    lw_text_add(&label, name);
+    if (namesake > 1)
+        lw_text_format(&label, " #%" PRIu64, namesake);
+    lw_timeline_name(tally->timeline, process, 0, lw_text_string(&label));
+    lw_text_free(&label);
 }
 
 void lw_tally_add(lw_tally *tally, const lw_record *record, const void *extra) {
@@ -195,9 +223,10 @@ void lw_tally_add(lw_tally *tally, const lw_record *record, const void *extra) {
     case LW_RECORD_PROCESS:
         end_process(tally, process); /* the one that had this number before an exec */
         tally->process_count++;
-        lw_timeline_name(tally->timeline, record->process, 0, extra);
+        name_process(tally, record->process, extra);
         break;
     case LW_RECORD_NOTE:
+    case LW_RECORD_DIFFERENCE:
         break;
     }
 }
@@ -206,6 +235,7 @@ void lw_tally_finish(lw_tally *tally) {
     size_t position = 0;
     for (lw_traced_process *process; (process = lw_map_next(&tally->processes, &position));)
         end_process(tally, process);
+    lw_tell_namesakes_apart(tally);
 }
 
 static void free_activities(lw_map *activities) {
@@ -226,6 +256,9 @@ void lw_tally_free(lw_tally *tally) {
     }
     lw_map_free_with_items(&tally->builds);
     lw_map_free_with_items(&tally->failures);
+    lw_map_free_with_items(&tally->unanswered);
+    lw_map_free_with_items(&tally->build_names);
+    lw_map_free_with_items(&tally->process_names);
     lw_map_free_with_items(&tally->pending);
     lw_map_free_with_items(&tally->processes);
 }

@@ -15,13 +15,16 @@ typedef struct {
 typedef struct {
     lw_sum sum;
     const char *name;
-    uint64_t lone_launches; /* of a kernel: of many groups with one work-item each */
-    uint64_t compiling;     /* of a function: how much of its time passed while the program waited for the compiler */
+    const struct lw_build *build; /* of a kernel, if that was seen */
+    uint64_t lone_launches;       /* of a kernel: of many groups with one work-item each */
+    uint64_t compiling; /* of a function: how much of its time passed while the program waited for the compiler */
 } lw_activity;
 
 /* The builds of one source with the same options, whatever the process. */
-typedef struct {
+typedef struct lw_build {
     lw_activity activity;
+    uint64_t namesake; /* its place, from 1, among the builds of its name */
+    bool shares_name;  /* once lw_tally_finish has run */
     lw_text options, log;
     int64_t status;
     uint64_t repeats, repeat_time; /* of what the same process had built before */
@@ -45,7 +48,8 @@ typedef struct {
 } lw_pending_command;
 
 typedef struct {
-    lw_map objects; /* of lw_live_object */
+    lw_map objects;  /* of lw_live_object */
+    lw_map programs; /* to their lw_build */
     lw_map queues, built, compiling_threads;
     lw_text compiling; /* the spans of time in which a compilation ran that something had to wait for */
     uint64_t launches_since_wait;
@@ -57,7 +61,8 @@ typedef struct {
     lw_map kernels;                       /* of lw_activity */
     lw_map builds;                        /* of lw_build */
     lw_map compilations;                  /* of lw_activity */
-    lw_map failures;                      /* of lw_failure */
+    lw_map failures, unanswered;          /* of lw_failure */
+    lw_map build_names, process_names;    /* of how many have that name */
     lw_map pending;                       /* of lw_pending_command */
     lw_map processes;                     /* of lw_traced_process */
     lw_activity leaks[LW_FUNCTION_COUNT]; /* by creator, once lw_tally_finish has run */
@@ -72,6 +77,12 @@ void lw_tally_free(lw_tally *tally);
 void lw_add_whole(lw_sum *sum, const lw_record *record);
 /* Finds or adds it. NULL if memory ran out. */
 lw_activity *lw_activity_named(lw_map *activities, const char *name);
+
+/* namesakes.c */
+/* Counts one more of that name, and returns how many there are now. */
+uint64_t lw_count_namesake(lw_map *names, const char *name);
+/* Gives the builds that share a name a number each, and the kernels that do their program's name. */
+void lw_tell_namesakes_apart(lw_tally *tally);
 
 /* compilations.c */
 void lw_add_compilation(lw_tally *tally, lw_traced_process *process, const lw_record *record,
