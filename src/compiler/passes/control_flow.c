@@ -14,6 +14,7 @@ static bool has_long_switch(LLVMValueRef function) {
 /* A long switch that only picks constants becomes a table at once, as LLVM takes quadratic time to tidy its cases. A
  * short one is better off as selects. */
 void lw_tidy_each_function(lw_unit *unit) {
+    lw_clear_variables(unit);
     lw_each_function (function, unit->module)
         if (has_long_switch(function))
             lw_run_llvm_on(unit, function, "sroa,simplifycfg<switch-to-lookup>");

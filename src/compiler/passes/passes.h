@@ -5,6 +5,7 @@
 #include "compiler/passes/call_graph.h"
 
 void lw_guard_divisors(lw_unit *unit); /* division.c */
+void lw_clear_variables(lw_unit *unit);
 void lw_mark_unrolling(lw_unit *unit);
 
 /* hold_votes.c. The second is for a target that cuts loops at their barriers. */
