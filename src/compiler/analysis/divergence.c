@@ -249,6 +249,8 @@ bool lw_waits_in(const lw_divergence *analysis, const lw_node *loop, LLVMValueRe
     bool loses_lanes = analysis->routes[loop->index].mask_owner == loop;
     if (!loses_lanes || !lw_may_poll(instruction))
         return false;
+    if (lw_get_metadata(instruction, LW_RETRIES) && lw_defining_node(analysis->cfg, instruction)->loop == loop)
+        return false;
     /* What a function has read comes back through memory, where it cannot be followed. */
     return lw_is_real_call(instruction) || steers(analysis, instruction, loop);
 }

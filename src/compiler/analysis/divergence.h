@@ -5,6 +5,9 @@
 #include "compiler/analysis/linearize.h"
 #include "compiler/analysis/shape.h"
 
+/* Metadata on the accesses of a loop that only retries a compare-and-swap. */
+#define LW_RETRIES "lw.retries"
+
 typedef struct {
     /* The question. */
     const lw_cfg *cfg;

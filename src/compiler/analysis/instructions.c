@@ -131,6 +131,14 @@ bool lw_exchanges_in_sub_groups(LLVMValueRef function) {
     return false;
 }
 
+bool lw_loop_has_barrier(const lw_cfg *cfg, const lw_node *header) {
+    for (unsigned i = header->index; i < header->loop_end; i++)
+        lw_each_instruction (instruction, cfg->nodes[i]->block)
+            if (lw_role_of(instruction) == LW_BARRIER)
+                return true;
+    return false;
+}
+
 bool lw_is_division(LLVMValueRef instruction) {
     LLVMOpcode opcode = lw_opcode(instruction);
     return opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/analysis/calls.h"
+#include "compiler/analysis/cfg.h"
 
 /* The calls that mark where work-items must run in step: an aligned 32 or 16, or a sub-group. */
 #define LW_IN_STEP "__lw_in_step"
@@ -31,6 +32,7 @@ bool lw_has_effect(LLVMValueRef instruction);
 bool lw_involves_sub_group(LLVMValueRef instruction);
 /* Whether the function has such an instruction. */
 bool lw_exchanges_in_sub_groups(LLVMValueRef function);
+bool lw_loop_has_barrier(const lw_cfg *cfg, const lw_node *header);
 bool lw_is_division(LLVMValueRef instruction);
 /* Whether `value` calls the intrinsic or primitive `name`, with any suffix of overloaded types. */
 bool lw_calls(LLVMValueRef value, const char *name);

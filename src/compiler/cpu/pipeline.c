@@ -58,6 +58,7 @@ static void specialize(lw_unit *unit) {
 /* Nothing here duplicates code along a branch, or widens a counter: either costs little in one lane, and much in 16. */
 static const lw_pass optimization[] = {
     {"discourage-wide-integers", .run = lw_discourage_wide_integers},
+    {"forget-private-volatile", .run = lw_forget_private_volatile},
     {"simplify", .run = simplify},
     {"fix-values", .run = specialize},
     {"fold-math", .run = lw_fold_math_primitives},
@@ -76,13 +77,16 @@ static const lw_pass scalarization[] = {
     {"simplify-scalars", .llvm = "function(sroa," TIDY ",loop-mssa(licm),instsimplify,dse,adce)"},
     {"merge-stores", .llvm = "function(simplifycfg<hoist-common-insts>,mldst-motion<split-footer-bb>," TIDY ")",
      .is_refinement = true},
+    {"pass-fields", .run = lw_pass_fields, .is_refinement = true},
     {"forget-scopes", .run = lw_forget_scopes},
     {"narrow-integers", .run = lw_narrow_integers, .is_refinement = true},
+    {"find-retries", .run = lw_find_retries},
     {"find-local-atomics", .run = lw_find_local_atomics},
     {"find-deferrable-atomics", .run = lw_find_deferrable_atomics},
     {"describe-buffers", .run = lw_describe_buffers},
     {"split-inductions", .run = lw_split_inductions},
     {"split-local-vectors", .run = lw_split_local_vectors, .is_refinement = true},
+    {"forget-global-volatile", .run = lw_forget_global_volatile},
     {"unroll-rows", .run = lw_unroll_rows, .is_refinement = true},
     {"split-bounds", .run = lw_split_bounds, .is_refinement = true},
 };

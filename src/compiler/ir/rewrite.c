@@ -177,6 +177,17 @@ LLVMValueRef lw_sibling_function(LLVMValueRef model, const char *name, LLVMTypeR
     return function;
 }
 
+LLVMValueRef lw_take_over_function(LLVMValueRef old, LLVMTypeRef type) {
+    const char *name = lw_format("%s", lw_name(old));
+    LLVMSetValueName2(old, "", 0);
+    LLVMValueRef fresh = lw_sibling_function(old, name, type);
+    for (LLVMBasicBlockRef block; (block = LLVMGetFirstBasicBlock(old));) {
+        LLVMRemoveBasicBlockFromParent(block);
+        LLVMAppendExistingBasicBlock(fresh, block);
+    }
+    return fresh;
+}
+
 void lw_empty_function(LLVMValueRef function) {
     lw_each_in_function (instruction, function) {
         if (LLVMGetFirstUse(instruction))

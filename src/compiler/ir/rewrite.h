@@ -27,6 +27,8 @@ void lw_copy_attributes(LLVMValueRef to, LLVMValueRef from, LLVMAttributeIndex i
 void lw_forget_argument_attributes(LLVMValueRef call, unsigned position);
 /* A new internal function with the attributes of `model`. */
 LLVMValueRef lw_sibling_function(LLVMValueRef model, const char *name, LLVMTypeRef type);
+/* A sibling that takes the name and the blocks of `old`. The caller replaces the parameters and the calls. */
+LLVMValueRef lw_take_over_function(LLVMValueRef old, LLVMTypeRef type);
 /* Leaves only an address, for a function that nothing will call. */
 void lw_empty_function(LLVMValueRef function);
 /* For the function and its calls, in place of SPIR's. */

@@ -46,7 +46,8 @@ static void note_instruction(walker *w, lw_routine *routine, LLVMValueRef instru
     lw_push(&routine->calls, instruction);
     callee->call_count++;
     routine->exchanges |= callee->exchanges;
-    routine->polls |= callee->polls;
+    /* printf's atomic only finds room for its record. */
+    routine->polls |= callee->polls && !lw_is_rare_call(instruction);
     routine->needs_root |= callee->needs_root;
 }
 

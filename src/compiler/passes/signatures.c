@@ -26,7 +26,7 @@ static LLVMTypeRef stored_type(LLVMTypeRef type) {
     return type == lw_int_type(1) ? lw_int_type(32) : type;
 }
 
-static LLVMValueRef declare(const change *c, LLVMValueRef root) {
+static LLVMValueRef take_over(const change *c, LLVMValueRef root) {
     LLVMTypeRef *types = lw_parameter_types(root, c->own_count + 1), pointer = lw_pointer_type(LW_PRIVATE);
     unsigned count = c->input_count;
     for (unsigned i = 0; i < c->own_count; i++)
@@ -34,9 +34,7 @@ static LLVMValueRef declare(const change *c, LLVMValueRef root) {
     if (c->stored_result)
         types[count++] = pointer;
     LLVMTypeRef result = c->stored_result ? lw_void_type() : LLVMGetReturnType(LLVMGlobalGetValueType(c->old));
-    const char *name = lw_format("%s", lw_name(c->old));
-    LLVMSetValueName2(c->old, "", 0);
-    LLVMValueRef fresh = lw_sibling_function(c->old, name, LLVMFunctionType(result, types, count, false));
+    LLVMValueRef fresh = lw_take_over_function(c->old, LLVMFunctionType(result, types, count, false));
     lw_remove_attribute(fresh, LLVMAttributeFunctionIndex, "memory");
     lw_remove_attribute(fresh, LLVMAttributeFunctionIndex, "speculatable");
     return fresh;
@@ -74,11 +72,7 @@ static void store_result(const change *c, LLVMValueRef end) {
     LLVMInstructionEraseFromParent(end);
 }
 
-static void move_body(const change *c) {
-    for (LLVMBasicBlockRef block; (block = LLVMGetFirstBasicBlock(c->old));) {
-        LLVMRemoveBasicBlockFromParent(block);
-        LLVMAppendExistingBasicBlock(c->fresh, block);
-    }
+static void adapt_body(const change *c) {
     LLVMBuilderRef builder = lw_builder_before(LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(c->fresh)));
     for (unsigned i = 0; i < c->own_count; i++)
         receive_argument(c, builder, i);
@@ -121,8 +115,8 @@ static void change_function(const lw_unit *unit, change c) {
     LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(c.old));
     c.own_count = LLVMCountParams(c.old);
     c.stored_result = c.is_plain && result != lw_void_type() ? stored_type(result) : NULL;
-    c.fresh = declare(&c, unit->root);
-    move_body(&c);
+    c.fresh = take_over(&c, unit->root);
+    adapt_body(&c);
     lw_map variables_by_caller = {0};
     lw_list calls = lw_users(c.old);
     lw_each (LLVMValueRef, call, &calls) {

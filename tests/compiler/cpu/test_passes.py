@@ -30,6 +30,15 @@ CALLING = (
 KEEPING = (
     "float f(float); out[i] = f(in[i]); } __attribute__((noinline)) float f(float x) { return x + get_global_id(1);"
 )
+CONTEXT = (
+    "typedef struct { global float *to; long i; } place; void f(void *); place p = {out, i}; f(&p); }"
+    "__attribute__((noinline)) void f(void *at) { struct { global float *to; long i; } *p = at; p->to[p->i] = 1;"
+)
+RETRYING = (
+    "global uint *p = (global uint *)out + index[i]; float x = in[i]; uint seen = *p, old;"
+    "do old = seen, seen = atomic_cmpxchg(p, old, as_uint({})); while (seen != old);"
+)
+FLAGS = "global volatile float *flags = out;"
 COUNTING = "atomic_inc((global int *)out + index[i]);"
 LONG = "uint x = index[i];" + "".join(f"x = rotate(x, 5u) + (x ^ {k}u);" for k in range(700)) + "out[i] = x;"
 CONSTANT_ESTIMATE = r"__lw_rsqrt_estimate\S*\(float (noundef )?\d"
@@ -67,6 +76,7 @@ PASSES = [
     ("choose-traversal", SHARING, r"@lw.work_item\(i64 noundef range\(i64 0, 64\)", None),
     ("answer-queries", SHARING, r"barrier.over\(", r"getelementptr .*@run\.a"),
     ("discourage-wide-integers", "out[i] = 1;", r"n8:16:32-", r"n8:16:32:64"),
+    ("forget-private-volatile", "volatile float x = in[i]; out[i] = x;", None, r"volatile"),
     ("simplify", "out[i] = index[0] * 8;", r"shl ", r"mul nsw i32"),
     ("fix-values", "out[i] = in[i * n] + n;", r"mul .*, 1000", None, "--fix=n=1000"),
     ("fold-math", "out[i] = native_rsqrt(3.0f);", None, CONSTANT_ESTIMATE),
@@ -94,6 +104,7 @@ PASSES = [
         r"select i1",
         r"store float 1\.0",
     ),
+    ("pass-fields", CONTEXT, r"void @f\([^\n]*ptr addrspace\(1\) %\d+, i64 [^,]*\)", r"load ptr"),
     ("forget-scopes", CALLING, None, r"!alias\.scope"),
     (
         "narrow-integers",
@@ -101,6 +112,8 @@ PASSES = [
         r"sub i16",
         r"sub [a-z ]*i32",
     ),
+    ("find-retries", RETRYING.format("as_float(old) + x"), r"atomicrmw fadd", r"cmpxchg"),
+    ("find-retries", RETRYING.format("as_float(old) * x"), r"cmpxchg .*!lw\.retries", None),
     (
         "find-local-atomics",
         "local atomic_int c; out[i] = atomic_load(&c);",
@@ -109,10 +122,12 @@ PASSES = [
         MODERN,
     ),
     ("find-deferrable-atomics", COUNTING, r"atomicrmw .*!lw\.deferred", None),
+    ("find-deferrable-atomics", RETRYING.format("as_float(old) - x"), r"atomicrmw fadd .*!lw\.deferred", None),
     ("describe-buffers", "out[i] = in[i];", r"writeonly %13", None),
     ("split-bounds", "if (index[i] < 0 | index[n] < 0) out[i] = 1;", r"(and|or) i1", r"or i32"),
     ("split-inductions", "for (global const float *p = in + i; *p; p += n) out[i]++;", r"phi i64", r"phi ptr"),
     ("split-local-vectors", f"{QUADS} out[i] = dot(a[t ^ 1], a[t ^ 1]);", r"getelementptr i8, .*, i64 768", None),
+    ("forget-global-volatile", FLAGS + "for (int k = 0; k < n; k++) flags[i + k * n]++;", None, r"volatile"),
     (
         "unroll-rows",
         "float s = 0; for (int k = 0; k < n; k++) s += in[i * n + k]; out[i] = s;",
@@ -161,6 +176,12 @@ LEFT_ALONE = [
     ("find-plain-talk", "out[i] = work_group_scan_inclusive_add(in[i]);"),
     ("drop-single-rounds", "for (int k = i; k < min(n, i + 2); k++) out[k] = 1;"),
     ("split-local-vectors", f"{QUADS} out[i] = dot(a[index[i]], a[t]);"),
+    ("find-retries", "while (atomic_cmpxchg((global int *)out, 0, 1));"),
+    ("find-retries", RETRYING.format("old | 1").replace("old = seen,", "old = seen & ~1,")),
+    ("forget-global-volatile", FLAGS + "while (!flags[n]); flags[i] = 1;"),
+    ("forget-global-volatile", FLAGS + "for (int k = 0; flags[k % n]; k++);"),
+    ("forget-global-volatile", FLAGS + f"local int done; do {{ done = flags[n]; {BARRIER} }} while (!done);"),
+    ("forget-global-volatile", FLAGS + "flags[i] = 1; mem_fence(CLK_GLOBAL_MEM_FENCE); flags[n] = 1;"),
     ("find-deferrable-atomics", COUNTING + "mem_fence(CLK_GLOBAL_MEM_FENCE);"),
     ("defer-atomics", COUNTING + "mem_fence(CLK_GLOBAL_MEM_FENCE);"),
 ]
@@ -215,6 +236,7 @@ def test_whole_tiles_need_no_masks_behind_a_bounds_check(build):
 @pytest.mark.parametrize("address", ["i", "index[i]"])
 def test_volatile_accesses_stay_so_under_a_mask(build, address):
     body = f"global volatile float *flags = out; if (in[i] > 0) flags[{address}] = flags[{address} + n];"
+    body += "mem_fence(CLK_GLOBAL_MEM_FENCE);"  # without it, nothing could be waiting for the flags
     ir = build(body, "--width", "16", "--print-after", "vectorize")
     assert "load volatile" in function(ir, "lw.work_item.x16")
     assert not re.search(r"masked\.(store|scatter|gather)|masked\.load\.v16f32", function(ir, "lw.work_item.x16"))
@@ -281,6 +303,24 @@ def test_remarks_give_line_and_reason(build, body, kind, reason):
     (remark,) = report(build, body)["remarks"]
     assert (remark["line"], remark["kind"]) == (3, kind)
     assert reason in remark["reason"]
+
+
+@pytest.mark.parametrize(
+    ("declaration", "name"), [("int x", "x"), ("int2 v", "v.y"), ("struct { int a, b; } s", "s.b")]
+)
+def test_no_branch_depends_on_an_undefined_value(build, declaration, name):
+    body = f"{declaration}; for (int k = 0; k < n; k++) {name} = index[k]; while ({name}) {name} = index[{name}];"
+    assert not re.search(r"\bundef\b", build(body + "out[i] = 1;", "--print-after", "inline"))
+
+
+def test_a_loop_that_only_retries_leaves_the_kernel_its_lanes(build):
+    assert report(build, RETRYING.format("as_float(old) * x") + "out[i + n] = sin(x);")["width"] > 1
+
+
+def test_printf_in_a_kept_function_is_no_way_to_wait(build):
+    loop = "void f(global float *); while (out[i] < n) f(out + i); }"
+    kept = '__attribute__((noinline)) void f(global float *p) { if (++*p < 0) printf("negative");'
+    assert report(build, loop + kept, "--width", "8")["width"] == 8
 
 
 def test_rows_that_share_loads_run_together(build):

@@ -21,15 +21,19 @@ void lw_choose_traversal(lw_unit *unit);
 void lw_answer_queries(lw_unit *unit); /* queries.c */
 void lw_fix_values(lw_unit *unit);
 void lw_drop_single_rounds(lw_unit *unit);
+void lw_forget_private_volatile(lw_unit *unit); /* forget_volatile.c */
 void lw_scalarize(lw_unit *unit);
 void lw_expand_copies(lw_unit *unit);
+void lw_pass_fields(lw_unit *unit);
 void lw_forget_scopes(lw_unit *unit);
 void lw_narrow_integers(lw_unit *unit);
+void lw_find_retries(lw_unit *unit);
 void lw_find_local_atomics(lw_unit *unit);      /* local_atomics.c */
 void lw_find_deferrable_atomics(lw_unit *unit); /* defer_atomics.c */
 void lw_describe_buffers(lw_unit *unit);
 void lw_split_inductions(lw_unit *unit);
 void lw_split_local_vectors(lw_unit *unit);
+void lw_forget_global_volatile(lw_unit *unit); /* forget_volatile.c */
 void lw_unroll_rows(lw_unit *unit);
 void lw_split_bounds(lw_unit *unit);
 void lw_split_at_barriers(lw_unit *unit);

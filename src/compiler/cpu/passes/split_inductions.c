@@ -125,19 +125,11 @@ static void split(lw_divergence *analysis, const lw_node *header, LLVMValueRef p
     LLVMReplaceAllUsesWith(phi, whole);
 }
 
-static bool has_barrier(const lw_cfg *cfg, const lw_node *header) {
-    for (unsigned i = header->index; i < header->loop_end; i++)
-        lw_each_instruction (instruction, cfg->nodes[i]->block)
-            if (lw_role_of(instruction) == LW_BARRIER)
-                return true;
-    return false;
-}
-
 void lw_split_inductions(lw_unit *unit) {
     lw_canonicalize(unit, unit->root);
     lw_divergence *analysis = lw_analyze_group(unit, unit->root);
     lw_each_node (header, analysis->cfg) {
-        bool crosses_barriers = lw_is_header(header) && has_barrier(analysis->cfg, header);
+        bool crosses_barriers = lw_is_header(header) && lw_loop_has_barrier(analysis->cfg, header);
         lw_each_instruction (phi, header->block) {
             if (!lw_is_header(header) || lw_opcode(phi) != LLVMPHI)
                 break;

@@ -26,6 +26,9 @@ enum { LW_SPARE_SIZE = LW_CPU_SCRATCH_SLACK };
 /* So many neighbouring work-items run in step on every GPU, and kernels rely on it. */
 enum { LW_ITEMS_IN_STEP = 32 };
 
+/* Metadata on an atomic sum that each thread will gather in a table of its own. */
+#define LW_DEFERRED "lw.deferred"
+
 typedef enum {
     LW_ITEMS,         /* the ids are global, less the offset; the kernel cannot tell its group */
     LW_MERGED_GROUPS, /* the same, as its groups share nothing and follow from the ids' bits */

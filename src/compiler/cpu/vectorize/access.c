@@ -282,7 +282,7 @@ static open_group *describe(const lw_divergence *analysis, LLVMValueRef instruct
         group->address.constant = (int32_t)group->address.constant;
     group->object = lw_object_of(group->address.root);
     group->low = group->high = group->constants[0] = group->address.constant;
-    group->reach = is_regular(access) && !LLVMGetVolatile(instruction) ? reach_of(analysis, access) : 0;
+    group->reach = is_regular(access) && !is_shared_volatile(access) ? reach_of(analysis, access) : 0;
     return group;
 }
 

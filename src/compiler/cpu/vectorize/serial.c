@@ -1,5 +1,6 @@
 /* Runs an instruction once for each active lane, in order. The loop goes into a function of its own, which calls to
  * one rare routine share; so a kernel's many sines cost one call each, and little time to compile. */
+#include "compiler/cpu/state/state.h"
 #include "compiler/cpu/vectorize/emitter.h"
 
 typedef struct {
@@ -118,7 +119,7 @@ static LLVMValueRef lane_function(lw_emitter *e, LLVMValueRef instruction) {
     }
     lane_loop loop = {e, instruction, function, lw_builder_at_end(lw_new_block(function, "")), NULL};
     spill_addresses(&loop);
-    bool is_hot = lw_points_to(lw_address_of(instruction), LW_LOCAL);
+    bool is_hot = lw_points_to(lw_address_of(instruction), LW_LOCAL) || lw_get_metadata(instruction, LW_DEFERRED);
     build_loop(&loop, is_hot);
     return function;
 }
