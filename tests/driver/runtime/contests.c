@@ -258,8 +258,8 @@ TEST(each_of_a_few_values_that_come_back_gets_its_code) {
     for (uint32_t i = 0; i < 3 * PLENTY; i++)
         launch(1024, lw_hash_of(&i, sizeof i).low % 3);
     for (uint32_t axis = 0; axis < 3; axis++)
-        CHECK(launch(1024, axis)->fixed_count > 0);
-    CHECK(world.compilations <= 4);
+        CHECK_EQUAL(launch(1024, axis)->fixed_count, 2);
+    CHECK_EQUAL(world.compilations, 3);
 }
 
 TEST(values_that_keep_changing_cause_no_storm) {
