@@ -32,6 +32,7 @@ typedef struct {
     uint32_t tactic_count, value_count;
     lw_tactic_name tactics[LW_MOST_TACTICS]; /* the likeliest first */
     uint32_t values[LW_MOST_VALUES];         /* the numbers of those that are worth fixing */
+    uint32_t only_if_small;                  /* a bit for each of them that just counts rounds, or makes choices */
 } lw_proposals;
 
 /* Adds an argument's name, or words such as "get_global_size(1)". */

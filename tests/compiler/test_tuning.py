@@ -30,7 +30,7 @@ def launch(pitch=WIDTH, rounds=200, times=1):
     cl.enqueue_copy(queue, counts, buffer)
     assert (counts[:, :WIDTH] == times).all() and not counts[:, WIDTH:].any()
 """
-WON = r"with pitch = 203, idle = 0, rounds = \d+ won at"
+WON = r"with pitch = 203, idle = 0 won at"
 
 
 @pytest.fixture
@@ -54,7 +54,7 @@ def run(tmp_path):
 def test_by_default_a_busy_program_gets_a_winner_and_the_next_starts_with_it(run):
     script = "while ' won ' not in log(): launch(times=50)\nlaunch(pitch=256)\nlaunch()"
     assert re.search(WON, run(script, QUICK_CODE="auto"))
-    assert "rounds = 200 (fastest in earlier runs)" in run("launch()\nlaunch(pitch=256)")
+    assert "idle = 0 (fastest in earlier runs)" in run("launch()\nlaunch(pitch=256)")
     assert "fastest" not in run("launch()", TUNING="off")
 
 
@@ -83,8 +83,9 @@ def test_the_trace_has_each_trial(run, build_dir):
     [
         ("out[i] = in[i * n];", "n"),
         ("out[i] = in[i / (n + 1)];", "n"),
-        ("for (int k = 0; k < n; k++) out[i] += in[k];", "n"),
-        ("out[i] = n == 2 ? in[i] : in[2 * i];", "n"),
+        ("for (int k = 0; k < n; k++) out[i] += in[k];", "n (if small)"),
+        ("out[i] = n == 2 ? in[i] : in[2 * i];", "n (if small)"),
+        ("for (int k = i; k < 9999; k += n) out[i] += in[k];", "n"),
         ("out[i] = in[i % get_global_size(0)];", "get_global_size(0)"),
         ("if (i < n) out[i] = in[i];", None),
         ("out[i] = in[i + n] * n;", None),

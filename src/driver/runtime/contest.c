@@ -102,8 +102,10 @@ static void fix_at_once(lw_contest *contest, const lw_work *work) {
         lw_variant_await(contest->variant);
     lw_sightings only = {0};
     lw_alternative alternative = {0};
-    lw_add_sighting(&only, &contest->settled.proposals, work);
-    if (!lw_title_of(contest, work) && lw_fix_steady_values(&only, &contest->settled.proposals, &alternative)) {
+    lw_proposals of_any_size = contest->settled.proposals;
+    of_any_size.only_if_small = 0;
+    lw_add_sighting(&only, &of_any_size, work);
+    if (!lw_title_of(contest, work) && lw_fix_steady_values(&only, &of_any_size, &alternative)) {
         const lw_entrant *made = lw_make_entrant(contest, &alternative, (lw_compile_terms){.reason = "fixed values"});
         if (made)
             contest->champions[1 + contest->attempts++ % (LW_MOST_TITLES - 1)] = made;

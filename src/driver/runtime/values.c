@@ -11,6 +11,7 @@
 
 enum {
     MOST_IN_CYCLE = 4,
+    LARGEST_SMALL = 64,
     LEAST_SHARE = 6, /* code is worth making for one sighting in so many */
 };
 
@@ -62,11 +63,17 @@ static bool is_steady(const lw_sightings *sightings, uint32_t column) {
     return distinct == 1 || (distinct <= MOST_IN_CYCLE && comes_back);
 }
 
+/* Negative ones too, of 32 bits or more. */
+static bool is_small(uint64_t bits) {
+    return (uint32_t)(bits + LARGEST_SMALL) <= 2 * LARGEST_SMALL;
+}
+
 bool lw_fix_steady_values(const lw_sightings *sightings, const lw_proposals *proposals, lw_alternative *alternative) {
     const uint64_t *latest = sighting(sightings, 0);
     unsigned kept = count_kept(sightings), agreeing = (1U << kept) - 1; /* a bit for each age */
     for (uint32_t column = 0; column < proposals->value_count; column++) {
-        if (!is_steady(sightings, column))
+        bool would_gain = !(proposals->only_if_small >> column & 1) || is_small(latest[column]);
+        if (!would_gain || !is_steady(sightings, column))
             continue;
         alternative->fixed[alternative->fixed_count++] = (lw_fixed_value){proposals->values[column], latest[column]};
         for (unsigned age = 0; age < kept; age++)

@@ -82,6 +82,7 @@ static void describe_proposals(lw_text *text, const lw_kernel_info *kernel, cons
         lw_text_add(text, "  worth fixing: ");
     for (uint32_t i = 0; i < proposals->value_count; i++) {
         lw_name_value(proposals->values[i], kernel, text);
+        lw_text_add(text, proposals->only_if_small >> i & 1 ? " (if small)" : "");
         lw_text_add(text, i + 1 < proposals->value_count ? ", " : "\n");
     }
 }

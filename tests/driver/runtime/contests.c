@@ -26,6 +26,7 @@ static struct {
     unsigned percent_of_tactic[TACTICS], percent_if_fixed; /* of a millisecond */
     unsigned noise;                                        /* one launch in so many is interrupted; or 0 */
     bool proposes_tactics;
+    uint32_t only_if_small;
     atomic_bool fails;
     atomic_int compilations;
     atomic_ulong launches_of_tactic[TACTICS];
@@ -47,6 +48,7 @@ static bool is_cached(const lw_alternative *alternative) {
 
 static void propose(lw_proposals *proposals, unsigned tactic) {
     *proposals = (lw_proposals){.value_count = 2, .values = {LW_VALUE_ARGUMENTS + PITCH, LW_VALUE_ARGUMENTS + STEP}};
+    proposals->only_if_small = world.only_if_small;
     proposals->own.name[0] = (char)('a' + tactic);
     if (world.proposes_tactics && tactic > 0)
         proposals->tactics[proposals->tactic_count++].name[0] = (char)('a' + tactic - 1);
@@ -240,6 +242,18 @@ TEST(steady_values_are_fixed_and_a_launch_that_differs_gets_general_code) {
         CHECK_EQUAL(launch(1024, 7)->fixed_count, 1);
         CHECK_EQUAL(launch(1025, 7)->fixed_count, 0);
         start_again();
+    }
+}
+
+TEST(the_count_of_a_long_loop_is_not_fixed) {
+    const uint32_t counts[] = {1000, 3, -1};
+    for (size_t c = 0; c < LW_COUNT(counts); c++) {
+        begin();
+        world.percent_if_fixed = 50;
+        world.only_if_small = 1 << STEP;
+        for (uint32_t pitch = 0; pitch < PLENTY; pitch++)
+            launch(pitch, counts[c]);
+        CHECK_EQUAL(world.compilations, c > 0);
     }
 }
 

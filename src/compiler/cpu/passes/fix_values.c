@@ -83,10 +83,19 @@ static bool counts_rounds(LLVMValueRef value, unsigned depth) {
     return depth && passes_on && counts_rounds(LLVMGetOperand(value, 0), depth - 1);
 }
 
-/* A bounds check or an offset costs next to nothing as it is. */
-static bool gains_by_constant(LLVMValueRef user, LLVMValueRef operand) {
-    if (LLVMTypeOf(operand) == lw_int_type(1) || lw_is_division(user) || lw_is_real_call(user))
-        return true;
+static bool meets_counter(LLVMValueRef user, LLVMValueRef operand) {
+    LLVMValueRef other = LLVMGetOperand(user, LLVMGetOperand(user, 0) == operand);
+    return counts_rounds(other, DEEPEST_EXPRESSION);
+}
+
+/* A bounds check or an offset costs next to nothing as it is, and so does the count of a long loop. */
+typedef enum { NO_GAIN, GAIN_IF_SMALL, GAIN } gain;
+
+static gain gain_by_constant(LLVMValueRef user, LLVMValueRef operand) {
+    if (LLVMTypeOf(operand) == lw_int_type(1))
+        return GAIN_IF_SMALL;
+    if (lw_is_division(user) || lw_is_real_call(user))
+        return GAIN;
     switch (lw_opcode(user)) {
     case LLVMMul:
     case LLVMShl:
@@ -94,39 +103,52 @@ static bool gains_by_constant(LLVMValueRef user, LLVMValueRef operand) {
     case LLVMAShr:
     case LLVMAnd:
     case LLVMXor:
+        return GAIN;
     case LLVMSwitch:
     case LLVMPHI:
-        return true;
+        return GAIN_IF_SMALL;
     case LLVMAdd:
-    case LLVMICmp:
     case LLVMGetElementPtr:
-        return counts_rounds(LLVMGetOperand(user, LLVMGetOperand(user, 0) == operand), DEEPEST_EXPRESSION);
+        return meets_counter(user, operand) ? GAIN : NO_GAIN;
+    case LLVMICmp:
+        return meets_counter(user, operand) ? GAIN_IF_SMALL : NO_GAIN;
     default:
-        return false;
+        return NO_GAIN;
     }
 }
 
-static void propose_value(lw_proposals *proposals, uint32_t number) {
-    for (uint32_t i = 0; i < proposals->value_count; i++)
-        if (proposals->values[i] == number)
-            return;
-    if (proposals->value_count < LW_MOST_VALUES)
+/* The range's size may be read in several places. */
+static void propose_value(lw_proposals *proposals, uint32_t number, gain expected) {
+    uint32_t index = 0;
+    while (index < proposals->value_count && proposals->values[index] != number)
+        index++;
+    if (index == LW_MOST_VALUES)
+        return;
+    if (index == proposals->value_count) {
         proposals->values[proposals->value_count++] = number;
+        proposals->only_if_small |= 1U << index;
+    }
+    if (expected == GAIN)
+        proposals->only_if_small &= ~(1U << index);
 }
 
 static void propose_values(lw_unit *unit, const derived_set *set) {
-    lw_map worthy = {0};
+    lw_map gains = {0};
     for (size_t i = set->in_order.count; i-- > 0;) {
         LLVMValueRef member = set->in_order.items[i];
+        gain *own = lw_new(gain, 1);
         lw_each_use (use, member) {
-            LLVMValueRef user = LLVMGetUser(use);
-            if (is_derived(set, user) ? lw_get(&worthy, user) != NULL : gains_by_constant(user, member))
-                lw_put(&worthy, member, member);
+            const gain *of_derived = lw_get(&gains, LLVMGetUser(use));
+            gain of_use = of_derived ? *of_derived : gain_by_constant(LLVMGetUser(use), member);
+            *own = LW_MAX(*own, of_use);
         }
+        lw_put(&gains, member, own);
     }
-    lw_each (LLVMValueRef, member, &set->in_order)
-        if (lw_get(&worthy, member) && value_number(unit, member) != NO_VALUE)
-            propose_value(&unit->proposals, value_number(unit, member));
+    lw_each (LLVMValueRef, member, &set->in_order) {
+        const gain *own = lw_get(&gains, member);
+        if (*own != NO_GAIN && value_number(unit, member) != NO_VALUE)
+            propose_value(&unit->proposals, value_number(unit, member), *own);
+    }
 }
 
 static const lw_fixed_value *find_fixed(const lw_alternative *alternative, uint32_t number) {
