@@ -63,7 +63,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     input = (lw_bytes){(const char *)data, size};
     lw_text why = {0}, written = {0};
     lw_csv_options options = {".," [size % 3], (const char *[]) { "b", "1" }, size % 5 < 3 ? size % 5 : 0,
-                              size % 7 < 3 ? size % 7 : 0, 0};
+                              size % 7 < 3 ? size % 7 : 0, .use_of_times = size / 3 % 3};
     lw_array array;
     if (lw_load_array(file_of(data, size), &options, &array, &why))
         lw_format_npy(&array, &written);

@@ -43,6 +43,11 @@ def test_another_vendors_device():
     subprocess.run([sys.executable, cases.__file__, "47", "47", "device"], env=environment, check=True)
 
 
+def test_the_kernels_for_a_gpu(lanework):
+    as_gpu = "--device-info=CL_DEVICE_TYPE=CL_DEVICE_TYPE_GPU"
+    assert "_run" in lanework("trace", as_gpu, "--", sys.executable, cases.__file__, 44, 47, "device").stderr
+
+
 @pytest.mark.parametrize("name", cases.NAMES)
 def test_the_defaults_are_scipys(name):
     x = numbers((2, 4), "d")

@@ -18,6 +18,7 @@ CHOICES = {
     "build --emit": "ir asm ptx object portable-ir spirv binary",
     "build --isa": "sse2 sse4.2 avx2 avx512 sm_90",
     "fft --norm": "backward ortho forward",
+    "fft --window": "none hann hamming blackman flattop",
 }
 
 # The words that fields hold. Few runs show them all, so they are listed if the program that writes them has them.

@@ -1,19 +1,16 @@
 /* `lanework fft`: the Fourier transform of a file, by NumPy's conventions. */
-#include "base/file.h"
-#include "libraries/fft/files/files.h"
 #include "libraries/fft/files/host.h"
-#include "tools/command/cli.h"
+#include "libraries/fft/files/spectrum.h"
+#include "tools/command/samples.h"
 #include "tools/command/values.h"
 
-#include <errno.h>
-#include <stdio.h>
+#include <math.h>
 #include <stdlib.h>
 
-static const char *output_path, *axes_text, *norm = "backward", *decimal, *lines_text, *selector;
-static bool is_inverse, is_real;
+static const char *output_path, *axes_text, *norm, *window, *selector;
+static bool is_inverse, is_real, wants_spectrum;
 static long long real_length;
-static lw_option_list columns;
-static size_t first_line, last_line;
+static lw_sample_options given = {.rate = NAN};
 
 /* These work in place, and so go through bytes. */
 static void narrow(double *values, size_t count) {
@@ -103,19 +100,11 @@ static bool transform(lw_array *array, const lw_axis_list *list, lw_text *why) {
     return fine;
 }
 
-static bool has_extension(const char *extension) {
-    const char *dot = strrchr(output_path, '.');
-    return dot && strcasecmp(dot, extension) == 0;
-}
-
 static bool writes_csv(void) {
-    return has_extension(".csv") || strcmp(output_path, "-") == 0;
+    return lw_has_extension(output_path, ".csv") || strcmp(output_path, "-") == 0;
 }
 
 static bool check_array(const lw_array *array, lw_text *why) {
-    if (array->rank == 0 || lw_array_points(array) == 0)
-        return lw_refuse(why, array->rank ? "the array is empty: an axis has length zero"
-                                          : "it holds a scalar, not an array");
     if (is_real && !is_inverse && array->is_complex)
         return lw_refuse(why, "--real needs real numbers, and these are complex");
     if (writes_csv() && array->rank > 2)
@@ -123,62 +112,65 @@ static bool check_array(const lw_array *array, lw_text *why) {
     return true;
 }
 
-static int write_result(const lw_array *array) {
-    lw_text bytes = {0};
-    (writes_csv() ? lw_format_csv : lw_format_npy)(array, &bytes);
-    if (strcmp(output_path, "-") == 0)
-        return lw_cli_print(&bytes);
-    bool written = !bytes.failed && lw_file_write(output_path, bytes.data, bytes.size, 0666);
-    int status = written ? LW_EXIT_FINE
-                         : lw_cli_fail("cannot write %s: %s", output_path, strerror(bytes.failed ? ENOMEM : errno));
-    lw_text_free(&bytes);
-    return status;
+static bool transform_array(const char *operand, lw_array *array, lw_text *why) {
+    lw_text gaps = {0};
+    if (lw_describe_gaps(array, &gaps))
+        lw_cli_tell("%s: %s, and spreads to every result along the transformed axes", operand, lw_text_string(&gaps));
+    lw_text_free(&gaps);
+    lw_axis_list list = {0};
+    return lw_parse_axes(axes_text, array->rank, &list, why) && transform(array, &list, why);
 }
 
-/* FIRST, or FIRST-LAST. */
-static bool parse_lines(const char *text) {
-    char *end;
-    if (text[strspn(text, "0123456789-")] || *text == '-')
+static bool compute_spectrum(lw_array *signal, lw_text *why) {
+    if (!lw_check_signal(&given, signal, why))
         return false;
-    first_line = strtoul(text, &end, 10);
-    bool has_last = *end == '-' && end[1] != '-';
-    if (has_last)
-        last_line = strtoul(end + 1, &end, 10);
-    return !*end && first_line > 0 && (!has_last || last_line >= first_line);
+    size_t length = signal->shape[0];
+    is_real = !signal->is_complex;
+    lw_apply_taper(lw_find_taper(window), signal);
+    return transform(signal, &(lw_axis_list){.count = 1}, why) && lw_tabulate_spectrum(signal, length, is_real, why);
+}
+
+static int write_result(const lw_array *array) {
+    lw_text bytes = {0};
+    if (wants_spectrum && writes_csv())
+        lw_format_spectrum_header(array, &bytes);
+    (writes_csv() ? lw_format_csv : lw_format_npy)(array, &bytes);
+    return lw_write_output(output_path, &bytes);
 }
 
 static int check_options(void) {
+    wants_spectrum |= window || given.time || !isnan(given.rate);
+    if (wants_spectrum && (is_inverse || axes_text || norm))
+        return lw_cli_usage_error("a spectrum with frequencies goes with neither --inverse, --axes nor --norm");
+    norm = norm ? norm : "backward";
+    window = window ? window : "none";
     if (!output_path)
         return lw_cli_usage_error("-o OUT is missing");
-    if (!writes_csv() && !has_extension(".npy"))
+    if (!writes_csv() && !lw_has_extension(output_path, ".npy"))
         return lw_cli_usage_error("the output must end in .npy or .csv, or be - for CSV on standard output");
     if (strcmp(norm, "backward") && strcmp(norm, "ortho") && strcmp(norm, "forward"))
         return lw_cli_usage_error("--norm is backward, ortho or forward, not '%s'", norm);
-    if (decimal && strcmp(decimal, ".") && strcmp(decimal, ","))
-        return lw_cli_usage_error("--decimal is . or , and not '%s'", decimal);
-    if (lines_text && !parse_lines(lines_text))
-        return lw_cli_usage_error("--lines is a first line or a range, such as 3 or 3-100, and not '%s'", lines_text);
+    if (!lw_find_taper(window))
+        return lw_cli_usage_error("--window is %s, not '%s'", lw_taper_names, window);
     if (real_length && !(is_real && is_inverse))
         return lw_cli_usage_error("--length needs --real and --inverse");
-    return lw_cli_open_loader() ? LW_EXIT_FINE : LW_EXIT_FAILED;
+    return LW_EXIT_FINE;
 }
 
 static int run(int count, char **operands) {
     (void)count;
+    lw_csv_options options;
     int status = check_options();
+    status = status ? status : lw_check_sample_options(&given, wants_spectrum, &options);
     if (status != LW_EXIT_FINE)
         return status;
-    lw_csv_options options = {decimal ? *decimal : 0, columns.items, columns.count, first_line, last_line};
+    if (!lw_cli_open_loader())
+        return LW_EXIT_FAILED;
     lw_array array;
     lw_text why = {0};
-    lw_axis_list list = {0};
-    bool fine = lw_load_array(lw_cli_input_path(operands[0]), &options, &array, &why);
-    if (fine && why.size) {
-        lw_cli_tell("%s: %s", operands[0], lw_text_string(&why));
-        lw_text_free(&why);
-    }
-    fine = fine && check_array(&array, &why) && lw_parse_axes(axes_text, array.rank, &list, &why) &&
-           transform(&array, &list, &why);
+    bool fine = lw_read_array_operand(operands[0], lw_cli_input_path(operands[0]), &options, &array, &why) &&
+                check_array(&array, &why) &&
+                (wants_spectrum ? compute_spectrum(&array, &why) : transform_array(operands[0], &array, &why));
     status = fine ? write_result(&array) : lw_cli_fail("%s: %s", operands[0], lw_text_string(&why));
     free(array.values);
     lw_text_free(&why);
@@ -193,7 +185,9 @@ const lw_subcommand lw_fft_subcommand = {
     .summary = "compute the Fourier transform of a .npy, CSV or audio file",
     .details = "The result is that of NumPy's fftn, ifftn, rfftn or irfftn, in the input's precision. A table is an\n"
                "array of rows by columns, and a recording one of frames by channels: --axes 0 transforms each\n"
-               "column or channel by itself.",
+               "column or channel by itself.\n\n"
+               "--spectrum, which --rate, --time and --window imply, writes columns for people: the frequency in\n"
+               "hertz, and for each channel the amplitude and the phase in radians of its cosine at that frequency.",
     .options =
         (const lw_option[]){
             {"output", 'o', "OUT", "a .npy or .csv file, or - for CSV on standard output", .string = &output_path,
@@ -203,9 +197,9 @@ const lw_subcommand lw_fft_subcommand = {
             {"axes", 0, "LIST", "the axes to transform, such as 0,-1 (default: all)", .string = &axes_text},
             {"length", 0, "N", "the last axis of a real inverse (default: even)", .integer = &real_length, .least = 1},
             {"norm", 0, "NORM", "backward (the default), ortho or forward", .string = &norm},
-            {"column", 0, "NAME", "use this column of a table, by name or from 1; may be repeated", .list = &columns},
-            {"lines", 0, "RANGE", "a table's lines of data, such as 3 (to its end) or 3-100", .string = &lines_text},
-            {"decimal", 0, "MARK", "a table's decimal mark, where the file is ambiguous", .string = &decimal},
+            {"spectrum", .help = "write each frequency with its magnitude and phase", .flag = &wants_spectrum},
+            {"window", 0, "NAME", ", for a spectrum (default: none)", .help_start = lw_taper_names, .string = &window},
+            LW_SAMPLE_OPTIONS(given),
             {"device", 'd', "DEVICE", "a device's number, cpu, gpu, or a part of its name", .string = &selector},
             {0},
         },

@@ -1,5 +1,6 @@
 lw_add_c_test(fft_interface SOURCES interface.c LIBRARIES lanework-fft LABELS sanitize threads)
 lw_add_pytest(fft_commands test_commands.py)
+lw_add_pytest(fft_spectra test_spectra.py)
 
 find_path(clfft_headers clFFT.h)
 if(clfft_headers)

@@ -455,7 +455,8 @@ def test_a_hole_in_a_stream_is_not_skipped(piped, tmp_path, encoding):
 
 
 def test_what_is_no_recording_is_refused_from_a_pipe(piped):
-    assert "cannot read it as audio" in piped("spectrogram", b"fLaC" * 99)
+    assert "cannot read it as audio" in piped("spectrogram", b"fLaC\0" * 99)
+    assert "it holds no numbers" in piped("spectrogram", b"fLaC" * 99)
 
 
 @pytest.mark.skipif(not shutil.which("clFFT-client"), reason="clfft-client is not installed")

@@ -5,10 +5,13 @@
 #include "base/text_file.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { TELLING_BYTES = 4096 };
 
 size_t lw_array_points(const lw_array *array) {
     size_t points = 1;
@@ -20,6 +23,32 @@ size_t lw_array_points(const lw_array *array) {
 
 size_t lw_array_reals(const lw_array *array) {
     return lw_array_points(array) * (array->is_complex ? 2 : 1);
+}
+
+bool lw_describe_gaps(const lw_array *array, lw_text *text) {
+    size_t element = array->is_complex ? 2 : 1, count = 0, first = 0;
+    for (size_t i = 0, points = lw_array_points(array); i < points; i++) {
+        const double *value = array->values + i * element;
+        if (!(isfinite(value[0]) && isfinite(value[element - 1])) && count++ == 0)
+            first = i;
+    }
+    if (!count)
+        return false;
+    const double *value = array->values + first * element;
+    if (array->line_of_gap) {
+        lw_text_format(text, "line %zu has", array->line_of_gap);
+    } else {
+        size_t span = lw_array_points(array);
+        for (int axis = 0; axis < array->rank; axis++) {
+            span /= array->shape[axis];
+            lw_text_format(text, "%s%zu", axis ? ", " : "element [", first / span % array->shape[axis]);
+        }
+        lw_text_add(text, "] is");
+    }
+    lw_text_add(text, isnan(value[0]) || isnan(value[element - 1]) ? " NaN" : " an infinity");
+    if (count > 1)
+        lw_text_format(text, ", the first of %zu values that are not finite", count);
+    return true;
 }
 
 bool lw_array_allocate(lw_array *array, lw_text *why) {
@@ -81,8 +110,10 @@ static bool read_recording(const char *path, lw_array *array, lw_text *why) {
     bool fine = true;
     while (frames && (fine = lw_read_audio(&audio, block, &frames, why)))
         lw_text_append(&samples, block, frames * audio.channels * sizeof *block);
-    *array =
-        (lw_array){audio.channels > 1 ? 2 : 1, {audio.frames_read, audio.channels}, .values = (double *)samples.data};
+    *array = (lw_array){audio.channels > 1 ? 2 : 1,
+                        {audio.frames_read, audio.channels},
+                        .values = (double *)samples.data,
+                        .rate = audio.rate};
     lw_close_audio(&audio);
     return fine && (!samples.failed || lw_refuse(why, "there is no memory for the recording"));
 }
@@ -103,10 +134,30 @@ static bool parse_recording(const char *path, const lw_text *bytes, lw_array *ar
 }
 
 static bool is_text(const lw_text *bytes) {
-    for (size_t i = 0; i < LW_MIN(bytes->size, 4096); i++)
+    for (size_t i = 0; i < LW_MIN(bytes->size, TELLING_BYTES); i++)
         if ((unsigned char)bytes->data[i] < '\t')
             return false;
     return true;
+}
+
+bool lw_check_no_table_options(const lw_csv_options *options, lw_text *why) {
+    const char *name = options->column_count ? "column" : options->first_line ? "lines" : "time";
+    return !(options->column_count || options->first_line || options->time_column) ||
+           lw_refuse(why, "--%s is for tables of text, and this is none", name);
+}
+
+static bool is_zip(const lw_text *bytes) {
+    return lw_starts_with(bytes->data, "PK");
+}
+
+bool lw_holds_array(const char *path) {
+    char start[TELLING_BYTES + 1] = "";
+    int file = lw_open_file(path, LW_OPEN_READ, 0);
+    ptrdiff_t size = file >= 0 ? lw_read_some(file, start, TELLING_BYTES) : -1;
+    if (file >= 0)
+        lw_close_file(file);
+    lw_text bytes = {.data = start, .size = size};
+    return size >= 0 && (lw_is_npy(&bytes) || is_text(&bytes) || is_zip(&bytes) || lw_marked_encoding(start, size));
 }
 
 static bool parse_array(const char *path, lw_text *bytes, const lw_csv_options *options, lw_array *array,
@@ -117,12 +168,11 @@ static bool parse_array(const char *path, lw_text *bytes, const lw_csv_options *
         return lw_refuse(why, "the file is empty");
     if (!lw_is_npy(bytes) && is_text(bytes))
         return lw_parse_csv(bytes, options, array, why);
-    if (options->column_count || options->first_line)
-        return lw_refuse(why, "--%s is for tables of text, and this is none",
-                         options->column_count ? "column" : "lines");
+    if (!lw_check_no_table_options(options, why))
+        return false;
     if (lw_is_npy(bytes))
         return lw_parse_npy(bytes, array, why);
-    if (lw_starts_with(bytes->data, "PK"))
+    if (is_zip(bytes))
         return lw_refuse(why,
                          "it is a ZIP archive, such as .npz or .xlsx; save one array as .npy, or the sheet as CSV");
     return parse_recording(path, bytes, array, why);

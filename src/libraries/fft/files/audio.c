@@ -69,38 +69,37 @@ static bool open_recording(const lw_audio_bytes *bytes, lw_audio *audio, lw_text
     return false;
 }
 
-static bool copy_to_end(int from, int to, uint64_t *size) {
+static bool copy_to_end(int from, int to) {
     char block[1 << 16];
     ptrdiff_t count;
-    for (*size = 0; (count = lw_read_some(from, block, sizeof block)) > 0; *size += count)
+    while ((count = lw_read_some(from, block, sizeof block)) > 0)
         if (!lw_write_all(to, block, count))
             return false;
     return count == 0;
 }
 
-/* Only a file can be checked, and libsndfile reads some formats from nothing else. */
-static bool open_copy(int source, lw_audio *audio, lw_text *why) {
-    char path[LW_PATH_SIZE];
-    lw_audio_bytes bytes = {path, lw_make_nameless_file(), 0};
-    lw_path_of_file(bytes.descriptor, path);
-    bool fine = bytes.descriptor >= 0 && copy_to_end(source, bytes.descriptor, &bytes.size)
-                    ? open_recording(&bytes, audio, why)
-                    : lw_refuse(why, "cannot copy it to a temporary file: %s", strerror(errno));
-    if (bytes.descriptor >= 0)
-        lw_close_file(bytes.descriptor);
+bool lw_copy_if_piped(const char **path, char copy_path[LW_PATH_SIZE], lw_text *why) {
+    lw_file_facts facts;
+    if (!lw_inspect_path(*path, &facts) || facts.kind != LW_FILE_PIPE)
+        return true;
+    int source = lw_open_file(*path, LW_OPEN_READ, 0);
+    if (source < 0)
+        return lw_refuse(why, "%s", strerror(errno));
+    int copy = lw_make_nameless_file();
+    bool fine = (copy >= 0 && copy_to_end(source, copy)) ||
+                lw_refuse(why, "cannot copy it to a temporary file: %s", strerror(errno));
+    lw_close_file(source);
+    lw_path_of_file(copy, copy_path);
+    *path = copy_path;
     return fine;
 }
 
 bool lw_open_audio(const char *path, lw_audio *audio, lw_text *why) {
     lw_file_facts facts;
     int source = lw_open_file(path, LW_OPEN_READ, 0);
-    bool fine;
-    if (source < 0 || !lw_inspect_file(source, &facts))
-        fine = lw_refuse(why, "%s", strerror(errno));
-    else if (facts.kind == LW_FILE_PIPE)
-        fine = open_copy(source, audio, why);
-    else
-        fine = open_recording(&(lw_audio_bytes){path, source, facts.size}, audio, why);
+    bool fine = source >= 0 && lw_inspect_file(source, &facts)
+                    ? open_recording(&(lw_audio_bytes){path, source, facts.size}, audio, why)
+                    : lw_refuse(why, "%s", strerror(errno));
     if (source >= 0)
         lw_close_file(source);
     return fine;

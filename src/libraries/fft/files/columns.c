@@ -41,8 +41,15 @@ static bool names_may_be_shifted(const lw_sheet *page, size_t width) {
     return lw_written_width(page, page->header) + 1 == width && lw_width(page, page->first) == width;
 }
 
-static bool add_column(lw_sheet *page, const char *name, size_t width) {
-    size_t matches = 0, found = 0;
+static size_t widest_row(const lw_sheet *page) {
+    size_t width = 0;
+    for (size_t row = page->first; row < page->end; row++)
+        width = LW_MAX(width, lw_width(page, row));
+    return width;
+}
+
+bool lw_find_column(const lw_sheet *page, const char *name, size_t *result) {
+    size_t matches = 0, found = 0, width = widest_row(page);
     for (size_t column = 0; page->is_named && column < lw_width(page, page->header); column++) {
         if (strcasecmp(lw_cell(page, page->header, column), name) == 0) {
             found = column;
@@ -59,7 +66,7 @@ static bool add_column(lw_sheet *page, const char *name, size_t width) {
                          lw_line(page, page->header), lw_width(page, page->header), width, name);
     if (!matches && (*end || number < 1 || number > width))
         return lw_refuse(page->why, "it has no column '%s'; they are numbered from 1 to %zu", name, width);
-    page->columns[page->column_count++] = matches ? found : number - 1;
+    *result = matches ? found : number - 1;
     return true;
 }
 
@@ -107,14 +114,12 @@ void lw_note_empty_columns(const lw_sheet *page) {
 
 bool lw_choose_columns(lw_sheet *page) {
     const lw_csv_options *options = page->options;
-    size_t width = 0;
-    for (size_t row = page->first; row < page->end; row++)
-        width = LW_MAX(width, lw_width(page, row));
+    size_t width = widest_row(page);
     page->columns = calloc(width + options->column_count, sizeof *page->columns);
     if (!page->columns)
         return lw_refuse(page->why, "there is no memory for the table");
     for (size_t i = 0; i < options->column_count; i++)
-        if (!add_column(page, options->columns[i], width))
+        if (!lw_find_column(page, options->columns[i], &page->columns[page->column_count++]))
             return false;
     return options->column_count ? check_widths(page) : add_all_columns(page, width);
 }

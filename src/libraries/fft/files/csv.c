@@ -2,6 +2,7 @@
  */
 #include "libraries/fft/files/sheet.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,9 +11,12 @@ static bool read_cell(const lw_sheet *page, size_t row, size_t column, lw_number
     if (!*cell)
         return lw_refuse(page->why, "line %zu has no value in column %zu%s", lw_line(page, row), column + 1,
                          row == page->end - 1 ? "; is the file truncated?" : "");
+    const char *remedy = column == page->time_column
+                             ? "that column holds times, so give --spectrum, or name the others with --column"
+                             : "--column and --lines pick what to use";
     return lw_parse_number(cell, page->decimal_mark, number) ||
-           lw_refuse(page->why, "line %zu, column %zu: '%.60s' is not a number; --column and --lines pick what to use",
-                     lw_line(page, row), column + 1, cell);
+           lw_refuse(page->why, "line %zu, column %zu: '%.60s' is not a number; %s", lw_line(page, row), column + 1,
+                     cell, remedy);
 }
 
 static bool read_cells(const lw_sheet *page, lw_array *array) {
@@ -32,6 +36,8 @@ static bool read_cells(const lw_sheet *page, lw_array *array) {
             array->values[2 * count] = number.re;
             array->values[2 * count + 1] = number.im;
             is_complex |= number.is_complex;
+            if (!array->line_of_gap && !(isfinite(number.re) && isfinite(number.im)))
+                array->line_of_gap = lw_line(page, row);
         }
     }
     array->is_complex = is_complex;
@@ -57,10 +63,13 @@ bool lw_parse_csv(lw_text *text, const lw_csv_options *options, lw_array *array,
     lw_sheet page = {.options = options, .why = why};
     char *copy = strdup(text->data);
     bool fine = (copy || lw_refuse(why, "there is no memory for the table")) &&
-                split_columns(&page, text->data, copy) && lw_choose_columns(&page) && lw_choose_decimal_mark(&page) &&
-                read_cells(&page, array) && lw_check_rows(&page);
-    if (fine)
+                split_columns(&page, text->data, copy) && lw_choose_columns(&page) && lw_find_times(&page) &&
+                lw_choose_decimal_mark(&page) && read_cells(&page, array) && lw_check_rows(&page) &&
+                (!lw_gives_rate(&page) || lw_measure_rate(&page, &array->rate));
+    if (fine) {
         lw_note_empty_columns(&page);
+        lw_note_times(&page);
+    }
     lw_free_cells(&page.table);
     free(page.columns);
     free(copy);

@@ -9,10 +9,11 @@
 bool lw_choose_decimal_mark(lw_sheet *page) {
     const char *doubtful = NULL;
     size_t doubtful_line = 0;
+    bool reads_times = lw_gives_rate(page);
     page->decimal_mark = page->options->decimal_mark;
     for (size_t row = page->first; row < page->end && !page->decimal_mark; row++) {
-        for (size_t i = 0; i < page->column_count && !page->decimal_mark; i++) {
-            const char *cell = lw_cell(page, row, page->columns[i]);
+        for (size_t i = 0; i < page->column_count + reads_times && !page->decimal_mark; i++) {
+            const char *cell = lw_cell(page, row, i < page->column_count ? page->columns[i] : page->time_column);
             lw_number by_point, by_comma;
             bool point = lw_parse_number(cell, '.', &by_point), comma = lw_parse_number(cell, ',', &by_comma);
             if (point != comma)

@@ -1,6 +1,7 @@
 /* Arrays in people's files. A function that returns false has appended the cause to `why`. */
 #pragma once
 
+#include "base/os/path.h"
 #include "base/why.h"
 
 #include <stdint.h>
@@ -14,10 +15,15 @@ typedef struct {
     bool is_complex;
     bool is_single; /* the file's precision; the values are doubles all the same */
     double *values;
+    double rate;        /* the rows in a second, or 0 if the file does not tell */
+    size_t line_of_gap; /* in a table, the first with a NaN or an infinity */
 } lw_array;
 
 size_t lw_array_points(const lw_array *array);
 size_t lw_array_reals(const lw_array *array);
+
+/* Appends where the first NaN or infinity is, and how many there are. False if there is none. */
+bool lw_describe_gaps(const lw_array *array, lw_text *text);
 
 /* Gives the array zeroed values for its shape. */
 bool lw_array_allocate(lw_array *array, lw_text *why);
@@ -28,15 +34,28 @@ bool lw_array_permute(lw_array *array, const int *order, lw_text *why);
 /* Crops the last axis or pads it with zeros, and makes the values complex. */
 bool lw_array_make_complex(lw_array *array, size_t last_length, lw_text *why);
 
+/* What becomes of a table's column of times. */
+typedef enum { LW_TIMES_ARE_DATA, LW_TIMES_ARE_LEFT_OUT, LW_TIMES_GIVE_RATE } lw_use_of_times;
+
 typedef struct {
     char decimal_mark;    /* 0 to tell from the file */
     const char **columns; /* names, or numbers from 1; none for all */
     size_t column_count;
     size_t first_line, last_line; /* of the data, from 1; 0 to tell from the file */
+    lw_use_of_times use_of_times;
+    const char *time_column; /* a name or a number; NULL to tell from the file */
 } lw_csv_options;
 
 /* Tells the format from the contents. On success, `why` may get a warning. */
 bool lw_load_array(const char *path, const lw_csv_options *options, lw_array *array, lw_text *why);
+
+bool lw_check_no_table_options(const lw_csv_options *options, lw_text *why);
+
+/* Whether a regular file is for lw_load_array alone, rather than a recording. */
+bool lw_holds_array(const char *path);
+
+/* Replaces the path of a pipe, which cannot be read twice, by that of a copy which lasts as long as this process. */
+bool lw_copy_if_piped(const char **path, char copy_path[LW_PATH_SIZE], lw_text *why);
 
 static inline uint64_t lw_read_bits(const unsigned char *bytes, size_t size, bool big_endian) {
     uint64_t bits = 0;
@@ -69,6 +88,7 @@ typedef struct {
     size_t least_frames; /* with fewer, it is truncated */
 } lw_audio;
 
+/* Not from a pipe: only a file can be checked, and libsndfile reads some formats from nothing else. */
 bool lw_open_audio(const char *path, lw_audio *audio, lw_text *why);
 
 /* Reads up to `*frames` frames, and sets that to how many there were: 0 at the end. */

@@ -1,8 +1,6 @@
 /* Draws a spectrogram with its axes, in a built-in font that has only the letters they need. */
 #include "libraries/fft/files/picture.h"
 
-#include "libraries/fft/files/files.h"
-
 #include <math.h>
 #include <png.h>
 #include <stdint.h>
@@ -95,21 +93,54 @@ static double tick_step(double span, double most) {
 
 typedef enum { BELOW, ON_THE_LEFT, ON_THE_RIGHT } placement;
 
-/* Ticks from `least` at (x, y) to `most`, `size` pixels to the right or up. */
-static void draw_ticks(const canvas *picture, placement side, int x, int y, int size, double least, double most) {
+/* At `at` pixels to the right of (x, y), or above it. */
+static void draw_tick(const canvas *picture, placement side, int x, int y, int at, const char *label) {
+    if (side == BELOW) {
+        fill(picture, x + at, y, 1, TICK, ink);
+        write_text(picture, x + at, y + TICK + TEXT_HEIGHT - 2, 0.5, false, label);
+    } else {
+        fill(picture, side == ON_THE_LEFT ? x - TICK : x, y - at, TICK, 1, ink);
+        write_text(picture, x + (side == ON_THE_LEFT ? -1 : 1) * (TICK + 4), y - at, side == ON_THE_LEFT, false, label);
+    }
+}
+
+static int decimals_for(double step) {
+    return (int)fmax(0, -floor(log10(step) + 1e-9));
+}
+
+/* How far along an axis a value lies, from 0 to 1. */
+static double share_of(double value, double least, double most, bool is_logarithmic) {
+    return is_logarithmic ? log(value / least) / log(most / least) : (value - least) / (most - least);
+}
+
+/* Even ticks from `least` at (x, y) to `most`, `size` pixels to the right or up. */
+static void draw_ticks(const canvas *picture, placement side, int x, int y, int size, double least, double most,
+                       bool is_logarithmic) {
     double step = tick_step(most - least, size / (side == BELOW ? 100.0 : 45.0));
-    int decimals = (int)fmax(0, -floor(log10(step) + 1e-9));
     for (long i = lround(ceil(least / step)); (double)i * step <= most + step * 1e-9; i++) {
         char label[64];
-        snprintf(label, sizeof label, "%.*f", decimals, (double)i * step);
-        int at = (int)lround(((double)i * step - least) / (most - least) * (size - 1));
-        if (side == BELOW) {
-            fill(picture, x + at, y, 1, TICK, ink);
-            write_text(picture, x + at, y + TICK + TEXT_HEIGHT - 2, 0.5, false, label);
-        } else {
-            fill(picture, side == ON_THE_LEFT ? x - TICK : x, y - at, TICK, 1, ink);
-            write_text(picture, x + (side == ON_THE_LEFT ? -1 : 1) * (TICK + 4), y - at, side == ON_THE_LEFT, false,
-                       label);
+        snprintf(label, sizeof label, "%.*f", decimals_for(step), (double)i * step);
+        draw_tick(picture, side, x, y,
+                  (int)lround(share_of((double)i * step, least, most, is_logarithmic) * (size - 1)), label);
+    }
+}
+
+/* At each power of ten, and at 2 and 5 times that where there is room. Less than half a decade gets even ticks. */
+static void draw_frequency_ticks(const canvas *picture, const lw_plot *plot, int bottom) {
+    static const double multiples[] = {1, 2, 5};
+    double lowest = plot->lowest, highest = plot->highest;
+    if (!plot->is_logarithmic || highest < 5 * lowest) {
+        draw_ticks(picture, ON_THE_LEFT, LEFT, bottom, plot->height, lowest, highest, plot->is_logarithmic);
+        return;
+    }
+    bool has_room = plot->height / log10(highest / lowest) > 5 * TEXT_HEIGHT;
+    for (int exponent = (int)floor(log10(lowest)); pow(10, exponent) <= highest; exponent++) {
+        for (size_t i = 0; i < (has_room ? LW_COUNT(multiples) : 1); i++) {
+            double hertz = multiples[i] * pow(10, exponent), share = share_of(hertz, lowest, highest, true);
+            char label[64];
+            snprintf(label, sizeof label, "%.*f", decimals_for(hertz), hertz);
+            if (share > -1e-9 && share < 1 + 1e-9)
+                draw_tick(picture, ON_THE_LEFT, LEFT, bottom, (int)lround(share * (plot->height - 1)), label);
         }
     }
 }
@@ -126,19 +157,29 @@ static double power_at(const lw_spectrogram *data, double left, double right, do
     return strongest;
 }
 
-static void draw(const canvas *picture, const lw_spectrogram *data, int width, int height, double range) {
-    double peak = power_at(data, 0, 1, 0, 1), top = peak > 0 ? ceil(10 * log10(peak)) : 0;
-    int bottom = TOP + height, key = LEFT + width + KEY_GAP;
+/* The frequency at the lower edge of a row of pixels, as a share of the highest that there is. */
+static double height_in_data(const lw_spectrogram *data, const lw_plot *plot, int y) {
+    double share = (double)y / plot->height;
+    double hertz = plot->is_logarithmic ? plot->lowest * pow(plot->highest / plot->lowest, share)
+                                        : plot->lowest + share * (plot->highest - plot->lowest);
+    return (y == plot->height ? plot->highest : hertz) / data->top_hertz;
+}
+
+static void draw(const canvas *picture, const lw_spectrogram *data, const lw_plot *plot) {
+    int width = plot->width, height = plot->height, bottom = TOP + height, key = LEFT + width + KEY_GAP;
+    double peak = power_at(data, 0, 1, height_in_data(data, plot, 0), height_in_data(data, plot, height));
+    double top = peak > 0 ? ceil(10 * log10(peak)) : 0;
     for (int y = 0; y < height; y++) {
+        double low = height_in_data(data, plot, y), high = height_in_data(data, plot, y + 1);
         for (int x = 0; x < width; x++) {
-            double power = power_at(data, (double)x / width, (x + 1.0) / width, (double)y / height, (y + 1.0) / height);
-            fill(picture, LEFT + x, bottom - 1 - y, 1, 1, shade(1 + (10 * log10(power) - top) / range));
+            double power = power_at(data, (double)x / width, (x + 1.0) / width, low, high);
+            fill(picture, LEFT + x, bottom - 1 - y, 1, 1, shade(1 + (10 * log10(power) - top) / plot->range));
         }
         fill(picture, key, bottom - 1 - y, KEY_WIDTH, 1, shade(y / (height - 1.0)));
     }
-    draw_ticks(picture, BELOW, LEFT, bottom, width, 0, data->seconds);
-    draw_ticks(picture, ON_THE_LEFT, LEFT, bottom - 1, height, 0, data->top_hertz);
-    draw_ticks(picture, ON_THE_RIGHT, key + KEY_WIDTH, bottom - 1, height, top - range, top);
+    draw_ticks(picture, BELOW, LEFT, bottom, width, 0, data->seconds, false);
+    draw_frequency_ticks(picture, plot, bottom - 1);
+    draw_ticks(picture, ON_THE_RIGHT, key + KEY_WIDTH, bottom - 1, height, top - plot->range, top, false);
     write_text(picture, LEFT + width / 2, bottom + BOTTOM - TEXT_HEIGHT - 4, 0.5, false, "Time (s)");
     write_text(picture, TEXT_HEIGHT, TOP + height / 2, 0.5, true, "Frequency (Hz)");
     write_text(picture, key + KEY_WIDTH / 2, TOP / 2, 0.5, false, "dB");
@@ -159,13 +200,13 @@ static bool encode(const canvas *picture, lw_text *png, lw_text *why) {
     return fine;
 }
 
-bool lw_draw_spectrogram(const lw_spectrogram *data, int width, int height, double range, lw_text *png, lw_text *why) {
-    canvas picture = {LEFT + width + RIGHT, TOP + height + BOTTOM, NULL};
+bool lw_draw_spectrogram(const lw_spectrogram *data, const lw_plot *plot, lw_text *png, lw_text *why) {
+    canvas picture = {LEFT + plot->width + RIGHT, TOP + plot->height + BOTTOM, NULL};
     picture.pixels = malloc((size_t)picture.width * picture.height * sizeof(colour));
     if (!picture.pixels)
         return lw_refuse(why, "there is no memory for the picture");
     fill(&picture, 0, 0, picture.width, picture.height, (colour){255, 255, 255});
-    draw(&picture, data, width, height, range);
+    draw(&picture, data, plot);
     bool fine = encode(&picture, png, why);
     free(picture.pixels);
     return fine;

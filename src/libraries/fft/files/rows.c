@@ -79,11 +79,17 @@ static void find_model(lw_sheet *page) {
     }
 }
 
+static bool is_chosen_name(const lw_csv_options *options, const char *cell) {
+    for (size_t i = 0; i < options->column_count; i++)
+        if (strcasecmp(cell, options->columns[i]) == 0)
+            return true;
+    return options->time_column && strcasecmp(cell, options->time_column) == 0;
+}
+
 static bool has_chosen_name(const lw_sheet *page, size_t row) {
     for (size_t column = 0; column < lw_width(page, row); column++)
-        for (size_t i = 0; i < page->options->column_count; i++)
-            if (strcasecmp(lw_cell(page, row, column), page->options->columns[i]) == 0)
-                return !lw_has_number(page, row) && !is_numbered_header(page, row);
+        if (is_chosen_name(page->options, lw_cell(page, row, column)))
+            return !lw_has_number(page, row) && !is_numbered_header(page, row);
     return false;
 }
 

@@ -4,8 +4,7 @@
 #include <ctype.h>
 #include <string.h>
 
-/* `list` has a blank before and after each word. */
-static bool is_listed(const char *list, const char *word, size_t size, bool ignores_case) {
+bool lw_is_listed(const char *list, const char *word, size_t size, bool ignores_case) {
     for (const char *blank = list; size && blank[1]; blank = strchr(blank + 1, ' ')) {
         bool fits = strcspn(blank + 1, " ") == size;
         if (fits && (ignores_case ? strncasecmp : strncmp)(blank + 1, word, size) == 0)
@@ -17,7 +16,7 @@ static bool is_listed(const char *list, const char *word, size_t size, bool igno
 static bool has_listed_word(const char *list, const char *cell) {
     for (size_t size; *cell; cell += size + (cell[size] != '\0')) {
         size = strcspn(cell, " :");
-        if (is_listed(list, cell, size, true))
+        if (lw_is_listed(list, cell, size, true))
             return true;
     }
     return false;
@@ -60,7 +59,7 @@ bool lw_is_failed_reading(const char *cell) {
         return false;
     const char *word = cell + strspn(cell, "+-*");
     return *cell == '#' || !has_letter(cell) || is_spoiled_number(cell) ||
-           is_listed(marks, word, strcspn(word, "*"), true);
+           lw_is_listed(marks, word, strcspn(word, "*"), true);
 }
 
 bool lw_is_unit(const char *cell) {
@@ -75,10 +74,10 @@ bool lw_is_unit(const char *cell) {
         return !strpbrk(cell, "<>") && !lw_is_stamp(cell + 1) && !lw_is_number_cell(cell);
     for (size_t i = 0; i < LW_COUNT(prefixes); i++) {
         size_t skipped = strlen(prefixes[i]);
-        if (lw_starts_with(cell, prefixes[i]) && is_listed(symbols, cell + skipped, first_size - skipped, false))
+        if (lw_starts_with(cell, prefixes[i]) && lw_is_listed(symbols, cell + skipped, first_size - skipped, false))
             return strcasecmp(cell, "n/a") != 0 && strcasecmp(cell, "n/d") != 0;
     }
-    return is_listed(names, cell, first_size, true);
+    return lw_is_listed(names, cell, first_size, true);
 }
 
 bool lw_names_a_total(const char *cell) {
