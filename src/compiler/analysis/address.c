@@ -2,6 +2,8 @@
 #include "compiler/analysis/address.h"
 
 #include "compiler/analysis/instructions.h"
+#include "compiler/ir/portable.h"
+#include "compiler/ir/rewrite.h"
 
 #include <string.h>
 
@@ -134,6 +136,12 @@ static bool stands_alone(LLVMValueRef object) {
 
 bool lw_is_output(LLVMValueRef object) {
     return is_parameter_with(object, "writeonly") && stands_alone(object);
+}
+
+bool lw_starts_object(LLVMValueRef pointer) {
+    if (lw_opcode(pointer) == LLVMLoad)
+        return lw_get_metadata(pointer, "invariant.load") && lw_points_to(lw_address_of(pointer), LW_GLOBAL);
+    return LLVMIsAGlobalVariable(pointer) || is_parameter_with(pointer, "noalias");
 }
 
 bool lw_may_overlap(LLVMValueRef a, LLVMValueRef b) {

@@ -28,5 +28,7 @@ bool lw_same_but_for_constant(const lw_address *a, const lw_address *b);
 LLVMValueRef lw_object_of(LLVMValueRef pointer);
 /* For a result of lw_object_of: whether it is a buffer that only gets written, by this or any other name. */
 bool lw_is_output(LLVMValueRef object);
+/* Whether the pointer is a variable's address, a buffer as the kernel got it, or where an image's texels begin. */
+bool lw_starts_object(LLVMValueRef pointer);
 /* For two results of lw_object_of. */
 bool lw_may_overlap(LLVMValueRef a, LLVMValueRef b);

@@ -25,6 +25,7 @@ static const lw_intrinsic intrinsics[] = {
     {"llvm.lrint", 0, {LW_RESULT_TYPE, 1}}, {"llvm.llrint", 0, {LW_RESULT_TYPE, 1}},
     {"llvm.scmp", 0, {LW_RESULT_TYPE, 1}}, {"llvm.ucmp", 0, {LW_RESULT_TYPE, 1}},
     {"__lw_rsqrt_estimate", 0, {1}}, {"__lw_scale", 0, {1}}, {"__lw_exponent", 0, {1}}, {"__lw_mantissa", 0, {1}},
+    {LW_SUM_OF_DISTANCES, 0, {1}}, {LW_DOT_OF_SHORTS, 0, {1}}, {LW_HIGH_BYTES, 0, {1}},
 };
 /* clang-format on */
 

@@ -10,6 +10,11 @@
 #define LW_16_IN_STEP LW_IN_STEP ".16"
 #define LW_SUB_GROUP_IN_STEP LW_IN_STEP ".sub_group"
 
+/* The primitives on words that hold bytes or shorts. */
+#define LW_SUM_OF_DISTANCES "__lw_sum_of_distances" /* of the eight bytes in two words from those in two more */
+#define LW_DOT_OF_SHORTS "__lw_dot_of_shorts"       /* two signed shorts by two more */
+#define LW_HIGH_BYTES "__lw_high_bytes"             /* each short's upper byte, with its sign */
+
 typedef enum {
     LW_PURE, /* depends on its operands alone, and has a vector form */
     LW_PHI,

@@ -1,9 +1,14 @@
 /* Chooses what to speculate. */
 #include "compiler/analysis/speculation.h"
 
+#include "abi/cpu.h"
 #include "compiler/analysis/address.h"
 #include "compiler/analysis/instructions.h"
+#include "compiler/analysis/trailing_zeros.h"
+#include "compiler/ir/portable.h"
 #include "compiler/ir/rewrite.h"
+
+#include <stddef.h>
 
 /* Adds `value` and the integer arithmetic that it comes from, of at most `width` bits. */
 static void add_sources(lw_map *set, LLVMValueRef value, unsigned width) {
@@ -70,6 +75,48 @@ static unsigned find_first_effect(const lw_cfg *cfg, LLVMValueRef unshared, LLVM
     return cfg->count;
 }
 
+/* The launch's description is the only private memory that never changes. */
+static bool reads_global_size(LLVMValueRef load) {
+    lw_address address = lw_split_address(lw_address_of(load), false);
+    bool is_from_launch = lw_get_metadata(load, "invariant.load") && lw_points_to(address.root, LW_PRIVATE);
+    return is_from_launch && address.constant == offsetof(lw_cpu_launch, global_size);
+}
+
+/* A grid-stride loop steps by the whole range, so in each round at most one of the launch's tiles straddles its end. */
+static bool is_stride_of_range(LLVMValueRef step) {
+    enum { SHORTEST_BITS = 12 };
+    int64_t constant;
+    if (lw_is_constant(step, &constant))
+        return constant >= 1 << SHORTEST_BITS;
+    if (lw_trailing_zeros(step) >= SHORTEST_BITS)
+        return true;
+    LLVMOpcode opcode = lw_opcode(step);
+    if (opcode == LLVMTrunc || opcode == LLVMShl || opcode == LLVMAnd || opcode == LLVMZExt)
+        return is_stride_of_range(LLVMGetOperand(step, 0));
+    return opcode == LLVMLoad && reads_global_size(step);
+}
+
+/* Whether the value is a sum with a counter that takes such steps. */
+static bool strides_over_range(LLVMValueRef value, unsigned depth) {
+    if (lw_opcode(value) != LLVMAdd || depth == 0)
+        return false;
+    LLVMValueRef first = LLVMGetOperand(value, 0), second = LLVMGetOperand(value, 1);
+    for (unsigned i = 0; i < 2; i++) {
+        LLVMValueRef counter = i ? second : first, step = i ? first : second;
+        for (unsigned k = 0; lw_opcode(counter) == LLVMPHI && k < LLVMCountIncoming(counter); k++)
+            if (LLVMGetIncomingValue(counter, k) == value)
+                return is_stride_of_range(step);
+    }
+    return strides_over_range(first, depth - 1) || strides_over_range(second, depth - 1);
+}
+
+/* Any other loop's lanes would sooner or later leave it in different rounds, in most tiles. */
+static bool ends_grid_stride_loop(LLVMValueRef condition) {
+    enum { DEEPEST = 4 };
+    return lw_opcode(condition) == LLVMICmp && (strides_over_range(LLVMGetOperand(condition, 0), DEEPEST) ||
+                                                strides_over_range(LLVMGetOperand(condition, 1), DEEPEST));
+}
+
 static bool is_candidate(const lw_node *node, LLVMValueRef instruction) {
     LLVMOpcode opcode = lw_opcode(instruction);
     if (opcode == LLVMPHI)
@@ -91,7 +138,8 @@ lw_map *lw_find_speculation(const lw_cfg *cfg, LLVMValueRef unshared) {
             if (instruction == effect)
                 break;
             bool matters = lw_get(&addresses, instruction) || lw_get(&conditions, instruction);
-            if (is_candidate(cfg->nodes[i], instruction) && matters && !lw_get(&exits, instruction))
+            bool is_wanted = lw_get(&exits, instruction) ? ends_grid_stride_loop(instruction) : matters;
+            if (is_candidate(cfg->nodes[i], instruction) && is_wanted)
                 lw_put(found, instruction, instruction);
         }
     }
@@ -99,9 +147,13 @@ lw_map *lw_find_speculation(const lw_cfg *cfg, LLVMValueRef unshared) {
 }
 
 /* A bound that moves in a loop is sure to sweep through the tile. */
-static bool is_moving_bound(const lw_divergence *analysis, LLVMValueRef value) {
-    const lw_node *node = lw_defining_node(analysis->cfg, value);
-    return lw_is_uniform(analysis, value) && node && node->loop;
+static bool has_moving_bound(const lw_divergence *analysis, LLVMValueRef instruction) {
+    for (unsigned i = 0; i < 2; i++) {
+        const lw_node *node = lw_defining_node(analysis->cfg, LLVMGetOperand(instruction, i));
+        if (node && node->loop && lw_is_uniform(analysis, LLVMGetOperand(instruction, i)))
+            return true;
+    }
+    return false;
 }
 
 /* Whether a few scalars tell the value in every lane. */
@@ -118,16 +170,30 @@ static bool is_predictable(const lw_divergence *analysis, LLVMValueRef value) {
 static bool can_compare_ends(const lw_divergence *analysis, LLVMValueRef first, LLVMValueRef second) {
     if (!is_predictable(analysis, first) || !is_predictable(analysis, second))
         return false;
-    if (is_moving_bound(analysis, first) || is_moving_bound(analysis, second))
-        return false;
     lw_shape a = lw_shape_of(analysis, first), b = lw_shape_of(analysis, second);
     bool move_together = (lw_highest_lane(&a) & lw_highest_lane(&b)) || (lw_lowest_lane(&a) & lw_lowest_lane(&b));
     bool has_strides = lw_strided_bits(&a) || lw_strided_bits(&b);
     return has_strides && !move_together && (a.positional || b.positional);
 }
 
+/* Whether all its users choose between an index and its mirror image. A filter's taps then move only so far. */
+static bool only_mirrors(const lw_divergence *analysis, LLVMValueRef comparison) {
+    lw_each_use (use, comparison) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (lw_opcode(user) != LLVMSelect)
+            return false;
+        lw_shape a = lw_shape_of(analysis, LLVMGetOperand(user, 1)), b = lw_shape_of(analysis, LLVMGetOperand(user, 2));
+        if (!lw_are_mirror_images(&a, &b))
+            return false;
+    }
+    return true;
+}
+
 static LLVMValueRef speculate_comparison(const lw_divergence *analysis, LLVMValueRef comparison, lw_shape *shape) {
-    if (!can_compare_ends(analysis, LLVMGetOperand(comparison, 0), LLVMGetOperand(comparison, 1)))
+    LLVMValueRef first = LLVMGetOperand(comparison, 0), second = LLVMGetOperand(comparison, 1);
+    if (!can_compare_ends(analysis, first, second))
+        return NULL;
+    if (has_moving_bound(analysis, comparison) && !only_mirrors(analysis, comparison))
         return NULL;
     *shape = lw_opaque_shape(0);
     return lw_derive_shape(analysis, comparison).varies ? comparison : NULL;
@@ -139,7 +205,7 @@ static LLVMValueRef speculate_division(const lw_divergence *analysis, LLVMValueR
     *shape = lw_shape_of(analysis, dividend);
     int64_t row;
     bool has_short_rows = lw_is_constant(divisor, &row) && (uint64_t)row < TILES_PER_ROW * lw_lane_span(shape);
-    if (shape->unknown || !lw_is_uniform(analysis, divisor) || has_short_rows)
+    if (shape->unknown || !lw_is_uniform(analysis, divisor) || has_short_rows || has_moving_bound(analysis, division))
         return NULL;
     shape->alignment = 0;
     if (lw_opcode(division) == LLVMUDiv || lw_opcode(division) == LLVMSDiv)
@@ -162,7 +228,8 @@ static LLVMValueRef index_of_pair(const lw_divergence *analysis, LLVMValueRef fi
 
 static LLVMValueRef passed_by_clamp(const lw_divergence *analysis, LLVMValueRef call) {
     LLVMValueRef first = LLVMGetOperand(call, 0), second = LLVMGetOperand(call, 1);
-    return can_compare_ends(analysis, first, second) ? index_of_pair(analysis, first, second) : NULL;
+    bool is_checkable = can_compare_ends(analysis, first, second) && !has_moving_bound(analysis, call);
+    return is_checkable ? index_of_pair(analysis, first, second) : NULL;
 }
 
 static LLVMValueRef passed_by_fold(const lw_divergence *analysis, LLVMValueRef index) {

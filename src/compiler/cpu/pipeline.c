@@ -79,7 +79,6 @@ static const lw_pass scalarization[] = {
      .is_refinement = true},
     {"pass-fields", .run = lw_pass_fields, .is_refinement = true},
     {"forget-scopes", .run = lw_forget_scopes},
-    {"narrow-integers", .run = lw_narrow_integers, .is_refinement = true},
     {"find-retries", .run = lw_find_retries},
     {"find-local-atomics", .run = lw_find_local_atomics},
     {"find-deferrable-atomics", .run = lw_find_deferrable_atomics},
@@ -88,6 +87,8 @@ static const lw_pass scalarization[] = {
     {"split-local-vectors", .run = lw_split_local_vectors, .is_refinement = true},
     {"forget-global-volatile", .run = lw_forget_global_volatile},
     {"unroll-rows", .run = lw_unroll_rows, .is_refinement = true},
+    {"pack-sums", .run = lw_pack_sums, .is_refinement = true},
+    {"narrow-integers", .run = lw_narrow_integers, .is_refinement = true},
     {"split-bounds", .run = lw_split_bounds, .is_refinement = true},
 };
 

@@ -30,6 +30,22 @@ for width, height, group in ((200, 16, (8, 4)), (64, 8, None), (5, 4, None), (10
     expect(counts, 2 + picture[y, maximum(x - 1, 0)])
     expect(copies, picture[y, minimum(x + 1, width - 1)])
 
+for width, count in ((200, 7), (40, 30)):
+    row = random(int32, width, 0, 1000)
+    out = zeros(width, int32)
+    run("moving_tap", width, None, out, row, count, width)
+    expect(out, sum([row[mirrored(arange(width) + k - count // 2, width, 1)] for k in range(count)], 0))
+
+for count in (0, 5, 3 * 4096, 3 * 4096 + 1001):
+    values = random(int32, 4 * 4096, 0, 1000)
+    out = zeros((2, 4096), int32)
+    run("grid_stride", 4096, 256, out, values, count)
+    expect(out, where(arange(values.size) < count, values, 0).reshape(4, 4096).sum(0))
+
+out = zeros((3, 4096), int32)
+run("short_dividends", 4096, 4096, out)
+expect(out, [(arange(4096) * 8 + 7) // 7, (arange(4096) * 8 + 7) % 32767, arange(4096) % 21])
+
 words = random(int32, 700)
 for shift in range(4):
     out = zeros(160, int32)
@@ -93,6 +109,33 @@ kernel void counted_once(global int *counts, global int *copies, global const in
     counts[row + x]++;
     mem_fence(CLK_GLOBAL_MEM_FENCE);
     counts[row + x] += in[row + max(x - 1, 0)];
+}
+
+kernel void moving_tap(global int *out, global const int *in, int count, int width) {
+    int x = get_global_id(0), first = count / 2 - x, last = width - 1 - x + count / 2, sum = 0;
+    for (int k = 0; k < count; k++) {
+        int from = k < first ? first - k - 1 : x - count / 2 + k;
+        sum += in[k > last ? width - (k - last) : from];
+    }
+    out[x] = sum;
+}
+
+// One tile's lanes leave these loops in different rounds.
+kernel void grid_stride(global int *out, global const int *in, int count) {
+    int i = get_global_id(0), first = 0, second = 0;
+    for (int k = i; k < count; k += get_global_size(0))
+        first += in[k];
+    for (int k = i; k < count; k += 4096)
+        second += in[k];
+    out[i] = first;
+    out[4096 + i] = second;
+}
+
+kernel void short_dividends(global int *out) {
+    int t = get_local_id(0);
+    out[t] = (t * 8 | 7) / 7;
+    out[4096 + t] = (t * 8 | 7) % 32767;
+    out[8192 + t] = t % 21;
 }
 
 kernel void rounded_down(global int *out, global const int *in, int shift) {

@@ -44,6 +44,20 @@ class Pictures(Expressions):
             f"{self.channels(f'{key} % 999')};",
         )
 
+    def packed_sum(self):
+        kinds = self.pick(
+            ("uchar", "uchar"), ("uchar", "uchar"), ("char", "char"), ("uchar", "char"), ("short", "short")
+        )
+        starts = [f"x % 500 * {self.pick(1, 4, 8, 20)}", self.pick("n", "x % 99 * 4", f"{self.variable()} % 999")]
+        a, b = (f"((global const {kind} *)in)[{start} + k]" for kind, start in zip(kinds, starts, strict=True))
+        addend = self.pick(f"(uint)({a} * {b})", f"abs({a} - {b})", f"(uint)({a} > {b} ? {a} - {b} : {b} - {a})")
+        return f"for (int k = 0; k < {self.pick(4, 8, 11, '(int)n % 40')}; k++) {self.variable()} += {addend};"
+
+    def grid_stride(self):
+        step, end = self.pick("(int)get_global_size(0)", 4096), self.pick("(int)n * 3", 5000, 8200)
+        start = "(int)(x - (uint)get_global_offset(0))"
+        return f"for (int k = {start}; k < min({end}, 9 * {step}); k += {step}) {self.variable()} += in[k];"
+
     def pixel_store(self):
         own, count = self.pick(
             ("((global uchar *)(plain + 2 * total) + id * 3)", self.pick(2, 3, 3)),
@@ -62,4 +76,5 @@ class Pictures(Expressions):
         )
 
     def picture_idiom(self):
-        return self.pick(*[self.mirrored_load, self.look_up] * 2, self.short_rows, self.pixel_store)
+        common = [self.mirrored_load, self.look_up, self.packed_sum] * 2
+        return self.pick(*common, self.short_rows, self.pixel_store, self.grid_stride)

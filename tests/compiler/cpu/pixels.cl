@@ -31,6 +31,18 @@ out = zeros_like(values)
 run("local_fields", 256, 64, out, values, 5)
 expect(out, roll(values, -1, 1)[..., ::-1] + values[:, 5:6] + values[:, ::-1, :1] + values[:, ::-1, 3:])
 
+pixels = random(float32, (n, 4))
+out = zeros_like(pixels)
+run("two_types", n, None, out, pixels)
+expect(out, pixels * [2, 2, 2, -1])
+
+for wanted in (0, 1):  # With none wanted, the buffer is null.
+    order = random(int32, n, -n * 1000, n) if wanted else full(n, -1, int32)
+    order[::7] = n - 1 if wanted else -1
+    out = zeros(n, float32)
+    run("masked_gather", n, None, out, pixels if wanted else None, order)
+    expect(out, where(order >= 0, (pixels[:, 1] - pixels[:, 3])[maximum(order, 0)], 0))
+
 for rows in (1, 7):
     out = zeros((8, 40), int32)
     run("single_round", (40, 8), None, out, rows)
@@ -78,6 +90,18 @@ kernel void local_fields(global float4 *out, global const float4 *in, int five) 
     float first = ((local float *)indexed)[4 * (63 - t) + five - 5];
     float last = as_float((uint)(((local ulong *)punned)[2 * (63 - t) + 1] >> 32));
     out[i] = split[t + 1].wzyx + split[five] + first + last;
+}
+
+kernel void two_types(global float *out, global const float *in) {
+    int i = 4 * get_global_id(0);
+    vstore3(vload3(0, in + i) * 2, 0, out + i);
+    ((global uint *)out)[i + 3] = ((global const uint *)in)[i + 3] ^ 0x80000000;
+}
+
+kernel void masked_gather(global float *out, global const float4 *in, global const int *order) {
+    int i = get_global_id(0);
+    if (order[i] >= 0)
+        out[i] = in[order[i]].y - in[order[i]].w;
 }
 
 // The second loop does repeat.

@@ -18,6 +18,7 @@ BARRIER = "barrier(CLK_LOCAL_MEM_FENCE);"
 DEBUG, MODERN, RELAXED = "--options=-g", "--options=-cl-std=CL2.0", "--options=-cl-fast-relaxed-math"
 SHARING = f"local int a[64]; a[t] = n; {BARRIER} out[i] = a[1];"
 QUADS = f"local float4 a[64]; a[t] = (float4)(in[i], n, t, 1); {BARRIER}"
+WORDS = "uchar4 d = abs_diff(as_uchar4(index[i]), as_uchar4(in[i]));"
 SUMMING = "for (int k = 0; k < n; k++) out[i] += in[k];"
 REVERSING = (
     "float a[32]; for (int k = 0; k < 32; k++) a[k] = sin(in[i + k]);"
@@ -134,6 +135,7 @@ PASSES = [
         r"(?s)(fadd.*){8}",
         None,
     ),
+    ("pack-sums", f"{WORDS} out[i] = d.x + d.y + d.z + d.w;", r"call i32 @__lw_sum_of_distances", r"call .*umax"),
     ("allow-wide-integers", "out[i] = 1;", r"n8:16:32:64", None),
     ("split-at-barriers", "out[i] = 1;" + BARRIER + "out[i + n] = out[i ^ 1];", r"@lw.region1\(", r"call .*barrier"),
     ("limit-regions", f"out[i] = 1; {BARRIER} if (t < n) out[i] += out[i + n];", r"define .*@lw\.limit", None),
@@ -174,6 +176,7 @@ LEFT_ALONE = [
     ("find-plain-talk", "local int a[64], b[64]; b[t] = n; out[i] = a[t ^ 1];"),
     ("find-plain-talk", "local int a[64]; if (in[i] > 0) a[t] = n; out[i] = a[t];"),
     ("find-plain-talk", "out[i] = work_group_scan_inclusive_add(in[i]);"),
+    ("pack-sums", f"{WORDS} out[i] = d.x + d.y + d.w;"),
     ("drop-single-rounds", "for (int k = i; k < min(n, i + 2); k++) out[k] = 1;"),
     ("split-local-vectors", f"{QUADS} out[i] = dot(a[index[i]], a[t]);"),
     ("find-retries", "while (atomic_cmpxchg((global int *)out, 0, 1));"),

@@ -1,10 +1,11 @@
-"""The code that work on pictures gets. borders.cl, pixels.cl and tables.cl check the results."""
+"""The code that work on pictures gets. The .cl files beside this one check the results."""
 
 import re
 
 import pytest
 
 BYTES = "global const uchar *bytes = (global const uchar *)in;"
+ROW_SUM = "int sum = 0; for (int k = 0; k < 8; k++) sum += {}; out[i] = sum;"
 
 
 def whole_tile(build, body, *options):
@@ -31,6 +32,25 @@ def test_a_folded_index_is_a_plain_move_inside_the_range(build, index):
     assert "scattered" not in code
 
 
+def test_a_moving_tap_is_mirrored_only_at_the_edge(build):
+    body = "float s = 0; for (int k = 0; k < n; k++) s += in[k < 3 - i ? 2 - i - k : i - 3 + k]; out[i] = s;"
+    assert "scattered" not in whole_tile(build, body)
+
+
+def test_a_grid_stride_loop_needs_no_masks_in_most_tiles(build):
+    body = "float s = 0; for (int k = i; k < n; k += get_global_size(0)) s += in[k]; out[i] = s;"
+    assert "masked" not in whole_tile(build, body)
+
+
+def test_channels_of_two_types_share_their_moves(build):
+    body = "vstore3(vload3(0, in + 4 * i) * 2, 0, out + 4 * i); ((global int *)out)[4 * i + 3] = index[i];"
+    assert "masked" not in whole_tile(build, body)
+
+
+def test_a_masked_gather_keeps_its_narrow_offsets(build):
+    assert "<8 x ptr" not in build("if (in[i] > 0) out[i] = in[index[i]];", "--isa=avx2", "--width=8", "--emit=ir")
+
+
 def test_a_short_row_takes_two_moves(build):
     assert whole_tile(build, "out[i] = in[t / 21 * n + t % 21];", "--group-size", "64").count("load <8 x float>") == 4
 
@@ -53,6 +73,8 @@ def test_neighbouring_pixels_move_by_blocks(build):
         ("out[i] = in[(int)(i * in[0])];", "vpermps|vpermd"),
         (BYTES + "((global uchar *)out)[i] = bytes[bytes[n + i]];", "vpshufb"),
         ("((global uchar *)out)[i] = convert_uchar_sat_rte(in[i]);", "vcvtps2dq"),
+        (BYTES + ROW_SUM.format("abs(bytes[i * n + k] - bytes[k])"), "vpsadbw"),
+        (BYTES + ROW_SUM.format("(char)bytes[i * n + k] * (char)bytes[k]"), r"vpsraw(?s:.*)vpmaddwd"),
         ("out[i] = in[4 * i] * in[4 * i + 1] + in[4 * i + 2] * in[4 * i + 3];", "vinsertf128"),
     ],
 )

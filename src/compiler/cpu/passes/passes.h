@@ -26,7 +26,6 @@ void lw_scalarize(lw_unit *unit);
 void lw_expand_copies(lw_unit *unit);
 void lw_pass_fields(lw_unit *unit);
 void lw_forget_scopes(lw_unit *unit);
-void lw_narrow_integers(lw_unit *unit);
 void lw_find_retries(lw_unit *unit);
 void lw_find_local_atomics(lw_unit *unit);      /* local_atomics.c */
 void lw_find_deferrable_atomics(lw_unit *unit); /* defer_atomics.c */
@@ -35,6 +34,8 @@ void lw_split_inductions(lw_unit *unit);
 void lw_split_local_vectors(lw_unit *unit);
 void lw_forget_global_volatile(lw_unit *unit); /* forget_volatile.c */
 void lw_unroll_rows(lw_unit *unit);
+void lw_pack_sums(lw_unit *unit);
+void lw_narrow_integers(lw_unit *unit);
 void lw_split_bounds(lw_unit *unit);
 void lw_split_at_barriers(lw_unit *unit);
 void lw_limit_regions(lw_unit *unit);

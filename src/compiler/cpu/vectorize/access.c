@@ -84,7 +84,7 @@ static void grow_window(lw_access *access, const lw_shape *shape, unsigned withi
 static lw_method scattered_method(const lw_access *access, const lw_isa *isa, bool masked, bool is_crowded) {
     bool has_instruction = access->is_store ? isa->has_scatter : isa->has_gather;
     bool suits_instruction = access->size >= 4 && access->count == 1 && !is_shared_volatile(access);
-    bool is_guarded_load = !access->is_store && (masked || access->check_addresses);
+    bool is_guarded_load = !access->is_store && ((masked && !access->idles_at_root) || access->check_addresses);
     bool is_preferred = is_crowded || is_guarded_load;
     return has_instruction && suits_instruction && is_preferred ? LW_GATHER : LW_EACH_LANE;
 }
@@ -137,6 +137,14 @@ static unsigned find_part_run(const lw_divergence *analysis, const lw_access *ac
     return can_trust_strides ? run : 0;
 }
 
+/* An object that has room for an active lane's members has it at its start too. */
+static bool can_idle_at_root(const lw_divergence *analysis, const lw_access *access, const lw_shape *shape) {
+    LLVMValueRef root = lw_split_address(access->address, false).root;
+    bool is_start = lw_starts_object(root) && !lw_shape_of(analysis, root).strays && lw_is_uniform(analysis, root);
+    return is_start && !access->is_store && !LLVMGetVolatile(access->leader) &&
+           lw_is_near_root(analysis, access->address) && lw_window_extent(access, shape, 0).first == 0;
+}
+
 static void refine_load(const lw_divergence *analysis, const lw_isa *isa, lw_access *access, const lw_shape *shape,
                         bool masked) {
     if (access->method != LW_WINDOWS) {
@@ -166,6 +174,7 @@ static void choose_method(const lw_divergence *analysis, const lw_isa *isa, lw_a
         return;
     }
 
+    access->idles_at_root = masked && can_idle_at_root(analysis, access, &shape);
     access->check_addresses = needs_check(analysis, access, &shape, masked);
     access->blends = !isa->has_mask_registers && can_blend(access, &shape, within);
     access->check_all_active = masked && !can_mask(isa, access);
@@ -213,10 +222,17 @@ static uint64_t reach_of(const lw_divergence *analysis, const lw_access *access)
     return (shape.unknown | lw_strided_bits(&shape)) & within ? reach : 0;
 }
 
+/* As a pixel's channels may be, where some are computed as reals and others only copied as integers. */
+static bool can_stand_for(const lw_access *access, const lw_access *other) {
+    bool has_pointer = lw_is_kind(access->type, LLVMPointerTypeKind) || lw_is_kind(other->type, LLVMPointerTypeKind);
+    bool are_numbers = !has_pointer && lw_is_scalar(access->type) && lw_is_scalar(other->type);
+    return access->type == other->type || (are_numbers && access->size == other->size);
+}
+
 static bool try_to_join(open_group *group, const open_group *single) {
     lw_access *access = group->access;
     int64_t constant = single->low, low = LW_MIN(group->low, constant), high = LW_MAX(group->high, constant);
-    bool is_alike = access->is_store == single->access->is_store && access->type == single->access->type;
+    bool is_alike = access->is_store == single->access->is_store && can_stand_for(access, single->access);
     if (!is_alike || !lw_same_but_for_constant(&group->address, &single->address))
         return false;
     bool is_within_reach = (uint64_t)high - low < LW_MIN(group->reach, single->reach);

@@ -47,8 +47,9 @@ typedef struct {
     /* The windows are right only if a test at run time says so; otherwise `fallback` is used. */
     bool check_addresses, check_all_active;
     lw_method fallback;
-    bool has_two_runs; /* the last lanes may lie in a window of their own, further on */
-    lw_table table;    /* of a look-up, which may need `fallback` too */
+    bool idles_at_root; /* in a load lane by lane, the inactive ones read the object's start */
+    bool has_two_runs;  /* the last lanes may lie in a window of their own, further on */
+    lw_table table;     /* of a look-up, which may need `fallback` too */
     /* The memory is this thread's alone and has slack at both ends, so whole vectors can stand in for masked moves. */
     bool blends;
 } lw_access;

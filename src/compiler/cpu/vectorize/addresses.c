@@ -31,9 +31,12 @@ static LLVMValueRef index_from(const lw_emitter *e, LLVMValueRef base, LLVMValue
     return LLVMBuildGEP2(e->builder, lw_int_type(8 * scale), base, &index, 1, "");
 }
 
-/* The offsets of one lane, or of a part's vector, modulo 2^32. */
-static lw_spread narrow(const lw_emitter *e, const lw_address *address, unsigned lane, bool as_vector) {
-    int64_t near = is_near((int32_t)address->constant) ? (int32_t)address->constant : 0;
+static int64_t near_constant(const lw_address *address) {
+    return is_near((int32_t)address->constant) ? (int32_t)address->constant : 0;
+}
+
+/* The offsets of one lane, or of a part's vector, modulo 2^32. The base lies `near` bytes from the root. */
+static lw_spread narrow(const lw_emitter *e, const lw_address *address, int64_t near, unsigned lane, bool as_vector) {
     int64_t far = (int64_t)((uint64_t)address->constant - near);
     lw_spread spread = {.scale = common_scale(e, address, far)};
     LLVMTypeRef type = as_vector ? lw_widen(e, lw_int_type(32)) : lw_int_type(32);
@@ -64,7 +67,7 @@ LLVMValueRef lw_window_address(const lw_emitter *e, LLVMValueRef address, unsign
     int64_t offset = lw_lane_offset(&shape, lane);
     bool from_leader = is_near(offset);
     unsigned computed_lane = from_leader ? lane & shape.unknown : lane;
-    lw_spread spread = narrow(e, &split, computed_lane, false);
+    lw_spread spread = narrow(e, &split, near_constant(&split), computed_lane, false);
     LLVMValueRef computed = index_from(e, spread.base, spread.offsets, spread.scale);
     return lw_byte_offset(e->builder, computed, lw_int64(from_leader ? offset : 0));
 }
@@ -108,11 +111,18 @@ lw_spread lw_spread_address(const lw_emitter *e, LLVMValueRef address, unsigned 
         spread.may_be_far = split.count > 1 || !is_near(split.constant) || !lw_is_near_root(e->analysis, address);
         if ((wants_own || !spread.offsets) && lw_is_near_root(e->analysis, address)) {
             split = lw_split_address(address, true);
-            spread = narrow(e, &split, part << e->vector_bits, true);
+            spread = narrow(e, &split, near_constant(&split), part << e->vector_bits, true);
             spread.own = wants_own ? spread.own : NULL;
         }
     }
     return spread.offsets ? spread : (lw_spread){.offsets = lw_vector_of(e, address, part), .scale = 1};
+}
+
+lw_spread lw_spread_from_root(const lw_emitter *e, LLVMValueRef address, unsigned part) {
+    lw_address split = lw_split_address(address, true);
+    lw_spread spread = narrow(e, &split, 0, part << e->vector_bits, true);
+    spread.own = NULL;
+    return spread;
 }
 
 LLVMValueRef lw_spread_pointers(const lw_emitter *e, const lw_spread *spread) {

@@ -96,6 +96,8 @@ typedef struct {
 
 /* With `wants_own`, `own` and `shared` are set where possible. */
 lw_spread lw_spread_address(const lw_emitter *e, LLVMValueRef address, unsigned part, bool wants_own);
+/* For an address near its root, which becomes the base. */
+lw_spread lw_spread_from_root(const lw_emitter *e, LLVMValueRef address, unsigned part);
 LLVMValueRef lw_spread_pointers(const lw_emitter *e, const lw_spread *spread);
 LLVMValueRef lw_spread_lane(const lw_emitter *e, const lw_spread *spread, unsigned lane);
 /* Addresses reach scalar registers through memory. A load is cheaper than an extraction; and some CPUs, given

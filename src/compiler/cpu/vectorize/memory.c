@@ -3,7 +3,7 @@
 
 void lw_spill_spread(lw_part_access *t, lw_spread spread) {
     const lw_emitter *e = t->e;
-    if (e->masks) {
+    if (e->masks && !t->access->idles_at_root) {
         LLVMValueRef pointers = lw_spread_pointers(e, &spread);
         LLVMValueRef spare = lw_splat(e->builder, lw_spare_like(e, pointers), e->width);
         LLVMValueRef safe_pointers = LLVMBuildSelect(e->builder, e->masks[t->part], pointers, spare, "");
@@ -19,7 +19,15 @@ static void move_scattered(lw_part_access *t, lw_spread spread, lw_method method
         LLVMValueRef stored = t->access->is_store ? t->values[0] : NULL;
         LLVMValueRef pointers = lw_spread_pointers(e, &spread);
         t->values[0] = lw_move(t, lw_widen(e, t->access->type), stored, pointers, lw_mask_of(e, t->part));
-    } else if (!lw_gather_triples(t, spread)) {
+        return;
+    }
+    if (t->access->idles_at_root) {
+        spread = lw_spread_from_root(e, t->access->address, t->part);
+        LLVMValueRef at_root = LLVMConstNull(LLVMTypeOf(spread.offsets));
+        spread.offsets = LLVMBuildSelect(e->builder, e->masks[t->part], spread.offsets, at_root, "");
+        spread.base = lw_spare_if_idle(e, spread.base, t->part);
+    }
+    if (!lw_gather_triples(t, spread)) {
         lw_spill_spread(t, spread);
         lw_move_windows(t, 0, false);
     }
@@ -188,8 +196,10 @@ static void move_part(lw_emitter *e, const lw_access *planned, unsigned part) {
     for (; part_step && access.count < run_length; access.count++)
         access.members[access.count] = (lw_member){access.leader, access.count};
     lw_part_access t = {.e = e, .access = &access, .shape = lw_shape_of(e->analysis, access.address), .part = part};
-    for (unsigned i = 0; access.is_store && i < access.count; i++)
-        t.values[i] = lw_vector_of(e, LLVMGetOperand(access.members[i].instruction, 0), part + i * part_step);
+    for (unsigned i = 0; access.is_store && i < access.count; i++) {
+        LLVMValueRef stored = lw_vector_of(e, LLVMGetOperand(access.members[i].instruction, 0), part + i * part_step);
+        t.values[i] = LLVMBuildBitCast(e->builder, stored, lw_widen(e, access.type), "");
+    }
     if (access.method > LW_WINDOWS)
         move_scattered(&t, lw_spread_address(e, access.address, part, false), access.method);
     else if (access.method == LW_LOOK_UP && access.table.kind == LW_WHOLE_CONSTANT)
@@ -198,8 +208,11 @@ static void move_part(lw_emitter *e, const lw_access *planned, unsigned part) {
         move_checked(&t);
     else
         move_planned_windows(&t, NULL);
-    for (unsigned i = 0; !access.is_store && i < access.count; i++)
-        lw_set_part(e, access.members[i].instruction, part + i * part_step, t.values[i]);
+    for (unsigned i = 0; !access.is_store && i < access.count; i++) {
+        LLVMValueRef member = access.members[i].instruction;
+        LLVMValueRef loaded = LLVMBuildBitCast(e->builder, t.values[i], lw_widen(e, LLVMTypeOf(member)), "");
+        lw_set_part(e, member, part + i * part_step, loaded);
+    }
 }
 
 void lw_emit_access(lw_emitter *e, const lw_access *access) {

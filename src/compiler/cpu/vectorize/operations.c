@@ -36,7 +36,8 @@ LLVMValueRef lw_emit_scalar_copy(const lw_emitter *e, LLVMValueRef instruction, 
 
 LLVMValueRef lw_widen_primitive(LLVMValueRef primitive, unsigned width) {
     LLVMTypeRef vector = LLVMVectorType(LLVMGetReturnType(LLVMGlobalGetValueType(primitive)), width);
-    LLVMTypeRef type = LLVMFunctionType(vector, (LLVMTypeRef[]){vector, vector}, LLVMCountParams(primitive), false);
+    LLVMTypeRef parameters[] = {vector, vector, vector, vector};
+    LLVMTypeRef type = LLVMFunctionType(vector, parameters, LLVMCountParams(primitive), false);
     const char *name = lw_format("%s.v%u", lw_name(primitive), width);
     LLVMValueRef widened = lw_declare(LLVMGetGlobalParent(primitive), name, type);
     lw_copy_attributes(widened, primitive, LLVMAttributeFunctionIndex);

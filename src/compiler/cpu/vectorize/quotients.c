@@ -1,6 +1,7 @@
 /* No vector instruction divides integers. A divisor that the lanes share becomes a multiplier, and others are
  * divided exactly in doubles. LLVM does the rest: constants well, and 64 bits lane by lane. */
 #include "compiler/cpu/vectorize/emitter.h"
+#include "compiler/cpu/vectorize/tiles.h"
 
 #define INTRINSIC(builder, name, x, y) lw_call_intrinsic(builder, name, LW_TYPES(LLVMTypeOf(x)), LW_VALUES(x, y))
 
@@ -88,22 +89,37 @@ static LLVMValueRef divide_by_scalar(const lw_emitter *e, LLVMValueRef dividend,
     return LLVMBuildSub(builder, complemented, sign, "");
 }
 
+/* With a dividend of at most 15 bits, the whole product of Granlund and Montgomery's method fits 31. */
+static LLVMValueRef divide_short_by_constant(const lw_emitter *e, LLVMValueRef dividend, unsigned bits,
+                                             int64_t divisor) {
+    unsigned shift = bits + lw_bits_to_cover(divisor);
+    LLVMValueRef factor = lw_integer(LLVMTypeOf(dividend), LW_DIVIDE_UP(INT64_C(1) << shift, divisor));
+    LLVMValueRef product = LLVMBuildMul(e->builder, dividend, factor, "");
+    return LLVMBuildLShr(e->builder, product, lw_integer(LLVMTypeOf(dividend), shift), "");
+}
+
 LLVMValueRef lw_emit_division(const lw_emitter *e, LLVMValueRef instruction, LLVMValueRef *operands) {
     LLVMBuilderRef builder = e->builder;
     LLVMOpcode opcode = lw_opcode(instruction);
     LLVMValueRef divisor = LLVMGetOperand(instruction, 1);
     unsigned bits = lw_shape_width(LLVMTypeOf(instruction));
     bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem, is_shared = lw_is_uniform(e->analysis, divisor);
-    bool is_small = lw_shape_of(e->analysis, LLVMGetOperand(instruction, 0)).significant < LW_MIN(bits, 32);
+    unsigned significant = lw_shape_of(e->analysis, LLVMGetOperand(instruction, 0)).significant;
+    bool is_small = significant < LW_MIN(bits, 32);
     bool has_suitable_divisor = is_shared || lw_shape_of(e->analysis, divisor).significant < 32;
     bool is_by_constant = bits <= 32 && LLVMIsAConstant(divisor);
     bool needs_64_bits = bits > 32 && !(is_small && has_suitable_divisor);
-    if (is_by_constant || needs_64_bits)
+    int64_t constant = 0;
+    bool is_short =
+        bits == 32 && significant <= 15 && lw_is_constant(divisor, &constant) && constant > 0 && constant <= INT16_MAX;
+    if ((is_by_constant && !is_short) || needs_64_bits)
         return LLVMBuildBinOp(builder, opcode, operands[0], lw_nonzero(e, operands[1]), "");
     LLVMValueRef dividend = LLVMBuildIntCast2(builder, operands[0], lw_widen(e, lw_int_type(32)), is_signed, "");
     bool may_be_negative = is_signed && !is_small;
     LLVMValueRef quotient;
-    if (is_shared)
+    if (is_short)
+        quotient = divide_short_by_constant(e, dividend, significant, constant);
+    else if (is_shared)
         quotient = divide_by_scalar(e, dividend, lw_scalar_of(e, divisor, 0), is_signed, may_be_negative);
     else
         quotient = divide_in_doubles(e, dividend, operands[1], is_signed);

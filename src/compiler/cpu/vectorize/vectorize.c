@@ -131,7 +131,7 @@ static void offer_vector_forms(LLVMValueRef call, const lw_isa *isa) {
     static const char key[] = "vector-function-abi-variant";
     LLVMValueRef primitive = LLVMGetCalledValue(call);
     lw_text forms = {0};
-    const char *parameters = lw_format("%.*s", (int)LLVMCountParams(primitive), "vv"); /* a `v` for each vector */
+    const char *parameters = lw_format("%.*s", (int)LLVMCountParams(primitive), "vvvv"); /* a `v` for each vector */
     for (unsigned width = 2; width * sizeof(float) <= isa->vector_bytes; width *= 2) {
         const char *separator = forms.size ? "," : "", *widened = lw_name(lw_widen_primitive(primitive, width));
         lw_text_format(&forms, "%s_ZGV_LLVM_N%u%s_%s(%s)", separator, width, parameters, lw_name(primitive), widened);

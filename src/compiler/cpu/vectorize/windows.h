@@ -23,7 +23,8 @@ LLVMValueRef lw_move(const lw_part_access *t, LLVMTypeRef type, LLVMValueRef val
 void lw_move_windows(lw_part_access *t, unsigned window_bits, bool masked);
 /* The address of the window that begins in this lane. */
 LLVMValueRef lw_window_start(const lw_part_access *t, unsigned lane);
-/* Makes each lane a window. Inactive lanes are sent to spare memory, which needs no branches. */
+/* Makes each lane a window. Inactive lanes are sent to spare memory, which needs no branches, unless they idle at the
+ * root. */
 void lw_spill_spread(lw_part_access *t, lw_spread spread);
 /* Spare memory, in the address space of a pointer or a vector of them. */
 LLVMValueRef lw_spare_like(const lw_emitter *e, LLVMValueRef pointer);

@@ -1,6 +1,7 @@
 /* The math primitives, each of which is one x86 instruction: at any width, and on constants. */
 #include "compiler/analysis/instructions.h"
 #include "compiler/cpu/state/state.h"
+#include "compiler/cpu/x86/packed.h"
 #include "compiler/ir/rewrite.h"
 
 #include <float.h>
@@ -8,6 +9,7 @@
 
 /* vgetmant's immediate: a result from one to two, and NaN for a negative number. */
 enum { POSITIVE_MANTISSA = 0xc, CURRENT_ROUNDING = 4 };
+enum { MOST_OPERANDS = 4 };
 
 static double fold_scale(const double *x) {
     return ldexp(x[0], (int)fmin(fmax(x[1], -1e4), 1e4));
@@ -29,13 +31,18 @@ typedef struct {
     bool is_estimate;
     int immediate;                   /* 0 for none */
     double (*fold)(const double *x); /* for finite operands; NULL for the estimate */
+    LLVMValueRef (*build)(LLVMBuilderRef builder,
+                          LLVMValueRef *operands); /* for one on integers, in place of the rest */
 } primitive;
 
 static const primitive primitives[] = {
-    {"__lw_rsqrt_estimate", "rsqrt", true, 0, NULL},
-    {"__lw_scale", "scalef", false, 0, fold_scale},
-    {"__lw_exponent", "getexp", false, 0, fold_exponent},
-    {"__lw_mantissa", "getmant", false, POSITIVE_MANTISSA, fold_mantissa},
+    {"__lw_rsqrt_estimate", "rsqrt", .is_estimate = true},
+    {"__lw_scale", "scalef", .fold = fold_scale},
+    {"__lw_exponent", "getexp", .fold = fold_exponent},
+    {"__lw_mantissa", "getmant", .immediate = POSITIVE_MANTISSA, .fold = fold_mantissa},
+    {LW_SUM_OF_DISTANCES, .build = lw_build_sum_of_distances},
+    {LW_DOT_OF_SHORTS, .build = lw_build_dot_of_shorts},
+    {LW_HIGH_BYTES, .build = lw_build_high_bytes},
 };
 
 static const primitive *primitive_of(LLVMValueRef function) {
@@ -89,31 +96,32 @@ static LLVMValueRef emit_instruction(LLVMBuilderRef builder, const lw_isa *isa, 
     return call;
 }
 
-/* On `count` elements of two vectors, from `start` on. */
-static LLVMValueRef emit_range(LLVMBuilderRef builder, const lw_isa *isa, const primitive *p, LLVMValueRef x,
-                               LLVMValueRef y, unsigned start, unsigned count) {
-    unsigned bytes = element_bytes(LLVMTypeOf(x));
+/* On `count` elements of the operands, from `start` on. Those that the primitive lacks are NULL. */
+static LLVMValueRef emit_range(LLVMBuilderRef builder, const lw_isa *isa, const primitive *p,
+                               const LLVMValueRef *operands, unsigned start, unsigned count) {
+    unsigned bytes = element_bytes(LLVMTypeOf(operands[0]));
     if (count * bytes > isa->vector_bytes) {
-        LLVMValueRef low = emit_range(builder, isa, p, x, y, start, count / 2);
-        LLVMValueRef high = emit_range(builder, isa, p, x, y, start + count / 2, count / 2);
+        LLVMValueRef low = emit_range(builder, isa, p, operands, start, count / 2);
+        LLVMValueRef high = emit_range(builder, isa, p, operands, start + count / 2, count / 2);
         return slice(builder, low, high, 0, count);
     }
-    unsigned padded = LW_MAX(count, 16 / bytes);
-    x = slice(builder, x, NULL, start, padded);
-    y = y ? slice(builder, y, NULL, start, padded) : NULL;
-    LLVMValueRef whole_register = emit_instruction(builder, isa, p, x, y);
+    LLVMValueRef registers[MOST_OPERANDS] = {0};
+    for (unsigned i = 0; i < MOST_OPERANDS && operands[i]; i++)
+        registers[i] = slice(builder, operands[i], NULL, start, LW_MAX(count, 16 / bytes));
+    LLVMValueRef whole_register =
+        p->build ? p->build(builder, registers) : emit_instruction(builder, isa, p, registers[0], registers[1]);
     return slice(builder, whole_register, NULL, 0, count);
 }
 
 static LLVMValueRef emit_call(const lw_isa *isa, const primitive *p, LLVMValueRef call) {
     LLVMBuilderRef builder = lw_builder_before(call);
-    LLVMValueRef x = LLVMGetOperand(call, 0), y = lw_operand_count(call) > 1 ? LLVMGetOperand(call, 1) : NULL;
-    if (lw_is_vector(LLVMTypeOf(call)))
-        return emit_range(builder, isa, p, x, y, 0, lw_element_count(LLVMTypeOf(call)));
-    y = y ? lw_splat(builder, y, 2) : NULL;
-    x = lw_splat(builder, x, 2);
-    LLVMValueRef pair = emit_range(builder, isa, p, x, y, 0, 2);
-    return LLVMBuildExtractElement(builder, pair, lw_int32(0), "");
+    bool is_vector = lw_is_vector(LLVMTypeOf(call));
+    LLVMValueRef operands[MOST_OPERANDS] = {0};
+    for (unsigned i = 0; i < lw_operand_count(call); i++)
+        operands[i] = is_vector ? LLVMGetOperand(call, i) : lw_splat(builder, LLVMGetOperand(call, i), 2);
+    if (is_vector)
+        return emit_range(builder, isa, p, operands, 0, lw_element_count(LLVMTypeOf(call)));
+    return LLVMBuildExtractElement(builder, emit_range(builder, isa, p, operands, 0, 2), lw_int32(0), "");
 }
 
 void lw_select_math_primitives(lw_unit *unit) {
