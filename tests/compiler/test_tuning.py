@@ -109,7 +109,7 @@ def test_no_real_is_folded_for_a_fixed_value(build):
         ("atomic_xchg(counts, i);", False),
         ("atomic_inc(counts); atomic_max(counts, i);", False),
         ("int old = *counts; atomic_cmpxchg(counts, old, as_int(as_float(old) + in[i]));", False),
-        ('printf("%d", i);', False),
+        ('printf("%d", i);', True),
     ],
 )
 def test_a_kernel_that_sees_the_order_of_work_items_has_no_alternatives(build, statement, is_tuned):

@@ -140,6 +140,16 @@ bool lw_loop_has_barrier(const lw_cfg *cfg, const lw_node *header) {
     return false;
 }
 
+bool lw_has_only_scalars(LLVMValueRef instruction) {
+    LLVMOpcode opcode = lw_opcode(instruction);
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    bool gives_pair = (opcode == LLVMAtomicCmpXchg || opcode == LLVMCall) && lw_is_kind(type, LLVMStructTypeKind);
+    for (unsigned i = 0; opcode != LLVMExtractValue && i < lw_operand_count(instruction); i++)
+        if (!lw_is_scalar(LLVMTypeOf(LLVMGetOperand(instruction, i))))
+            return false;
+    return gives_pair || lw_is_scalar(type);
+}
+
 bool lw_is_division(LLVMValueRef instruction) {
     LLVMOpcode opcode = lw_opcode(instruction);
     return opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;

@@ -38,6 +38,8 @@ bool lw_involves_sub_group(LLVMValueRef instruction);
 /* Whether the function has such an instruction. */
 bool lw_exchanges_in_sub_groups(LLVMValueRef function);
 bool lw_loop_has_barrier(const lw_cfg *cfg, const lw_node *header);
+/* The pair that a compare-and-swap or an overflow test gives counts as two scalars. */
+bool lw_has_only_scalars(LLVMValueRef instruction);
 bool lw_is_division(LLVMValueRef instruction);
 /* Whether `value` calls the intrinsic or primitive `name`, with any suffix of overloaded types. */
 bool lw_calls(LLVMValueRef value, const char *name);

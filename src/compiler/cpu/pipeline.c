@@ -6,6 +6,7 @@
 #include "compiler/cpu/passes/passes.h"
 #include "compiler/cpu/vectorize/choose.h"
 #include "compiler/cpu/vectorize/propose.h"
+#include "compiler/cpu/vectorize/sieve.h"
 #include "compiler/cpu/vectorize/vectorize.h"
 
 #define COMBINE "instcombine<no-verify-fixpoint>"
@@ -103,6 +104,7 @@ static const lw_pass vectorization[] = {
     {"limit-regions", .run = lw_limit_regions},
     {"choose-lanes", .run = lw_choose_lanes},
     {"lay-out-tile-frames", .run = lw_lay_out_tile_frames},
+    {"add-sieves", .run = lw_add_sieves, .is_refinement = true},
     {"vectorize", .run = lw_vectorize},
     {"group-loops", .run = lw_add_group_loops},
     {"unlock-local-atomics", .run = lw_unlock_local_atomics},

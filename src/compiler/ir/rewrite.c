@@ -244,6 +244,11 @@ LLVMValueRef lw_shuffle(LLVMBuilderRef builder, LLVMValueRef first, LLVMValueRef
     return LLVMBuildShuffleVector(builder, first, second, LLVMConstVector(elements, count), "");
 }
 
+LLVMValueRef lw_lowest_set_bit(LLVMBuilderRef builder, LLVMValueRef bits) {
+    LLVMValueRef zero_is_poison = lw_integer(lw_int_type(1), 1);
+    return lw_call_intrinsic(builder, "llvm.cttz", LW_TYPES(LLVMTypeOf(bits)), LW_VALUES(bits, zero_is_poison));
+}
+
 LLVMValueRef lw_splat(LLVMBuilderRef builder, LLVMValueRef scalar, unsigned count) {
     LLVMValueRef empty = LLVMGetPoison(LLVMVectorType(LLVMTypeOf(scalar), count));
     LLVMValueRef first = LLVMBuildInsertElement(builder, empty, scalar, lw_int64(0), "");

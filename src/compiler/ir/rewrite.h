@@ -39,6 +39,8 @@ LLVMTypeRef *lw_parameter_types(LLVMValueRef function, unsigned extra);
 LLVMValueRef lw_byte_offset(LLVMBuilderRef builder, LLVMValueRef pointer, LLVMValueRef offset);
 /* The next address that is a multiple of `alignment`. */
 LLVMValueRef lw_align_up(LLVMBuilderRef builder, LLVMValueRef pointer, uint64_t alignment);
+/* Its position. Some bit must be set. */
+LLVMValueRef lw_lowest_set_bit(LLVMBuilderRef builder, LLVMValueRef bits);
 /* These two take a scalar for a vector of one element. */
 LLVMValueRef lw_element_of(LLVMBuilderRef builder, LLVMValueRef value, unsigned index);
 LLVMValueRef lw_with_element(LLVMBuilderRef builder, LLVMValueRef value, unsigned index, LLVMValueRef element);

@@ -140,6 +140,7 @@ PASSES = [
     ("split-at-barriers", "out[i] = 1;" + BARRIER + "out[i + n] = out[i ^ 1];", r"@lw.region1\(", r"call .*barrier"),
     ("limit-regions", f"out[i] = 1; {BARRIER} if (t < n) out[i] += out[i + n];", r"define .*@lw\.limit", None),
     ("lay-out-tile-frames", "float a[50]; a[index[i]] = 1; a[n] = 2; out[i] = a[index[0]];", None, r"alloca"),
+    ("add-sieves", "if (in[i] > 0) while (atomic_xchg((global int *)out, 1));", r"fcmp ogt <32 x float>", None),
     ("vectorize", "out[i] = in[i];", r"store <16 x float>", None),
     ("group-loops", "out[i] = in[i];", r"define .*@lw\.entry", None),
     ("unlock-local-atomics", "local int c[8]; out[i] = atomic_inc(&c[index[i]]);", None, r"atomicrmw"),
@@ -314,6 +315,18 @@ def test_remarks_give_line_and_reason(build, body, kind, reason):
 def test_no_branch_depends_on_an_undefined_value(build, declaration, name):
     body = f"{declaration}; for (int k = 0; k < n; k++) {name} = index[k]; while ({name}) {name} = index[{name}];"
     assert not re.search(r"\bundef\b", build(body + "out[i] = 1;", "--print-after", "inline"))
+
+
+def test_a_store_that_no_lane_makes_is_skipped(build):
+    ir = build("if (in[i] > 0) out[i] = 1;", "--width", "16", "--print-after", "vectorize")
+    assert re.search(r"bitcast <16 x i1> \S+ to i16.*\n.*icmp ne i16.*\n +br i1", function(ir, "lw.work_item.x16"))
+
+
+def test_a_sum_of_shared_terms_compiles_without_lanes(build, monkeypatch):
+    monkeypatch.setenv("LANEWORK_TACTIC", "scalar:1x1")
+    monkeypatch.setenv("LANEWORK_COMPILE_SECONDS", "20")
+    body = "for (int k = t; k < n; k++) { uint p = k, q = t;" + "p += q; q += p;" * 40 + "out[i] += in[q]; }"
+    assert report(build, body)["width"] == 1  # a second try would have lanes
 
 
 def test_a_loop_that_only_retries_leaves_the_kernel_its_lanes(build):

@@ -11,9 +11,10 @@
 #include "compiler/cpu/passes/passes.h"
 #include "compiler/ir/rewrite.h"
 
-/* A loop of one block around a compare-and-swap. */
+/* A loop around a compare-and-swap. */
 typedef struct {
     LLVMBasicBlockRef block;
+    LLVMBasicBlockRef latch; /* the same block, or one more that only leads back */
     LLVMValueRef swap;
     LLVMValueRef guess; /* the phi or the load that the expected value comes from */
 } retry_loop;
@@ -25,7 +26,18 @@ static LLVMValueRef without_casts(LLVMValueRef value) {
 }
 
 static bool is_in(const retry_loop *loop, LLVMValueRef value) {
-    return lw_opcode(value) && LLVMGetInstructionParent(value) == loop->block;
+    LLVMBasicBlockRef home = lw_opcode(value) ? LLVMGetInstructionParent(value) : NULL;
+    return home == loop->block || home == loop->latch;
+}
+
+static lw_list instructions_of(const retry_loop *loop) {
+    lw_list instructions = {0};
+    lw_each_instruction (instruction, loop->block)
+        lw_push(&instructions, instruction);
+    if (loop->latch != loop->block)
+        lw_each_instruction (instruction, loop->latch)
+            lw_push(&instructions, instruction);
+    return instructions;
 }
 
 static bool is_field(const retry_loop *loop, LLVMValueRef value, unsigned field) {
@@ -52,13 +64,13 @@ static bool guesses_afresh(const retry_loop *loop) {
         return false;
     if (lw_opcode(loop->guess) != LLVMPHI)
         return reads_the_sum(loop, loop->guess);
-    LLVMValueRef next = lw_incoming_from(loop->guess, loop->block);
+    LLVMValueRef next = lw_incoming_from(loop->guess, loop->latch);
     return is_found_value(loop, next) || (is_in(loop, next) && reads_the_sum(loop, without_casts(next)));
 }
 
 static bool ends_with_success(const retry_loop *loop) {
     LLVMValueRef condition = lw_condition_of(loop->block);
-    bool leaves_if_true = LLVMGetSuccessor(LLVMGetBasicBlockTerminator(loop->block), 1) == loop->block;
+    bool leaves_if_true = LLVMGetSuccessor(LLVMGetBasicBlockTerminator(loop->block), 1) == loop->latch;
     if (lw_opcode(condition) != LLVMICmp)
         return leaves_if_true && is_field(loop, condition, 1);
     unsigned found = is_field(loop, LLVMGetOperand(condition, 1), 0);
@@ -69,7 +81,8 @@ static bool ends_with_success(const retry_loop *loop) {
 
 /* A second phi would count the rounds, or remember one that failed. */
 static bool does_nothing_else(const retry_loop *loop) {
-    lw_each_instruction (instruction, loop->block) {
+    lw_list instructions = instructions_of(loop);
+    lw_each (LLVMValueRef, instruction, &instructions) {
         lw_role role = lw_role_of(instruction);
         bool belongs = instruction == loop->swap || instruction == loop->guess || reads_the_sum(loop, instruction);
         if (!belongs && role != LW_PURE && role != LW_TERMINATOR)
@@ -123,27 +136,42 @@ static void replace(const retry_loop *loop, LLVMAtomicRMWBinOp operation, LLVMVa
     lw_replace(loop->swap, LLVMBuildInsertValue(builder, result, lw_integer(lw_int_type(1), 1), 1, ""));
 }
 
-static bool goes_round(LLVMBasicBlockRef block) {
+static bool is_latch_of(LLVMBasicBlockRef latch, LLVMBasicBlockRef block) {
+    LLVMValueRef jump = LLVMGetBasicBlockTerminator(latch);
+    bool has_one_way_in = !LLVMGetNextUse(LLVMGetFirstUse(LLVMBasicBlockAsValue(latch)));
+    return latch == block || (has_one_way_in && LLVMGetNumSuccessors(jump) == 1 && LLVMGetSuccessor(jump, 0) == block);
+}
+
+/* NULL unless one side of the block's branch leads straight back to it. */
+static LLVMBasicBlockRef find_latch(LLVMBasicBlockRef block) {
+    if (!lw_condition_of(block))
+        return NULL;
     LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
-    return lw_condition_of(block) && (LLVMGetSuccessor(branch, 0) == block) != (LLVMGetSuccessor(branch, 1) == block);
+    LLVMBasicBlockRef first = LLVMGetSuccessor(branch, 0), second = LLVMGetSuccessor(branch, 1);
+    if (is_latch_of(first, block) == is_latch_of(second, block))
+        return NULL;
+    return is_latch_of(first, block) ? first : second;
 }
 
 /* Returns whether it has replaced the loop. */
 static bool try_swap(LLVMValueRef swap) {
-    retry_loop loop = {LLVMGetInstructionParent(swap), swap, without_casts(LLVMGetOperand(swap, 1))};
-    if (!goes_round(loop.block) || is_in(&loop, lw_address_of(swap)))
+    LLVMBasicBlockRef block = LLVMGetInstructionParent(swap);
+    retry_loop loop = {block, find_latch(block), swap, without_casts(LLVMGetOperand(swap, 1))};
+    if (!loop.latch || is_in(&loop, lw_address_of(swap)))
         return false;
     if (!guesses_afresh(&loop) || !ends_with_success(&loop) || !does_nothing_else(&loop))
         return false;
     LLVMAtomicRMWBinOp operation;
     LLVMValueRef addend = find_addend(&loop, &operation);
-    if (addend)
+    if (addend) {
         replace(&loop, operation, addend);
-    else
-        lw_each_instruction (instruction, loop.block)
-            if (lw_address_of(instruction))
-                lw_mark(instruction, LW_RETRIES);
-    return addend != NULL;
+        return true;
+    }
+    lw_list instructions = instructions_of(&loop);
+    lw_each (LLVMValueRef, instruction, &instructions)
+        if (lw_address_of(instruction))
+            lw_mark(instruction, LW_RETRIES);
+    return false;
 }
 
 void lw_find_retries(lw_unit *unit) {

@@ -107,6 +107,8 @@ static gain gain_by_constant(LLVMValueRef user, LLVMValueRef operand) {
     case LLVMSwitch:
     case LLVMPHI:
         return GAIN_IF_SMALL;
+    case LLVMStore: /* into a struct that kept functions are handed */
+        return LLVMIsAAllocaInst(lw_split_address(lw_address_of(user), false).root) ? GAIN : NO_GAIN;
     case LLVMAdd:
     case LLVMGetElementPtr:
         return meets_counter(user, operand) ? GAIN : NO_GAIN;

@@ -128,11 +128,45 @@ static void end_walk(const entry *e, const walk *w) {
 }
 
 static uint64_t tile_size(const lw_region *region, unsigned d) {
+    if (region->sieve.function && d == 0)
+        return region->sieve.width;
     return UINT64_C(1) << (region->lanes.vector[d] + region->lanes.parts[d]);
+}
+
+static LLVMValueRef carried_address(const entry *e, uint64_t offset) {
+    return lw_byte_offset(e->builder, e->inputs[LW_INPUT_CARRIED], lw_int64(offset));
+}
+
+/* Each run of busy neighbours is one plain loop, so a full tile costs little more than it would without a sieve. */
+static void run_sieved(entry *e, const lw_region *region, const lw_loop tile[3]) {
+    LLVMBuilderRef builder = e->builder;
+    LLVMTypeRef word = lw_int_type(64);
+    LLVMValueRef place = carried_address(e, region->sieve.offset);
+    LLVMBasicBlockRef next_run = lw_next_block(builder, "next_run"), done = lw_next_block(builder, "");
+    call(e, region->sieve.function, tile);
+    lw_continue_in(builder, next_run);
+    LLVMValueRef busy = LLVMBuildLoad2(builder, word, place, "");
+    lw_continue_if(builder, LLVMBuildIsNotNull(builder, busy, ""), done, false);
+
+    /* Adding the lowest bit clears its run, and sets the bit behind it. */
+    LLVMValueRef lowest = LLVMBuildAnd(builder, busy, LLVMBuildNeg(builder, busy, ""), "");
+    LLVMValueRef carried = LLVMBuildAdd(builder, busy, lowest, "");
+    LLVMBuildStore(builder, LLVMBuildAnd(builder, busy, carried, ""), place);
+    LLVMValueRef first = LLVMBuildAdd(builder, tile[0].counter, lw_lowest_set_bit(builder, busy), "");
+    LLVMValueRef past = LLVMBuildAdd(builder, tile[0].counter, lw_lowest_set_bit(builder, carried), "");
+    lw_loop ids[3] = {lw_begin_loop(builder, first, past, 1), tile[1], tile[2]};
+    call(e, region->function, ids);
+    lw_end_loop(builder, &ids[0]);
+    LLVMBuildBr(builder, next_run);
+    LLVMPositionBuilderAtEnd(builder, done);
 }
 
 static void run_tile(entry *e, const lw_region *region, const lw_loop tile[3], const LLVMValueRef *end) {
     LLVMBuilderRef builder = e->builder;
+    if (region->sieve.function) {
+        run_sieved(e, region, tile);
+        return;
+    }
     if (!region->general) {
         call(e, region->full ? region->full : region->function, tile);
         return;
@@ -164,10 +198,6 @@ static void run_tile(entry *e, const lw_region *region, const lw_loop tile[3], c
     call(e, region->general, vectors);
     end_loops(e, vectors);
     lw_continue_in(builder, done);
-}
-
-static LLVMValueRef carried_address(const entry *e, uint64_t offset) {
-    return lw_byte_offset(e->builder, e->inputs[LW_INPUT_CARRIED], lw_int64(offset));
 }
 
 /* The first tile always runs, limit or not, as it works out the values that the group shares. */

@@ -43,6 +43,13 @@ typedef struct {
     lw_shape shape;
 } lw_carried;
 
+/* Tells which of `width` neighbours a region without lanes must run (vectorize/sieve.c). */
+typedef struct {
+    LLVMValueRef function; /* takes what a tile's function takes; NULL if the region has no sieve */
+    unsigned width;
+    uint64_t offset; /* from LW_INPUT_CARRIED, of the word in which it sets their bits */
+} lw_sieve;
+
 /* From the kernel's start, or from a barrier, to the next barriers or the end. */
 typedef struct {
     unsigned index;
@@ -60,6 +67,7 @@ typedef struct {
     bool is_in_step;      /* the tile's vectors rely on each other, so even `general` runs them together */
     LLVMValueRef full;    /* runs a whole tile unless a speculation fails; may be NULL */
     LLVMValueRef general; /* runs one vector of a tile, whatever the circumstances; may be NULL */
+    lw_sieve sieve;
 } lw_region;
 
 typedef struct {

@@ -17,17 +17,6 @@ typedef struct {
     LLVMValueRef where; /* or NULL */
 } obstacle;
 
-/* The pair that a compare-and-swap or an overflow test gives counts as two scalars. */
-static bool has_only_scalars(LLVMValueRef instruction) {
-    LLVMOpcode opcode = lw_opcode(instruction);
-    LLVMTypeRef type = LLVMTypeOf(instruction);
-    bool gives_pair = (opcode == LLVMAtomicCmpXchg || opcode == LLVMCall) && lw_is_kind(type, LLVMStructTypeKind);
-    for (unsigned i = 0; opcode != LLVMExtractValue && i < lw_operand_count(instruction); i++)
-        if (!lw_is_scalar(LLVMTypeOf(LLVMGetOperand(instruction, i))))
-            return false;
-    return gives_pair || lw_is_scalar(type);
-}
-
 static bool is_same_in_all_lanes(const lw_divergence *analysis, LLVMValueRef instruction) {
     /* Private arrays get an address for each lane only once the lanes are chosen. */
     LLVMValueRef address = lw_address_of(instruction), object = address ? lw_object_of(address) : NULL;
@@ -43,7 +32,7 @@ static bool is_same_in_all_lanes(const lw_divergence *analysis, LLVMValueRef ins
 static obstacle find_obstacle_in_code(const lw_divergence *analysis, bool may_wait) {
     lw_each_node (node, analysis->cfg) {
         lw_each_instruction (instruction, node->block) {
-            if (!has_only_scalars(instruction) && !is_same_in_all_lanes(analysis, instruction))
+            if (!lw_has_only_scalars(instruction) && !is_same_in_all_lanes(analysis, instruction))
                 return (obstacle){"an operation has no vector form", instruction};
             if (!may_wait && lw_waiting_loop(analysis, node, instruction))
                 return (obstacle){"work-items may wait for each other in this loop", instruction};

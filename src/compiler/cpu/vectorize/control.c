@@ -36,6 +36,11 @@ static LLVMValueRef load(const lw_emitter *e, LLVMValueRef variable) {
     return LLVMBuildLoad2(e->builder, LLVMGetAllocatedType(variable), variable, "");
 }
 
+/* With no lane active, an address may lie on a page that is not there. A masked store then takes hundreds of cycles. */
+static bool is_cheap_when_idle(const lw_access *access) {
+    return access->method == LW_WINDOWS && !(access->is_store && lw_points_to(access->address, LW_GLOBAL));
+}
+
 static unsigned weigh(const lw_emitter *e, const lw_node *node) {
     const lw_costs *costs = e->isa->costs;
     unsigned weight = lw_is_header(node) ? costs->worth_skipping : 0;
@@ -43,7 +48,7 @@ static unsigned weigh(const lw_emitter *e, const lw_node *node) {
         const lw_access *access = lw_get(e->accesses, instruction);
         lw_role role = lw_role_of(instruction);
         if (access)
-            weight += access->method == LW_WINDOWS ? costs->skipped_window : costs->worth_skipping;
+            weight += is_cheap_when_idle(access) ? costs->skipped_window : costs->worth_skipping;
         else if (role == LW_PURE)
             weight += lw_is_division(instruction) ? costs->worth_skipping : 1;
         else if (role == LW_SERIAL)

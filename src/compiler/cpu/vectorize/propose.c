@@ -52,7 +52,7 @@ static bool observes_order(const lw_unit *unit) {
         lw_each (LLVMValueRef, other, &updates)
             if (!commute(one, other))
                 return true;
-    return unit->info->flags & LW_KERNEL_USES_PRINTF;
+    return false;
 }
 
 bool lw_may_have_alternatives(const lw_unit *unit) {

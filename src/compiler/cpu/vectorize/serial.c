@@ -59,11 +59,6 @@ static void run_lane(const lane_loop *loop, LLVMValueRef lane, LLVMValueRef resu
     }
 }
 
-static LLVMValueRef lowest_set_bit(LLVMBuilderRef builder, LLVMValueRef bits) {
-    LLVMValueRef zero_is_poison = lw_integer(lw_int_type(1), 1);
-    return lw_call_intrinsic(builder, "llvm.cttz", LW_TYPES(LLVMTypeOf(bits)), LW_VALUES(bits, zero_is_poison));
-}
-
 static LLVMValueRef without_lowest_set_bit(LLVMBuilderRef builder, LLVMValueRef bits) {
     LLVMValueRef one_less = LLVMBuildSub(builder, bits, lw_integer(LLVMTypeOf(bits), 1), "");
     return LLVMBuildAnd(builder, bits, one_less, "");
@@ -87,7 +82,7 @@ static void build_loop(const lane_loop *loop, bool is_hot) {
     LLVMPositionBuilderAtEnd(builder, next);
     bits = LLVMBuildLoad2(builder, LLVMTypeOf(bits), left, "");
     lw_continue_if(builder, LLVMBuildIsNotNull(builder, bits, ""), done, false);
-    run_lane(loop, lowest_set_bit(builder, bits), results);
+    run_lane(loop, lw_lowest_set_bit(builder, bits), results);
     LLVMBuildStore(builder, without_lowest_set_bit(builder, bits), left);
     LLVMBuildBr(builder, next);
 

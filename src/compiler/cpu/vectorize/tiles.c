@@ -233,12 +233,15 @@ bool lw_allows_scalar_parts(const lw_divergence *analysis) {
 }
 
 /* Work-items without lanes of their own can still take turns, instruction by instruction. Masks would cost scalar
- * code more than that gains, but not code that has its own vectors. */
+ * code more than that gains, but not code that has its own vectors, unless its work-items leave a loop one by one. */
 static void try_scalar_parts(search *s) {
     const lw_divergence *analysis = analyze(s, widest_of_form(s->unit, s->region, LW_FORM_SCALAR));
-    lw_each_node (node, s->cfg)
-        if (analysis->routes[node->index].diverges && !lw_cpu(s->unit)->keeps_vectors)
+    lw_each_node (node, s->cfg) {
+        const lw_route *route = &analysis->routes[node->index];
+        bool loses_lanes = lw_is_header(node) && route->mask_owner == node;
+        if (lw_cpu(s->unit)->keeps_vectors ? loses_lanes : route->diverges)
             return;
+    }
     if (lw_allows_scalar_parts(analysis))
         try_parts(s, analysis);
 }

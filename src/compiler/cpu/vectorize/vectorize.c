@@ -140,9 +140,28 @@ static void offer_vector_forms(LLVMValueRef call, const lw_isa *isa) {
     LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex, offer);
 }
 
+/* LLVM's analysis of loops writes sums and products out as trees, though their terms may be shared many times over. */
+static bool has_huge_sum(LLVMValueRef function) {
+    enum { MOST_TERMS = 1 << 16 };
+    lw_map terms = {0};
+    lw_each_node (node, lw_build_cfg(function)) {
+        lw_each_instruction (instruction, node->block) {
+            LLVMOpcode opcode = lw_opcode(instruction);
+            if (!node->loop || (opcode != LLVMAdd && opcode != LLVMSub && opcode != LLVMMul && opcode != LLVMShl))
+                continue;
+            uintptr_t left = (uintptr_t)lw_get(&terms, LLVMGetOperand(instruction, 0));
+            uintptr_t right = (uintptr_t)lw_get(&terms, LLVMGetOperand(instruction, 1));
+            if (left + right > MOST_TERMS)
+                return true;
+            lw_put(&terms, instruction, (void *)(left + right + 1));
+        }
+    }
+    return false;
+}
+
 /* A region without lanes of ours may still have loops along rows, which LLVM's vectorizers do well. */
 static void vectorize_within_work_item(lw_unit *unit, LLVMValueRef function) {
-    if (lw_instruction_count(function) > LARGEST_FOR_LLVM)
+    if (lw_instruction_count(function) > LARGEST_FOR_LLVM || has_huge_sum(function))
         return;
     lw_each_in_function (instruction, function)
         if (lw_find_intrinsic(instruction) && !lw_starts_with(lw_callee_name(instruction), "llvm."))

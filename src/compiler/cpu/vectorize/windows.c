@@ -266,6 +266,8 @@ static void store_chunk(const lw_part_access *t, LLVMValueRef value, LLVMValueRe
     lw_move(t, LLVMTypeOf(value), value, pointer, NULL);
     LLVMBuildBr(builder, done);
     LLVMPositionBuilderAtEnd(builder, partial);
+    if (t->e->part_count > 1)
+        lw_continue_if(builder, lw_any(builder, mask), done, false);
     lw_move(t, LLVMTypeOf(value), value, pointer, mask);
     lw_continue_in(builder, done);
 }
