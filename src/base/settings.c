@@ -24,6 +24,8 @@ const lw_setting lw_settings[LW_SETTING_COUNT] = {
                           "Work-items that run in step, rounded down to a power of two; 0 lets the compiler choose",
                           .maximum = 64},
     [LW_SETTING_GPU] = {"LANEWORK_GPU", LW_SETTING_IS_SWITCH, "on", "List NVIDIA's GPUs as devices"},
+    [LW_SETTING_AS_GPU] = {"LANEWORK_AS_GPU", LW_SETTING_IS_SWITCH, "off",
+                           "The CPU device answers as a GPU, for programs that take no other kind"},
     [LW_SETTING_QUICK_CODE] = {"LANEWORK_QUICK_CODE", LW_SETTING_IS_CHOICE, "auto",
                                "When a kernel first runs on code that is quick to make; off waits for the best code",
                                .choices = "off|auto|always"},

@@ -90,6 +90,8 @@ static lw_kernel_limits limits_of(cl_kernel kernel, cl_device_id device) {
         required = (size_t)info->required_sub_group_count * limits.sub_group_size;
     if (required)
         limits.max_group_size = LW_MIN(limits.max_group_size, required);
+    else if (device->facts.advised_group_size)
+        limits.max_group_size = LW_MIN(limits.max_group_size, device->facts.advised_group_size);
     return limits;
 }
 

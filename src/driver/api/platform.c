@@ -41,16 +41,28 @@ static void complain_of_settings(void) {
 static void prepare_for_devices(void) {
     lw_platform();
     complain_of_settings();
+    for (lw_device_kind *const *kind = lw_device_kinds; *kind; kind++)
+        (*kind)->answers_as_gpu = (*kind)->type == CL_DEVICE_TYPE_CPU && lw_setting_number(LW_SETTING_AS_GPU);
 }
 
 /* How many of the kind's devices a search for that type finds. They are its first ones. */
 static cl_uint count_matches(lw_device_kind *kind, cl_device_type type) {
-    bool wants_all = type & kind->type;
+    bool wants_all = type & (kind->answers_as_gpu ? CL_DEVICE_TYPE_GPU : kind->type);
     bool wants_default = type & CL_DEVICE_TYPE_DEFAULT && kind == lw_device_kinds[0];
     if (!wants_all && !wants_default)
         return 0;
     lw_run_once(&kind->once, kind->open);
     return wants_all ? kind->device_count : LW_MIN(kind->device_count, 1);
+}
+
+static void list_matches(lw_device_kind *kind, cl_device_type type, cl_device_id *devices, cl_uint capacity,
+                         cl_uint *count) {
+    cl_uint matches = count_matches(kind, type);
+    for (cl_uint i = 0; i < matches && *count < LW_MOST_DEVICES; i++) {
+        if (*count < capacity)
+            devices[*count] = kind->devices[i];
+        ++*count;
+    }
 }
 
 cl_int lw_check_platform(cl_platform_id platform) {
@@ -65,14 +77,13 @@ cl_int lw_find_devices(cl_device_type type, cl_device_id *devices, cl_uint capac
         return lw_fail(NULL, CL_INVALID_DEVICE_TYPE, "0x%lx is no type of device", type);
     static lw_once once;
     lw_run_once(&once, prepare_for_devices);
-    for (lw_device_kind *const *kind = lw_device_kinds; *kind; kind++) {
-        cl_uint matches = count_matches(*kind, type);
-        for (cl_uint i = 0; i < matches && *count < LW_MOST_DEVICES; i++) {
-            if (*count < capacity)
-                devices[*count] = (*kind)->devices[i];
-            ++*count;
-        }
-    }
+    for (lw_device_kind *const *kind = lw_device_kinds; *kind; kind++)
+        if (!(*kind)->answers_as_gpu)
+            list_matches(*kind, type, devices, capacity, count);
+    /* Most programs take the first GPU, which should be a real one if there is any. */
+    for (lw_device_kind *const *kind = lw_device_kinds; *kind; kind++)
+        if ((*kind)->answers_as_gpu)
+            list_matches(*kind, type, devices, capacity, count);
     return *count ? CL_SUCCESS : lw_fail(NULL, CL_DEVICE_NOT_FOUND, "no device is of type 0x%lx", type);
 }
 

@@ -15,6 +15,12 @@
 #include <stdio.h>
 #include <string.h>
 
+enum {
+    NEUTRAL_VENDOR_ID = 0x4c616e65, /* "Lane", which is too large to be any PCI vendor's */
+    LARGEST_GROUP_AS_GPU = 1024,    /* as on most GPUs, since some programs take that for granted */
+    ADVISED_GROUP_AS_GPU = 256,     /* Programs pad their ranges to it, and size their tiles by it. */
+};
+
 static const lw_device_operations operations = {
     .kernel_limits = lw_cpu_kernel_limits,
     .choose_group_size = lw_cpu_choose_group_size,
@@ -64,6 +70,21 @@ static lw_device_facts describe(const lw_resources *machine, const lw_instructio
     return facts;
 }
 
+/* Programs choose their kernels by these answers, so each is the one that leads to the faster kernels here. Features
+ * stay as they are. */
+static void answer_as_gpu(lw_device_facts *facts, const lw_instruction_set *instructions) {
+    facts->type = CL_DEVICE_TYPE_GPU;
+    /* The processor's maker would be taken for that of a GPU, with its sub-groups and its own instructions. */
+    snprintf(facts->name, sizeof facts->name, "Lanework (%s)", instructions->title);
+    snprintf(facts->vendor, sizeof facts->vendor, "Lanework");
+    facts->vendor_id = NEUTRAL_VENDOR_ID;
+    facts->max_group_size = LARGEST_GROUP_AS_GPU;
+    for (size_t d = 0; d < LW_COUNT(facts->max_group_sizes); d++)
+        facts->max_group_sizes[d] = facts->max_group_size;
+    facts->advised_group_size = ADVISED_GROUP_AS_GPU;
+    facts->vector_bytes = 0;
+}
+
 /* Half of a limit on address space is left to the application. */
 static uint64_t most_threads(void) {
     const uint64_t per_thread = (8 + 64) << 20; /* its stack, and the arena that malloc reserves for it */
@@ -83,6 +104,8 @@ static void open_cpu(void) {
     device.operations = &operations;
     device.target = LW_TARGET_CPU;
     device.facts = describe(&machine, &lw_instruction_sets[state.isa]);
+    if (lw_cpu_kind.answers_as_gpu)
+        answer_as_gpu(&device.facts, &lw_instruction_sets[state.isa]);
     device.state = &state;
     lw_log_info("the CPU device is %s, with %u threads", device.facts.name, machine.thread_count);
     lw_cpu_kind.devices[lw_cpu_kind.device_count++] = &device;

@@ -22,7 +22,7 @@ lw_kernel_limits lw_cpu_kernel_limits(cl_device_id device, cl_kernel kernel) {
     const lw_kernel_info *info = lw_kernel_build_for(kernel, device)->info;
     const lw_cpu_device_state *state = device->state;
     return (lw_kernel_limits){
-        .max_group_size = LW_CPU_MAX_GROUP_SIZE,
+        .max_group_size = device->facts.max_group_size,
         .group_size_multiple = device->facts.group_size_multiple,
         .sub_group_size = lw_cpu_sub_group_size(state->isa, info->required_sub_group_size),
     };

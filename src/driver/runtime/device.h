@@ -24,7 +24,8 @@ typedef struct {
     cl_uchar uuid[CL_UUID_SIZE_KHR];
     cl_uint compute_units, clock_mhz;
     size_t max_group_size, max_group_sizes[3], group_size_multiple;
-    cl_uint vector_bytes; /* of the widest native vector; 0 where scalars are best */
+    size_t advised_group_size; /* unless 0, a kernel names no larger group as its limit, though one may be launched */
+    cl_uint vector_bytes;      /* of the widest native vector; 0 where scalars are best */
     cl_ulong memory_size, max_allocation, max_constant_size, local_memory_size;
     cl_ulong cache_size;
     cl_uint cache_line_size;

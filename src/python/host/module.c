@@ -21,7 +21,7 @@ typedef struct {
 
 static cl_int find_device(cl_platform_id platform, cl_uint threads, cl_device_id *device) {
     cl_uint units = 0;
-    cl_int status = clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, device, NULL);
+    cl_int status = clGetDeviceIDs(platform, CL_DEVICE_TYPE_DEFAULT, 1, device, NULL);
     if (status == CL_SUCCESS)
         status = clGetDeviceInfo(*device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL);
     const cl_device_partition_property part[] = {CL_DEVICE_PARTITION_BY_COUNTS, threads,

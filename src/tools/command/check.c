@@ -105,9 +105,11 @@ static int check(lw_program *program, char **words, const char *tally_path, int 
 
 static int run(int count, char **operands) {
     (void)count;
+    /* That leaves only the CPU device, which may be answering as a GPU. */
+    lw_set_variable(lw_settings[LW_SETTING_GPU].name, "off");
     lw_program program;
     int verdict = LW_EXIT_FINE,
-        status = lw_cli_use_own_driver() ? lw_cli_prepare_program(&program, "cpu") : LW_EXIT_FAILED;
+        status = lw_cli_use_own_driver() ? lw_cli_prepare_program(&program, "lanework") : LW_EXIT_FAILED;
     if (status != LW_EXIT_FINE)
         return status;
     lw_text folder = {0}, tally_path = {0};

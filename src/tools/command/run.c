@@ -1,4 +1,5 @@
 /* `lanework run`: becomes another program, with Lanework as its only OpenCL driver. */
+#include "base/os/process.h"
 #include "base/os/program.h"
 #include "base/settings.h"
 #include "tools/command/cli.h"
@@ -7,6 +8,8 @@
 #include <string.h>
 
 enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127 }; /* as in a shell */
+
+static bool as_gpu;
 
 /* The driver prints nothing unasked, so this is the place to hear of a mistyped value. */
 static void warn_of_bad_settings(void) {
@@ -20,6 +23,8 @@ static void warn_of_bad_settings(void) {
 
 static int run(int count, char **operands) {
     (void)count;
+    if (as_gpu)
+        lw_set_variable(lw_settings[LW_SETTING_AS_GPU].name, "on");
     warn_of_bad_settings();
     if (!lw_cli_use_own_driver())
         return LW_EXIT_FAILED;
@@ -37,5 +42,10 @@ const lw_subcommand lw_run_subcommand = {
     .summary = "run a program on Lanework, with nothing installed",
     .details = "The program and its children see Lanework as their only OpenCL platform. The output and the exit\n"
                "status are the program's own; 127 means that it was not found, and 126 that it could not be started.",
+    .options =
+        (const lw_option[]){
+            {"as-gpu", .help = "the CPU answers as a GPU, for programs that take no other kind", .flag = &as_gpu},
+            {0},
+        },
     .run = run,
 };

@@ -85,6 +85,23 @@ void lw_follow_chain(lw_exam *exam) {
             lw_examine_driver(exam, driver);
 }
 
+static bool has_gpu(const lw_exam *exam) {
+    lw_each_item (const lw_driver, driver, exam->drivers) {
+        lw_pool_list devices = driver->trial ? lw_trial_devices(driver->trial) : (lw_pool_list){0};
+        lw_each_item (const lw_tried_device, device, devices)
+            if (strcmp(device->type, "GPU") == 0)
+                return true;
+    }
+    return false;
+}
+
+/* The program is not run, so nobody knows which types of device it asks for. */
+static void note_absent_gpu(lw_exam *exam) {
+    if (exam->program && lw_can_try(exam) && lw_insights.has_gpu_stand_in && !has_gpu(exam))
+        lw_add_note(exam->report, "The program would find no GPU. If it takes only GPUs, as many do, put "
+                                  "`lanework run --as-gpu --` in front of it: the CPU then answers as a GPU.");
+}
+
 lw_exam *lw_examine(const lw_binary_file *program, unsigned seconds) {
     lw_exam *exam = LW_NEW(lw_exam, .report = LW_NEW(lw_report, .notes = {0}), .seconds = seconds, .program = program,
                            .architecture = program ? program->architecture : lw_own_architecture());
@@ -95,5 +112,6 @@ lw_exam *lw_examine(const lw_binary_file *program, unsigned seconds) {
         lw_add_note(exam->report, "The program is built for %s, so its drivers were read but not tried.",
                     exam->architecture);
     lw_look_further(exam);
+    note_absent_gpu(exam);
     return exam;
 }

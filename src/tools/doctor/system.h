@@ -73,6 +73,7 @@ extern const struct lw_insights {
     lw_explanation *unreachable_device, *failed_build;
     lw_explanation *lost_driver; /* one that works by itself, but that the loader does not list */
     lw_explanation *clash;       /* among drivers that each work by themselves; it gets no driver */
+    bool has_gpu_stand_in;       /* `lanework run --as-gpu` */
 } lw_insights;
 
 /* Remedies in this system's words */

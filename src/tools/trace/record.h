@@ -26,7 +26,7 @@ typedef struct {
     uint32_t process, thread;
     int64_t status;
     uint64_t begin, end; /* nanoseconds of CLOCK_MONOTONIC */
-    uint64_t subject;    /* the call's first argument */
+    uint64_t subject;    /* the call's first argument; for a search that found no device, the type */
     uint64_t created;    /* the object or event that the program was given */
     uint64_t amount;     /* bytes; for a command that has ended, when it was queued */
     uint64_t command;    /* ties a call to the end of its command; 0 for none */

@@ -11,6 +11,7 @@ lw_add_c_test(cuda_mock SOURCES ${either} mocked.c fault.c LIBRARIES lw_mock_cud
 lw_add_c_test(cuda_gpu SOURCES ${either} real.c fault.c LIBRARIES lw_api_fixture)
 lw_add_c_test(cuda_broken_driver SOURCES broken_driver.c LIBRARIES lw_mock_cuda lw_api_fixture LABELS sanitize)
 lw_add_c_test(cuda_checked SOURCES fixture.c checked.c LIBRARIES lw_mock_cuda lw_api_fixture)
+lw_add_c_test(cuda_as_gpu SOURCES as_gpu.c LIBRARIES lw_mock_cuda lw_api_fixture)
 
 # Here it matters who loads libcuda, so the mock is found on the path.
 lw_add_c_test(cuda_gpu_endings SOURCES fixture.c endings.c LIBRARIES lw_api_fixture)

@@ -4,3 +4,4 @@ set_target_properties(broken_driver PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_
 lw_add_pytest(cli test_command.py)
 lw_add_pytest(cli_bench test_bench.py)
 lw_add_pytest(cli_clangd test_clangd.py)
+lw_add_pytest(cli_as_gpu test_as_gpu.py)

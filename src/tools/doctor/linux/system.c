@@ -10,4 +10,5 @@ const struct lw_insights lw_insights = {
     .failed_build = lw_explain_build_failure,
     .lost_driver = lw_explain_lost_driver,
     .clash = lw_explain_llvm_clash,
+    .has_gpu_stand_in = true,
 };

@@ -172,6 +172,9 @@ static void record_call(const lw_traced_call *call, const lw_function *function)
                         .begin = call->begin,
                         .end = call->end,
                         .subject = call->arguments[0]};
+    if (call->status == CL_DEVICE_NOT_FOUND)
+        record.subject =
+            call->id == LW_clGetDeviceIDs || call->id == LW_clCreateContextFromType ? call->arguments[1] : 0;
     if (call->status == CL_SUCCESS)
         record_success(call, function, &record);
     else

@@ -77,6 +77,12 @@ static void on_churn(const advisor *advisor) {
     }
 }
 
+static void on_absent_gpu(const advisor *advisor) {
+    if (advisor->tally->absent_types & CL_DEVICE_TYPE_GPU && !advisor->tally->queue_count)
+        lw_text_add(advisor->lines, "The program asked for a GPU, found none, and used no other device. With "
+                                    "`lanework run --as-gpu --` in front, the CPU answers as a GPU.\n");
+}
+
 void lw_advise(const lw_tally *tally, uint64_t run_time, lw_text *lines) {
     advisor advisor = {.tally = tally, .run_time = run_time, .lines = lines};
     size_t position = 0;
@@ -90,6 +96,7 @@ void lw_advise(const lw_tally *tally, uint64_t run_time, lw_text *lines) {
                            "`lanework replay --tune` finds a better size.\n",
                            kernel->name);
     }
+    on_absent_gpu(&advisor);
     on_rebuilds(&advisor);
     on_waits(&advisor);
     on_small_transfers(&advisor);

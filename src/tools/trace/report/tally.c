@@ -130,6 +130,8 @@ static void add_call(lw_tally *tally, lw_traced_process *process, const lw_recor
     tally->calls[call->function].compiling += lw_time_while_compiling(process, call);
     lw_timeline_add(tally->timeline, &(lw_slice){function->name, "call", call->process, call->thread, call->begin,
                                                  call->end, call->status, call->amount, call->command, .range = NULL});
+    if (call->status == CL_DEVICE_NOT_FOUND)
+        tally->absent_types |= call->subject;
     if (call->status) {
         add_failure(is_unanswered_query(call) ? &tally->unanswered : &tally->failures, function->name, call->status);
         return;

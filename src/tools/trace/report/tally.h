@@ -67,6 +67,7 @@ typedef struct {
     lw_map processes;                     /* of lw_traced_process */
     lw_activity leaks[LW_FUNCTION_COUNT]; /* by creator, once lw_tally_finish has run */
     uint64_t process_count, queue_count;
+    cl_device_type absent_types; /* that were searched for in vain */
     lw_sum reads_after_one_launch, waits_after_one_launch, small_transfers;
 } lw_tally;
 
