@@ -2,7 +2,7 @@
 BUILD ?= build
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test test-fft sanitize stress lint bench package sycl fuzz clients first-runs math-sweep clean
+.PHONY: all demo test test-fft sanitize stress lint bench package sycl fuzz clients first-runs own-code math-sweep clean
 .PHONY: bench-python wheel test-wheel
 .NOTPARALLEL:
 
@@ -70,6 +70,11 @@ first-runs: needs-first-runs $(BUILD)/build.ninja
 	cmake --build $(BUILD) --target product
 	bench/first-runs $$(bench/peers) lanework=$(BUILD)/vendors $(ARGS)
 
+# `make own-code ARGS="-k 'darktable|john' --threads 1 --john FOLDER"`
+own-code: needs-own-code $(BUILD)/build.ninja
+	cmake --build $(BUILD) --target product
+	bench/own-code lanework=$(BUILD)/vendors $(ARGS)
+
 package: needs-build $(BUILD)/build.ninja
 	cmake --build $(BUILD) --target product
 	packaging/make-packages $(BUILD)
@@ -91,7 +96,7 @@ fuzz: needs-fuzz all
 	tests/fuzz/run $(BUILD) $(ARGS)
 
 # ARGS go to pytest: `make clients ARGS="-k hashcat --driver pocl=FOLDER"`.
-clients: needs-test needs-clients all
+clients: needs-test needs-clients needs-own-code all
 	LW_BUILD_DIR=$(abspath $(BUILD)) OCL_ICD_VENDORS=$(abspath $(BUILD))/vendors /usr/bin/python3 -B -m pytest \
 	    -p no:cacheprovider --tb=short tests/clients $(ARGS)
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-import os
 import random
 import re
 import shutil
@@ -11,12 +10,11 @@ import struct
 from array import array
 from pathlib import Path
 
-from first_runs.home import Failure, Home, Program, Run, run_command
+from first_runs.home import Failure, Home, Program, Rival, Run, Workload, run_without_driver
+from first_runs.turns import Times, take_turns
 
-PICTURES = {"small": (480, 320), "large": (960, 640)}
 WHITE = 4095
 MOST_DIFFERENCE = 0.003  # on average, where white is 1
-REFERENCE_SECONDS = 600
 # Each module, with the pattern of the name of one of its presets.
 MODULES = {
     "atrous": "clarity",
@@ -30,6 +28,8 @@ MODULES = {
     "sigmoid": "%",
     "splittoning": "%",
 }
+# Astrophoto denoise has no preset. These are its version and its defaults.
+ASTROPHOTO_DENOISE = "nlmeans", 2, struct.pack("<4f", 2, 50, 0.5, 1)
 SIDECAR = """<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
 <rdf:Description rdf:about="" xmlns:darktable="http://darktable.sf.net/" darktable:xmp_version="5"
  darktable:raw_params="0" darktable:auto_presets_applied="0" darktable:iop_order_version="2"
@@ -97,13 +97,14 @@ def raw_picture(width: int, height: int) -> bytes:
     return struct.pack("<2sHI", b"II", 42, directory_offset) + pixels + directory + bytes(4) + long_values
 
 
-def sidecar(presets: Path) -> str:
-    steps = []
+def sidecar(presets: Path, further_modules: list[tuple[str, int, bytes]]) -> str:
+    query = "select operation, op_version, op_params from presets where operation = ? and name like ?"
     with contextlib.closing(sqlite3.connect(presets)) as database:
-        for number, (module, pattern) in enumerate(MODULES.items()):
-            query = "select op_version, op_params from presets where operation = ? and name like ?"
-            version, parameters = database.execute(query, (module, pattern)).fetchone()
-            steps.append(STEP.format(number, module, version, parameters.hex()))
+        modules = [database.execute(query, module).fetchone() for module in MODULES.items()] + further_modules
+    steps = [
+        STEP.format(number, module, version, parameters.hex())
+        for number, (module, version, parameters) in enumerate(modules)
+    ]
     return SIDECAR.format(count=len(steps), steps="".join(steps))
 
 
@@ -116,17 +117,23 @@ def export_command(*files: str | Path) -> list[str | Path]:
     return ["darktable-cli", *files, "--core", "--configdir", "settings", "--cachedir", "cache"]
 
 
-class Darktable(Program):
+def pipeline_seconds(run: Run) -> float:
+    return float(run.find(r"pixel pipeline processing took ([\d.]+) secs")[1])
+
+
+class Export(Workload):
     name = "darktable"
+    pictures: dict[str, tuple[int, int]]
+    further_modules: list[tuple[str, int, bytes]] = []
 
     def prepare(self, inputs: Path) -> None:
         def export_without_opencl(*files: str) -> None:
-            run_command([*export_command(*files), "--disable-opencl"], dict(os.environ), inputs, REFERENCE_SECONDS)
+            run_without_driver(inputs, *export_command(*files), "--disable-opencl")
 
         (inputs / "tiny.dng").write_bytes(raw_picture(64, 64))
         export_without_opencl("tiny.dng", "tiny.pfm")  # This fills the database of presets.
-        (inputs / "modules.xmp").write_text(sidecar(inputs / "settings/data.db"))
-        for name, size in PICTURES.items():
+        (inputs / "modules.xmp").write_text(sidecar(inputs / "settings/data.db", self.further_modules))
+        for name, size in self.pictures.items():
             (inputs / f"{name}.dng").write_bytes(raw_picture(*size))
             export_without_opencl(f"{name}.dng", "modules.xmp", f"{name}.pfm")
 
@@ -138,24 +145,42 @@ class Darktable(Program):
         # The eighth number turns it off. With any time in the ninth, darktable leaves out its benchmark.
         settings.write_text(re.sub(r"(?m)^(cldevice_v4_\w+=(\d+ ){7})\S+ \S+", r"\g<1>0 0.1", settings.read_text()))
 
-    def export(self, home: Home, picture: str) -> Run:
-        result = home.folder / "result.pfm"
-        result.unlink(missing_ok=True)
-        command = export_command(home.inputs / f"{picture}.dng", home.inputs / "modules.xmp", result)
-        run = home.run(*command, "--conf", "opencl=true", "-d", "opencl", "-d", "perf")
+    def export(self, home: Home, picture: str, *options: str) -> Run:
+        (home.folder / "result.pfm").unlink(missing_ok=True)
+        command = export_command(home.inputs / f"{picture}.dng", home.inputs / "modules.xmp", "result.pfm")
+        return home.run(*command, *options, "-d", "perf")
+
+    def export_on_device(self, home: Home, picture: str) -> Run:
+        run = self.export(home, picture, "--conf", "opencl=true", "-d", "opencl")
         modules_on_device = len(re.findall(r"processed `.*' on GPU", run.output))
-        if modules_on_device < len(MODULES) or "falling back" in run.output:
+        if modules_on_device < len(MODULES) + len(self.further_modules) or "falling back" in run.output:
             raise Failure(f"darktable ran modules without the device:\n{run.output[-1000:]}")
-        actual, expected = pixels_of(result), pixels_of(home.inputs / f"{picture}.pfm")
+        actual, expected = pixels_of(home.folder / "result.pfm"), pixels_of(home.inputs / f"{picture}.pfm")
         difference = sum(abs(one - other) for one, other in zip(actual, expected, strict=True)) / len(expected)
         if not difference <= MOST_DIFFERENCE:
             raise Failure(f"the picture differs by {difference} on average")
         return run
 
+
+class Darktable(Export, Program):
+    pictures = {"small": (480, 320), "large": (960, 640)}
+
     def small_job(self, home: Home) -> Run:
-        return self.export(home, "small")
+        return self.export_on_device(home, "small")
 
     def long_job(self, home: Home) -> float:
         """The first export may still compile."""
-        runs = [self.export(home, "large") for _ in range(2)]
-        return min(float(run.find(r"pixel pipeline processing took ([\d.]+) secs")[1]) for run in runs)
+        return min(pipeline_seconds(self.export_on_device(home, "large")) for _ in range(2))
+
+
+class DarktableRival(Export, Rival):
+    pictures = {"megapixel": (1224, 816)}
+    further_modules = [ASTROPHOTO_DENOISE]
+
+    def compare(self, home: Home, rows: list[str]) -> list[Times]:
+        times = take_turns(
+            lambda: pipeline_seconds(self.export(home, "megapixel", "--disable-opencl")),
+            lambda: pipeline_seconds(self.export_on_device(home, "megapixel")),
+            seconds=15,
+        )
+        return [times]

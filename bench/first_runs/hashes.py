@@ -1,11 +1,13 @@
 """John the Ripper and hashcat each find the word "lanes" behind a hash. Their long jobs are their own benchmarks."""
 
+import argparse
 import hashlib
 import re
 import shutil
 from pathlib import Path
 
-from first_runs.home import Failure, Home, Program, Run
+from first_runs.home import Failure, Home, Program, Rival, Run, count_threads
+from first_runs.turns import Times, take_turns
 
 SHA512CRYPT = "$6$lanework$kVTN04KXrEZsyt3J7iasmvGd5s8nV/7HgAcJCLIfTWjsjEzVmUBqi2QtciyMzATTRDImielp9/8jjxmwq0.4A0"
 PREFIXES = {"": 1.0, "K": 1e3, "M": 1e6, "G": 1e9}
@@ -26,11 +28,18 @@ HASHCAT_MODES = {
 }
 
 
-class John(Program):
+def john_argument(text: str) -> Path:
+    if not Path(text, "run/john").is_file():
+        raise argparse.ArgumentTypeError(f"there is no {Path(text, 'run/john')}")
+    return Path(text, "run").resolve()
+
+
+class John(Program, Rival):
     def __init__(self, installation: Path, name: str) -> None:
         self.name = f"john-{name}"
         self.installation = installation
-        self.command: list[str] = ["run/john", f"--format={name}-opencl"]
+        self.own_command = ["run/john", f"--format={name}"]
+        self.command = ["run/john", f"--format={name}-opencl"]
         self.hash, self.range, self.hash_count = JOHN_FORMATS[name]
 
     def furnish(self, home: Home) -> None:
@@ -53,11 +62,24 @@ class John(Program):
         run.find(r"^lanes +\(")
         return run
 
-    def long_job(self, home: Home) -> float:
-        """The benchmark starts with a self-test, which also compiles."""
-        run = home.run(*self.command, "--test=2", "--lws=64", f"--gws={self.range}")
-        rate, prefix = run.find(r"([\d.]+)([KMG]?) c/s real").groups()
+    def benchmark(self, home: Home, *command: str) -> float:
+        """It starts with a self-test, which also compiles."""
+        rate, prefix = home.run(*command).find(r"([\d.]+)([KMG]?) c/s real").groups()
         return self.hash_count / (float(rate) * PREFIXES[prefix])
+
+    def long_job(self, home: Home) -> float:
+        return self.benchmark(home, *self.command, "--test=2", "--lws=64", f"--gws={self.range}")
+
+    def compare(self, home: Home, rows: list[str]) -> list[Times]:
+        """Here John tunes the range itself, as it does for a user."""
+        if count_threads() > 1 and " OMP" not in home.run("run/john", "--list=build-info").output:
+            raise Failure("this John was built without OpenMP, so its own code would have only one thread")
+        times = take_turns(
+            lambda: self.benchmark(home, *self.own_command, "--test=1"),
+            lambda: self.benchmark(home, *self.command, "--test=1"),
+            seconds=0,
+        )
+        return [times]
 
 
 class Hashcat(Program):

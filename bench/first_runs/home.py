@@ -15,7 +15,10 @@ from types import FrameType
 
 from drivers import client_environment
 
+from first_runs.turns import Times
+
 PR_SET_CHILD_SUBREAPER = 36
+CACHES = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 
 
 class Failure(Exception):
@@ -75,6 +78,15 @@ def run_command(command: list[str | Path], environment: dict[str, str], folder: 
     return run
 
 
+def count_threads() -> int:
+    return len(os.sched_getaffinity(0))
+
+
+def run_without_driver(folder: Path, *command: str | Path) -> Run:
+    """For making inputs and references."""
+    return run_command(list(command), dict(os.environ), folder, timeout=600)
+
+
 class Home:
     def __init__(self, vendors: Path, folder: Path, inputs: Path, timeout: float) -> None:
         self.folder = folder
@@ -86,17 +98,34 @@ class Home:
         return run_command(list(command), self.environment | variables, self.folder, self.timeout)
 
 
-class Program(ABC):
-    """A row of the tables. Each job checks its results, and raises Failure if they are wrong."""
+class Workload:
+    """What the scripts measure. Each job checks its results, and raises Failure if they are wrong."""
 
     name: str
-    is_real = True  # Otherwise it is a scaling case, which has only a first run.
 
-    def prepare(self, inputs: Path) -> None:  # noqa: B027 - most have nothing to do
+    def prepare(self, inputs: Path) -> None:
         """Makes what is the same for all drivers."""
 
-    def furnish(self, home: Home) -> None:  # noqa: B027 - likewise
+    def furnish(self, home: Home) -> None:
         """Puts there what the program needs, but no compiled kernel."""
+
+
+class Rival(Workload, ABC):
+    """A program that has code of its own for the CPU."""
+
+    @property
+    def rows(self) -> list[str]:
+        return [self.name]
+
+    @abstractmethod
+    def compare(self, home: Home, rows: list[str]) -> list[Times]:
+        """The times of each of those rows."""
+
+
+class Program(Workload, ABC):
+    """A row of the tables of first runs."""
+
+    is_real = True  # Otherwise it is a scaling case, which has only a first run.
 
     @abstractmethod
     def small_job(self, home: Home) -> Run: ...

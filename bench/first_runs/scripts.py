@@ -2,15 +2,18 @@
 
 import functools
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
-from first_runs.home import Home, Program, Run
+from first_runs.home import CACHES, Home, Program, Rival, Run
+from first_runs.turns import Times
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-INSTALLATION = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "lanework-first-runs")
+CLIENT_PROGRAMS = ROOT / "tests/clients/programs"
+INSTALLATION = CACHES / "lanework-first-runs"
 SCALING_CASES = ["calls", "field", "field-noinline", "rounds", "switch", "table", "one-line"]
 SIZES = 1, 10
 
@@ -26,7 +29,7 @@ def python_with_packages() -> Path:
     return INSTALLATION / "bin/python"
 
 
-class Script(Program):
+class Script(Program, Rival):
     def __init__(self, name: str, job: str, *arguments: str, is_from_pypi: bool = True, is_real: bool = True) -> None:
         self.name = name
         self.is_real = is_real
@@ -38,17 +41,20 @@ class Script(Program):
         if self.is_from_pypi:
             self.python = python_with_packages()
 
-    def run(self, home: Home, length: str) -> Run:
-        folders = [ROOT / "bench", ROOT / "tests/clients/programs", *filter(None, [os.environ.get("PYTHONPATH")])]
-        run = home.run(
+    def start(self, home: Home, *arguments: str) -> Run:
+        folders = [ROOT / "bench", CLIENT_PROGRAMS, *filter(None, [os.environ.get("PYTHONPATH")])]
+        return home.run(
             self.python,
-            *["-m", "first_runs.jobs", length, *self.arguments],
+            *["-m", "first_runs.jobs", *arguments],
             PYTHONPATH=os.pathsep.join(map(str, folders)),
             MPLCONFIGDIR=str(INSTALLATION / "matplotlib"),  # Its list of fonts is slow to make.
             NUMBA_DISABLE_JIT="1",  # It would take bempp ten seconds in each process, to set up a small grid.
-            OPENCV_OPENCL_DEVICE=":CPU:0",
+            OPENCV_OPENCL_DEVICE=":GPU|CPU:0",
             PYOPENCL_CTX="0:0",
         )
+
+    def run(self, home: Home, length: str) -> Run:
+        run = self.start(home, length, *self.arguments)
         seconds = float(run.find(r"^seconds = (\S+)$")[1])
         run.seconds, run.start_up_seconds = seconds, run.seconds - seconds
         return run
@@ -58,6 +64,28 @@ class Script(Program):
 
     def long_job(self, home: Home) -> float:
         return self.run(home, "long").seconds
+
+    def time_pairs(self, home: Home, *arguments: str) -> list[Times]:
+        output = self.start(home, "own", *self.arguments, *arguments).output
+        return [Times(float(own), float(opencl)) for own, opencl in re.findall(r"(?m)^times = (\S+) (\S+)$", output)]
+
+    def compare(self, home: Home, rows: list[str]) -> list[Times]:
+        return self.time_pairs(home)
+
+
+class OpenCV(Script):
+    """It has a row for each operation."""
+
+    def __init__(self) -> None:
+        super().__init__("opencv", "opencv", is_from_pypi=False)
+
+    @property
+    def rows(self) -> list[str]:
+        command = [sys.executable, "-B", "-c", "from opencv_umat import OPERATIONS; print(*OPERATIONS)"]
+        return [f"opencv-{name}" for name in subprocess.check_output(command, cwd=CLIENT_PROGRAMS, text=True).split()]
+
+    def compare(self, home: Home, rows: list[str]) -> list[Times]:
+        return self.time_pairs(home, *(row.removeprefix("opencv-") for row in rows))
 
 
 def scaling_cases(device_type: str) -> list[Script]:

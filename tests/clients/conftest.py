@@ -35,6 +35,7 @@ def pytest_terminal_summary(terminalreporter):
 class Client:
     def __init__(self, name, vendors, home, folder):
         self.name = name
+        self.vendors = vendors
         self.folder = folder
         self.environment = client_environment(vendors, home)
 

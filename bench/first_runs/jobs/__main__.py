@@ -1,16 +1,39 @@
-"""Runs a job, checks it, and prints its time. The arguments are `small` or `long`, the job, and the job's own."""
+"""Runs a job, checks it, and prints its time.
+The arguments are `small`, `long` or `own`, the job, and the job's own."""
 
 import importlib
 import sys
 import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import pyopencl
 from timing import best_seconds
 
+from first_runs.turns import take_turns
+
 LONG_ROUNDS = 3
+TURN_SECONDS = 0.2  # long enough for the other side's threads to fall asleep
+PAIR_SECONDS = 2
 
 
-def main(length: str, name: str, *arguments: str) -> None:
+def best_of_a_turn(action: Callable[[], Any]) -> float:
+    end = time.perf_counter() + TURN_SECONDS
+    best = best_seconds(action, 2)
+    while time.perf_counter() < end:
+        best = min(best, best_seconds(action, 1))
+    return best
+
+
+def time_pairs(name: str, *arguments: str) -> None:
+    for pair in importlib.import_module(f"first_runs.jobs.{name}").pairs(*arguments):
+        times = take_turns(partial(best_of_a_turn, pair.own), partial(best_of_a_turn, pair.opencl), PAIR_SECONDS)
+        pair.check(pair.opencl(), pair.own())
+        print(f"times = {times.own} {times.opencl}")
+
+
+def time_job(length: str, name: str, *arguments: str) -> None:
     # Some packages load the driver as they are imported, and that must count.
     loading = best_seconds(lambda: [platform.get_devices() for platform in pyopencl.get_platforms()], 1)
     job = importlib.import_module(f"first_runs.jobs.{name}").prepare(length == "long", *arguments)
@@ -25,4 +48,7 @@ def main(length: str, name: str, *arguments: str) -> None:
     print(f"seconds = {seconds}")
 
 
-main(*sys.argv[1:])
+if sys.argv[1] == "own":
+    time_pairs(*sys.argv[2:])
+else:
+    time_job(*sys.argv[1:])

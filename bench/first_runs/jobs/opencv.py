@@ -3,9 +3,9 @@
 from typing import Any
 
 import cv2
-from opencv_umat import OPERATIONS, check, on_host, pictures
+from opencv_umat import OPERATIONS, check, on_host, pictures, run_to_the_end
 
-from first_runs.jobs import Job
+from first_runs.jobs import Job, Pair
 
 
 class Operations(Job):
@@ -26,3 +26,19 @@ def prepare(is_long: bool) -> Job:
         return [on_host(result) for result in results]
 
     return Operations(run, [operation(inputs[kind]) for kind, operation, _ in OPERATIONS.values()], 0)
+
+
+def pairs(*names: str) -> list[Pair]:
+    assert cv2.ocl.useOpenCL()
+    inputs = pictures()
+
+    def pair(name: str) -> Pair:
+        kind, operation, _ = OPERATIONS[name]
+        on_device = cv2.UMat(inputs[kind])
+        return Pair(
+            lambda: operation(inputs[kind]),
+            lambda: run_to_the_end(operation, on_device),
+            lambda actual, expected: check(name, on_host(actual), expected),
+        )
+
+    return [pair(name) for name in names]

@@ -7,9 +7,12 @@ import numpy
 import xobjects
 import xtrack
 
-from first_runs.jobs import Job
+from first_runs.home import count_threads
+from first_runs.jobs import Job, Pair, check_means
 
 PARTICLES, TURNS = 1024, 10
+LONG_COPIES = {"thin": 16, "ring": 4}
+TOLERANCE = 1e-9
 # What `spreads` gives with xobjects.ContextCpu(), whose C takes longer to compile than this whole job may.
 EXPECTED = {
     "thin": [3.198572921481e-04, 5.378995501238e-05, 3.779699630545e-04, 2.689504478707e-05, 5.779143607275e-03],
@@ -47,11 +50,17 @@ def spreads(line: Any, context: Any, copies: int) -> list[float]:
 
 
 def prepare(is_long: bool, kind: str) -> Job:
-    copies = {"thin": 16, "ring": 4}[kind] if is_long else 1
+    copies = LONG_COPIES[kind] if is_long else 1
 
     @functools.cache
     def tracker() -> tuple[Any, Any]:
         context = xobjects.ContextPyopencl()
         return line_of(kind, context), context
 
-    return Job(lambda: spreads(*tracker(), copies), EXPECTED[kind], 1e-9)
+    return Job(lambda: spreads(*tracker(), copies), EXPECTED[kind], TOLERANCE)
+
+
+def pairs(kind: str) -> list[Pair]:
+    contexts = xobjects.ContextCpu(omp_num_threads=count_threads()), xobjects.ContextPyopencl()
+    own, opencl = (functools.partial(spreads, line_of(kind, each), each, LONG_COPIES[kind]) for each in contexts)
+    return [Pair(own, opencl, functools.partial(check_means, tolerance=TOLERANCE))]

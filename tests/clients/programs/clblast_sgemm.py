@@ -14,8 +14,13 @@ context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
 queue = cl.CommandQueue(context)
 
 
-def measure(size):
-    left, right = np.random.default_rng(1).random((2, size, size), np.float32)
+def factors(size):
+    return np.random.default_rng(1).random((2, size, size), np.float32)
+
+
+def multiplication(left, right):
+    """A function that multiplies them, and returns the product, which is still on the device."""
+    size = len(left)
     arrays = [cl.array.to_device(queue, matrix) for matrix in (left, right, np.zeros_like(left))]
     a, b, c = ((c_void_p(array.data.int_ptr), c_size_t(0), c_size_t(size)) for array in arrays)
     shape = (ROW_MAJOR, NOT_TRANSPOSED, NOT_TRANSPOSED, *[c_size_t(size)] * 3)
@@ -25,12 +30,24 @@ def measure(size):
             *shape, c_float(1), *a, *b, c_float(0), *c, byref(c_void_p(queue.int_ptr)), None
         )
         queue.finish()
+        return arrays[2]
 
+    return multiply
+
+
+def check(product, expected):
+    np.testing.assert_allclose(product.get(), expected, rtol=1e-4)
+
+
+def measure(size):
+    left, right = factors(size)
+    multiply = multiplication(left, right)
     first = best_seconds(multiply, rounds=1)
-    np.testing.assert_allclose(arrays[2].get(), left @ right, rtol=1e-4)
+    check(multiply(), left @ right)
     print(f"CLBlast sgemm {size}, first call, s = {first}")
     print(f"CLBlast sgemm {size}, GFLOPS = {2e-9 * size**3 / best_seconds(multiply, rounds=3)}")
 
 
-measure(256)
-measure(1024)
+if __name__ == "__main__":
+    measure(256)
+    measure(1024)

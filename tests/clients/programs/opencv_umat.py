@@ -51,11 +51,17 @@ def check(name, actual, expected):
     assert difference <= tolerance, f"{name} differs by {difference}"
 
 
+def run_to_the_end(operation, image):
+    result = operation(image)
+    cv2.ocl.finish()
+    return result
+
+
 def measure(name, images):
     kind, operation, _ = OPERATIONS[name]
     on_device = cv2.UMat(images[kind])
     check(name, on_host(operation(on_device)), operation(images[kind]))
-    print(f"OpenCV {name}, ms = {1e3 * best_seconds(lambda: (operation(on_device), cv2.ocl.finish()))}")
+    print(f"OpenCV {name}, ms = {1e3 * best_seconds(lambda: run_to_the_end(operation, on_device))}")
 
 
 if __name__ == "__main__":
