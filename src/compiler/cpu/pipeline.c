@@ -102,6 +102,7 @@ static const lw_pass vectorization[] = {
     {"allow-wide-integers", .run = lw_allow_wide_integers},
     {"split-at-barriers", .run = lw_split_at_barriers},
     {"limit-regions", .run = lw_limit_regions},
+    {"release-votes", .run = lw_release_votes, .is_refinement = true},
     {"choose-lanes", .run = lw_choose_lanes},
     {"lay-out-tile-frames", .run = lw_lay_out_tile_frames},
     {"add-sieves", .run = lw_add_sieves, .is_refinement = true},

@@ -139,6 +139,12 @@ PASSES = [
     ("allow-wide-integers", "out[i] = 1;", r"n8:16:32:64", None),
     ("split-at-barriers", "out[i] = 1;" + BARRIER + "out[i + n] = out[i ^ 1];", r"@lw.region1\(", r"call .*barrier"),
     ("limit-regions", f"out[i] = 1; {BARRIER} if (t < n) out[i] += out[i + n];", r"define .*@lw\.limit", None),
+    (
+        "release-votes",
+        "for (int k = 0; k < n; k++) if (in[k] > 0) out[i + k] += sub_group_any(in[i] > k);",
+        None,
+        r"ballot\(i32 0\)",
+    ),
     ("lay-out-tile-frames", "float a[50]; a[index[i]] = 1; a[n] = 2; out[i] = a[index[0]];", None, r"alloca"),
     ("add-sieves", "if (in[i] > 0) while (atomic_xchg((global int *)out, 1));", r"fcmp ogt <32 x float>", None),
     ("vectorize", "out[i] = in[i];", r"store <16 x float>", None),

@@ -15,7 +15,8 @@ enum {
     FEWEST_SLOTS = 512,
     MOST_SLOTS = 1 << 14,
     ITEMS_PER_SLOT = 4,
-    BUFFER_SKEW = 67, /* in slots; without it, the same element of two page-aligned buffers would share one */
+    SUMS_IN_LOOP = 16, /* a guess, for each work-item */
+    BUFFER_SKEW = 67,  /* in slots; without it, the same element of two page-aligned buffers would share one */
 };
 
 static bool is_blind_sum(LLVMValueRef instruction) {
@@ -52,13 +53,17 @@ void lw_find_deferrable_atomics(lw_unit *unit) {
         else if (address && !lw_contains(&others, object))
             lw_push(&others, object);
     }
+    const lw_cfg *cfg = sums.count && lw_is_reducible(unit->root) ? lw_build_cfg(unit->root) : NULL;
     lw_each (LLVMValueRef, sum, &sums) {
         LLVMValueRef buffer = lw_object_of(lw_address_of(sum));
         bool is_watched = !unit->optimize;
         lw_each (LLVMValueRef, object, &others)
             is_watched |= lw_may_overlap(object, buffer);
-        if (!is_watched)
-            mark(sum, buffer);
+        if (is_watched)
+            continue;
+        mark(sum, buffer);
+        const lw_node *node = cfg ? lw_defining_node(cfg, sum) : NULL;
+        lw_cpu(unit)->sums_in_loops |= node && node->loop;
     }
 }
 
@@ -109,8 +114,9 @@ static void begin_sum(LLVMBuilderRef builder, const table *t, LLVMValueRef slot,
     }
     LLVMValueRef seen = LLVMBuildLoad2(builder, t->type, address, "");
     LLVMSetOrdering(seen, LLVMAtomicOrderingMonotonic);
-    store_field(builder, slot, ADDED, LLVMConstReal(t->type, -0.0));
-    store_field(builder, slot, CARRIED_ON, seen);
+    LLVMValueRef pair = lw_splat(builder, LLVMConstReal(t->type, -0.0), FIRST_SEEN);
+    pair = lw_with_element(builder, pair, CARRIED_ON, seen);
+    LLVMSetAlignment(LLVMBuildStore(builder, pair, slot), LLVMGetAlignment(seen));
     store_field(builder, slot, FIRST_SEEN, seen);
 }
 
@@ -173,7 +179,7 @@ static void defer(const lw_unit *unit, const table *t, LLVMValueRef atomic) {
 
 /* A power of two that the box's work-items can repay clearing. */
 static LLVMValueRef table_size(const lw_unit *unit, LLVMBuilderRef builder, LLVMValueRef box, int64_t most) {
-    LLVMValueRef items = lw_int64(1);
+    LLVMValueRef items = lw_int64(lw_cpu(unit)->sums_in_loops ? SUMS_IN_LOOP : 1);
     for (unsigned d = 0; d < lw_cpu(unit)->variant.work_dim; d++) {
         LLVMValueRef begin = lw_read_launch(builder, box, offsetof(lw_cpu_box, begin) + d * sizeof(uint64_t));
         LLVMValueRef end = lw_read_launch(builder, box, offsetof(lw_cpu_box, end) + d * sizeof(uint64_t));

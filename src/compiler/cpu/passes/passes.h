@@ -39,6 +39,7 @@ void lw_narrow_integers(lw_unit *unit);
 void lw_split_bounds(lw_unit *unit);
 void lw_split_at_barriers(lw_unit *unit);
 void lw_limit_regions(lw_unit *unit);
+void lw_release_votes(lw_unit *unit);
 /* Moves the allocas of the root and of the kept functions into the frame. */
 void lw_lay_out_private_arrays(lw_unit *unit);
 void lw_lay_out_tile_frames(lw_unit *unit); /* private_arrays.c */

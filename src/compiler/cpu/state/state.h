@@ -82,6 +82,7 @@ typedef struct {
     uint64_t extent[3];       /* of the ids; 0 if known only at the launch */
     size_t instruction_count; /* just before the cutting, with the kept functions */
     bool has_barriers;
+    bool sums_in_loops;    /* some deferred sum stands in a loop */
     bool has_vector_types; /* that it could keep */
     bool keeps_vectors;    /* the source's own vector types fill the registers */
 

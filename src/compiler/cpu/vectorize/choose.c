@@ -73,7 +73,12 @@ static lw_lanes tile_of_width(const lw_unit *unit, lw_lanes widest) {
 
 /* The result depends on these lanes, so neither the costs nor the settings have a say. A sub-group is one vector. */
 static void impose_lanes(lw_unit *unit, lw_region *region, unsigned talking) {
-    unsigned vector_bits = lw_bits_to_cover(unit->sub_group_size);
+    unsigned vector_bits = lw_bits_to_cover(unit->sub_group_size), register_lanes = lw_cpu(unit)->isa->vector_bytes / 4;
+    if (!lw_exchanges_in_sub_groups(region->function) && unit->sub_group_size > register_lanes) {
+        /* As parts, a long sub-group's rows can share their values. */
+        vector_bits = lw_bits_to_cover(register_lanes);
+        talking = LW_MAX(talking, unit->sub_group_size);
+    }
     unsigned step_bits = lw_bits_to_cover(region->extent[0] ? LW_MIN(region->extent[0], talking) : talking);
     region->lanes = (lw_lanes){.vector = {vector_bits}};
     region->is_in_step = step_bits > vector_bits;

@@ -29,11 +29,13 @@ static LLVMValueRef insert_lane(LLVMBuilderRef builder, LLVMValueRef results, LL
     return results;
 }
 
-static void spill_addresses(lane_loop *loop) {
+/* Given an extraction, LLVM would work out the lane's value anew from its sources, storing each of those in each round.
+ */
+static void spill_operands(lane_loop *loop) {
     loop->arrays = lw_new(LLVMValueRef, LLVMCountParams(loop->function));
     for (unsigned i = 1; i < LLVMCountParams(loop->function); i++) {
         LLVMValueRef vector = LLVMGetParam(loop->function, i);
-        if (lw_is_kind(lw_element_type(LLVMTypeOf(vector)), LLVMPointerTypeKind))
+        if (lw_shape_width(lw_element_type(LLVMTypeOf(vector))) % 8 == 0)
             loop->arrays[i] = lw_spill_lanes(loop->builder, vector);
     }
 }
@@ -113,7 +115,7 @@ static LLVMValueRef lane_function(lw_emitter *e, LLVMValueRef instruction) {
         lw_add_attribute(function, LLVMAttributeFunctionIndex, "cold");
     }
     lane_loop loop = {e, instruction, function, lw_builder_at_end(lw_new_block(function, "")), NULL};
-    spill_addresses(&loop);
+    spill_operands(&loop);
     bool is_hot = lw_points_to(lw_address_of(instruction), LW_LOCAL) || lw_get_metadata(instruction, LW_DEFERRED);
     build_loop(&loop, is_hot);
     return function;
