@@ -67,7 +67,7 @@ lw_shape lw_lane_number_shape(const lw_lanes *lanes) {
 bool lw_same_shape(const lw_shape *a, const lw_shape *b) {
     return a->varies == b->varies && a->unknown == b->unknown && a->trust == b->trust && a->alignment == b->alignment &&
            a->significant == b->significant && a->positional == b->positional && a->strays == b->strays &&
-           a->has_seams == b->has_seams && a->follows_group == b->follows_group &&
+           a->has_seams == b->has_seams && a->is_chosen == b->is_chosen && a->follows_group == b->follows_group &&
            memcmp(a->stride, b->stride, sizeof a->stride) == 0;
 }
 
@@ -144,6 +144,7 @@ static void prepare_pair(lw_shape *a, lw_shape *b) {
     a->positional |= b->positional;
     a->strays |= b->strays;
     a->follows_group |= b->follows_group;
+    a->is_chosen |= b->is_chosen;
     a->has_seams |= b->has_seams;
 }
 
@@ -158,6 +159,9 @@ lw_shape lw_join_shapes(lw_shape a, lw_shape b) {
 
 lw_shape lw_add_shapes(lw_shape a, lw_shape b, unsigned width) {
     bool carries = a.significant && b.significant;
+    /* An id goes to only one of several coordinates, and the guess that pays is the one with the shortest stride. */
+    if (a.is_chosen && b.is_chosen && a.stride[0] > 0 && b.stride[0] > 0)
+        memset(a.stride[0] > b.stride[0] ? a.stride : b.stride, 0, sizeof a.stride);
     prepare_pair(&a, &b);
     each_bit (bit)
         a.stride[bit] = wrap((uint64_t)a.stride[bit] + b.stride[bit], width);

@@ -54,6 +54,7 @@ typedef struct {
     uint8_t significant; /* each lane's value, unsigned, fits this many bits */
     bool positional;     /* it depends on where in the range the group lies */
     bool follows_group;  /* it moves on a little from one group to the next along x; only a hint */
+    bool is_chosen;      /* the guess is that a uniform condition picks an id, as for an axis that an argument names */
     bool has_seams;      /* the guess fails once in many a vector, as where an index is cut into short rows */
     bool strays;         /* a pointer that may lie far from its object, as LLVM splits `p + (a + b)` in two steps */
     int64_t stride[LW_MAX_LANE_BITS];

@@ -126,7 +126,15 @@ static lw_shape shape_of_select(const operation *op) {
     lw_shape shape = lw_forget_strides(lw_join_shapes(op->right, otherwise), condition.varies);
     unsigned likely_to_differ = condition.unknown | lw_strided_bits(&condition);
     bool is_seldom = (condition.varies & within) && !(likely_to_differ & within);
-    return is_seldom ? shape_of_choice(op, op->right, otherwise) : shape;
+    if (is_seldom)
+        return shape_of_choice(op, op->right, otherwise);
+    bool only_one_varies = !(op->right.varies & within) != !(otherwise.varies & within);
+    bool loses_strides = shape.unknown & within & ~(op->right.unknown | otherwise.unknown);
+    if (condition.varies || !loses_strides || !(only_one_varies || lw_are_mirror_images(&op->right, &otherwise)))
+        return shape;
+    shape = shape_of_choice(op, op->right, otherwise);
+    shape.is_chosen = true;
+    return shape;
 }
 
 /* `x < c` is the same for all lanes that share x's bits from c's lowest one up. */
@@ -211,19 +219,63 @@ static bool has_strides(LLVMTypeRef type) {
            (lw_is_kind(type, LLVMIntegerTypeKind) && LLVMGetIntTypeWidth(type) <= 64);
 }
 
+static bool only_shifts_or_clamps(LLVMValueRef real) {
+    static const char *const calls[] = {"llvm.floor", "llvm.ceil", "llvm.trunc", "llvm.roundeven", "llvm.round"};
+    for (size_t i = 0; i < LW_COUNT(calls); i++)
+        if (lw_calls(real, calls[i]))
+            return true;
+    LLVMOpcode opcode = lw_opcode(real);
+    return opcode == LLVMFAdd || opcode == LLVMFSub || opcode == LLVMSelect || opcode == LLVMFreeze;
+}
+
+/* The one operand that differs within a vector, a select's condition apart; or NULL. What is subtracted is no use. */
+static LLVMValueRef only_varying_operand(const lw_divergence *analysis, LLVMValueRef real) {
+    LLVMValueRef found = NULL;
+    for (unsigned i = lw_opcode(real) == LLVMSelect; i < lw_operand_count(real); i++) {
+        if (!(lw_shape_of(analysis, LLVMGetOperand(real, i)).varies & lw_within_vector(&analysis->lanes)))
+            continue;
+        if (found || (i == 1 && lw_opcode(real) == LLVMFSub))
+            return NULL;
+        found = LLVMGetOperand(real, i);
+    }
+    return found;
+}
+
+/* An id that has become a coordinate such as `x + 0.5f`, and then an integer again, most likely has its strides. */
+static lw_shape shape_of_coordinate(const operation *op) {
+    enum { LONGEST_CHAIN = 12 };
+    LLVMValueRef real = LLVMGetOperand(op->instruction, 0);
+    for (unsigned steps = 0; real && steps < LONGEST_CHAIN && only_shifts_or_clamps(real); steps++)
+        real = only_varying_operand(op->analysis, real);
+    if (!real || (lw_opcode(real) != LLVMSIToFP && lw_opcode(real) != LLVMUIToFP))
+        return op->opaque;
+    lw_shape id = lw_shape_of(op->analysis, LLVMGetOperand(real, 0));
+    id = lw_forget_strides(id, op->opaque.varies & ~lw_within_vector(&op->analysis->lanes));
+    id.alignment = 0;
+    return lw_guess_shape(id, op->opaque.varies);
+}
+
+/* What a result has if any of its operands has. */
+static void inherit_traits(lw_shape *traits, const lw_shape *operand) {
+    traits->varies |= operand->varies;
+    traits->positional |= operand->positional;
+    traits->follows_group |= operand->follows_group;
+    traits->has_seams |= operand->has_seams;
+    traits->is_chosen |= operand->is_chosen;
+    traits->strays |= operand->strays;
+}
+
 lw_shape lw_derive_shape(const lw_divergence *analysis, LLVMValueRef instruction) {
     operation op = {analysis, instruction, .width = lw_shape_width(LLVMTypeOf(instruction))};
-    unsigned varies = 0, count = lw_operand_count(instruction);
-    bool positional = false, strays = false, has_seams = false, follows_group = false;
+    LLVMOpcode opcode = lw_opcode(instruction);
+    unsigned count = lw_operand_count(instruction);
     bool is_integer = count > 0 && has_strides(LLVMTypeOf(instruction));
+    bool is_rounded = is_integer && (opcode == LLVMFPToSI || opcode == LLVMFPToUI) && op.width >= 32;
+    lw_shape traits = {0};
     for (unsigned i = 0; i < count; i++) {
         LLVMValueRef operand = LLVMGetOperand(instruction, i);
         lw_shape shape = lw_shape_of(analysis, operand);
-        varies |= shape.varies;
-        positional |= shape.positional;
-        strays |= shape.strays;
-        follows_group |= shape.follows_group;
-        has_seams |= shape.has_seams;
+        inherit_traits(&traits, &shape);
         is_integer &= has_strides(LLVMTypeOf(operand));
         if (i == 0) {
             op.left = shape;
@@ -232,17 +284,18 @@ lw_shape lw_derive_shape(const lw_divergence *analysis, LLVMValueRef instruction
             op.has_constant = lw_is_constant(operand, &op.constant);
         }
     }
-    op.opaque = lw_opaque_shape(varies);
-    lw_shape shape = is_integer ? shape_of_integer(&op) : op.opaque;
+    op.opaque = lw_opaque_shape(traits.varies);
+    lw_shape shape = is_integer ? shape_of_integer(&op) : is_rounded ? shape_of_coordinate(&op) : op.opaque;
     /* A truth value is a mask, and a stride would only make it dearer. */
     if (op.width == 1)
         shape = lw_forget_strides(shape, lw_strided_bits(&shape));
-    shape.positional = positional;
-    shape.follows_group = follows_group && !makes_rows(&op);
-    shape.has_seams = (shape.has_seams || has_seams) && shape.trust == LW_LIKELY;
-    if (lw_opcode(instruction) == LLVMGetElementPtr)
+    shape.positional = traits.positional;
+    shape.follows_group = traits.follows_group && !makes_rows(&op);
+    shape.has_seams = (shape.has_seams || traits.has_seams) && shape.trust == LW_LIKELY;
+    shape.is_chosen = (shape.is_chosen || traits.is_chosen) && shape.trust == LW_LIKELY;
+    if (opcode == LLVMGetElementPtr)
         shape.strays = !LLVMIsInBounds(instruction);
     else
-        shape.strays = strays && lw_is_kind(LLVMTypeOf(instruction), LLVMPointerTypeKind);
+        shape.strays = traits.strays && lw_is_kind(LLVMTypeOf(instruction), LLVMPointerTypeKind);
     return shape;
 }

@@ -32,13 +32,19 @@ static bool leaves_loop(const lw_node *node) {
 
 /* A plain store may be made again, unless the work-item has read what it overwrites. Those in loops are left out, as a
  * check that fails late would throw much work away. */
-static bool can_repeat(const lw_node *node, LLVMValueRef instruction, const lw_list *objects_read) {
+static bool can_repeat(const lw_node *node, LLVMValueRef instruction, const lw_list *objects_read,
+                       bool buffers_may_overlap) {
     if (lw_role_of(instruction) != LW_STORE || LLVMGetVolatile(instruction) || node->loop)
         return false;
     LLVMValueRef written = lw_object_of(lw_address_of(instruction));
-    lw_each (LLVMValueRef, load, objects_read)
-        if (lw_may_overlap(written, lw_object_of(lw_address_of(load))))
+    lw_each (LLVMValueRef, load, objects_read) {
+        LLVMValueRef read = lw_object_of(lw_address_of(load));
+        /* `restrict` is not enough, since programs work in place in spite of it. */
+        bool are_buffers =
+            lw_points_to(written, LW_GLOBAL) && (lw_points_to(read, LW_GLOBAL) || lw_points_to(read, LW_CONSTANT));
+        if (lw_may_overlap(written, read) || (are_buffers && buffers_may_overlap))
             return false;
+    }
     return true;
 }
 
@@ -54,7 +60,8 @@ static void note_load(lw_list *objects_read, LLVMValueRef load) {
 }
 
 /* The index of the first node that can run after a lasting effect in another, or in an earlier round of its loop. */
-static unsigned find_first_effect(const lw_cfg *cfg, LLVMValueRef unshared, LLVMValueRef *effect) {
+static unsigned find_first_effect(const lw_cfg *cfg, LLVMValueRef unshared, bool buffers_may_overlap,
+                                  LLVMValueRef *effect) {
     lw_list objects_read = {0};
     lw_each_node (node, cfg) {
         lw_each_instruction (instruction, node->block) {
@@ -63,7 +70,7 @@ static unsigned find_first_effect(const lw_cfg *cfg, LLVMValueRef unshared, LLVM
                 continue;
             if (lw_role_of(instruction) == LW_LOAD)
                 note_load(&objects_read, instruction);
-            if (!lw_has_effect(instruction) || can_repeat(node, instruction, &objects_read))
+            if (!lw_has_effect(instruction) || can_repeat(node, instruction, &objects_read, buffers_may_overlap))
                 continue;
             *effect = instruction;
             const lw_node *outermost = node->loop;
@@ -125,7 +132,7 @@ static bool is_candidate(const lw_node *node, LLVMValueRef instruction) {
            lw_folded_at_zero(instruction);
 }
 
-lw_map *lw_find_speculation(const lw_cfg *cfg, LLVMValueRef unshared) {
+lw_map *lw_find_speculation(const lw_cfg *cfg, LLVMValueRef unshared, bool buffers_may_overlap) {
     lw_map addresses = {0}, conditions = {0}, exits = {0}, *found = lw_new(lw_map, 1);
     lw_each_node (node, cfg) {
         add_sources(leaves_loop(node) ? &exits : &conditions, lw_condition_of(node->block), 1);
@@ -133,7 +140,7 @@ lw_map *lw_find_speculation(const lw_cfg *cfg, LLVMValueRef unshared) {
             add_sources(&addresses, lw_address_of(instruction), 64);
     }
     LLVMValueRef effect = NULL;
-    for (unsigned i = 0, end = find_first_effect(cfg, unshared, &effect); i < end; i++) {
+    for (unsigned i = 0, end = find_first_effect(cfg, unshared, buffers_may_overlap, &effect); i < end; i++) {
         lw_each_instruction (instruction, cfg->nodes[i]->block) {
             if (instruction == effect)
                 break;

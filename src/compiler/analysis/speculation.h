@@ -7,7 +7,7 @@
 
 /* The instructions at which starting again is harmless and likely to pay, as a set. Stores to `unshared`, a
  * parameter or NULL, are no side effect. */
-lw_map *lw_find_speculation(const lw_cfg *cfg, LLVMValueRef unshared);
+lw_map *lw_find_speculation(const lw_cfg *cfg, LLVMValueRef unshared, bool buffers_may_overlap);
 
 /* NULL unless the operands' shapes allow it. A comparison or a division is returned itself, and is taken to do the
  * same in all lanes. For any other instruction this is the operand that it is taken to pass on unchanged. `shape` gets

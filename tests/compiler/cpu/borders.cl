@@ -25,6 +25,15 @@ for width, height, group in ((200, 16, (8, 4)), (64, 8, None), (5, 4, None), (10
         at = y * width + x
         expect(out, [picture.flat[where(at < cut, at, 0)], where(x < y * 9, picture, -1), picture[y, x * (cut > 0)]])
 
+    changed, copies = picture.copy(), zeros_like(picture)
+    run("in_place", (width, height), group, changed, changed, copies, picture, width)
+    expect([changed, copies], [picture + 1, picture[y, maximum(x - 1, 0)]])
+
+    for axis in (0, 1):
+        out = zeros((2, height, width), int32)
+        run("coordinates", (width, height), group, out, picture, width, height, axis, -1.25)
+        expect(out, [picture[y, x] if axis else picture[minimum(x, height - 1), y], picture[y, maximum(x - 2, 0)]])
+
     counts, copies = ones((2, height, width), int32)
     run("counted_once", (width, height), group, counts, copies, picture, width)
     expect(counts, 2 + picture[y, maximum(x - 1, 0)])
@@ -109,6 +118,22 @@ kernel void counted_once(global int *counts, global int *copies, global const in
     counts[row + x]++;
     mem_fence(CLK_GLOBAL_MEM_FENCE);
     counts[row + x] += in[row + max(x - 1, 0)];
+}
+
+// The first two arguments are one buffer, in spite of their promise.
+kernel void in_place(global int *restrict to, global const int *restrict from, global int *restrict copies,
+                     global const int *restrict in, int width) {
+    int x = get_global_id(0), row = get_global_id(1) * width;
+    to[row + x] = from[row + x] + 1;
+    copies[row + x] = in[row + max(x - 1, 0)];
+}
+
+// An argument says which coordinate an id goes to; and an id goes through a real and back.
+kernel void coordinates(global int *out, global const int *in, int width, int height, int axis, float shift) {
+    int a = get_global_id(0), b = get_global_id(1);
+    int x = axis ? a : b, y = min(axis ? b : a, height - 1);
+    out[b * width + a] = in[y * width + x];
+    out[(height + b) * width + a] = in[b * width + max((int)floor(a + shift), 0)];
 }
 
 kernel void moving_tap(global int *out, global const int *in, int count, int width) {

@@ -40,6 +40,8 @@ class Pictures(Expressions):
             f"{table}[{key} & {self.pick(3, 15, 31, 255)}];",
             f"{table}[{key} % {self.pick(5, 12)}];",
             f"{table}[{scaled}] + {table}[{scaled} + 1];",
+            f"{table}[(int)floor((float)(x & 1023) + n % 9 * 0.25f)];",
+            f"{table}[(n & 1 ? x & 63 : n % 9) * 64 + (n & 1 ? y & 63 : x & 63)];",
             f"{table}[id / {self.pick(3, 5)}];",
             f"{self.channels(f'{key} % 999')};",
         )

@@ -32,6 +32,12 @@ def test_a_folded_index_is_a_plain_move_inside_the_range(build, index):
     assert "scattered" not in code
 
 
+@pytest.mark.parametrize("index", ["(index[0] ? i : n) * 64 + (index[0] ? n : i)", "(int)floor(i + in[0])"])
+def test_an_index_that_is_likely_unit_stride_is_tried_as_one(build, index):
+    code = whole_tile(build, f"out[i] = in[{index}];")
+    assert code.count("load <8 x float>") == 2
+
+
 def test_a_moving_tap_is_mirrored_only_at_the_edge(build):
     body = "float s = 0; for (int k = 0; k < n; k++) s += in[k < 3 - i ? 2 - i - k : i - 3 + k]; out[i] = s;"
     assert "scattered" not in whole_tile(build, body)

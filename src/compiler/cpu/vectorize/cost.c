@@ -173,6 +173,9 @@ static double distance_cost(const model *m, const lw_node *node, const lw_access
     const lw_costs *costs = m->costs;
     if (access->method == LW_ONE_ADDRESS || !may_be_global(access))
         return 0;
+    /* Neighbours along x mostly share their cache lines even where they are gathered; those along y do not. */
+    if (!access->window_bits && m->analysis->lanes.vector[1] && !m->analysis->lanes.vector[0] && !access->part_run)
+        return costs->line * m->width * copies_of(m, varies);
     if (jumps_through_memory(costs, m->analysis->cfg, node, access))
         return costs->miss * rows_of(m, varies) + costs->far_move * copies_of(m, varies);
     if (!node->loop)

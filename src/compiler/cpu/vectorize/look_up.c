@@ -91,8 +91,9 @@ static LLVMValueRef lie_in_one_page(const lw_part_access *t, LLVMValueRef table)
 /* Each lane's distance from the first in bytes, and whether those are all whole elements within the table. */
 static LLVMValueRef lie_near_first_lane(const lw_part_access *t, const lw_spread *spread, LLVMValueRef *distances) {
     const lw_emitter *e = t->e;
-    LLVMValueRef first = lw_shuffle(e->builder, spread->offsets, NULL, lw_new(int, e->width), e->width);
-    *distances = times(e, LLVMBuildSub(e->builder, spread->offsets, first, ""), spread->scale);
+    LLVMValueRef offsets = spread->own ? spread->own : spread->offsets;
+    LLVMValueRef first = lw_shuffle(e->builder, offsets, NULL, lw_new(int, e->width), e->width);
+    *distances = times(e, LLVMBuildSub(e->builder, offsets, first, ""), spread->scale);
     int64_t allowed_bits = ((int64_t)t->access->table.length - 1) * t->access->size;
     LLVMValueRef excess = LLVMBuildAnd(e->builder, *distances, lw_integer(LLVMTypeOf(first), ~allowed_bits), "");
     LLVMValueRef is_near = LLVMBuildIsNull(e->builder, excess, "");

@@ -124,7 +124,9 @@ static bool steps_by_scale(const lw_part_access *t, const lw_spread *spread) {
 static void move_checked(lw_part_access *t) {
     LLVMBuilderRef builder = t->e->builder;
     bool checks_one_window = t->access->check_addresses && !t->access->has_two_runs;
-    lw_spread spread = lw_spread_address(t->e, t->access->address, t->part, checks_one_window && !t->e->masks);
+    bool is_near_first_lane = t->access->method == LW_LOOK_UP && t->access->table.kind == LW_NEAR_FIRST_LANE;
+    bool compares_lanes = checks_one_window || is_near_first_lane;
+    lw_spread spread = lw_spread_address(t->e, t->access->address, t->part, compares_lanes && !t->e->masks);
     if (t->e->masks)
         spread.offsets = LLVMBuildFreeze(builder, spread.offsets, "");
     if (t->access->method == LW_LOOK_UP && !spread.base) {

@@ -35,6 +35,7 @@ unsigned lw_items_talking(const lw_unit *unit, LLVMValueRef function) {
 lw_divergence *lw_analyze_region(const lw_unit *unit, const lw_region *region, const lw_cfg *cfg, lw_lanes lanes,
                                  bool partial, bool speculate) {
     LLVMValueRef unshared = lw_cpu(unit)->has_barriers ? NULL : LLVMGetParam(region->function, LW_INPUT_SCRATCH);
+    bool buffers_may_overlap = !(lw_cpu(unit)->variant.facts & LW_CPU_DISTINCT_BUFFERS);
     lw_divergence *analysis = lw_new(lw_divergence, 1);
     *analysis = (lw_divergence){
         .cfg = cfg,
@@ -42,7 +43,7 @@ lw_divergence *lw_analyze_region(const lw_unit *unit, const lw_region *region, c
         .parameters = lw_parameter_shapes(unit, region, &lanes),
         .partial = partial,
         .small_objects = lw_cpu(unit)->variant.facts & LW_CPU_SMALL_OBJECTS,
-        .may_speculate = speculate ? lw_find_speculation(cfg, unshared) : NULL,
+        .may_speculate = speculate ? lw_find_speculation(cfg, unshared, buffers_may_overlap) : NULL,
     };
     /* Barriers that may diverge seldom do, and such a region begins by asking whether the work-item is due in it. */
     if (speculate && lw_cpu(unit)->barriers_diverge && region->index > 0)
