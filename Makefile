@@ -62,7 +62,7 @@ bench: needs-bench $(BUILD)/build.ninja
 bench-python: needs-wheel $(BUILD)/build.ninja
 	cmake --build $(BUILD) --target python
 	/usr/bin/python3 -m venv $(BUILD)/bench/environment
-	$(BUILD)/bench/environment/bin/pip install --quiet scipy pyfftw mkl_fft
+	$(BUILD)/bench/environment/bin/pip install --quiet scipy pyfftw mkl_fft mkl-service
 	PYTHONPATH=$(BUILD)/python $(BUILD)/bench/environment/bin/python -B bench/fft/python $(ARGS)
 
 # `make first-runs ARGS="-k 'john|xtrack' --john FOLDER"`

@@ -106,9 +106,16 @@ def test_views_are_not_copied(view):
     assert np.array_equal(x, before)
 
 
-def test_more_axes_than_a_request_has():
-    x = numbers((4,) * 6, "F")[::2, :3, ::2, :3, ::2, :3]
-    assert_close(fft.fft(x, axis=2), scipy.fft.fft(x, axis=2))
+def test_more_axes_than_a_request_has(queue):
+    whole, cut = numbers((4,) * 6, "F"), np.s_[::2, :3, ::-2, :3, ::2, :3]
+    assert_close(fft.fft(whole[cut], axis=1), scipy.fft.fft(whole[cut], axis=1))
+    on_device = pyopencl.array.to_device(queue, whole)[cut]
+    assert_close(fft.fft(on_device, axis=1).get(), scipy.fft.fft(whole[cut], axis=1))
+
+
+def test_padding_that_leaves_gaps_along_many_axes():
+    x, sizes = numbers((2,) * 5, "F"), (3,) * 5
+    assert_close(fft.dctn(x, s=sizes), scipy.fft.dctn(x, s=sizes))
 
 
 def test_convolution_swaps_converts_and_batches():

@@ -16,23 +16,29 @@ static int read_axes(PyObject *tuple, size_t *numbers) {
     return PyArg_ParseTuple(tuple, "nnnn", &numbers[0], &numbers[1], &numbers[2], &numbers[3]);
 }
 
-static int read_array(PyObject *tuple, lw_fft_array *array) {
+static bool read_array(PyObject *tuple, lw_fft_array *array, size_t *start) {
     int is_complex;
-    if (!PyArg_ParseTuple(tuple, "pnO&O&", &is_complex, &array->offset, read_axes, array->lengths, read_axes,
-                          array->strides))
+    Py_ssize_t shift;
+    if (!PyArg_ParseTuple(tuple, "pnO&O&n", &is_complex, start, read_axes, array->lengths, read_axes, array->strides,
+                          &shift))
         return false;
     array->format = is_complex ? LW_FFT_INTERLEAVED : LW_FFT_REALS;
+    array->offset = *start + shift;
     return true;
 }
 
-static bool read_request(PyObject *tuple, lw_fft_request *request) {
-    lw_fft_array *arrays = request->arrays;
-    for (int role = 0; role < LW_FFT_CALLER_BUFFERS; role++)
-        arrays[role].buffer = role;
-    return PyArg_ParseTuple(tuple, "ipiO&O&O&O&idpHH", &request->kind, &request->precision, &request->rank, read_axes,
-                            request->lengths, read_array, &arrays[LW_FFT_INPUT], read_array, &arrays[LW_FFT_OUTPUT],
-                            read_array, &arrays[LW_FFT_FILTER], &request->extent, &request->scale, &request->in_place,
-                            &request->orthonormal, &request->conjugates);
+/* `starts` gets the offset of each whole array, of which the request may be about a piece. */
+static bool read_request(PyObject *tuple, lw_fft_request *request, size_t *starts) {
+    PyObject *arrays[LW_FFT_CALLER_BUFFERS];
+    bool fine = PyArg_ParseTuple(tuple, "ipiO&OOOidpHH", &request->kind, &request->precision, &request->rank, read_axes,
+                                 request->lengths, &arrays[LW_FFT_INPUT], &arrays[LW_FFT_OUTPUT],
+                                 &arrays[LW_FFT_FILTER], &request->extent, &request->scale, &request->in_place,
+                                 &request->orthonormal, &request->conjugates);
+    for (int role = 0; fine && role < LW_FFT_CALLER_BUFFERS; role++) {
+        request->arrays[role].buffer = role;
+        fine = read_array(arrays[role], &request->arrays[role], &starts[role]);
+    }
+    return fine;
 }
 
 /* A child of fork leaves its parent's plans alone: a thread that is gone may hold their locks. */
@@ -46,7 +52,7 @@ static void free_plan(PyObject *capsule) {
     PyMem_Free(held);
 }
 
-static PyObject *wrap(lw_fft_plan *plan, const lw_fft_engine_key *key) {
+static PyObject *wrap(lw_fft_plan *plan, const lw_fft_engine_key *key, const size_t *starts) {
     lw_python_plan *held = PyMem_Malloc(sizeof *held);
     PyObject *capsule = held ? PyCapsule_New(held, capsule_name, free_plan) : PyErr_NoMemory();
     if (!capsule) {
@@ -56,7 +62,7 @@ static PyObject *wrap(lw_fft_plan *plan, const lw_fft_engine_key *key) {
     }
     *held = (lw_python_plan){plan, .in_place = key->request.in_place, .process = lw_process_id()};
     for (int role = 0; role < LW_FFT_CALLER_BUFFERS; role++) {
-        held->starts[role] = key->request.arrays[role].offset * key->machine.real_size;
+        held->starts[role] = starts[role] * key->machine.real_size;
         held->bytes[role] = lw_fft_array_end(&key->request.arrays[role]) * key->machine.real_size;
     }
     return capsule;
@@ -64,7 +70,8 @@ static PyObject *wrap(lw_fft_plan *plan, const lw_fft_engine_key *key) {
 
 PyObject *lw_python_make_plan(cl_context context, cl_device_id device, PyObject *request) {
     lw_fft_engine_key key = {.context = context, .device = device};
-    if (!read_request(request, &key.request))
+    size_t starts[LW_FFT_CALLER_BUFFERS];
+    if (!read_request(request, &key.request, starts))
         return NULL;
     lw_fft_plan *plan = NULL;
     PyThreadState *state = PyEval_SaveThread();
@@ -72,7 +79,7 @@ PyObject *lw_python_make_plan(cl_context context, cl_device_id device, PyObject 
     if (status == CL_SUCCESS)
         status = lw_fft_create_plan(&key, &plan);
     PyEval_RestoreThread(state);
-    return status == CL_SUCCESS ? wrap(plan, &key) : lw_python_raise(status);
+    return status == CL_SUCCESS ? wrap(plan, &key, starts) : lw_python_raise(status);
 }
 
 const lw_python_plan *lw_python_plan_in(PyObject *capsule) {

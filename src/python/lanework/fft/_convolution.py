@@ -9,7 +9,7 @@ from lanework.fft._requests import (
     Step,
     batches_of,
     is_double,
-    make_request,
+    make_requests,
     number_type,
     packed,
 )
@@ -61,11 +61,11 @@ def schedule_convolution(signal: Operand, kernel: Operand, mode: str, axes: tupl
     if len(convolved) > MOST_RANK:
         raise ValueError("the axes that are not convolved lie too far apart; move them to the front of a new array")
     kind = Kind.CONVOLVE if is_complex else Kind.REAL_CONVOLVE
-    request = make_request(kind, double, source, room, {axis: source.shape[axis] for axis in convolved})
+    [request] = make_requests(kind, double, source, room, {axis: source.shape[axis] for axis in convolved})
     unused = AXES - len(convolved)
     taps = taps._replace(
         shape=(1,) * unused + tuple(taps.shape[axis] for axis in convolved),
         strides=(0,) * unused + tuple(taps.strides[axis] for axis in convolved),
     )
     request = request._replace(filter=taps, extent=EXTENTS.index(mode))
-    return [Step(request, (room.shape, number_type(is_complex, double)))]
+    return [Step([request], (room.shape, number_type(is_complex, double)))]

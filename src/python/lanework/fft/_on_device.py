@@ -10,7 +10,7 @@ import pyopencl as cl
 import pyopencl.array
 
 from lanework import _device
-from lanework.fft._requests import Operand, Scattered, Step, working_type
+from lanework.fft._requests import Operand, Step, working_type
 
 KEPT_PROGRAMS = 16  # each holds its scratch on the device
 
@@ -35,14 +35,8 @@ def buffer_of(array: Any) -> Any:
 
 @functools.lru_cache(KEPT_PROGRAMS)
 def prepare(schedule: Callable[..., list[Step]], context: Any, device: Any, *arguments: Any) -> list[tuple[Any, Any]]:
-    try:
-        steps = schedule(*arguments)
-    except Scattered:
-        raise ValueError("too many of the array's axes have strides of their own; make it contiguous") from None
-    return [
-        (_device.make_plan(context.int_ptr, device.int_ptr, request) if 0 not in request.input.shape else None, result)
-        for request, result in steps
-    ]
+    make_plan = functools.partial(_device.make_plan, context.int_ptr, device.int_ptr)
+    return [([make_plan(request) for request in step.requests], step.result) for step in schedule(*arguments)]
 
 
 def run(schedule: Callable[..., list[Step]], arrays: list[Any], options: tuple[Any, ...]) -> Any:
@@ -52,13 +46,13 @@ def run(schedule: Callable[..., list[Step]], arrays: list[Any], options: tuple[A
     if any(array.context != x.context for array in filters):
         raise ValueError("the two arrays belong to different contexts")
     operands = [Operand(tuple(array.shape), tuple(array.strides), array.dtype, int(array.offset)) for array in arrays]
-    for plan, new in prepare(schedule, queue.context, queue.device, *operands, *options):
+    for plans, new in prepare(schedule, queue.context, queue.device, *operands, *options):
         result = x
         if new:
             shape, dtype = new
-            make = pyopencl.array.empty if plan else pyopencl.array.zeros
+            make = pyopencl.array.empty if plans else pyopencl.array.zeros
             result = make(queue, shape, dtype, allocator=x.allocator)
-        if plan:
+        for plan in plans:
             events = [event for array in (x, *filters) for event in array.events]
             ready = cl.enqueue_marker(queue, wait_for=events) if events else None
             buffers = [buffer_of(array) for array in (x, result, *filters)]

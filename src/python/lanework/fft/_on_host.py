@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 import lanework
 from lanework import _host
 from lanework.fft._arguments import checked_threads
-from lanework.fft._requests import Operand, Scattered, Step, working_type
+from lanework.fft._requests import Operand, Step, working_type
 
 Array = NDArray[Any]
 Maker = Callable[[], Array]
-Program = tuple[object, list[tuple[object, Maker | None]]]
+Program = tuple[object, list[tuple[list[object], Maker | None]]]
 
 READY_TYPES = frozenset(np.dtype(code) for code in "fdFD")
 KEPT_PROGRAMS = 64
@@ -39,16 +39,15 @@ def aligned_empty(shape: tuple[int, ...], dtype: np.dtype[Any], size: int) -> Ar
     return np.ndarray(shape, dtype, room, -room.ctypes.data % CACHE_LINE)
 
 
-def maker(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Maker:
+def maker(step: Step) -> Maker | None:
     """NumPy's large arrays start 16 bytes into a cache line, so that each vector would be stored into two."""
+    if not step.result:
+        return None
+    shape, dtype = step.result
     size = math.prod(shape) * dtype.itemsize
-    if size >= WORTH_ALIGNING:
+    if step.requests and size >= WORTH_ALIGNING:
         return functools.partial(aligned_empty, shape, dtype, size)
-    return functools.partial(np.empty, shape, dtype)
-
-
-def is_empty(steps: list[Step]) -> bool:
-    return 0 in steps[0].request.input.shape
+    return functools.partial(np.empty if step.requests else np.zeros, shape, dtype)
 
 
 @functools.lru_cache(KEPT_PROGRAMS)
@@ -56,29 +55,23 @@ def prepare(schedule: Callable[..., list[Step]], workers: Any, options: tuple[An
     """`arrays` has the shape, strides and type of each."""
     where = cores(checked_threads(workers))
     steps = schedule(*(Operand(shape, strides, dtype, None) for shape, strides, dtype in arrays), *options)
-    if steps and is_empty(steps):
-        return where, [(None, functools.partial(np.zeros, *[step.result for step in steps if step.result][-1]))]
-    return where, [(_host.make_plan(where, request), result and maker(*result)) for request, result in steps]
+    return where, [([_host.make_plan(where, request) for request in step.requests], maker(step)) for step in steps]
 
 
 def transform(schedule: Callable[..., list[Step]], x: Any, options: tuple[Any, ...], workers: Any) -> Array:
     is_ready = type(x) is np.ndarray and x.dtype in READY_TYPES and x.flags.aligned
     array: Array = x if is_ready else as_array(x)
-    try:
-        where, steps = prepare(schedule, workers, options, (array.shape, array.strides, array.dtype))
-    except Scattered:
-        array = np.ascontiguousarray(array)
-        where, steps = prepare(schedule, workers, options, (array.shape, array.strides, array.dtype))
-    for plan, make in steps:
+    where, steps = prepare(schedule, workers, options, (array.shape, array.strides, array.dtype))
+    for plans, make in steps:
         result = make() if make else array
-        if plan:
+        for plan in plans:
             _host.run(where, plan, array, result)
         array = result
     return array
 
 
 def convolve(schedule: Callable[..., list[Step]], x: Array, y: Array, options: tuple[Any, ...], workers: Any) -> Array:
-    where, [(plan, make)] = prepare(schedule, workers, options, *((a.shape, a.strides, a.dtype) for a in (x, y)))
+    where, [([plan], make)] = prepare(schedule, workers, options, *((a.shape, a.strides, a.dtype) for a in (x, y)))
     assert make
     result = make()
     _host.run(where, plan, x, result, y)

@@ -28,6 +28,7 @@ class Layout(NamedTuple):
     offset: int
     shape: tuple[int, ...]
     strides: tuple[int, ...]
+    shift: int = 0  # from the array's first element to that of the piece that a request is about
 
     def resized(self, lengths: dict[int, int]) -> "Layout":
         return self._replace(shape=tuple(lengths.get(axis, length) for axis, length in enumerate(self.shape)))
@@ -58,14 +59,10 @@ class Request(NamedTuple):
 
 
 class Step(NamedTuple):
-    """A request, and the shape and type of a new array for its output. Without those, it works in place."""
+    """Requests for the pieces of an array, and the shape and type of a new one for their output; or None, in place."""
 
-    request: Request
+    requests: list[Request]
     result: tuple[tuple[int, ...], np.dtype[Any]] | None
-
-
-class Scattered(Exception):
-    """The array has more axes with strides of their own than a request has room for."""
 
 
 class Operand(NamedTuple):
@@ -131,23 +128,41 @@ def batches_of(source: Layout, target: Layout, axes: Sequence[int]) -> list[Axis
     return batches
 
 
-def make_request(kind: int, double: bool, source: Layout, target: Layout, lengths: dict[int, int]) -> Request:
-    """`lengths` has the axes to transform, in order. The first batch is the one that the library can run in parts."""
+def fits_one_request(source: Layout, target: Layout, axes: Sequence[int]) -> bool:
+    return len(axes) <= MOST_RANK and len(axes) + len(batches_of(source, target, axes)) <= AXES
+
+
+def shifts_along(batches: list[Axis]) -> list[tuple[int, int]]:
+    """In the input and in the output, for each combination of their indices."""
+    shifts = [(0, 0)]
+    for batch in batches:
+        steps = [(i * batch.input_stride, i * batch.output_stride) for i in range(batch.length)]
+        shifts = [(source + step[0], target + step[1]) for source, target in shifts for step in steps]
+    return shifts
+
+
+def make_requests(kind: int, double: bool, source: Layout, target: Layout, lengths: dict[int, int]) -> list[Request]:
+    """`lengths` has the axes to transform, in order. The shortest batches for which a request has no room are gone
+    through piece by piece. The first batch is the one that the library can run in parts."""
     batches = batches_of(source, target, list(lengths))
-    spare = AXES - len(batches) - len(lengths)
-    if spare < 0 or len(lengths) > MOST_RANK:
-        raise Scattered
+    outside = sorted(batches)[: max(len(batches) + len(lengths) - AXES, 0)]
+    for batch in outside:
+        batches.remove(batch)
+    unused = [Axis(1, 1, 1, 0, 0)] * (AXES - len(batches) - len(lengths))
     transformed = [
         Axis(length, source.shape[axis], target.shape[axis], source.strides[axis], target.strides[axis])
         for axis, length in lengths.items()
     ]
-    columns = zip(*batches, *[Axis(1, 1, 1, 0, 0)] * spare, *transformed, strict=True)
+    columns = zip(*batches, *unused, *transformed, strict=True)
     all_lengths, input_lengths, output_lengths, input_strides, output_strides = columns
-    return Request(
-        kind,
-        double,
-        len(lengths),
-        all_lengths,
-        source._replace(shape=input_lengths, strides=input_strides),
-        target._replace(shape=output_lengths, strides=output_strides),
-    )
+    return [
+        Request(
+            kind,
+            double,
+            len(lengths),
+            all_lengths,
+            source._replace(shape=input_lengths, strides=input_strides, shift=input_shift),
+            target._replace(shape=output_lengths, strides=output_strides, shift=output_shift),
+        )
+        for input_shift, output_shift in shifts_along(outside)
+    ]

@@ -9,11 +9,10 @@ from lanework.fft._requests import (
     Kind,
     Layout,
     Operand,
-    Request,
-    Scattered,
     Step,
+    fits_one_request,
     is_double,
-    make_request,
+    make_requests,
     number_type,
     packed,
 )
@@ -63,59 +62,54 @@ def scale_of(transform: Transform, lengths: dict[int, int], norm: str | None) ->
     return 1 / growth if (norm == "forward") != transform.is_inverse else 1.0
 
 
-def take_axes(kind: int, double: bool, source: Layout, room: Layout, waiting: dict[int, int]) -> tuple[Request, Layout]:
-    """Takes as many of the last axes from `waiting` as fit one request. Also gives the filled part of `room`."""
-    for count in range(min(MOST_RANK, len(waiting)), 0, -1):
-        lengths = dict(list(waiting.items())[-count:])
-        target = room._replace(shape=source.shape).resized({axis: room.shape[axis] for axis in lengths})
-        try:
-            request = make_request(kind, double, source, target, lengths)
-        except Scattered:
-            continue
-        for axis in lengths:
-            del waiting[axis]
-        return request, target
-    raise Scattered
+def filled_part(room: Layout, source: Layout, axes: dict[int, int]) -> Layout:
+    """Once these axes are transformed. The padding along the others is yet to come."""
+    return room._replace(shape=source.shape).resized({axis: room.shape[axis] for axis in axes})
 
 
-def fill(kind: int, later_kind: int, double: bool, source: Layout, room: Layout, axes: dict[int, int]) -> list[Request]:
-    """The first request goes from the source into `room`, and the others stay there."""
-    waiting = dict(axes)
-    request, filled = take_axes(kind, double, source, room, waiting)
-    requests = [request]
+def next_axes(source: Layout, room: Layout, waiting: dict[int, int]) -> dict[int, int]:
+    """As many of the last as fit one request, and at least one."""
+    axes = dict(list(waiting.items())[-MOST_RANK:])
+    while len(axes) > 1 and not fits_one_request(source, filled_part(room, source, axes), list(axes)):
+        del axes[next(iter(axes))]
+    return axes
+
+
+def fill(kind: int, later_kind: int, double: bool, source: Layout, room: Layout, waiting: dict[int, int]) -> list[Step]:
+    """The first step goes from the source into `room`, and the others stay there."""
+    steps: list[Step] = []
     while waiting:
-        request, filled = take_axes(later_kind, double, filled, room, waiting)
-        requests.append(request._replace(in_place=True))
-    return requests
-
-
-def as_steps(requests: list[Request], room: Layout) -> list[Step]:
-    result = room.shape, number_type(room.is_complex, requests[0].is_double)
-    return [Step(request, None if request.in_place else result) for request in requests]
+        axes = next_axes(source, room, waiting)
+        filled = filled_part(room, source, axes)
+        requests = make_requests(later_kind if steps else kind, double, source, filled, axes)
+        steps.append(Step(requests, None if steps else (room.shape, number_type(room.is_complex, double))))
+        source, waiting = filled, {axis: length for axis, length in waiting.items() if axis not in axes}
+    return steps
 
 
 def real_inverse_steps(others: int, double: bool, source: Layout, room: Layout, lengths: dict[int, int]) -> list[Step]:
     """The real axis comes last, so axes that do not fit its request go through a complex array before it."""
-    try:
-        return as_steps([make_request(Kind.REAL_INVERSE, double, source, room, lengths)], room)
-    except Scattered:
-        if len(lengths) == 1:
-            raise
+    if next_axes(source, room, lengths) == lengths:
+        return fill(Kind.REAL_INVERSE, others, double, source, room, lengths)
     earlier = dict(lengths)
     last = dict([earlier.popitem()])
     between = packed(source.resized(earlier).shape, True)
-    first_steps = as_steps(fill(others, others, double, source, between, earlier), between)
-    return first_steps + real_inverse_steps(others, double, between, room, last)
+    return fill(others, others, double, source, between, earlier) + real_inverse_steps(
+        others, double, between, room, last
+    )
 
 
-def complete(steps: list[Step], transform: Transform, scale: float) -> list[Step]:
-    completed = []
-    for request, result in steps:
-        conjugates = transform.conjugates and request.kind in REAL_KINDS
-        request = request._replace(scale=scale, orthonormal=transform.orthonormal, conjugates=conjugates)
-        completed.append(Step(request, result))
-        scale = 1.0
-    return completed
+def complete(step: Step, transform: Transform, scale: float) -> Step:
+    requests = [
+        request._replace(
+            scale=scale,
+            in_place=step.result is None,
+            orthonormal=transform.orthonormal,
+            conjugates=transform.conjugates and request.kind in REAL_KINDS,
+        )
+        for request in step.requests
+    ]
+    return Step(requests, step.result)
 
 
 def ordered(kind: int, lengths: dict[int, int]) -> dict[int, int]:
@@ -131,7 +125,7 @@ def schedule_transform(
     axes: tuple[int, ...] | None,
     norm: str | None,
 ) -> list[Step]:
-    """No steps if there are no axes. Truncating and padding are left to the kernels' loads."""
+    """No steps if there are no axes, and no requests if all is zero. The kernels' loads truncate and pad."""
     kind, double, source = transform.kind, is_double(operand.dtype), operand.layout()
     if kind == Kind.REAL_FORWARD and source.is_complex:
         raise TypeError(f"this transform takes real numbers, and the array holds {operand.dtype}")
@@ -147,14 +141,18 @@ def schedule_transform(
     gives_complex = source.is_complex if kind >= Kind.DCT1 else kind != Kind.REAL_INVERSE
     room = packed(source.resized(written).shape, gives_complex)
 
+    if 0 in source.shape:
+        return [Step([], (room.shape, number_type(gives_complex, double)))]
+
     lengths = ordered(kind, lengths)
     complex_kind = Kind.INVERSE if transform.is_inverse else Kind.FORWARD
     if kind == Kind.REAL_INVERSE:
         steps = real_inverse_steps(complex_kind, double, source, room, lengths)
     elif kind < Kind.DCT1:
-        steps = as_steps(fill(kind, complex_kind, double, source, room, lengths), room)
+        steps = fill(kind, complex_kind, double, source, room, lengths)
     elif source.is_complex:
-        steps = as_steps(fill(kind, kind, double, source.as_reals(), room.as_reals(), lengths), room)
+        steps = fill(kind, kind, double, source.as_reals(), room.as_reals(), lengths)
+        steps[0] = steps[0]._replace(result=(room.shape, operand.dtype))
     else:
-        steps = as_steps(fill(kind, kind, double, source, room, lengths), room)
-    return complete(steps, transform, scale)
+        steps = fill(kind, kind, double, source, room, lengths)
+    return [complete(step, transform, scale if step is steps[0] else 1.0) for step in steps]
