@@ -88,7 +88,8 @@ if __name__ == "__main__":
     if sys.argv[3:]:
         import pyopencl
 
-        queue = pyopencl.CommandQueue(pyopencl.create_some_context(interactive=False))
+        context = pyopencl.create_some_context(interactive=False)  # some drivers need it to outlive the queue
+        queue = pyopencl.CommandQueue(context)
     for seed in range(int(sys.argv[1]), int(sys.argv[2]) + 1):
         print(seed, end=" ", flush=True)
         check(seed, queue)

@@ -236,3 +236,10 @@ def test_clearing_the_cache_lets_go_of_a_context(queue):
     assert sys.getrefcount(context) > before
     fft.clear_cache()
     assert sys.getrefcount(context) == before
+
+
+def test_a_first_call_gets_the_best_code():
+    script = "import lanework.fft, numpy; lanework.fft.rfft(numpy.ones(1 << 15))"
+    environment = os.environ | {"LANEWORK_LOG": "info", "LANEWORK_CACHE": "off"}
+    log = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True).stderr
+    assert "_run: " in log and "quick" not in log

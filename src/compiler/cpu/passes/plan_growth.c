@@ -41,13 +41,21 @@ static unsigned milliseconds_for(double size) {
     return LW_MIN(START + size / 20 + LW_MIN(size, SMALL) / 4, UINT32_MAX);
 }
 
+/* By __attribute__((hot)), the source says what the driver would otherwise have to find out. */
+static bool is_declared_hot(const lw_unit *unit) {
+    lw_each_function (function, unit->module)
+        if (lw_find_attribute(function, LLVMAttributeFunctionIndex, "hot"))
+            return true;
+    return false;
+}
+
 static void choose_speed(lw_unit *unit, const lw_call_graph *graph) {
     double most = graph->source_size + unit->budget.limit;
     double best_size = lw_foresee_inlining(graph, lw_largest_inlined(unit, graph), most);
     unit->best_milliseconds = milliseconds_for(best_size);
     bool could_do_better = unit->optimize && unit->effort == LW_EFFORT_FULL;
-    unit->is_quick =
-        could_do_better && (unit->wants_quick || (unit->allows_quick && unit->best_milliseconds > LONGEST_WAIT));
+    bool is_worth_hurrying = unit->best_milliseconds > LONGEST_WAIT && !is_declared_hot(unit);
+    unit->is_quick = could_do_better && (unit->wants_quick || (unit->allows_quick && is_worth_hurrying));
 }
 
 void lw_plan_growth(lw_unit *unit) {

@@ -145,6 +145,9 @@ static void emit_kernel(const lw_fft_emitter *emitter, size_t count) {
     size_t shared = emit_passes(*emitter, count);
     lw_fft_line(emitter, "kernel __attribute__((reqd_work_group_size(%zu, 1, 1)))%s", pass->items,
                 width > 1 ? " __attribute__((vec_type_hint(fft_lanes)))" : "");
+    /* A CPU's driver may start on code that it makes in haste. For these that saves no time, and runs far slower. */
+    if (emitter->machine->width > 1)
+        lw_fft_line(emitter, "__attribute__((hot))");
     lw_fft_line(emitter, "void fft_run(global const fft_real *source, global const fft_real *source_imaginary,"
                          " global fft_real *target, global fft_real *target_imaginary,"
                          " global const fft_complex *restrict tables, global const fft_complex *restrict spectrum,"
