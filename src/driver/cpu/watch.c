@@ -76,7 +76,7 @@ static lw_side_time with_idle_threads(const lw_task *task, const lw_cpu_code *co
 
 static void add_time(lw_contest *contest, const lw_work *work, uint64_t nanoseconds) {
     if (lw_contest_add_time(contest, nanoseconds) && lw_can_borrow_stack(LW_NOTE_STACK))
-        lw_contest_review(contest, work);
+        lw_contest_review(contest, work, lw_nanoseconds_used());
 }
 
 /* By the thread's own clock, which stands still while another process has its core. */

@@ -55,9 +55,9 @@ static inline bool lw_contest_add_time(lw_contest *contest, uint64_t nanoseconds
 }
 
 /* Ends a trial that is decided, and has the next challenger made once the time so far has paid for it. `work` is that
- * launch. It takes LW_NOTE_STACK bytes of stack at most. Only under LANEWORK_TUNING=eager does it wait for a compiler.
- */
-void lw_contest_review(lw_contest *contest, const lw_work *work);
+ * launch, and `used` is the process's CPU time, beyond which no time counts. It takes LW_NOTE_STACK bytes of stack at
+ * most. Only under LANEWORK_TUNING=eager does it wait for a compiler. */
+void lw_contest_review(lw_contest *contest, const lw_work *work, uint64_t used);
 
 /* The rest is for variants. */
 

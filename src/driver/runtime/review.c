@@ -48,7 +48,7 @@ static uint64_t speed_of(const lw_title *title) {
     return title->speed ? title->speed : LW_SAME_SPEED;
 }
 
-static void earn(lw_contest *contest, unsigned index) {
+static void earn(lw_contest *contest, unsigned index, uint64_t used) {
     lw_standings *standings = &contest->standings;
     lw_title *title = &standings->titles[index];
     uint64_t own_time = contest->head.own_time;
@@ -57,10 +57,13 @@ static void earn(lw_contest *contest, unsigned index) {
     contest->reviewed_time = own_time;
     title->last_seen = standings->time += time;
     cl_device_id device = contest->variant->device;
-    uint64_t youth = (uint64_t)YOUTH * device->facts.compute_units, age = atomic_fetch_add(&device->contest_time, time);
-    uint64_t young_time = LW_MIN(time, youth - LW_MIN(age, youth));
-    uint64_t saved = time * (speed_of(title) - LW_SAME_SPEED) / LW_SAME_SPEED;
-    uint64_t earned = young_time / YOUNG_SHARE + (time - young_time) / MATURE_SHARE + saved / SAVINGS_SHARE;
+    uint64_t youth = (uint64_t)YOUTH * device->facts.compute_units, age = device->contest_time;
+    age = LW_MIN(age, used);                  /* a child of fork starts its clock again */
+    uint64_t paid = LW_MIN(time, used - age); /* launches also last while other processes have the cores */
+    device->contest_time = age + paid;
+    uint64_t young = LW_MIN(paid, youth - LW_MIN(age, youth));
+    uint64_t saved = paid * (speed_of(title) - LW_SAME_SPEED) / LW_SAME_SPEED;
+    uint64_t earned = young / YOUNG_SHARE + (paid - young) / MATURE_SHARE + saved / SAVINGS_SHARE;
     standings->credit += (int64_t)earned;
     int64_t most = MOST_CREDIT_IN_PRICES * (int64_t)lw_challenger_price(contest->champions[index]);
     standings->credit = LW_MIN(standings->credit, most);
@@ -156,9 +159,9 @@ static uint64_t interval_of(const lw_contest *contest) {
 }
 
 /* True if an errand has taken the claim. */
-static bool review(lw_contest *contest, const lw_work *work) {
+static bool review(lw_contest *contest, const lw_work *work, uint64_t used) {
     lw_standings *standings = &contest->standings;
-    earn(contest, lw_title_of(contest, work));
+    earn(contest, lw_title_of(contest, work), used);
     lw_add_sighting(&standings->sightings, &contest->settled.proposals, work);
     contest->head.next_review = contest->reviewed_time + interval_of(contest);
     if (contest->challenger && (contest->score.result != LW_UNDECIDED || ++contest->idle_reviews > MOST_IDLE_REVIEWS))
@@ -170,11 +173,11 @@ static bool review(lw_contest *contest, const lw_work *work) {
     return false;
 }
 
-void lw_contest_review(lw_contest *contest, const lw_work *work) {
+void lw_contest_review(lw_contest *contest, const lw_work *work, uint64_t used) {
     lw_variant *variant = contest->variant;
     if (lw_variant_claim(variant)) {
         lw_use_environment(variant->module->environment);
-        if (!review(contest, work))
+        if (!review(contest, work, used))
             lw_variant_unclaim(variant);
         lw_use_environment(NULL);
     }

@@ -27,6 +27,8 @@ static struct {
     unsigned noise;                                        /* one launch in so many is interrupted; or 0 */
     bool proposes_tactics;
     uint32_t only_if_small;
+    unsigned rival_processes; /* that share the core */
+    _Atomic uint64_t elapsed; /* in this process */
     atomic_bool fails;
     atomic_int compilations;
     atomic_ulong launches_of_tactic[TACTICS];
@@ -103,7 +105,7 @@ static void start_again(void) {
     lw_variants_unload(variants);
     lw_variants_free(atomic_exchange(&variants, NULL));
     module.references = 1;
-    device.contest_time = 0;
+    device.contest_time = world.elapsed = 0;
     world.compilations = 0;
 }
 
@@ -143,8 +145,9 @@ static const lw_alternative *launch_without_waiting(uint32_t pitch, uint32_t ste
     timings[side] = (lw_side_time){time_of(code), 1};
     if (lineup.sides[LW_CHALLENGER])
         lw_contest_add_timings(contest, lineup.sides[LW_CHALLENGER], timings);
+    uint64_t used = world.elapsed += timings[side].nanoseconds;
     if (lw_contest_add_time(contest, timings[side].nanoseconds))
-        lw_contest_review(contest, &work);
+        lw_contest_review(contest, &work, used / (1 + world.rival_processes));
     return work.launch.code;
 }
 
@@ -175,6 +178,15 @@ TEST(nothing_is_compiled_until_the_launches_have_paid_for_it) {
     CHECK_EQUAL(world.compilations, 0);
     tactic_after(FIRST_PRICE_IN_LAUNCHES / 20);
     CHECK_EQUAL(world.compilations, 1);
+}
+
+TEST(time_that_other_processes_have_taken_earns_nothing) {
+    begin();
+    set_tactics(50, 100, 100, 100);
+    world.rival_processes = 3;
+    tactic_after(4 * FIRST_PRICE_IN_LAUNCHES - 1);
+    CHECK_EQUAL(world.compilations, 0);
+    CHECK_EQUAL(tactic_after(PLENTY), 0);
 }
 
 TEST(the_search_climbs_from_winner_to_winner_and_then_ends) {
