@@ -84,6 +84,7 @@ static const lw_pass scalarization[] = {
     {"find-local-atomics", .run = lw_find_local_atomics},
     {"find-deferrable-atomics", .run = lw_find_deferrable_atomics},
     {"describe-buffers", .run = lw_describe_buffers},
+    {"join-rounds", .run = lw_join_rounds, .is_refinement = true},
     {"split-inductions", .run = lw_split_inductions},
     {"split-local-vectors", .run = lw_split_local_vectors, .is_refinement = true},
     {"forget-global-volatile", .run = lw_forget_global_volatile},

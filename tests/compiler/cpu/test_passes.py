@@ -126,6 +126,12 @@ PASSES = [
     ("find-deferrable-atomics", RETRYING.format("as_float(old) - x"), r"atomicrmw fadd .*!lw\.deferred", None),
     ("describe-buffers", "out[i] = in[i];", r"writeonly %13", None),
     ("split-bounds", "if (index[i] < 0 | index[n] < 0) out[i] = 1;", r"(and|or) i1", r"or i32"),
+    (
+        "join-rounds",
+        f"local float a[64]; float s = 0; for (int k = t; k < n; k += 64) s += in[k]; a[t] = s; {BARRIER} out[i] = a[1];",
+        r"(?s)call [^\n]*barrier.*call [^\n]*barrier",
+        None,
+    ),
     ("split-inductions", "for (global const float *p = in + i; *p; p += n) out[i]++;", r"phi i64", r"phi ptr"),
     ("split-local-vectors", f"{QUADS} out[i] = dot(a[t ^ 1], a[t ^ 1]);", r"getelementptr i8, .*, i64 768", None),
     ("forget-global-volatile", FLAGS + "for (int k = 0; k < n; k++) flags[i + k * n]++;", None, r"volatile"),

@@ -30,6 +30,7 @@ void lw_find_retries(lw_unit *unit);
 void lw_find_local_atomics(lw_unit *unit);      /* local_atomics.c */
 void lw_find_deferrable_atomics(lw_unit *unit); /* defer_atomics.c */
 void lw_describe_buffers(lw_unit *unit);
+void lw_join_rounds(lw_unit *unit);
 void lw_split_inductions(lw_unit *unit);
 void lw_split_local_vectors(lw_unit *unit);
 void lw_forget_global_volatile(lw_unit *unit); /* forget_volatile.c */

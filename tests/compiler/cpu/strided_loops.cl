@@ -1,0 +1,56 @@
+// Loops that a group shares by its size or by the range's: each element once and in order, wherever they start and end.
+/* test
+x = random(int32, 6000, -1000, 1000)
+
+def folded(indexes):
+    total = 0
+    for i in indexes:
+        total = (3 * total + int(x[i])) % 2**32
+    return total
+
+for group in 64, 100:
+    for first, end in (0, 5000), (7, 7 + 2 * group), (7, 6 + 2 * group), (40, 50), (90, 10), (0, 16 * group):
+        out = zeros(2 * group, uint32)
+        run("by_group", 2 * group, group, out, x, first, end)
+        expect(out, tile([folded(range(first + t, end, group)) for t in range(group)][::-1], 2))
+
+        out, marks = zeros(3 * group, uint32), zeros(6000, int32)
+        run("by_range", 3 * group, group, out, marks, x, end)
+        own = array([folded(range(i, end, 3 * group)) for i in range(3 * group)])
+        expect(out, own.reshape(3, -1)[:, ::-1].ravel())
+        expect(marks, where(arange(6000) < end, 1 + abs(x) % 3, 0))
+
+# The first work-items start past the end, and the others wrap round to the beginning.
+out = zeros(64, uint32)
+run("unsigned_start", 64, 64, out, x, uint32(2**32 - 5), uint32(1000))
+expect(out, [folded(range(t - 5, 1000, 64)) if t >= 5 else 0 for t in range(64)][::-1])
+*/
+#define REVERSE(total)                \
+    local uint shared[100];           \
+    shared[get_local_id(0)] = total;  \
+    barrier(CLK_LOCAL_MEM_FENCE);     \
+    out[get_global_id(0)] = shared[get_local_size(0) - 1 - get_local_id(0)]
+
+kernel void by_group(global uint *out, global const int *x, int first, int end) {
+    uint total = 0;
+    for (int i = first + get_local_id(0); i < end; i += get_local_size(0))
+        total = 3 * total + x[i];
+    REVERSE(total);
+}
+
+kernel void by_range(global uint *out, global int *marks, global const int *x, uint end) {
+    uint total = 0;
+    for (uint i = get_global_id(0); i < end; i += get_global_size(0)) {
+        total = 3 * total + x[i];
+        for (int k = abs(x[i]) % 3; k >= 0; k--)
+            marks[i]++;
+    }
+    REVERSE(total);
+}
+
+kernel void unsigned_start(global uint *out, global const int *x, uint first, uint end) {
+    uint total = 0;
+    for (uint i = first + get_local_id(0); i < end; i += 64)
+        total = 3 * total + x[i];
+    REVERSE(total);
+}
