@@ -24,6 +24,9 @@ enum { LW_CUDA_WARP_SIZE = 32, LW_CUDA_MAX_GROUP_SIZE = 1024, LW_CUDA_LOCAL_ALIG
 
 #define LW_CUDA_VARIABLE_TABLE "lw_variables"
 #define LW_CUDA_LINK_ENTRY "lw_link"
+/* This comment follows each read of a texture, with the image's format and the texture's number; each is -1 where it is
+ * not constant. An image whose format has LW_IMAGE_HAS_TEXTURES must then be an lw_textured_image with that texture. */
+#define LW_CUDA_TEXTURE_MARK "// lw_texture "
 
 /* From this compute capability on, code begins by waiting for the grid before it, so its launch need not wait. */
 enum { LW_CUDA_FIRST_EARLY_SM = 90 };

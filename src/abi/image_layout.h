@@ -21,7 +21,8 @@ enum { LW_IMAGE_ZERO = 4, LW_IMAGE_ONE = 5 };
 /* A format code says all that a kernel needs to decode a texel. These are its fields' lowest bits. */
 enum {
     LW_IMAGE_ORDER_AT = 0,         /* 5 bits: cl_channel_order - CL_R */
-    LW_IMAGE_TYPE_AT = 5,          /* 5 bits: cl_channel_type - CL_SNORM_INT8 */
+    LW_IMAGE_TYPE_AT = 5,          /* 4 bits: cl_channel_type - CL_SNORM_INT8 */
+    LW_IMAGE_HAS_TEXTURES = 1 << 9, /* its description is that of an lw_textured_image */
     LW_IMAGE_CHANNELS_AT = 10,     /* 3 bits: how many are stored */
     LW_IMAGE_CHANNEL_SIZE_AT = 13, /* 2 bits: the logarithm of its bytes */
     LW_IMAGE_ENCODING_AT = 15,     /* 3 bits */
@@ -60,6 +61,29 @@ typedef struct {
     uint64_t row_pitch, slice_pitch; /* in bytes */
     LW_GLOBAL_SPACE char *texels;    /* aligned to a channel's size, like both pitches */
 } lw_image_description;
+
+/* How a texture treats coordinates beyond its edges. Only one that wraps takes normalized coordinates. */
+typedef enum { LW_TEXTURE_CLAMP, LW_TEXTURE_BORDER, LW_TEXTURE_WRAP, LW_TEXTURE_EDGE_COUNT } lw_texture_edge;
+
+/* What a texture gives: each channel as a float, or a texel's four bytes as one word. */
+typedef enum { LW_TEXTURE_OF_FLOATS, LW_TEXTURE_OF_WORDS, LW_TEXTURE_KIND_COUNT } lw_texture_kind;
+
+enum { LW_TEXTURE_COUNT = LW_TEXTURE_KIND_COUNT * LW_TEXTURE_EDGE_COUNT };
+
+static inline uint32_t lw_texture_number(lw_texture_kind kind, lw_texture_edge edge) {
+    return kind * LW_TEXTURE_EDGE_COUNT + edge;
+}
+
+static inline int lw_image_has_four_unorm_bytes(uint32_t format) {
+    return lw_image_channels(format) == 4 && lw_image_channel_size(format) == 1 &&
+           lw_image_encoding_of(format) == LW_IMAGE_UNORM;
+}
+
+/* An image that a GPU's texture units can filter. If it has slices, they are the textures' layers. */
+typedef struct {
+    lw_image_description image;
+    uint64_t textures[LW_TEXTURE_COUNT]; /* by number; at least those that the kernel reads */
+} lw_textured_image;
 
 /* A sampler's bits are those of OpenCL C's CLK_ constants. */
 enum {

@@ -36,6 +36,7 @@ typedef enum {
     LW_KERNEL_USES_VARIABLES = 1 << 4, /* reaches a mutable program-scope variable */
     /* Loads a global pointer from memory or makes one from an integer, so may reach more than its arguments. */
     LW_KERNEL_INDIRECT_ACCESS = 1 << 5,
+    LW_KERNEL_MAY_FILTER = 1 << 6, /* reads floats from an image at coordinates that are floats */
 } lw_kernel_flag;
 
 typedef struct {

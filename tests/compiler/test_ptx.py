@@ -251,6 +251,16 @@ def test_only_a_kernel_that_names_a_program_variable_is_linked_to_them(ptx_of, o
         assert (".entry lw_link" in ptx) == (kernel == "counts")
 
 
+@pytest.mark.parametrize("image", ["image2d_t", "image2d_array_t", "image3d_t"])
+@pytest.mark.parametrize(("options", "instruction"), [("", "tld4"), ("-cl-fast-relaxed-math", "tex")])
+def test_the_hardware_filters_only_under_relaxed_math(ptx_of, image, options, instruction):
+    at = "float2" if image == "image2d_t" else "float4"
+    source = f"""kernel void run(global {at} *at, global float4 *out, read_only {image} in) {{
+        *out = read_imagef(in, CLK_FILTER_LINEAR | CLK_ADDRESS_CLAMP, *at);
+    }}"""
+    assert set(re.findall(r"\b(tex|tld4)\.", ptx_of(source, f"--options={options}"))) == {instruction}
+
+
 def test_a_watched_buffer_is_not_cached(ptx_of):
     source = """kernel void run(global atomic_int *flag, global const int *in, global int *out) {
         *out = atomic_load_explicit(flag, memory_order_relaxed) + *in;

@@ -39,6 +39,7 @@ void lw_apply_rule(const lw_unit *unit, const lw_rule *rule, const lw_signature 
         .parameters = signature->parameters,
         .count = LLVMGetNumArgOperands(call),
         .type = LLVMTypeOf(call),
+        .is_relaxed = lw_is_relaxed(call),
     };
     site.arguments = lw_new(LLVMValueRef, site.count);
     for (unsigned i = 0; i < site.count; i++)

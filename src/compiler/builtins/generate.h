@@ -17,6 +17,7 @@ typedef struct {
     LLVMValueRef *arguments;
     unsigned count;
     LLVMTypeRef type; /* of the result */
+    bool is_relaxed;  /* see lw_is_relaxed */
 } lw_site;
 
 typedef struct {
@@ -30,6 +31,11 @@ typedef struct {
 
 extern const lw_rule lw_conversion_rules[], lw_vector_rules[], lw_relational_rules[], lw_atomic_rules[],
     lw_printf_rules[], lw_copy_rules[], lw_image_rules[], lw_collective_rules[], lw_pipe_rules[], lw_block_rules[];
+
+/* Clang marks a call as approximate under -cl-unsafe-math-optimizations and -cl-fast-relaxed-math. */
+static inline bool lw_is_relaxed(LLVMValueRef call) {
+    return LLVMCanValueUseFastMathFlags(call) && LLVMGetFastMathFlags(call) & LLVMFastMathApproxFunc;
+}
 
 /* The first rule that fits, or NULL. */
 const lw_rule *lw_find_rule(const lw_signature *signature);

@@ -32,11 +32,12 @@ static LLVMValueRef read_image(const lw_site *site) {
     LLVMValueRef image = site->arguments[0], at = three_coordinates(site, site->arguments[1 + has_sampler]);
     LLVMValueRef sampler =
         has_sampler ? lw_coerce(site, site->arguments[1], lw_int_type(32)) : lw_int32(LW_SAMPLER_NEAREST);
-    LLVMValueRef arguments[] = {
-        image, sampler, at, lw_int32(dimensions_of(site)), lw_int32(is_layered(site)), lw_int32(gives_floats)};
-    LLVMValueRef color = lw_is_real(LLVMTypeOf(at))
-                             ? lw_call_library(site, "__lw_sample_image", color_bits_type(), arguments, 6)
-                             : lw_call_library(site, "__lw_read_image", color_bits_type(), arguments, 5);
+    bool is_sampled = lw_is_real(LLVMTypeOf(at));
+    bool may_use_textures = is_sampled && gives_floats && dimensions_of(site) > 1 && site->unit->has_textures;
+    const char *function = may_use_textures ? "__lw_sample_texture" : is_sampled ? "__lw_sample_image" : "__lw_read_image";
+    LLVMValueRef arguments[] = {image, sampler, at, lw_int32(dimensions_of(site)), lw_int32(is_layered(site)),
+                                lw_int32(may_use_textures ? site->is_relaxed : gives_floats)};
+    LLVMValueRef color = lw_call_library(site, function, color_bits_type(), arguments, is_sampled ? 6 : 5);
     if (!gives_floats)
         return color;
     color = LLVMBuildBitCast(builder, color, LLVMVectorType(lw_real_type(32), 4), "");

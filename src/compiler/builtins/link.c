@@ -32,7 +32,6 @@ static void move_aside_if_builtin(LLVMValueRef function) {
     LLVMSetValueName2(function, name, strlen(name));
 }
 
-/* Clang marks a call as approximate under -cl-unsafe-math-optimizations and -cl-fast-relaxed-math. */
 static void prefer_relaxed_overload(LLVMValueRef function) {
     lw_signature signature = lw_demangle(lw_name(function));
     const char *name =
@@ -43,7 +42,7 @@ static void prefer_relaxed_overload(LLVMValueRef function) {
     LLVMSetFunctionCallConv(relaxed, LLVMGetFunctionCallConv(function));
     lw_list calls = calls_of(function);
     lw_each (LLVMValueRef, call, &calls)
-        if (LLVMCanValueUseFastMathFlags(call) && LLVMGetFastMathFlags(call) & LLVMFastMathApproxFunc)
+        if (lw_is_relaxed(call))
             LLVMSetOperand(call, LLVMGetNumOperands(call) - 1, relaxed);
 }
 

@@ -10,5 +10,5 @@ int __lw_image_channel_order(image source) {
 }
 
 int __lw_image_channel_data_type(image source) {
-    return CLK_SNORM_INT8 + (__lw_image_format(source) >> LW_IMAGE_TYPE_AT & 31);
+    return CLK_SNORM_INT8 + (__lw_image_format(source) >> LW_IMAGE_TYPE_AT & 15);
 }

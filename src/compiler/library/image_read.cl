@@ -1,5 +1,5 @@
 /* Reads texels and samples images. `dimensions` counts the axes that are filtered. An array's layer comes in z. */
-#include "compiler/library/image.h"
+#include "compiler/library/image_sampler.h"
 
 static uint4 load_words(const global char *texel, uint size) {
     if (size == 1)
@@ -52,17 +52,9 @@ LW_SHARED uint4 fetch(image source, uint format, int3 at, bool inside) {
     return sources < LW_IMAGE_ZERO ? color : sources == LW_IMAGE_ZERO ? 0 : (uint4)(is_integer ? 1 : as_uint(1.0f));
 }
 
-static uint addressing_of(uint sampler) {
-    return sampler & LW_SAMPLER_ADDRESS_MASK;
-}
-
 /* Programs do read outside an image with no addressing mode, as GPUs allow. That gives the border's colour here. */
 static bool has_border(uint sampler) {
     return addressing_of(sampler) == LW_SAMPLER_CLAMP || addressing_of(sampler) == LW_SAMPLER_ADDRESS_NONE;
-}
-
-static int3 clamp_to_edge(int3 at, int3 size) {
-    return __builtin_elementwise_min(__builtin_elementwise_max(at, (int3)0), size - 1);
 }
 
 LW_HELPER uint4 fetch_addressed(image source, uint sampler, int3 at, int dimensions, int layered) {
@@ -78,25 +70,6 @@ LW_HELPER uint4 fetch_addressed(image source, uint sampler, int3 at, int dimensi
 
 uint4 __lw_read_image(image source, uint sampler, int3 at, int dimensions, int layered) {
     return fetch_addressed(source, sampler, at, dimensions, layered);
-}
-
-static float3 in_texels(float3 at, float3 size, uint sampler) {
-    if (addressing_of(sampler) == LW_SAMPLER_REPEAT)
-        at -= __builtin_elementwise_floor(at);
-    else if (addressing_of(sampler) == LW_SAMPLER_MIRRORED_REPEAT)
-        at = __builtin_elementwise_abs(at - 2 * __builtin_elementwise_roundeven(0.5f * at));
-    return sampler & LW_SAMPLER_NORMALIZED ? at * size : at;
-}
-
-/* All whole numbers far outside the image, and NaN, may as well be just outside it. */
-static int3 to_index(float3 whole, float3 size) {
-    whole = whole > -2 ? whole : -2;
-    return __builtin_convertvector(whole < size ? whole : size, int3);
-}
-
-/* Weights, unlike a + t * (b - a), keep an infinite texel from turning into NaN. */
-static float4 blend(float4 low, float4 high, float weight) {
-    return (1 - weight) * low + weight * high;
 }
 
 LW_SHARED float4 blend_in_row(image source, uint sampler, int3 at, float weight, int dimensions, int layered) {

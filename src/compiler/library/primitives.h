@@ -31,6 +31,20 @@ LW_QUERY int __lw_is_private(const generic void *pointer);
 /* The first 32 bits of an image's description: a constant where the launch's formats are compiled in. */
 LW_QUERY uint __lw_image_format(const global void *image);
 
+/* Only for a target that has textures: reads of a plane, which ignore `layer`, and of a layer. The format and the number
+ * are those of abi/image_layout.h. */
+#define LW_DECLARE_TEXTURE_READ(type, name)                                                        \
+    LW_QUERY type name##_2d(ulong texture, float x, float y, int layer, uint format, uint number); \
+    LW_QUERY type name##_a2d(ulong texture, float x, float y, int layer, uint format, uint number);
+/* Filters linearly, and gives the channels as they are stored. */
+LW_DECLARE_TEXTURE_READ(float4, __lw_filter_texture)
+/* One channel of each of the four texels that such a filter would blend. */
+LW_DECLARE_TEXTURE_READ(float4, __lw_gather_first)
+LW_DECLARE_TEXTURE_READ(float4, __lw_gather_second)
+LW_DECLARE_TEXTURE_READ(uint4, __lw_gather_words)
+/* Likewise, as one instruction: `base` with its lowest byte replaced by that byte of the word. */
+LW_QUERY uint __lw_insert_byte(uint base, uint word, uint byte);
+
 LW_QUERY global void *__lw_printf_buffer(void);
 
 /* A constant: whether a fused multiply-add is one instruction. */

@@ -1,6 +1,7 @@
 /* Walks the calls from a kernel: refuses what cannot run, and sums up what is used. */
 #include "abi/features.h"
 #include "compiler/builtins/link.h"
+#include "compiler/builtins/signature.h"
 #include "compiler/ir/ir.h"
 #include "compiler/ir/reply.h"
 #include "compiler/program/program.h"
@@ -54,6 +55,12 @@ static void visit_constant(lw_usage *usage, LLVMValueRef constant, LLVMValueRef 
     }
 }
 
+static bool may_filter(LLVMValueRef function) {
+    lw_signature signature = lw_demangle(lw_name(function));
+    bool reads_floats = !strcmp(signature.name, "read_imagef") || !strcmp(signature.name, "read_imageh");
+    return reads_floats && signature.count == 3 && signature.parameters[2].kind == LW_REAL;
+}
+
 static uint32_t visit_declaration(LLVMValueRef function, LLVMValueRef call) {
     if (LLVMGetIntrinsicID(function))
         return 0;
@@ -64,7 +71,7 @@ static uint32_t visit_declaration(LLVMValueRef function, LLVMValueRef call) {
         else
             lw_error(call, "neither the program nor this device defines '%s' (%s)", name, lw_name(function));
     }
-    uint32_t flags = 0;
+    uint32_t flags = may_filter(function) ? LW_KERNEL_MAY_FILTER : 0;
     for (size_t i = 0; i < LW_COUNT(builtin_flags); i++)
         flags |= strstr(name, builtin_flags[i].part) ? builtin_flags[i].flags : 0;
     return flags;

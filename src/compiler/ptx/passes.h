@@ -34,6 +34,7 @@ void lw_place_local_variables(lw_unit *unit);   /* memory.c */
 void lw_scope_atomics(lw_unit *unit);           /* memory.c */
 void lw_import_ptx_variables(lw_unit *unit);    /* variables.c */
 void lw_export_ptx_variables(lw_unit *unit);    /* variables.c */
+void lw_lower_texture_reads(lw_unit *unit);     /* textures.c */
 void lw_relax_divisions(lw_unit *unit);         /* math.c */
 void lw_await_earlier_grid(lw_unit *unit);      /* wait.c */
 void lw_avoid_ptx_faults(lw_unit *unit);        /* faults.c */

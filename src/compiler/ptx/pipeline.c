@@ -108,6 +108,7 @@ static const lw_pass plain_optimization[] = {
 
 static const lw_pass completion[] = {
     {"place-local-variables", .run = lw_place_local_variables},
+    {"lower-texture-reads", .run = lw_lower_texture_reads},
     {"scope-atomics", .run = lw_scope_atomics},
     {"clean-up", .llvm = "globaldce,strip"},
     {"import-variables", .run = lw_import_ptx_variables},
@@ -141,6 +142,7 @@ void lw_compile_for_ptx(lw_unit *unit, const lw_request *request) {
     unit->width = LW_CUDA_WARP_SIZE;
     unit->sub_group_size = lw_cuda_sub_group_size(unit->info->required_sub_group_size);
     unit->largest_group = LW_CUDA_MAX_GROUP_SIZE;
+    unit->has_textures = unit->info->flags & LW_KERNEL_MAY_FILTER;
     begin(unit, request);
     lw_run_passes(unit, preparation, LW_COUNT(preparation));
     if (unit->optimize && unit->effort == LW_EFFORT_FULL)

@@ -98,7 +98,7 @@ lw_cu_result lw_burst_launch(lw_burst *self, const lw_work *work, lw_cu_result *
     bool is_hurried = self->streak >= SHORTEST_STREAK;
     self->hurried_count += is_hurried;
     bool has_use_for_graph = self->hurried_count >= WORTH_A_GRAPH && !self->graph_failed;
-    if (is_hurried && has_use_for_graph && lw_cuda_is_one_grid(&work->launch.range)) {
+    if (is_hurried && has_use_for_graph && lw_cuda_is_one_grid(&work->launch.range) && !lw_cuda_reads_textures(work)) {
         hold(self, (lw_held_launch){work, refusal});
     } else {
         launch_one_by_one(self);

@@ -13,6 +13,7 @@ typedef struct lw_cu_module *lw_cu_module;
 typedef struct lw_cu_function *lw_cu_function;
 typedef struct lw_cu_stream *lw_cu_stream;
 typedef struct lw_cu_event *lw_cu_event;
+typedef struct lw_cu_array *lw_cu_array;
 typedef struct lw_cu_graph *lw_cu_graph;
 typedef struct lw_cu_node *lw_cu_node;
 typedef struct lw_cu_executable *lw_cu_executable;
@@ -62,7 +63,8 @@ typedef enum {
     LW_CU_MEMORY_PAGEABLE,
     LW_CU_MEMORY_PINNED,
     LW_CU_MEMORY_CARD,
-    LW_CU_MEMORY_UNIFIED = 4
+    LW_CU_MEMORY_ARRAY,
+    LW_CU_MEMORY_UNIFIED,
 } lw_cu_memory_type;
 
 typedef struct {
@@ -78,6 +80,66 @@ typedef struct {
     lw_cu_corner from, to;
     size_t width, height;
 } lw_cu_rectangle;
+
+typedef struct {
+    size_t x, y, z, level;
+    int memory_type;
+    void *host;
+    lw_cu_address address;
+    lw_cu_array array;
+    void *reserved;
+    size_t pitch, rows;
+} lw_cu_volume_corner;
+
+typedef struct {
+    lw_cu_volume_corner from, to;
+    size_t size[3];
+} lw_cu_volume;
+
+typedef enum {
+    LW_CU_UINT8 = 1,
+    LW_CU_UINT16 = 2,
+    LW_CU_UINT32 = 3,
+    LW_CU_INT8 = 8,
+    LW_CU_INT16 = 9,
+    LW_CU_HALF = 16,
+    LW_CU_FLOAT = 32,
+} lw_cu_array_format;
+
+enum { LW_CU_ARRAY_LAYERED = 1, LW_CU_RESOURCE_ARRAY = 0, LW_CU_RESOURCE_PLANE = 3 };
+
+typedef struct {
+    size_t width, height, depth;
+    lw_cu_array_format format;
+    unsigned channels, flags;
+} lw_cu_array_shape;
+
+typedef struct {
+    lw_cu_address address;
+    lw_cu_array_format format;
+    unsigned channels;
+    size_t width, height, pitch;
+} lw_cu_plane;
+
+typedef struct {
+    int type;
+    union {
+        int room[32];
+        lw_cu_array array;
+        lw_cu_plane plane;
+    };
+    unsigned flags;
+} lw_cu_resource;
+
+typedef enum { LW_CU_WRAP = 0, LW_CU_CLAMP = 1, LW_CU_BORDER = 3 } lw_cu_address_mode;
+enum { LW_CU_FILTER_NEAREST = 0, LW_CU_FILTER_LINEAR = 1, LW_CU_NORMALIZED_COORDINATES = 2 };
+
+typedef struct {
+    lw_cu_address_mode modes[3];
+    int filter;
+    unsigned flags;
+    int unused[21];
+} lw_cu_sampler;
 
 typedef struct {
     lw_cu_function function;

@@ -2,6 +2,8 @@
 #include "driver/cuda/launch.h"
 
 #include "driver/cuda/code.h"
+#include "driver/cuda/textures.h"
+#include "driver/runtime/copies.h"
 #include "driver/runtime/error.h"
 #include "driver/runtime/launch_facts.h"
 
@@ -47,6 +49,11 @@ bool lw_cuda_is_one_grid(const lw_range *range) {
     return lw_range_is_uniform(range);
 }
 
+bool lw_cuda_reads_textures(const lw_work *work) {
+    const lw_cuda_code *code = work->launch.code;
+    return code->reads_textures;
+}
+
 static void describe_range(lw_launch_key *key, const lw_range *range) {
     key->dimensions = range->dimensions;
     if (!lw_range_is_uniform(range))
@@ -60,14 +67,18 @@ static void describe_range(lw_launch_key *key, const lw_range *range) {
         key->facts |= LW_CUDA_PLAIN_RANGE;
 }
 
-static cl_int choose_code(cl_kernel kernel, lw_work *work) {
-    const lw_launch *launch = &work->launch;
+static lw_launch_key key_of(cl_kernel kernel, const lw_launch *launch) {
     lw_launch_key key = {0};
     if (lw_kernel_buffers_are_distinct(kernel, launch->kernel))
         key.facts = LW_CUDA_DISTINCT_BUFFERS;
     describe_range(&key, &launch->range);
     key.known_count = lw_kernel_known_arguments(kernel, launch->kernel, key.known);
-    cl_int error = lw_work_choose_code(work, &lw_cuda_code_maker, &key);
+    return key;
+}
+
+static cl_int choose_code(cl_kernel kernel, lw_work *work, const lw_launch_key *key) {
+    const lw_launch *launch = &work->launch;
+    cl_int error = lw_work_choose_code(work, &lw_cuda_code_maker, key);
     if (error)
         return error;
     const lw_cuda_code *code = launch->code;
@@ -90,6 +101,57 @@ static cl_int bind_within_limit(cl_kernel kernel, lw_work *work) {
                        "kernel '%s' needs %zu bytes of local memory once its arguments are aligned, and may have %zu",
                        kernel->info->name, launch->local_size, code->most_local_size);
     return CL_SUCCESS;
+}
+
+static cl_int prepare_for_key(cl_kernel kernel, lw_work *work, const lw_launch_key *key) {
+    cl_int error = choose_code(kernel, work, key);
+    return error ? error : bind_within_limit(kernel, work);
+}
+
+static bool is_read_image(const lw_launch *launch, const lw_known_argument *known) {
+    const lw_argument_info *argument = &launch->kernel->arguments[known->index];
+    return argument->kind == LW_ARGUMENT_IMAGE && !lw_argument_is_writable(argument);
+}
+
+static cl_int offer_textures(lw_card *card, cl_kernel kernel, const lw_launch *launch, lw_launch_key *key) {
+    for (lw_known_argument *known = key->known; known < key->known + key->known_count; known++) {
+        if (!is_read_image(launch, known))
+            continue;
+        cl_mem image = kernel->arguments[known->index].memory;
+        cl_int error = lw_memory_reserve(&card->store, image);
+        if (error)
+            return error;
+        if (lw_cuda_suits_textures(card, image))
+            known->value |= LW_IMAGE_HAS_TEXTURES;
+    }
+    return CL_SUCCESS;
+}
+
+/* Only code that takes up the offer gets them. False if an image could not have its textures after all. */
+static bool bind_textures(lw_card *card, cl_kernel kernel, lw_work *work, const lw_launch_key *key) {
+    const lw_launch *launch = &work->launch;
+    const lw_cuda_code *code = launch->code;
+    for (const lw_known_argument *known = key->known; known < key->known + key->known_count; known++) {
+        unsigned wanted = code->wanted_textures[known - key->known];
+        if (!wanted || !is_read_image(launch, known) || !(known->value & LW_IMAGE_HAS_TEXTURES))
+            continue;
+        lw_cu_address description = lw_cuda_obtain_textures(card, kernel->arguments[known->index].memory, wanted);
+        if (!description)
+            return false;
+        memcpy((char *)work->payload + launch->kernel->arguments[known->index].offset, &description, sizeof description);
+    }
+    return true;
+}
+
+static cl_int prepare_to_filter(lw_card *card, cl_kernel kernel, lw_work *work, const lw_launch_key *plain_key) {
+    lw_launch_key key = *plain_key;
+    cl_int error = offer_textures(card, kernel, &work->launch, &key);
+    if (!error)
+        error = prepare_for_key(kernel, work, &key);
+    if (error || bind_textures(card, kernel, work, &key))
+        return error;
+    work->launch.variant = NULL;
+    return prepare_for_key(kernel, work, plain_key);
 }
 
 /* A kernel that followed any other pointer would fault, and the card would be lost. But a device pointer may be
@@ -127,9 +189,11 @@ cl_int lw_cuda_prepare_launch(cl_device_id device, cl_kernel kernel, lw_work *wo
     cl_int error = lw_device_check(device, kernel->context);
     if (!error)
         error = check_pointers(device, kernel);
-    if (!error)
-        error = choose_code(kernel, work);
-    return error ? error : bind_within_limit(kernel, work);
+    if (error)
+        return error;
+    lw_launch_key key = key_of(kernel, &work->launch);
+    return info->flags & LW_KERNEL_MAY_FILTER ? prepare_to_filter(device->state, kernel, work, &key)
+                                              : prepare_for_key(kernel, work, &key);
 }
 
 typedef struct {
@@ -190,5 +254,8 @@ static lw_cu_result launch_early(void *stream, const lw_cu_grid *grid) {
 
 lw_cu_result lw_cuda_launch_grids(const lw_work *work, lw_cu_address printf_buffer, lw_cu_stream stream) {
     const lw_cuda_code *code = work->launch.code;
+    lw_cu_result result = code->reads_textures ? lw_cuda_renew_twins(code->card, work, stream) : 0;
+    if (result)
+        return result;
     return lw_cuda_cut_into_grids(work, printf_buffer, code->starts_early ? launch_early : launch_in_turn, stream);
 }

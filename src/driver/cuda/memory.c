@@ -1,6 +1,7 @@
 /* Each operation enters the card by itself, so the runtime may call from any thread. */
 #include "driver/cuda/memory.h"
 
+#include "driver/cuda/textures.h"
 #include "driver/cuda/transfer.h"
 
 static int allocate(cl_device_id device, size_t size, uint64_t *address) {
@@ -82,6 +83,7 @@ const lw_store_operations lw_cuda_store_operations = {
     .is_busy = is_busy,
     .pin = pin,
     .unpin = unpin,
+    .free_image_state = lw_cuda_free_textures,
 };
 
 void *lw_cuda_allocate_shared(cl_device_id device, size_t size) {

@@ -19,14 +19,16 @@ static const lw_move_error no_host_memory = {.code = CL_OUT_OF_HOST_MEMORY};
 typedef struct {
     lw_room bytes;       /* of a root */
     lw_room description; /* of an image */
+    void *_Atomic device_state; /* likewise */
 } store_copy;
 
-/* A root has one once a store has named it, and so has an image. All but the descriptions is for a root only. */
+/* A root has one once a store has named it, and so has an image. All but what is marked is for a root only. */
 struct lw_copies {
     lw_spans spans;
     cl_device_id sharer; /* NULL, or the device that gave the shared virtual memory in which the root lies */
     lw_store *pinned_by;
     bool has_tried_pinning;
+    _Atomic uint64_t write_count;
     store_copy in_store[]; /* by index, up to the context's `store_end` */
 };
 
@@ -59,6 +61,14 @@ uint64_t lw_memory_argument(const lw_store *store, cl_mem memory) {
     if (!memory->image.texel_size)
         return lw_memory_address(store, memory);
     return store ? copy_in(store, memory)->description.address : (uintptr_t)&memory->image.layout;
+}
+
+void *_Atomic *lw_image_device_state(const lw_store *store, cl_mem image) {
+    return &copy_in(store, image)->device_state;
+}
+
+uint64_t lw_memory_count_writes(cl_mem memory) {
+    return memory->root->copies->write_count;
 }
 
 static cl_device_id find_sharer(cl_mem root) {
@@ -108,12 +118,7 @@ static int describe_image(lw_store *store, cl_mem image) {
     lw_room *room = &copy_in(store, image)->description;
     lw_image_description description = image->image.layout;
     description.texels = (char *)lw_memory_address(store, image);
-    int code = lw_store_allocate(store, sizeof description, room);
-    if (!code)
-        code = store->operations->upload(store->device, room->address, &description, sizeof description);
-    if (code)
-        lw_store_free(store, room);
-    return code;
+    return lw_store_put(store, &description, sizeof description, room);
 }
 
 static bool lacks_bytes(const lw_store *store, cl_mem root) {
@@ -271,6 +276,7 @@ static lw_move_error claim(lw_store *store, const lw_use *use) {
     if (!copies)
         return (lw_move_error){0};
     lw_mutex_lock(&root->lock);
+    copies->write_count += use->writes;
     lw_move_error error = claim_spans(store, use, &copies->spans);
     if (!error.code && use->ends_map && root->home) {
         lw_use return_home = *use;
@@ -350,6 +356,8 @@ void lw_memory_free_copies(cl_mem memory) {
         return;
     for (unsigned i = 0; i < memory->context->store_end; i++) {
         store_copy *copy = &copies->in_store[i];
+        if (copy->device_state)
+            lw_stores[i]->operations->free_image_state(lw_stores[i]->device, copy->device_state);
         if (copy->bytes.size || copy->description.size) {
             lw_store_free(lw_stores[i], &copy->bytes);
             lw_store_free(lw_stores[i], &copy->description);

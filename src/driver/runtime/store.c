@@ -49,6 +49,15 @@ int lw_store_allocate(lw_store *store, size_t size, lw_room *room) {
     return code;
 }
 
+int lw_store_put(lw_store *store, const void *bytes, size_t size, lw_room *room) {
+    int code = lw_store_allocate(store, size, room);
+    if (!code)
+        code = store->operations->upload(store->device, room->address, bytes, size);
+    if (code)
+        lw_store_free(store, room);
+    return code;
+}
+
 void lw_store_free(lw_store *store, lw_room *room) {
     size_t limit = store->queue_count ? store->device->facts.memory_size / SPARE_SHARE : 0;
     if (room->size)

@@ -26,6 +26,8 @@ typedef struct {
     /* Readies whole pages of the host's for fast copies. False if it did not. */
     bool (*pin)(cl_device_id device, void *pages, size_t size);
     void (*unpin)(cl_device_id device, void *pages);
+    /* Frees what the device has put at lw_image_device_state. */
+    void (*free_image_state)(cl_device_id device, void *state);
 } lw_store_operations;
 
 typedef struct lw_store {
@@ -44,6 +46,8 @@ bool lw_store_open(lw_store *store, const lw_store_operations *operations, cl_de
 
 /* Returns the device's code. */
 int lw_store_allocate(lw_store *store, size_t size, lw_room *room);
+/* Likewise, for room that holds a copy of these bytes. */
+int lw_store_put(lw_store *store, const void *bytes, size_t size, lw_room *room);
 /* No unfinished command may use the room. Accepts {0}, and leaves that. */
 void lw_store_free(lw_store *store, lw_room *room);
 

@@ -28,7 +28,7 @@ enum { NO_CONTEXT = 201, UNSAFE_DURING_CAPTURE = 900, CAPTURE_SPOILED = 901, CAP
 enum { MOST_BLOCKS = 256, MOST_STEPS = 4096, MOST_CONTEXTS = 16, CARD_ALIGNMENT = 512 };
 
 typedef struct {
-    enum { COPY, SET, ADD, FAULT, RECORD, WAIT } kind;
+    enum { COPY, SET, ADD, FAULT, RECORD, WAIT, COUNT_RENEWAL } kind;
     char *to;
     const char *from;
     size_t size, unit;
@@ -125,6 +125,7 @@ static void run(const step *next) {
         fault = LW_CU_ILLEGAL_ADDRESS;
     if (next->kind == RECORD)
         *(uint32_t *)next->to = microseconds + next->value;
+    mock.renewals += next->kind == COUNT_RENEWAL;
     microseconds++;
 }
 
@@ -305,6 +306,15 @@ CALL(MemHostUnregister, (void *pointer), mock.pinned_blocks--, remove_block(poin
 SET_CALL(8, unsigned char)
 SET_CALL(16, unsigned short)
 SET_CALL(32, unsigned)
+CALL(Array3DCreate_v2, (lw_cu_array *array, const lw_cu_array_shape *shape),
+     mock.array_refusal ? mock.array_refusal : allocate((void **)array, 1, true))
+CALL(ArrayDestroy, (lw_cu_array array), remove_block(array))
+CALL(Memcpy3DAsync_v2, (const lw_cu_volume *volume, lw_cu_stream on),
+     push(on, (step){.kind = COUNT_RENEWAL}))
+CALL(TexObjectCreate, (uint64_t *texture, const lw_cu_resource *from, const lw_cu_sampler *sampler, const void *view),
+     *texture = ++mock.textures, from->type == LW_CU_RESOURCE_PLANE &&
+     (from->plane.address % CARD_ALIGNMENT || from->plane.pitch % 32) ? abort(), 1 : 0)
+CALL(TexObjectDestroy, (uint64_t texture), mock.textures--, 0)
 CALL(ModuleLoadDataEx, (lw_cu_module *module, const void *image, unsigned count, int *options, void **values),
      mock.modules++, *module = (lw_cu_module)strdup(image), !strstr(image, ".entry"))
 CALL(ModuleUnload, (lw_cu_module module), mock.modules--, discard(module))
