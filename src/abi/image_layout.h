@@ -20,13 +20,13 @@ enum { LW_IMAGE_ZERO = 4, LW_IMAGE_ONE = 5 };
 
 /* A format code says all that a kernel needs to decode a texel. These are its fields' lowest bits. */
 enum {
-    LW_IMAGE_ORDER_AT = 0,         /* 5 bits: cl_channel_order - CL_R */
-    LW_IMAGE_TYPE_AT = 5,          /* 4 bits: cl_channel_type - CL_SNORM_INT8 */
+    LW_IMAGE_ORDER_AT = 0,          /* 5 bits: cl_channel_order - CL_R */
+    LW_IMAGE_TYPE_AT = 5,           /* 4 bits: cl_channel_type - CL_SNORM_INT8 */
     LW_IMAGE_HAS_TEXTURES = 1 << 9, /* its description is that of an lw_textured_image */
-    LW_IMAGE_CHANNELS_AT = 10,     /* 3 bits: how many are stored */
-    LW_IMAGE_CHANNEL_SIZE_AT = 13, /* 2 bits: the logarithm of its bytes */
-    LW_IMAGE_ENCODING_AT = 15,     /* 3 bits */
-    LW_IMAGE_SOURCES_AT = 18,      /* 3 bits each for red, green, blue and alpha */
+    LW_IMAGE_CHANNELS_AT = 10,      /* 3 bits: how many are stored */
+    LW_IMAGE_CHANNEL_SIZE_AT = 13,  /* 2 bits: the logarithm of its bytes */
+    LW_IMAGE_ENCODING_AT = 15,      /* 3 bits */
+    LW_IMAGE_SOURCES_AT = 18,       /* 3 bits each for red, green, blue and alpha */
     LW_IMAGE_SRGB = 1 << 30,
 };
 

@@ -34,8 +34,14 @@ static LLVMValueRef read_image(const lw_site *site) {
         has_sampler ? lw_coerce(site, site->arguments[1], lw_int_type(32)) : lw_int32(LW_SAMPLER_NEAREST);
     bool is_sampled = lw_is_real(LLVMTypeOf(at));
     bool may_use_textures = is_sampled && gives_floats && dimensions_of(site) > 1 && site->unit->has_textures;
-    const char *function = may_use_textures ? "__lw_sample_texture" : is_sampled ? "__lw_sample_image" : "__lw_read_image";
-    LLVMValueRef arguments[] = {image, sampler, at, lw_int32(dimensions_of(site)), lw_int32(is_layered(site)),
+    const char *function = may_use_textures ? "__lw_sample_texture"
+                           : is_sampled     ? "__lw_sample_image"
+                                            : "__lw_read_image";
+    LLVMValueRef arguments[] = {image,
+                                sampler,
+                                at,
+                                lw_int32(dimensions_of(site)),
+                                lw_int32(is_layered(site)),
                                 lw_int32(may_use_textures ? site->is_relaxed : gives_floats)};
     LLVMValueRef color = lw_call_library(site, function, color_bits_type(), arguments, is_sampled ? 6 : 5);
     if (!gives_floats)

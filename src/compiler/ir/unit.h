@@ -43,7 +43,7 @@ typedef struct {
     const lw_kernel_info *info;
     const lw_alternative *alternative;
     unsigned sub_group_size, largest_group;
-    bool has_textures; /* the target has the primitives that read them */
+    bool has_textures;                                  /* the target has the primitives that read them */
     unsigned unroll_threshold, pragma_unroll_threshold; /* LLVM's options of those names */
     void *target;                                       /* the state that one target's passes hand on to each other */
 

@@ -31,8 +31,8 @@ LW_QUERY int __lw_is_private(const generic void *pointer);
 /* The first 32 bits of an image's description: a constant where the launch's formats are compiled in. */
 LW_QUERY uint __lw_image_format(const global void *image);
 
-/* Only for a target that has textures: reads of a plane, which ignore `layer`, and of a layer. The format and the number
- * are those of abi/image_layout.h. */
+/* Only for a target that has textures: reads of a plane, which ignore `layer`, and of a layer. The format and the
+ * number are those of abi/image_layout.h. */
 #define LW_DECLARE_TEXTURE_READ(type, name)                                                        \
     LW_QUERY type name##_2d(ulong texture, float x, float y, int layer, uint format, uint number); \
     LW_QUERY type name##_a2d(ulong texture, float x, float y, int layer, uint format, uint number);

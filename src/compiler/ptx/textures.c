@@ -25,10 +25,10 @@ static long long constant_or_any(LLVMValueRef call, unsigned index) {
 static void lower_read(LLVMValueRef call, const char *instruction, bool has_layers) {
     LLVMTypeRef channel = lw_element_type(LLVMTypeOf(call));
     bool gives_floats = lw_is_kind(channel, LLVMFloatTypeKind);
-    char *text = lw_format("%s.%s.v4.%s.f32 {$0, $1, $2, $3}, [$4, {%s}]; " LW_CUDA_TEXTURE_MARK "%lld %lld", instruction,
-                           has_layers ? "a2d" : "2d", gives_floats ? "f32" : "u32",
-                           has_layers ? "$7, $5, $6, $6" : "$5, $6", constant_or_any(call, FORMAT),
-                           constant_or_any(call, NUMBER));
+    char *text =
+        lw_format("%s.%s.v4.%s.f32 {$0, $1, $2, $3}, [$4, {%s}]; " LW_CUDA_TEXTURE_MARK "%lld %lld", instruction,
+                  has_layers ? "a2d" : "2d", gives_floats ? "f32" : "u32", has_layers ? "$7, $5, $6, $6" : "$5, $6",
+                  constant_or_any(call, FORMAT), constant_or_any(call, NUMBER));
     char *registers = lw_format("%s,l,f,f,r", gives_floats ? "=f,=f,=f,=f" : "=r,=r,=r,=r");
 
     LLVMValueRef arguments[LAYER + 1];

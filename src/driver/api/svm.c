@@ -152,7 +152,7 @@ cl_int lw_check_shared_span(const lw_order *order, const void *start, size_t siz
 /* Its `memory` is NULL unless the pointer is into an allocation that lives in a store. */
 static lw_allocation allocation_in_store(cl_context context, const void *pointer) {
     lw_allocation found = {0};
-    if (lw_context_has_stores(context))
+    if (context->has_allocated_in_store)
         lw_find_allocation(&context->allocations, pointer, &found);
     return found;
 }

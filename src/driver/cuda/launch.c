@@ -138,7 +138,8 @@ static bool bind_textures(lw_card *card, cl_kernel kernel, lw_work *work, const 
         lw_cu_address description = lw_cuda_obtain_textures(card, kernel->arguments[known->index].memory, wanted);
         if (!description)
             return false;
-        memcpy((char *)work->payload + launch->kernel->arguments[known->index].offset, &description, sizeof description);
+        memcpy((char *)work->payload + launch->kernel->arguments[known->index].offset, &description,
+               sizeof description);
     }
     return true;
 }

@@ -14,7 +14,8 @@ typedef struct {
     size_t own_local_size;   /* the dynamic shared memory that the code takes for itself */
     size_t most_local_size;  /* of dynamic shared memory in all */
     bool reads_textures;
-    uint8_t wanted_textures[LW_MAX_KNOWN_ARGUMENTS]; /* for each known argument of a key that it serves: a bit for each number */
+    uint8_t wanted_textures[LW_MAX_KNOWN_ARGUMENTS]; /* for each known argument of a key that it serves: a bit for each
+                                                        number */
 } lw_cuda_code;
 
 /* `table` is that of the program's variables, or 0 if it has none. */

@@ -79,7 +79,8 @@ static lw_cu_result make_texture(textures *self, bool has_slices, lw_texture_kin
             return result;
         resource.array = self->twins[kind].array;
     } else {
-        resource.plane = (lw_cu_plane){(uintptr_t)image->texels, format, channels, image->width, image->height, image->row_pitch};
+        resource.plane =
+            (lw_cu_plane){(uintptr_t)image->texels, format, channels, image->width, image->height, image->row_pitch};
     }
     lw_cu_sampler sampler = {.modes = {modes[edge], modes[edge], modes[edge]}};
     sampler.filter = is_of_words ? LW_CU_FILTER_NEAREST : LW_CU_FILTER_LINEAR;
@@ -124,9 +125,11 @@ lw_cu_address lw_cuda_obtain_textures(lw_card *card, cl_mem image, unsigned want
         wanted &= (1 << lw_texture_number(LW_TEXTURE_OF_WORDS, 0)) - 1;
     lw_mutex_lock(&self->lock);
     unsigned lacking = wanted & ~self->present;
-    lw_cu_result result = lacking && !self->has_failed ? add_textures(card, self, lw_image_has_slices(image->type), lacking) : 0;
+    lw_cu_result result =
+        lacking && !self->has_failed ? add_textures(card, self, lw_image_has_slices(image->type), lacking) : 0;
     self->has_failed |= result != 0;
-    lw_cu_address latest = self->has_failed || !self->present ? 0 : self->descriptions[self->description_count - 1].address;
+    lw_cu_address latest =
+        self->has_failed || !self->present ? 0 : self->descriptions[self->description_count - 1].address;
     lw_mutex_unlock(&self->lock);
     if (result)
         lw_log_info("an image is filtered without the texture units: %s", lw_cu_reason(result));
@@ -171,7 +174,8 @@ static lw_cu_result copy_to_twin(const twin *self, const lw_image_description *i
 }
 
 /* Where the twin is current, it may yet be another stream that is making it so. */
-static lw_cu_result renew_if_stale(twin *self, const lw_image_description *image, uint64_t writes, lw_cu_stream stream) {
+static lw_cu_result renew_if_stale(twin *self, const lw_image_description *image, uint64_t writes,
+                                   lw_cu_stream stream) {
     if (self->is_renewed && self->renewed_writes == writes)
         return lw_cu.StreamWaitEvent(stream, self->renewal, 0);
     lw_cu_result result = copy_to_twin(self, image, stream);

@@ -16,10 +16,12 @@ enum { MOST_INLINE_BYTES = 64 << 10 };
 /* What one side of a copy is. To CUDA, the address of a mirror means the card's bytes. */
 typedef enum { PAGEABLE, PINNED, MIRROR, CARD } side;
 
-static bool is_own_context(lw_cu_context context) {
-    for (unsigned i = 0; i < lw_cuda_kind.device_count; i++) {
+static bool is_of_own_context(lw_cu_address address) {
+    lw_cu_context owner = NULL;
+    lw_cu.PointerGetAttributes(1, &(int){LW_CU_POINTER_CONTEXT}, &(void *){&owner}, address);
+    for (unsigned i = 0; owner && i < lw_cuda_kind.device_count; i++) {
         const lw_card *card = lw_cuda_kind.devices[i]->state;
-        if (card->context == context)
+        if (card->context == owner)
             return true;
     }
     return false;
@@ -27,15 +29,13 @@ static bool is_own_context(lw_cu_context context) {
 
 /* `is_pointer` unless it is an address that a store gave. */
 static side side_at(lw_cu_address address, bool is_pointer) {
-    int attributes[] = {LW_CU_POINTER_MEMORY_TYPE, LW_CU_POINTER_CONTEXT};
     unsigned type = LW_CU_MEMORY_PAGEABLE; /* which it stays for memory that CUDA does not know */
-    lw_cu_context owner = NULL;
-    void *answers[] = {&type, &owner};
-    if (lw_cu.PointerGetAttributes(LW_COUNT(attributes), attributes, answers, address) || type == LW_CU_MEMORY_PAGEABLE)
+    lw_cu_result result = lw_cu.PointerGetAttributes(1, &(int){LW_CU_POINTER_MEMORY_TYPE}, &(void *){&type}, address);
+    if (result || type == LW_CU_MEMORY_PAGEABLE)
         return PAGEABLE;
     if (type != LW_CU_MEMORY_CARD)
         return PINNED;
-    return is_pointer && owner && is_own_context(owner) ? MIRROR : CARD;
+    return is_pointer && is_of_own_context(address) ? MIRROR : CARD;
 }
 
 /* An object counts as the card's, even if it lies in pinned memory. */

@@ -19,6 +19,7 @@ struct _cl_context {
     cl_device_svm_capabilities svm; /* what any of them has */
     unsigned store_end;             /* one past the highest index of its devices' stores; 0 if none has one */
     lw_allocations allocations;
+    atomic_bool has_allocated_in_store; /* until then, commands need not look for such allocations */
     lw_addressed_buffers addressed;
     atomic_uint fork_count;   /* of the process that its commands belong to; see fork.h */
     atomic_uint work_readers; /* threads that read its commands' works, with the graph's lock held */

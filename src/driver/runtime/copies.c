@@ -17,8 +17,8 @@
 static const lw_move_error no_host_memory = {.code = CL_OUT_OF_HOST_MEMORY};
 
 typedef struct {
-    lw_room bytes;       /* of a root */
-    lw_room description; /* of an image */
+    lw_room bytes;              /* of a root */
+    lw_room description;        /* of an image */
     void *_Atomic device_state; /* likewise */
 } store_copy;
 

@@ -26,7 +26,8 @@ cl_int lw_work_check_homes(cl_device_id device, const lw_work *work);
 /* Of a reserved object: where the store's device finds its bytes, and what a kernel there is given for it. */
 uint64_t lw_memory_address(const lw_store *store, cl_mem memory);
 uint64_t lw_memory_argument(const lw_store *store, cl_mem memory);
-/* Likewise: a place for the device's own use, at first NULL; and how many claims have written the object or its root. */
+/* Likewise: a place for the device's own use, at first NULL; and how many claims have written the object or its root.
+ */
 void *_Atomic *lw_image_device_state(const lw_store *store, cl_mem image);
 uint64_t lw_memory_count_writes(cl_mem memory);
 

@@ -286,7 +286,7 @@ static cl_event new_command(cl_command_queue queue, cl_command_type type, lw_wor
 static cl_int admit(cl_command_queue queue, const lw_work *work) {
     cl_device_id device = queue->device;
     cl_int error = lw_device_check(device, queue->context);
-    if (!error && lw_context_has_stores(queue->context))
+    if (!error && queue->context->has_allocated_in_store)
         error = lw_work_check_homes(device, work);
     if (!error && device->store)
         error = lw_work_reserve(device->store, work);

@@ -99,6 +99,7 @@ cl_mem lw_memory_create_shared(cl_context context, lw_store *home, cl_mem_flags 
     lw_object_hide(&memory->object);
     lw_drop(context);
     memory->home = home;
+    context->has_allocated_in_store = true;
     alignment = LW_MAX(alignment, (size_t)LW_BLOCK_ALIGNMENT);
     size_t slack = alignment > LW_BLOCK_ALIGNMENT ? alignment : 1;
     if (lw_store_allocate(home, size + slack, &memory->home_room) ||

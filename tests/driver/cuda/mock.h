@@ -16,9 +16,9 @@ extern struct mock {
     atomic_bool is_stalled;    /* no kernel finishes */
     atomic_int starts, grids, graph_launches, pinned_blocks, modules;
     atomic_int kernel_stack_size, stack_limit;
-    atomic_int stack_growths;                   /* launches that found the limit too low */
+    atomic_int stack_growths; /* launches that found the limit too low */
     atomic_int array_refusal;
-    atomic_int textures, renewals; /* the objects that exist, and the copies into arrays that have run */
+    atomic_int textures, renewals;              /* the objects that exist, and the copies into arrays that have run */
     atomic_int links, constructions;            /* launches of those entries */
     atomic_size_t refused_size;                 /* unless this is 0, a copy of as many bytes is refused */
     atomic_size_t copied_bytes, pageable_bytes; /* the second counts those from or to memory that is not pinned */

@@ -77,12 +77,13 @@ TEST(a_filter_sees_what_was_written_just_before_on_any_queue) {
     for (int is_deep = 0; is_deep < 2; is_deep++) {
         const size_t size[3] = {SIDE, SIDE, is_deep ? SIDE : 1};
         cl_kernel kernel = lw_test_kernel(&self.cl, source, "-cl-std=CL3.0", is_deep ? "deep" : "flat");
-        cl_image_desc shape = {is_deep ? CL_MEM_OBJECT_IMAGE3D : CL_MEM_OBJECT_IMAGE2D, SIDE, SIDE, .image_depth = SIDE};
+        cl_image_desc shape = {is_deep ? CL_MEM_OBJECT_IMAGE3D : CL_MEM_OBJECT_IMAGE2D, SIDE, SIDE,
+                               .image_depth = SIDE};
         cl_mem images[2];
         memset(texels, 0, sizeof texels);
         for (int i = 0; i < 2; i++)
-            images[i] = clCreateImage(self.cl.context, CL_MEM_COPY_HOST_PTR, &(cl_image_format){CL_R, CL_UNORM_INT16}, &shape,
-                                      texels, NULL);
+            images[i] = clCreateImage(self.cl.context, CL_MEM_COPY_HOST_PTR, &(cl_image_format){CL_R, CL_UNORM_INT16},
+                                      &shape, texels, NULL);
         for (int step = 0; step < STEPS; step++) {
             cl_command_queue queue = queues[step / 101 % 2];
             SET_ARGUMENT(kernel, 0, images[step % 2]);
