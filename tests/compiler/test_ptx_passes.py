@@ -14,6 +14,8 @@ REVERSING = (
 KEEPING = (
     "float f(float); out[i] = f(in[i]); } __attribute__((noinline)) float f(float x) { return x + get_global_id(1);"
 )
+SAMPLING = """} kernel void sample(global float4 *out, read_only image2d_t in, float2 at) {
+    *out = read_imagef(in, CLK_FILTER_LINEAR, at);"""
 PICTURE = "} kernel void paint(write_only image1d_t picture) { write_imagef(picture, 0, 1);"
 
 # The pass, a kernel's body, a pattern that the pass brings into the IR, one that it takes out, and options.
@@ -66,6 +68,8 @@ PASSES = [
     ("place-local-variables", f"local int a[20000]; {SHARING}", r"@lw_dynamic_shared_memory", r"\[20000 x i32\] undef"),
     ("scope-atomics", "atomic_inc((global int *)out);", r'atomicrmw .*syncscope\("device"\)', None),
     ("scope-atomics", "local int c; out[i] = atomic_inc(&c);", r'atomicrmw .*syncscope\("block"\)', None),
+    ("import-variables", "static global int calls; out[i] = calls++;", r"@lw_link", r"@lw\.variable", MODERN),
+    ("lower-texture-reads", SAMPLING, r"tld4\.r\.2d", r"call .*@__lw_gather", "--kernel=sample"),
     ("await-earlier-grid", "out[i] = in[i];", r"griddepcontrol\.wait", None),
     ("clean-up", ALIGNED, None, r"\[64 x i32\] undef", "--options=-cl-opt-disable"),
     (
