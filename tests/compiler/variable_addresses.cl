@@ -26,6 +26,8 @@ global struct __attribute__((packed)) {
 } packed = {'x', &second.value, {"ho", "hi"}};
 
 global int large[1 << 20];
+global int *global nowhere = NULL;
+int *global pair[2] = {(global int *)NULL, large};
 
 __attribute__((noinline)) global node *by_switch(int index) {
     switch (index) {
@@ -59,5 +61,5 @@ kernel void unpack(global int *out) {
     out[0] = packed.letter;
     out[1] = *packed.number;
     out[2] = packed.words[1][1];
-    out[3] = large[out[0] << 10] + (size_t)first.next % 4096;
+    out[3] = large[out[0] << 10] + (size_t)first.next % 4096 + (nowhere || pair[0] || pair[1] != large);
 }

@@ -119,9 +119,9 @@ static void guard_cast(LLVMValueRef cast) {
     lw_replace(cast, LLVMBuildSelect(builder, is_null, null, converted, ""));
 }
 
-/* To PTX, a null `local` pointer is shared memory's first byte: a variable may lie there, and its generic address is
- * not null. Only a kernel that has such pointers pays for telling them apart. */
-void lw_keep_null_pointers(lw_unit *unit) {
+/* LLVM leaves these casts, and cannot print them in a variable's initial value. */
+void lw_fold_null_casts(lw_unit *unit) {
+    (void)unit;
     static const unsigned spaces[] = {LW_GLOBAL, LW_LOCAL};
     LLVMValueRef generic = LLVMConstNull(lw_pointer_type(LW_PTX_GENERIC));
     for (size_t i = 0; i < LW_COUNT(spaces); i++) {
@@ -133,6 +133,12 @@ void lw_keep_null_pointers(lw_unit *unit) {
         if (down != named)
             LLVMReplaceAllUsesWith(down, named);
     }
+}
+
+/* To PTX, a null `local` pointer is shared memory's first byte: a variable may lie there, and its generic address is
+ * not null. Only a kernel that has such pointers pays for telling them apart. */
+void lw_keep_null_pointers(lw_unit *unit) {
+    lw_fold_null_casts(unit);
     lw_list functions = lw_call_tree(unit->root);
     lw_each (LLVMValueRef, function, &functions) {
         fold_null_tests(function);

@@ -28,6 +28,7 @@ void lw_align_local_variables(lw_unit *unit);   /* memory.c */
 void lw_answer_ptx_queries(lw_unit *unit);      /* queries.c */
 void lw_lower_warp_primitives(lw_unit *unit);   /* warps.c */
 void lw_align_texels(lw_unit *unit);            /* memory.c */
+void lw_fold_null_casts(lw_unit *unit);         /* memory.c */
 void lw_keep_null_pointers(lw_unit *unit);      /* memory.c */
 void lw_promise_read_only(lw_unit *unit);       /* entry.c */
 void lw_place_local_variables(lw_unit *unit);   /* memory.c */

@@ -119,6 +119,7 @@ static const lw_pass completion[] = {
 static const lw_pass variable_passes[] = {
     {"renumber-spaces", .run = lw_renumber_address_spaces},
     {"retarget", .run = retarget},
+    {"fold-null-casts", .run = lw_fold_null_casts},
     {"export-variables", .run = lw_export_ptx_variables},
     {"clean-up", .llvm = "globaldce,strip"},
 };

@@ -41,7 +41,7 @@ static LLVMBuilderRef builder_at_return(LLVMValueRef entry) {
 }
 
 static bool holds_address(LLVMValueRef constant) {
-    if (LLVMIsAGlobalValue(constant))
+    if (LLVMIsAGlobalValue(constant) || LLVMIsAConstantExpr(constant))
         return true;
     for (int i = 0; i < LLVMGetNumOperands(constant); i++)
         if (holds_address(LLVMGetOperand(constant, i)))
