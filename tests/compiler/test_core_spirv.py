@@ -37,9 +37,10 @@ def test_result(queue, name):
 
 @pytest.fixture
 def emitted(lanework, tmp_path):
-    def emit(module, what):
+    def emit(module, what, *options):
         (tmp_path / "module.spv").write_bytes(module)
-        return lanework("build", tmp_path / "module.spv", "--emit", what, env={"LANEWORK_VERIFY_IR": "on"}).stdout
+        arguments = "build", tmp_path / "module.spv", "--emit", what, *options
+        return lanework(*arguments, env={"LANEWORK_VERIFY_IR": "on"}).stdout
 
     return emit
 
@@ -48,6 +49,12 @@ def emitted(lanework, tmp_path):
 def test_it_needs_nothing_that_a_gpu_lacks(emitted, name):
     ptx = emitted(assemble(*CASES[name][1]), "ptx")
     assert ".visible .entry" in ptx and ".extern .func" not in ptx and "alloca" not in ptx
+
+
+@pytest.mark.parametrize(("options", "instruction"), [("", "div.full"), ("-cl-fp32-correctly-rounded-divide-sqrt", "div.rn")])
+def test_a_gpu_divides_as_it_does_in_opencl_c(emitted, options, instruction):
+    module = assemble("%result = OpFDiv %f32 %some_f32_1 %some_f32_3")
+    assert re.findall(r"div\.\w+", emitted(module, "ptx", f"--options={options}")) == [instruction]
 
 
 @pytest.mark.parametrize(

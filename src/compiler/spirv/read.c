@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "compiler/ir/ir.h"
 #include "compiler/ir/reply.h"
+#include "compiler/ir/rewrite.h"
 #include "compiler/ir/unit.h"
 #include "compiler/spirv/spirv.h"
 
@@ -112,6 +113,14 @@ static void gather_variables(LLVMValueRef function) {
     }
 }
 
+/* As Clang does for OpenCL C, so that a division gives the same from either. */
+static void allow_usual_error_in_divisions(LLVMValueRef function) {
+    LLVMMetadataRef ulps = LLVMValueAsMetadata(LLVMConstReal(LLVMFloatTypeInContext(lw_context()), 2.5));
+    lw_each_in_function (division, function)
+        if (lw_opcode(division) == LLVMFDiv && lw_is_kind(lw_element_type(LLVMTypeOf(division)), LLVMFloatTypeKind))
+            lw_set_metadata(division, "fpmath", LLVMMDNodeInContext2(lw_context(), &ulps, 1));
+}
+
 LLVMModuleRef lw_translate_spirv(lw_bytes bytes, const lw_options *options) {
     lw_list entry_points;
     LLVMModuleRef module = translate(prepare(bytes, &entry_points));
@@ -123,6 +132,9 @@ LLVMModuleRef lw_translate_spirv(lw_bytes bytes, const lw_options *options) {
             LLVMAddTargetDependentFunctionAttr(function, LW_UNIFORM_GROUPS, "true");
     lw_each_function (function, module)
         gather_variables(function);
+    lw_each_function (function, module)
+        if (!(options->flags & LW_BINARY_DIVIDES_EXACTLY))
+            allow_usual_error_in_divisions(function);
     lw_call_work_item_functions(module);
     lw_adapt_spirv_builtins(module);
     lw_initialize_local_variables(module);
