@@ -51,7 +51,9 @@ def test_it_needs_nothing_that_a_gpu_lacks(emitted, name):
     assert ".visible .entry" in ptx and ".extern .func" not in ptx and "alloca" not in ptx
 
 
-@pytest.mark.parametrize(("options", "instruction"), [("", "div.full"), ("-cl-fp32-correctly-rounded-divide-sqrt", "div.rn")])
+@pytest.mark.parametrize(
+    ("options", "instruction"), [("", "div.full"), ("-cl-fp32-correctly-rounded-divide-sqrt", "div.rn")]
+)
 def test_a_gpu_divides_as_it_does_in_opencl_c(emitted, options, instruction):
     module = assemble("%result = OpFDiv %f32 %some_f32_1 %some_f32_3")
     assert re.findall(r"div\.\w+", emitted(module, "ptx", f"--options={options}")) == [instruction]

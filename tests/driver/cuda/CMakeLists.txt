@@ -6,8 +6,8 @@ target_link_libraries(lw_mock_cuda PRIVATE pthread)
 
 # The same tests run on the mock, and on a real GPU where there is one. A fault ends the card's use, so it is last.
 set(either fixture.c addresses.c host.c large_copies.c memory.c pointers.c queues.c shared.c unified.c)
-lw_add_c_test(cuda_mock SOURCES ${either} mocked_textures.c mocked.c fault.c LIBRARIES lw_mock_cuda lw_api_fixture
-    LABELS sanitize threads)
+lw_add_c_test(cuda_mock SOURCES ${either} mocked_loading.c mocked_memory.c mocked_textures.c mocked.c fault.c
+    LIBRARIES lw_mock_cuda lw_api_fixture LABELS sanitize threads)
 lw_add_c_test(cuda_gpu SOURCES ${either} real.c fault.c LIBRARIES lw_api_fixture)
 lw_add_c_test(cuda_broken_driver SOURCES broken_driver.c LIBRARIES lw_mock_cuda lw_api_fixture LABELS sanitize)
 lw_add_c_test(cuda_checked SOURCES fixture.c checked.c LIBRARIES lw_mock_cuda lw_api_fixture)
