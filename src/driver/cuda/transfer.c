@@ -54,8 +54,10 @@ bool lw_cuda_transfer_blocks(const lw_work *work) {
         return !transfer->from.memory || is_ordinary(side_of(&transfer->to));
     if (lw_work_writes_mapped_bytes(work))
         return true;
-    side from = side_of(&transfer->from);
-    return from == MIRROR || (from == PAGEABLE && (size[0] > MOST_INLINE_BYTES || size[1] * size[2] > 1));
+    bool fits_in_stream = size[0] <= MOST_INLINE_BYTES && size[1] * size[2] == 1;
+    if (fits_in_stream)
+        return lw_has_opened_mirror && side_of(&transfer->from) == MIRROR;
+    return is_ordinary(side_of(&transfer->from));
 }
 
 static lw_place on_card(const lw_card *card, lw_place place) {
