@@ -19,7 +19,7 @@ keys = random(int32, n, -40, 40)
 out = zeros((3, n), int32)
 run("constants", n, None, out, keys)
 steps = array([[0, -1], [-1, 1], [5, 0], [7, 9], [3, 2]])
-digits = frombuffer(b"0123456789abcdefghijk", uint8)
+digits = int32(frombuffer(b"0123456789abcdefghijk", uint8))
 expect(out, [(steps @ [100, 1])[keys % 5], where((keys >= 10) & (keys < 31), digits[(keys - 10) % 21], -1), keys % 3 + 4])
 
 for kind, name in ((uint8, "uchar"), (float32, "float")):
