@@ -51,9 +51,10 @@ for count in (0, 5, 3 * 4096, 3 * 4096 + 1001):
     run("grid_stride", 4096, 256, out, values, count)
     expect(out, where(arange(values.size) < count, values, 0).reshape(4, 4096).sum(0))
 
-out = zeros((3, 4096), int32)
-run("short_dividends", 4096, 4096, out)
-expect(out, [(arange(4096) * 8 + 7) // 7, (arange(4096) * 8 + 7) % 32767, arange(4096) % 21])
+if queue.device.max_work_group_size >= 4096:
+    out = zeros((3, 4096), int32)
+    run("short_dividends", 4096, 4096, out)
+    expect(out, [(arange(4096) * 8 + 7) // 7, (arange(4096) * 8 + 7) % 32767, arange(4096) % 21])
 
 words = random(int32, 700)
 for shift in range(4):
