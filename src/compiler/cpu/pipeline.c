@@ -117,6 +117,7 @@ static const lw_pass vectorization[] = {
     {"clean-up-counters", .llvm = "function(early-cse,adce)", .is_refinement = true},
     {"defer-atomics", .run = lw_defer_atomics},
     {"widen-masks", .run = lw_widen_masks},
+    {"allow-gathers", .run = lw_allow_gathers},
     {"split-long-blocks", .run = lw_split_long_blocks},
     {"avoid-faults", .run = lw_avoid_processor_faults},
     {"show-variables", .run = lw_show_variables},

@@ -170,6 +170,7 @@ PASSES = [
         "--isa=avx2",
     ),
     ("guard-mask-shifts", SMALL_MASKS, r"freeze <\d+ x i1>.*\n.*and <\d+ x i1> .*i1 false", None, "--group-size=3x2x5"),
+    ("allow-gathers", "out[i] = 1;", r"\+fast-gather", None),
     ("split-long-blocks", LONG, None, r":.*\n(  .+\n){2100}", "--width=16"),
     ("guard-quotients", "out[0] = index[0] / n;", r"-2147483648", None),
     ("show-variables", "out[i] = n;", r"#dbg_declare\(.*DW_OP_deref", r"call void @lw\.show", DEBUG),

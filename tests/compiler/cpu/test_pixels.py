@@ -81,6 +81,7 @@ def test_neighbouring_pixels_move_by_blocks(build):
         ("((global uchar *)out)[i] = convert_uchar_sat_rte(in[i]);", "vcvtps2dq"),
         (BYTES + ROW_SUM.format("abs(bytes[i * n + k] - bytes[k])"), "vpsadbw"),
         (BYTES + ROW_SUM.format("(char)bytes[i * n + k] * (char)bytes[k]"), r"vpsraw(?s:.*)vpmaddwd"),
+        ("out[i] = in[(i + 1) % n];", "vgatherdps|vpgatherdd"),
         ("out[i] = in[4 * i] * in[4 * i + 1] + in[4 * i + 2] * in[4 * i + 3];", "vinsertf128"),
     ],
 )

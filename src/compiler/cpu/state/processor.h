@@ -24,6 +24,8 @@ const lw_isa *lw_isa_of(lw_cpu_isa level);
 
 /* Gives the portable module its triple, data layout and calling conventions, and the unit its machine. */
 void lw_retarget_to_processor(lw_unit *unit);
+/* Lets the code generator use the gather instruction, wherever the vectorizer has asked for one. */
+void lw_allow_gathers(lw_unit *unit);
 /* For quick code: leaves out the code generator's passes that cost most for what they gain. */
 void lw_hurry_code_generator(lw_unit *unit);
 /* Between these two, LLVM believes that 64-bit integers are foreign to the machine, and so keeps `int` variables

@@ -40,6 +40,14 @@ void lw_allow_wide_integers(lw_unit *unit) {
     LLVMSetModuleDataLayout(unit->module, LLVMCreateTargetDataLayout(unit->machine));
 }
 
+/* For AVX2, LLVM would turn each gather into a branch and a load for every lane, which is slow to run and slower still
+ * to compile. Its own vectorizers must not know, or they would prefer the instruction to plain moves. */
+void lw_allow_gathers(lw_unit *unit) {
+    lw_each_function (function, unit->module)
+        if (!LLVMIsDeclaration(function) && lw_cpu(unit)->isa->has_gather)
+            LLVMAddTargetDependentFunctionAttr(function, "target-features", "+fast-gather");
+}
+
 /* Registers are still allocated well: without that the code would be made a fifth sooner, but run three times as long.
  * The combiner's time soars in the long chains of arithmetic that large kernels have, and they gain little by it. */
 void lw_hurry_code_generator(lw_unit *unit) {
