@@ -6,6 +6,7 @@
 #include "compiler/cpu/passes/passes.h"
 #include "compiler/cpu/vectorize/choose.h"
 #include "compiler/cpu/vectorize/propose.h"
+#include "compiler/cpu/vectorize/refill.h"
 #include "compiler/cpu/vectorize/sieve.h"
 #include "compiler/cpu/vectorize/vectorize.h"
 
@@ -86,6 +87,7 @@ static const lw_pass scalarization[] = {
     {"describe-buffers", .run = lw_describe_buffers},
     {"join-rounds", .run = lw_join_rounds, .is_refinement = true},
     {"split-inductions", .run = lw_split_inductions},
+    {"transpose-local-rows", .run = lw_transpose_local_rows, .is_refinement = true},
     {"split-local-vectors", .run = lw_split_local_vectors, .is_refinement = true},
     {"forget-global-volatile", .run = lw_forget_global_volatile},
     {"unroll-rows", .run = lw_unroll_rows, .is_refinement = true},
@@ -106,6 +108,7 @@ static const lw_pass vectorization[] = {
     {"release-votes", .run = lw_release_votes, .is_refinement = true},
     {"choose-lanes", .run = lw_choose_lanes},
     {"lay-out-tile-frames", .run = lw_lay_out_tile_frames},
+    {"refill-lanes", .run = lw_refill_lanes},
     {"add-sieves", .run = lw_add_sieves, .is_refinement = true},
     {"vectorize", .run = lw_vectorize},
     {"group-loops", .run = lw_add_group_loops},

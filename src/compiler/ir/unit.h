@@ -16,7 +16,7 @@ typedef enum { LW_PRIVATE, LW_GLOBAL, LW_CONSTANT, LW_LOCAL, LW_GENERIC } lw_add
 typedef struct {
     const char *file; /* NULL, with line 0, for the kernel as a whole */
     unsigned line, column;
-    const char *kind; /* "gather", "scatter", "serial", "scalar", "call" or "loop" */
+    const char *kind; /* "gather", "scatter", "serial", "scalar", "uneven", "call" or "loop" */
     const char *reason;
 } lw_remark;
 

@@ -36,6 +36,7 @@ ALTERNATIVES = [
     "avx512,TACTIC=y:2x1",
     "avx512,TACTIC=square:1x2",
     "avx512,TACTIC=long:2x1",
+    "avx512,TACTIC=refill:2x1",
     "avx512,TACTIC=scalar:1x1:bands",
     "avx512,TACTIC=scalar:2x2",
     "avx512,TACTIC=own:1x1",

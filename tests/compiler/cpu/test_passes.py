@@ -128,13 +128,20 @@ PASSES = [
     ("split-bounds", "if (index[i] < 0 | index[n] < 0) out[i] = 1;", r"(and|or) i1", r"or i32"),
     (
         "join-rounds",
-        f"local float a[64]; float s = 0; for (int k = t; k < n; k += 64) s += in[k]; a[t] = s; {BARRIER} out[i] = a[1];",
+        "local float a[64]; float s = 0; for (int k = t; k < n; k += 64) s += in[k];"
+        f"a[t] = s; {BARRIER} out[i] = a[1];",
         r"(?s)call [^\n]*barrier.*call [^\n]*barrier",
         None,
     ),
     ("split-inductions", "for (global const float *p = in + i; *p; p += n) out[i]++;", r"phi i64", r"phi ptr"),
     ("split-local-vectors", f"{QUADS} out[i] = dot(a[t ^ 1], a[t ^ 1]);", r"getelementptr i8, .*, i64 768", None),
     ("forget-global-volatile", FLAGS + "for (int k = 0; k < n; k++) flags[i + k * n]++;", None, r"volatile"),
+    (
+        "transpose-local-rows",
+        f"local int a[64 * 20]; a[t * 20 + n] = 1; {BARRIER} out[i] = a[t * 20 + index[0]];",
+        r"urem i32 \S+ 20",
+        None,
+    ),
     (
         "unroll-rows",
         "float s = 0; for (int k = 0; k < n; k++) s += in[i * n + k]; out[i] = s;",
@@ -215,8 +222,14 @@ def test_left_alone(stages, name, body):
     assert before == after
 
 
+def test_lanes_are_refilled_under_that_tactic(check_pass, monkeypatch):
+    monkeypatch.setenv("LANEWORK_TACTIC", "refill:1x1")
+    check_pass("refill-lanes", "float x = in[i]; while (x < n) x = x * x + 1; out[i] = x;", r"atomicrmw add", None)
+
+
 def test_every_pass_has_a_row(stages):
-    assert set(stages("out[i] = 1;")) - CHECKING - WITHOUT_IR_OF_THEIR_OWN == {row[0] for row in PASSES}
+    tested_apart = CHECKING | WITHOUT_IR_OF_THEIR_OWN | {"refill-lanes"}
+    assert set(stages("out[i] = 1;")) - tested_apart == {row[0] for row in PASSES}
 
 
 def test_a_buffer_that_is_read_is_no_output(build):
@@ -313,6 +326,7 @@ def test_lanes_that_share_no_vector_move_singly(build, body):
         ("out[i] = sin(in[index[i]]);", "gather", "no fixed distance"),
         ("out[index[i]] = sin(in[i]);", "scatter", "no fixed distance"),
         ("out[i] = sin(in[16 * i + 3]);", "gather", "far apart"),
+        ("float x = in[i]; while (x < n) x = x * x + 1; out[i] = x;", "uneven", "different times"),
         ("while (atomic_xchg((global int *)out, 1));", "scalar", "wait for each other"),
     ],
 )

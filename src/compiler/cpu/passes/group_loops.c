@@ -130,6 +130,8 @@ static void end_walk(const entry *e, const walk *w) {
 static uint64_t tile_size(const lw_region *region, unsigned d) {
     if (region->sieve.function && d == 0)
         return region->sieve.width;
+    if (region->batch.size && d == 0)
+        return region->batch.size;
     return UINT64_C(1) << (region->lanes.vector[d] + region->lanes.parts[d]);
 }
 
@@ -161,12 +163,22 @@ static void run_sieved(entry *e, const lw_region *region, const lw_loop tile[3])
     LLVMPositionBuilderAtEnd(builder, done);
 }
 
+static void open_batch(const entry *e, const lw_batch *batch, LLVMValueRef first, LLVMValueRef end_of_row) {
+    LLVMValueRef past = LLVMBuildNUWAdd(e->builder, first, lw_int64(batch->size), "");
+    LLVMValueRef ids[] = {first, pick(e, "llvm.umin", past, end_of_row)};
+    for (size_t i = 0; i < LW_COUNT(ids); i++)
+        LLVMBuildStore(e->builder, LLVMBuildTrunc(e->builder, ids[i], lw_int_type(32), ""),
+                       carried_address(e, batch->offset + i * sizeof(uint32_t)));
+}
+
 static void run_tile(entry *e, const lw_region *region, const lw_loop tile[3], const LLVMValueRef *end) {
     LLVMBuilderRef builder = e->builder;
     if (region->sieve.function) {
         run_sieved(e, region, tile);
         return;
     }
+    if (region->batch.size)
+        open_batch(e, &region->batch, tile[0].counter, end[0]);
     if (!region->general) {
         call(e, region->full ? region->full : region->function, tile);
         return;

@@ -31,17 +31,11 @@ typedef struct {
     LLVMIntPredicate less;
 } strided_loop;
 
-static bool is_id(const strided_loop *loop, LLVMValueRef value) {
-    while (LLVMIsACastInst(value) && lw_shape_width(LLVMTypeOf(value)) >= 16)
-        value = LLVMGetOperand(value, 0);
-    return value == loop->id;
-}
-
 /* For a value that is the id plus something uniform: what it is in the group's first work-item. Otherwise NULL. With no
  * builder, only whether it is NULL counts. */
 static LLVMValueRef without_id(const strided_loop *loop, LLVMBuilderRef builder, LLVMValueRef value, unsigned depth) {
     LLVMOpcode opcode = lw_opcode(value);
-    if (is_id(loop, value))
+    if (lw_is_first_id(value, LLVMGetParamParent(loop->id)))
         return LLVMConstNull(LLVMTypeOf(value));
     if (depth && opcode == LLVMTrunc) {
         LLVMValueRef wide = without_id(loop, builder, LLVMGetOperand(value, 0), depth - 1);
@@ -286,7 +280,7 @@ static bool join_next_loop(lw_unit *unit, LLVMValueRef barrier) {
     lw_canonicalize(unit, unit->root);
     const lw_divergence *analysis = lw_analyze_group(unit, unit->root);
     lw_each_node (header, analysis->cfg) {
-        strided_loop loop = {.analysis = analysis};
+        strided_loop loop = {.analysis = analysis, .less = LLVMIntULT};
         if (!lw_is_header(header) || !describe_loop(unit, header, &loop))
             continue;
         size_t size = size_if_suitable(&loop);

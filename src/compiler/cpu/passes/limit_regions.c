@@ -32,12 +32,6 @@ static bool is_idle_from(LLVMBasicBlockRef start) {
     return true;
 }
 
-static bool is_first_id(LLVMValueRef value, LLVMValueRef function) {
-    if (lw_opcode(value) == LLVMTrunc && LLVMGetIntTypeWidth(LLVMTypeOf(value)) >= 16)
-        value = LLVMGetOperand(value, 0);
-    return value == LLVMGetParam(function, LW_INPUT_ID);
-}
-
 static bool comes_from_shared_inputs(LLVMValueRef value, LLVMValueRef function, unsigned depth) {
     for (unsigned i = LW_INPUT_ID; i <= LW_INPUT_SLOT; i++)
         if (value == LLVMGetParam(function, i))
@@ -58,10 +52,10 @@ typedef struct {
 /* Reads the condition as `id < limit`, or the opposite. */
 static guard read_guard(LLVMValueRef condition, LLVMValueRef function) {
     enum { DEEPEST_LIMIT = 4 };
-    bool is_swapped = !is_first_id(LLVMGetOperand(condition, 0), function);
+    bool is_swapped = !lw_is_first_id(LLVMGetOperand(condition, 0), function);
     LLVMValueRef id = LLVMGetOperand(condition, is_swapped), bound = LLVMGetOperand(condition, !is_swapped);
     LLVMIntPredicate predicate = LLVMGetICmpPredicate(condition);
-    if (!is_first_id(id, function) || !comes_from_shared_inputs(bound, function, DEEPEST_LIMIT))
+    if (!lw_is_first_id(id, function) || !comes_from_shared_inputs(bound, function, DEEPEST_LIMIT))
         return (guard){0};
     if (predicate == LLVMIntEQ || predicate == LLVMIntNE)
         return (guard){predicate == LLVMIntNE, LLVMIsNull(bound) ? lw_int64(1) : NULL};

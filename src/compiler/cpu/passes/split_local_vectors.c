@@ -7,6 +7,7 @@
 #include "compiler/analysis/address.h"
 #include "compiler/analysis/instructions.h"
 #include "compiler/analysis/trailing_zeros.h"
+#include "compiler/cpu/passes/local_arrays.h"
 #include "compiler/cpu/passes/passes.h"
 #include "compiler/cpu/vectorize/access.h"
 #include "compiler/cpu/vectorize/region.h"
@@ -18,22 +19,6 @@ typedef struct {
     lw_list accesses;
     int64_t size, record_size, field_size;
 } local_array;
-
-/* Returns false if the pointer serves for anything but plain loads and stores. Barriers are only shown it. */
-static bool find_accesses(LLVMValueRef pointer, lw_list *accesses) {
-    lw_each_use (use, pointer) {
-        LLVMValueRef user = LLVMGetUser(use);
-        lw_role role = lw_role_of(user);
-        bool is_access = role == LW_LOAD || (role == LW_STORE && LLVMGetOperand(user, 0) != pointer);
-        if (role == LW_BARRIER)
-            continue;
-        if (is_access && !LLVMGetVolatile(user))
-            lw_push(accesses, user);
-        else if (lw_opcode(user) != LLVMGetElementPtr || !find_accesses(user, accesses))
-            return false;
-    }
-    return true;
-}
 
 static bool is_power_of_two(int64_t value) {
     return value > 0 && !(value & (value - 1));
@@ -56,7 +41,8 @@ static bool describe_array(const lw_unit *unit, LLVMValueRef parameter, LLVMType
     while (lw_is_kind(type, LLVMArrayTypeKind))
         type = LLVMGetElementType(type);
     array->record_size = (int64_t)lw_size_of(unit->module, type);
-    if (!is_power_of_two(array->record_size) || !find_accesses(parameter, &array->accesses) || !array->accesses.count)
+    if (!is_power_of_two(array->record_size) || !lw_find_plain_accesses(parameter, &array->accesses) ||
+        !array->accesses.count)
         return false;
     array->field_size = (int64_t)lw_size_of(unit->module, lw_accessed_type(array->accesses.items[0]));
     int64_t fields = array->record_size / array->field_size;
@@ -109,7 +95,7 @@ void lw_split_local_vectors(lw_unit *unit) {
     const lw_map *plans = NULL;
     bool has_split = false;
     for (size_t i = 0; i < cpu->local_variables.count; i++) {
-        LLVMValueRef parameter = LLVMGetParam(unit->root, LW_INPUT_ARGUMENTS + cpu->argument_count + i);
+        LLVMValueRef parameter = lw_local_variable(unit, i);
         local_array array;
         if (!describe_array(unit, parameter, cpu->local_types[i], &array))
             continue;

@@ -54,6 +54,15 @@ lw_divergence *lw_analyze_group(const lw_unit *unit, LLVMValueRef function) {
     return lw_analyze_taking_turns((lw_divergence){lw_build_cfg(function), {.parts = {1}}, .parameters = shapes});
 }
 
+bool lw_is_first_id(LLVMValueRef value, LLVMValueRef function) {
+    for (LLVMOpcode opcode; (opcode = lw_opcode(value)); value = LLVMGetOperand(value, 0)) {
+        bool is_resizing = opcode == LLVMTrunc || opcode == LLVMZExt || opcode == LLVMSExt;
+        if (!is_resizing || lw_shape_width(LLVMTypeOf(value)) < 16)
+            return false;
+    }
+    return value == LLVMGetParam(function, LW_INPUT_ID);
+}
+
 bool lw_shares_local_memory(const lw_unit *unit) {
     for (unsigned i = LW_INPUT_ARGUMENTS; i < LLVMCountParams(unit->root); i++)
         if (lw_points_to(LLVMGetParam(unit->root, i), LW_LOCAL))

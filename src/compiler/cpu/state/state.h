@@ -50,6 +50,12 @@ typedef struct {
     uint64_t offset; /* from LW_INPUT_CARRIED, of the word in which it sets their bits */
 } lw_sieve;
 
+/* The neighbours along x that the lanes of one tile share out among themselves (vectorize/refill.c). */
+typedef struct {
+    unsigned size;   /* 0 where each lane runs one work-item */
+    uint64_t offset; /* from LW_INPUT_CARRIED, of two 32-bit ids: the next that is free, and the end */
+} lw_batch;
+
 /* From the kernel's start, or from a barrier, to the next barriers or the end. */
 typedef struct {
     unsigned index;
@@ -68,6 +74,7 @@ typedef struct {
     LLVMValueRef full;    /* runs a whole tile unless a speculation fails; may be NULL */
     LLVMValueRef general; /* runs one vector of a tile, whatever the circumstances; may be NULL */
     lw_sieve sieve;
+    lw_batch batch;
 } lw_region;
 
 typedef struct {
@@ -123,6 +130,8 @@ static inline lw_lanes lw_general_lanes(const lw_region *region) {
 lw_shape *lw_parameter_shapes(const lw_unit *unit, const lw_region *region, const lw_lanes *lanes);
 /* What differs anywhere within a group, in the whole root; or in a kept function, whatever its arguments. */
 lw_divergence *lw_analyze_group(const lw_unit *unit, LLVMValueRef function);
+/* Whether the value is the work-item's first id within its group, perhaps cast. */
+bool lw_is_first_id(LLVMValueRef value, LLVMValueRef function);
 bool lw_shares_local_memory(const lw_unit *unit);
 /* Reads one of the 64-bit fields of lw_cpu_launch. */
 LLVMValueRef lw_read_launch(LLVMBuilderRef builder, LLVMValueRef launch, size_t offset);

@@ -8,8 +8,8 @@
 
 lw_tactic_name lw_name_tactic(lw_tactic tactic) {
     static const char *const forms[LW_FORM_COUNT] = {
-        [LW_FORM_X] = "x",       [LW_FORM_Y] = "y",           [LW_FORM_SQUARE] = "square",
-        [LW_FORM_LONG] = "long", [LW_FORM_SCALAR] = "scalar", [LW_FORM_OWN] = "own",
+        [LW_FORM_X] = "x",           [LW_FORM_Y] = "y",           [LW_FORM_SQUARE] = "square", [LW_FORM_LONG] = "long",
+        [LW_FORM_REFILL] = "refill", [LW_FORM_SCALAR] = "scalar", [LW_FORM_OWN] = "own",
     };
     lw_tactic_name result = {0};
     if (tactic.form != LW_FORM_OF_MODEL)

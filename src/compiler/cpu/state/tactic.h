@@ -14,6 +14,7 @@ typedef enum {
     LW_FORM_Y,      /* from the second on */
     LW_FORM_SQUARE, /* shared out between the two */
     LW_FORM_LONG,   /* as the first, but twice as many as a register has */
+    LW_FORM_REFILL, /* as the first, and a lane that leaves an uneven loop takes a new work-item */
     LW_FORM_SCALAR, /* no lanes */
     LW_FORM_OWN,    /* no lanes, and the kernel keeps its own vector types */
     LW_FORM_COUNT,

@@ -289,8 +289,7 @@ static pressure_step *find_pressure_steps(const model *m) {
     return steps;
 }
 
-/* Not so a loop that counts up from the id: its lanes leave within a round of each other. */
-static bool ends_raggedly(const lw_divergence *analysis, const lw_node *loop) {
+bool lw_ends_raggedly(const lw_divergence *analysis, const lw_node *loop) {
     bool loses_lanes = analysis->routes[loop->index].mask_owner == loop;
     for (unsigned i = loop->index; loses_lanes && i < loop->loop_end; i++) {
         const lw_node *node = analysis->cfg->nodes[i];
@@ -331,7 +330,7 @@ static double branch_cost(const model *m, const lw_node *node) {
 static double add_idle_lanes(const model *m, const lw_node *node, double cost) {
     double factor = m->costs->idle_lanes + m->costs->idle_lanes_per_doubling * __builtin_popcount(m->part_bits);
     for (const lw_node *loop = node->loop; loop; loop = loop->outer_loop)
-        if (ends_raggedly(m->analysis, loop))
+        if (lw_ends_raggedly(m->analysis, loop))
             cost *= factor;
     return cost;
 }

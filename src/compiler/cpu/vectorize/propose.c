@@ -5,6 +5,7 @@
 #include "compiler/analysis/address.h"
 #include "compiler/analysis/instructions.h"
 #include "compiler/cpu/state/frames.h"
+#include "compiler/cpu/vectorize/refill.h"
 #include "compiler/cpu/vectorize/region.h"
 
 #include <math.h>
@@ -115,6 +116,8 @@ static lw_tactic tactic_of(const lw_unit *unit, const lw_region *region) {
     lw_tactic tactic = {LW_FORM_OWN, {region->lanes.parts[0], region->lanes.parts[1]}, cpu->tactic.walks_in_bands};
     if (cpu->keeps_vectors)
         return tactic;
+    if (cpu->tactic.form == LW_FORM_REFILL && lw_can_refill(unit, region))
+        return cpu->tactic;
     for (tactic.form = LW_FORM_X; tactic.form < LW_FORM_SCALAR; tactic.form++) {
         lw_lanes tile = lw_tile_of_tactic(unit, region, tactic);
         if (lw_is_same_tile(&tile, &region->lanes))
@@ -127,8 +130,8 @@ static lw_tactic tactic_of(const lw_unit *unit, const lw_region *region) {
 static bool is_distinct(const proposer *p, lw_tactic tactic, const lw_lanes *tile) {
     if (tile->parts[0] != tactic.parts[0] || tile->parts[1] != tactic.parts[1])
         return false;
-    if (tactic.form >= LW_FORM_SCALAR)
-        return true;
+    if (tactic.form >= LW_FORM_REFILL)
+        return tactic.form != LW_FORM_REFILL || !tactic.parts[1];
     lw_lanes plain = lw_tile_of_tactic(p->unit, p->region, (lw_tactic){.form = LW_FORM_X});
     bool has_plain_vector = memcmp(plain.vector, tile->vector, sizeof plain.vector) == 0;
     return tactic.form == LW_FORM_X || (!has_plain_vector && lw_vector_bits(tile) >= lw_vector_bits(&plain));
@@ -169,7 +172,7 @@ static void offer_form(proposer *p, lw_tactic own, lw_form form, double promise)
     lw_each (const lw_weighed_tile *, each, &p->weighing->tiles) {
         lw_tactic tactic = {form, {each->lanes.parts[0], each->lanes.parts[1]}, own.walks_in_bands};
         lw_lanes tile = lw_tile_of_tactic(p->unit, p->region, tactic);
-        if (form < LW_FORM_SCALAR && each->cost < least_cost && lw_is_same_tile(&tile, &each->lanes)) {
+        if (form < LW_FORM_REFILL && each->cost < least_cost && lw_is_same_tile(&tile, &each->lanes)) {
             best = tactic;
             least_cost = each->cost;
         }
@@ -203,6 +206,8 @@ static void offer_neighbours(proposer *p, lw_tactic own) {
         offer_form(p, own, LW_FORM_Y, 1.1);
         offer_form(p, own, LW_FORM_SQUARE, 0.6);
     }
+    if (lw_can_refill(p->unit, p->region))
+        offer_form(p, own, LW_FORM_REFILL, 1.1);
     if (cpu->has_vector_types)
         offer_form(p, own, LW_FORM_OWN, p->weighing->gathers ? 0.9 : 0.55);
     if (cpu->variant.work_dim > 1 && !polls_global_memory(p->unit))

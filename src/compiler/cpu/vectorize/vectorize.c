@@ -4,6 +4,7 @@
 #include "compiler/cpu/vectorize/vectorize.h"
 #include "compiler/analysis/instructions.h"
 #include "compiler/cpu/vectorize/control.h"
+#include "compiler/cpu/vectorize/cost.h"
 #include "compiler/cpu/vectorize/emitter.h"
 #include "compiler/cpu/vectorize/region.h"
 #include "compiler/passes/budget.h"
@@ -34,15 +35,24 @@ static void remark_if_serial(lw_unit *unit, const lw_divergence *analysis, LLVMV
     bool has_serial_effect = lw_role_of(instruction) == LW_SERIAL && lw_has_effect(instruction);
     if (!has_serial_effect || lw_is_real_call(instruction) || lw_can_combine_atomic(analysis, instruction))
         return;
-    if (lw_address_of(instruction))
+    if (lw_get_metadata(instruction, LW_RETRIES))
+        lw_remark_on(unit, instruction, "serial", "this compare-and-swap is no plain sum, so each lane takes a lock");
+    else if (lw_address_of(instruction))
         lw_remark_on(unit, instruction, "serial", "atomics on different addresses run one lane at a time");
     else
         lw_remark_on(unit, instruction, "serial", "this call runs one lane at a time");
 }
 
+static void remark_if_uneven(lw_unit *unit, const lw_divergence *analysis, const lw_node *node) {
+    if (lw_is_header(node) && lw_ends_raggedly(analysis, node))
+        lw_remark_on(unit, LLVMGetBasicBlockTerminator(node->block), "uneven",
+                     "work-items may leave this loop at different times, and then their lanes idle");
+}
+
 static void remark_on_region(lw_unit *unit, const lw_divergence *analysis) {
     const lw_map *accesses = lw_plan_accesses(analysis, lw_cpu(unit)->isa);
     lw_each_node (node, analysis->cfg) {
+        remark_if_uneven(unit, analysis, node);
         lw_each_instruction (instruction, node->block) {
             const lw_access *access = lw_get(accesses, instruction);
             if (access)
@@ -68,6 +78,11 @@ static region_plan *plan_region(lw_unit *unit, lw_region *region) {
     region_plan *plan = lw_new(region_plan, 1);
     plan->region = region;
     const lw_cfg *cfg = lw_build_cfg(region->function);
+    if (region->batch.size) {
+        /* Its lanes find the end of the range themselves. */
+        plan->full.analysis = lw_analyze_region(unit, region, cfg, region->lanes, false, false);
+        return plan;
+    }
     lw_lanes piece = lw_general_lanes(region);
     bool has_rest = false, has_whole = true;
     for (unsigned d = 0; d < 3; d++) {
