@@ -30,15 +30,22 @@ static bool leaves_loop(const lw_node *node) {
     return false;
 }
 
+/* The object that an access reaches; for a texel, the image's argument. */
+static LLVMValueRef storage_of(LLVMValueRef access) {
+    LLVMValueRef root = lw_split_address(lw_address_of(access), false).root;
+    bool is_texel = lw_opcode(root) == LLVMLoad && lw_starts_object(root);
+    return lw_object_of(is_texel ? lw_address_of(root) : root);
+}
+
 /* A plain store may be made again, unless the work-item has read what it overwrites. Those in loops are left out, as a
  * check that fails late would throw much work away. */
 static bool can_repeat(const lw_node *node, LLVMValueRef instruction, const lw_list *objects_read,
                        bool buffers_may_overlap) {
     if (lw_role_of(instruction) != LW_STORE || LLVMGetVolatile(instruction) || node->loop)
         return false;
-    LLVMValueRef written = lw_object_of(lw_address_of(instruction));
+    LLVMValueRef written = storage_of(instruction);
     lw_each (LLVMValueRef, load, objects_read) {
-        LLVMValueRef read = lw_object_of(lw_address_of(load));
+        LLVMValueRef read = storage_of(load);
         /* `restrict` is not enough, since programs work in place in spite of it. */
         bool are_buffers =
             lw_points_to(written, LW_GLOBAL) && (lw_points_to(read, LW_GLOBAL) || lw_points_to(read, LW_CONSTANT));
@@ -52,9 +59,9 @@ static bool can_repeat(const lw_node *node, LLVMValueRef instruction, const lw_l
 static void note_load(lw_list *objects_read, LLVMValueRef load) {
     if (lw_get_metadata(load, "invariant.load"))
         return;
-    LLVMValueRef object = lw_object_of(lw_address_of(load));
+    LLVMValueRef object = storage_of(load);
     lw_each (LLVMValueRef, earlier, objects_read)
-        if (lw_object_of(lw_address_of(earlier)) == object)
+        if (storage_of(earlier) == object)
             return;
     lw_push(objects_read, load);
 }
@@ -168,7 +175,10 @@ static bool is_predictable(const lw_divergence *analysis, LLVMValueRef value) {
     enum { LONGEST_SPAN = 1 << 12 };
     lw_shape shape = lw_shape_of(analysis, value);
     bool is_index = lw_is_kind(LLVMTypeOf(value), LLVMIntegerTypeKind) && lw_shape_width(LLVMTypeOf(value)) >= 16;
-    bool has_exact_strides = shape.trust == LW_EXACT && !(shape.unknown & lw_within_vector(&analysis->lanes));
+    bool is_widened = lw_opcode(value) == LLVMZExt || lw_opcode(value) == LLVMSExt;
+    bool is_exact_unless_wrapped = is_widened && lw_shape_of(analysis, LLVMGetOperand(value, 0)).trust == LW_EXACT;
+    bool is_exact = shape.trust == LW_EXACT || (shape.trust == LW_LOW_32_BITS && is_exact_unless_wrapped);
+    bool has_exact_strides = is_exact && !(shape.unknown & lw_within_vector(&analysis->lanes));
     return is_index && has_exact_strides && lw_lane_span(&shape) <= LONGEST_SPAN;
 }
 
@@ -212,7 +222,8 @@ static LLVMValueRef speculate_division(const lw_divergence *analysis, LLVMValueR
     *shape = lw_shape_of(analysis, dividend);
     int64_t row;
     bool has_short_rows = lw_is_constant(divisor, &row) && (uint64_t)row < TILES_PER_ROW * lw_lane_span(shape);
-    if (shape->unknown || !lw_is_uniform(analysis, divisor) || has_short_rows || has_moving_bound(analysis, division))
+    if (shape->unknown || shape->trust != LW_EXACT || !lw_is_uniform(analysis, divisor) || has_short_rows ||
+        has_moving_bound(analysis, division))
         return NULL;
     shape->alignment = 0;
     if (lw_opcode(division) == LLVMUDiv || lw_opcode(division) == LLVMSDiv)

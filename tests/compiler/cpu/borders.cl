@@ -56,6 +56,14 @@ if queue.device.max_work_group_size >= 4096:
     run("short_dividends", 4096, 4096, out)
     expect(out, [(arange(4096) * 8 + 7) // 7, (arange(4096) * 8 + 7) % 32767, arange(4096) % 21])
 
+for start in (0, 2**31 - 20, -20):
+    for bound in (30, 2**31 - 1, 2**32 - 5, 2**64 - 5):
+        out = zeros((3, 64), int32)
+        run("widened", 64, None, out, start, uint64(bound))
+        at = (arange(64) + start).astype(int32)
+        with_sign, without = at.astype(int64).view(uint64), at.view(uint32).astype(uint64)
+        expect(out, [with_sign < uint64(bound), without < uint64(bound), without == uint64(bound)])
+
 words = random(int32, 700)
 for shift in range(4):
     out = zeros(160, int32)
@@ -155,6 +163,17 @@ kernel void grid_stride(global int *out, global const int *in, int count) {
         second += in[k];
     out[i] = first;
     out[4096 + i] = second;
+}
+
+// The index wraps within some tile before it is widened.
+kernel void widened(global int *out, uint start, ulong bound) {
+    uint i = get_global_id(0), at = i + start;
+    if ((ulong)(int)at < bound)
+        out[i] = 1;
+    if (at < bound)
+        out[64 + i] = 1;
+    if (at == bound)
+        out[128 + i] = 1;
 }
 
 kernel void short_dividends(global int *out) {

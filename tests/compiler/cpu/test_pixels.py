@@ -23,6 +23,7 @@ def whole_tile(build, body, *options):
         "if (n == 1) at = 0; else while (at < 0 || at >= n) at = at < 0 ? -at : 2 * n - 2 - at;",
         "at = at >= 0 && at < n ? at : 0;",
         "out[n + i] = 1; at = max(at, 0);",
+        "at = (uint)(at + n) < get_global_size(0) ? at : 0;",
         "at -= 4 * at + n & 3;",
     ],
 )
@@ -54,7 +55,8 @@ def test_channels_of_two_types_share_their_moves(build):
 
 
 def test_a_masked_gather_keeps_its_narrow_offsets(build):
-    assert "<8 x ptr" not in build("if (in[i] > 0) out[i] = in[index[i]];", "--isa=avx2", "--width=8", "--emit=ir")
+    body = "if (in[i] > 0) out[i] = in[index[i]] * in[index[i] + 1];"
+    assert "<8 x ptr" not in build(body, "--isa=avx2", "--width=8", "--emit=ir")
 
 
 def test_a_short_row_takes_two_moves(build):

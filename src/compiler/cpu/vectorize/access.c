@@ -84,7 +84,7 @@ static void grow_window(lw_access *access, const lw_shape *shape, unsigned withi
 static lw_method scattered_method(const lw_access *access, const lw_isa *isa, bool masked, bool is_crowded) {
     bool has_instruction = access->is_store ? isa->has_scatter : isa->has_gather;
     bool suits_instruction = access->size >= 4 && access->count == 1 && !is_shared_volatile(access);
-    bool is_guarded_load = !access->is_store && ((masked && !access->idles_at_root) || access->check_addresses);
+    bool is_guarded_load = !access->is_store && (masked || access->check_addresses);
     bool is_preferred = is_crowded || is_guarded_load;
     return has_instruction && suits_instruction && is_preferred ? LW_GATHER : LW_EACH_LANE;
 }

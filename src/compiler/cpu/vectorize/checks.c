@@ -86,6 +86,17 @@ static LLVMValueRef changes_no_lane(const lw_emitter *e, LLVMValueRef instructio
     return both(e, holds, neither_wraps(e, at, is_signed));
 }
 
+/* An `int` that has been widened, as to compare it with a `size_t`, has its strides unless it wrapped before. */
+static LLVMValueRef kept_strides(const lw_emitter *e, LLVMValueRef value, const ends *at) {
+    lw_shape shape = lw_shape_of(e->analysis, value);
+    if (shape.trust == LW_EXACT)
+        return lw_integer(lw_int_type(1), 1);
+    LLVMValueRef low = lw_scalar_of(e, value, at->lowest), high = lw_scalar_of(e, value, at->highest);
+    int64_t expected = lw_lane_offset(&shape, at->highest) - lw_lane_offset(&shape, at->lowest);
+    LLVMValueRef distance = LLVMBuildSub(e->builder, high, low, "");
+    return LLVMBuildICmp(e->builder, LLVMIntEQ, distance, lw_integer(LLVMTypeOf(value), expected), "");
+}
+
 static LLVMValueRef test_ends(const lw_emitter *e, LLVMValueRef instruction, const ends *at) {
     if (lw_opcode(instruction) == LLVMICmp)
         return compares_like_first_lane(e, LLVMGetICmpPredicate(instruction), at);
@@ -102,10 +113,13 @@ static LLVMValueRef test_each_leader(const lw_emitter *e, LLVMValueRef instructi
     b = lw_forget_strides(b, unknown);
     unsigned lowest = lw_lowest_lane(&a) | lw_highest_lane(&b), highest = lw_highest_lane(&a) | lw_lowest_lane(&b);
     LLVMValueRef holds = lw_integer(lw_int_type(1), 1);
-    for (unsigned leader = 0; leader <= unknown; leader++)
-        if (!(leader & ~unknown))
-            holds =
-                both(e, test_ends(e, instruction, &(ends){first, second, leader | lowest, leader | highest}), holds);
+    for (unsigned leader = 0; leader <= unknown; leader++) {
+        if (leader & ~unknown)
+            continue;
+        ends at = {first, second, leader | lowest, leader | highest};
+        holds = both(e, both(e, kept_strides(e, first, &at), kept_strides(e, second, &at)), holds);
+        holds = both(e, test_ends(e, instruction, &at), holds);
+    }
     return holds;
 }
 
