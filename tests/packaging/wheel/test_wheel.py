@@ -59,7 +59,7 @@ def check_use(prefix, module, sandbox):
     """`sandbox` has bubblewrap's options. There is no setting, and no compiled kernel from before."""
 
     def run(*command):
-        environment = {"PATH": f"{prefix}/bin", "HOME": prefix.parent}
+        environment = {"PATH": f"{prefix}/bin:/usr/bin", "HOME": prefix.parent}
         words = [shutil.which("bwrap"), *sandbox, "--chdir", prefix.parent, *command]
         result = subprocess.run(words, env=environment, capture_output=True, text=True, timeout=200)
         assert result.returncode == 0, result.stdout + result.stderr
