@@ -59,6 +59,12 @@ def test_a_masked_gather_keeps_its_narrow_offsets(build):
     assert "<8 x ptr" not in build(body, "--isa=avx2", "--width=8", "--emit=ir")
 
 
+def test_every_other_local_pixel_is_no_row_of_its_own(build):
+    body = """local float4 a[128]; a[t] = a[t + 64] = vload4(i, in); barrier(CLK_LOCAL_MEM_FENCE);
+        for (int k = 0; k < n; k++) out[i] += dot(a[2 * t + k], a[2 * t + k]);"""
+    assert "scatter" not in build(body, "--group-size", "64", "--json")
+
+
 def test_a_short_row_takes_two_moves(build):
     assert whole_tile(build, "out[i] = in[t / 21 * n + t % 21];", "--group-size", "64").count("load <8 x float>") == 4
 

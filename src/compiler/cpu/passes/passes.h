@@ -32,8 +32,8 @@ void lw_find_deferrable_atomics(lw_unit *unit); /* defer_atomics.c */
 void lw_describe_buffers(lw_unit *unit);
 void lw_join_rounds(lw_unit *unit);
 void lw_split_inductions(lw_unit *unit);
-void lw_transpose_local_rows(lw_unit *unit);
 void lw_split_local_vectors(lw_unit *unit);
+void lw_transpose_local_rows(lw_unit *unit);
 void lw_forget_global_volatile(lw_unit *unit); /* forget_volatile.c */
 void lw_unroll_rows(lw_unit *unit);
 void lw_pack_sums(lw_unit *unit);
