@@ -179,6 +179,7 @@ PASSES = [
     ("guard-mask-shifts", SMALL_MASKS, r"freeze <\d+ x i1>.*\n.*and <\d+ x i1> .*i1 false", None, "--group-size=3x2x5"),
     ("allow-gathers", "out[i] = 1;", r"\+fast-gather", None),
     ("split-long-blocks", LONG, None, r":.*\n(  .+\n){2100}", "--width=16"),
+    ("keep-blends", "float old = out[i]; out[i] = old > in[i] ? n : old;", r"load volatile <8", None, "--isa=avx2"),
     ("guard-quotients", "out[0] = index[0] / n;", r"-2147483648", None),
     ("show-variables", "out[i] = n;", r"#dbg_declare\(.*DW_OP_deref", r"call void @lw\.show", DEBUG),
 ]
@@ -225,6 +226,15 @@ def test_left_alone(stages, name, body):
 def test_lanes_are_refilled_under_that_tactic(check_pass, monkeypatch):
     monkeypatch.setenv("LANEWORK_TACTIC", "refill:1x1")
     check_pass("refill-lanes", "float x = in[i]; while (x < n) x = x * x + 1; out[i] = x;", r"atomicrmw add", None)
+
+
+def test_rounds_are_not_joined_where_the_frames_would_outgrow_the_first_cache(stages):
+    body = f"""float low = 0, high = 0;
+        for (int k = i; k < n; k += get_global_size(0)) low = min(low, in[k]), high = max(high, in[k]);
+        {BARRIER} out[i] = high - low;"""
+    for group, is_joined in (("1024", True), ("4096", False)):
+        before, after = stages(body, "--group-size", group)["join-rounds"]
+        assert (after.count("fcmp") > before.count("fcmp")) == is_joined
 
 
 def test_every_pass_has_a_row(stages):

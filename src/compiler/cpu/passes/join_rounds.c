@@ -148,6 +148,14 @@ static size_t size_if_suitable(const strided_loop *loop) {
     return walks_buffer && size <= LONGEST_BODY ? size : 0;
 }
 
+/* What the loop carries, but for its index, must stay in the first cache for the whole group. */
+static bool frames_stay_close(const lw_unit *unit, const strided_loop *loop) {
+    uint64_t bytes = 0;
+    lw_each_phi (phi, loop->header->block)
+        bytes += phi == loop->index ? 0 : lw_size_of(unit->module, LLVMTypeOf(phi));
+    return bytes * lw_cpu(unit)->extent[0] <= lw_cpu(unit)->isa->costs->private_budget;
+}
+
 static bool describe_loop(const lw_unit *unit, const lw_node *header, strided_loop *loop) {
     loop->header = header;
     loop->preheader = header->parent;
@@ -158,7 +166,8 @@ static bool describe_loop(const lw_unit *unit, const lw_node *header, strided_lo
         loop->preheader->index + 1 != header->index || lw_is_masked(loop->analysis, loop->guard))
         return false;
     int64_t step;
-    return find_index(loop) && !(lw_is_constant(loop->step, &step) && step < (int64_t)lw_cpu(unit)->extent[0]);
+    return find_index(loop) && frames_stay_close(unit, loop) &&
+           !(lw_is_constant(loop->step, &step) && step < (int64_t)lw_cpu(unit)->extent[0]);
 }
 
 /* Whether all work-items pass the test, in the round that begins at `first` and in the next. */

@@ -73,9 +73,33 @@ static void guard_quotients(lw_unit *unit) {
                 guard_quotient(division);
 }
 
+static LLVMValueRef before_bitcast(LLVMValueRef value) {
+    return lw_opcode(value) == LLVMBitCast ? LLVMGetOperand(value, 0) : value;
+}
+
+/* LLVM 22 makes a masked store of `*p = c ? x : *p`, which without mask registers is ten times as slow on some CPUs.
+ * It does so only if the load is a plain one. */
+static void keep_blends(lw_unit *unit) {
+    if (lw_cpu(unit)->isa->has_mask_registers)
+        return;
+    lw_each_function (function, unit->module) {
+        lw_each_in_function (store, function) {
+            LLVMValueRef value = lw_opcode(store) == LLVMStore ? before_bitcast(LLVMGetOperand(store, 0)) : NULL;
+            if (!value || lw_opcode(value) != LLVMSelect || !lw_is_vector(LLVMTypeOf(LLVMGetOperand(value, 0))))
+                continue;
+            for (unsigned arm = 1; arm <= 2; arm++) {
+                LLVMValueRef old = before_bitcast(LLVMGetOperand(value, arm));
+                if (lw_opcode(old) == LLVMLoad && lw_address_of(old) == lw_address_of(store))
+                    LLVMSetVolatile(old, true);
+            }
+        }
+    }
+}
+
 void lw_avoid_processor_faults(lw_unit *unit) {
     static const lw_pass passes[] = {
         {"guard-mask-shifts", .run = guard_mask_shifts},
+        {"keep-blends", .run = keep_blends},
         {"guard-quotients", .run = guard_quotients},
     };
     lw_run_passes(unit, passes, LW_COUNT(passes));
