@@ -9,7 +9,7 @@ from scipy import ndimage
 from silx.math import medfilt2d
 from silx.opencl import convolution, medfilt, sift, statistics
 
-from first_runs.jobs import Job, Pair, check_means
+from workloads.jobs import Job, Pair, check_means
 
 SHIFT = 16  # pixels
 TOLERANCE = 1e-4

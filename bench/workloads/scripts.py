@@ -7,8 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from first_runs.home import CACHES, Home, Program, Rival, Run
-from first_runs.turns import Times
+from workloads.home import CACHES, Home, Program, Rival, Run
+from workloads.turns import Times
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -45,7 +45,7 @@ class Script(Program, Rival):
         folders = [ROOT / "bench", CLIENT_PROGRAMS, *filter(None, [os.environ.get("PYTHONPATH")])]
         return home.run(
             self.python,
-            *["-m", "first_runs.jobs", *arguments],
+            *["-m", "workloads.jobs", *arguments],
             PYTHONPATH=os.pathsep.join(map(str, folders)),
             MPLCONFIGDIR=str(INSTALLATION / "matplotlib"),  # Its list of fonts is slow to make.
             NUMBA_DISABLE_JIT="1",  # It would take bempp ten seconds in each process, to set up a small grid.

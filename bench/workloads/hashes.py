@@ -6,8 +6,8 @@ import re
 import shutil
 from pathlib import Path
 
-from first_runs.home import Failure, Home, Program, Rival, Run, count_threads
-from first_runs.turns import Times, take_turns
+from workloads.home import Failure, Home, Program, Rival, Run, count_threads
+from workloads.turns import Times, take_turns
 
 SHA512CRYPT = "$6$lanework$kVTN04KXrEZsyt3J7iasmvGd5s8nV/7HgAcJCLIfTWjsjEzVmUBqi2QtciyMzATTRDImielp9/8jjxmwq0.4A0"
 PREFIXES = {"": 1.0, "K": 1e3, "M": 1e6, "G": 1e9}

@@ -8,7 +8,7 @@ import numpy
 from pyFAI.detectors import Detector
 from pyFAI.integrator.azimuthal import AzimuthalIntegrator
 
-from first_runs.jobs import Job, Pair, check_means
+from workloads.jobs import Job, Pair, check_means
 
 PIXEL = 1e-4  # metres
 TOLERANCE = 1e-4

@@ -3,8 +3,8 @@
 from functools import partial
 from pathlib import Path
 
-from first_runs.home import Home, Rival, run_without_driver
-from first_runs.turns import Times, take_turns
+from workloads.home import Home, Rival, run_without_driver
+from workloads.turns import Times, take_turns
 
 SOURCE = Path(__file__).resolve().with_suffix(".cpp")
 

@@ -2,7 +2,7 @@
 
 from clblast_sgemm import check, factors, multiplication
 
-from first_runs.jobs import Pair
+from workloads.jobs import Pair
 
 
 def pairs() -> list[Pair]:

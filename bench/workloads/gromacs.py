@@ -4,8 +4,8 @@ import re
 import shutil
 from pathlib import Path
 
-from first_runs.home import CACHES, Failure, Home, Rival, count_threads, run_without_driver
-from first_runs.turns import Times, take_turns
+from workloads.home import CACHES, Failure, Home, Rival, count_threads, run_without_driver
+from workloads.turns import Times, take_turns
 
 INSTALLATION = CACHES / "lanework-gromacs"
 PACKAGE = "gromacs=2026.3=nompi_h*"

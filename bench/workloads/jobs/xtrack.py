@@ -7,8 +7,8 @@ import numpy
 import xobjects
 import xtrack
 
-from first_runs.home import count_threads
-from first_runs.jobs import Job, Pair, check_means
+from workloads.home import count_threads
+from workloads.jobs import Job, Pair, check_means
 
 PARTICLES, TURNS = 1024, 10
 LONG_COPIES = {"thin": 16, "ring": 4}

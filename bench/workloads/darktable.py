@@ -10,8 +10,8 @@ import struct
 from array import array
 from pathlib import Path
 
-from first_runs.home import Failure, Home, Program, Rival, Run, Workload, run_without_driver
-from first_runs.turns import Times, take_turns
+from workloads.home import Failure, Home, Program, Rival, Run, Workload, run_without_driver
+from workloads.turns import Times, take_turns
 
 WHITE = 4095
 MOST_DIFFERENCE = 0.003  # on average, where white is 1

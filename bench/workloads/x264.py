@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from first_runs.home import Failure, Home, Rival, Run, count_threads, run_without_driver
-from first_runs.turns import Times, take_turns
+from workloads.home import Failure, Home, Rival, Run, count_threads, run_without_driver
+from workloads.turns import Times, take_turns
 
 FRAMES = 120
 SOURCE = "testsrc2=size=640x360,format=yuv420p,noise=alls=10:all_seed=1"

@@ -6,7 +6,7 @@ from typing import Any
 
 import bempp_cl.api as bempp
 
-from first_runs.jobs import Job
+from workloads.jobs import Job
 
 WAVE_NUMBER = 1.5
 

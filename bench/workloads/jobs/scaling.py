@@ -6,8 +6,8 @@ from typing import Any
 import numpy
 import pyopencl as cl
 
-from first_runs.jobs import Job
-from first_runs.jobs.sources import CASES
+from workloads.jobs import Job
+from workloads.jobs.sources import CASES
 
 ITEMS = 1024
 

@@ -15,7 +15,7 @@ from types import FrameType
 
 from drivers import client_environment
 
-from first_runs.turns import Times
+from workloads.turns import Times
 
 PR_SET_CHILD_SUBREAPER = 36
 CACHES = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")

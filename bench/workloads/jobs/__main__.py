@@ -11,7 +11,7 @@ from typing import Any
 import pyopencl
 from timing import best_seconds
 
-from first_runs.turns import take_turns
+from workloads.turns import take_turns
 
 LONG_ROUNDS = 3
 TURN_SECONDS = 0.2  # long enough for the other side's threads to fall asleep
@@ -27,7 +27,7 @@ def best_of_a_turn(action: Callable[[], Any]) -> float:
 
 
 def time_pairs(name: str, *arguments: str) -> None:
-    for pair in importlib.import_module(f"first_runs.jobs.{name}").pairs(*arguments):
+    for pair in importlib.import_module(f"workloads.jobs.{name}").pairs(*arguments):
         times = take_turns(partial(best_of_a_turn, pair.own), partial(best_of_a_turn, pair.opencl), PAIR_SECONDS)
         pair.check(pair.opencl(), pair.own())
         print(f"times = {times.own} {times.opencl}")
@@ -36,7 +36,7 @@ def time_pairs(name: str, *arguments: str) -> None:
 def time_job(length: str, name: str, *arguments: str) -> None:
     # Some packages load the driver as they are imported, and that must count.
     loading = best_seconds(lambda: [platform.get_devices() for platform in pyopencl.get_platforms()], 1)
-    job = importlib.import_module(f"first_runs.jobs.{name}").prepare(length == "long", *arguments)
+    job = importlib.import_module(f"workloads.jobs.{name}").prepare(length == "long", *arguments)
     start = time.perf_counter()
     results = job.run()
     seconds = time.perf_counter() - start

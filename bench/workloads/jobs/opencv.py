@@ -5,7 +5,7 @@ from typing import Any
 import cv2
 from opencv_umat import OPERATIONS, check, on_host, pictures, run_to_the_end
 
-from first_runs.jobs import Job, Pair
+from workloads.jobs import Job, Pair
 
 
 class Operations(Job):
