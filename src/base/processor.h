@@ -29,3 +29,6 @@ const lw_processor *lw_host_processor(void);
 
 /* For each turn of a loop that spins until another thread acts. */
 void lw_pause(void);
+
+/* Of Lanework's CPU device while it answers as a GPU. It spells "Lane", and is too large to be any PCI vendor's. */
+enum { LW_CPU_AS_GPU_VENDOR_ID = 0x4c616e65 };

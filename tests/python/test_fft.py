@@ -43,6 +43,11 @@ def test_another_vendors_device():
     subprocess.run([sys.executable, cases.__file__, "47", "47", "device"], env=environment, check=True)
 
 
+def test_numpys_arrays_while_the_cpu_answers_as_a_gpu():
+    script = "import lanework.fft; assert list(lanework.fft.fft([1, 1, 1, 1])) == [4, 0, 0, 0]"
+    subprocess.run([sys.executable, "-c", script], env=os.environ | {"LANEWORK_AS_GPU": "on"}, check=True)
+
+
 def test_the_kernels_for_a_gpu(lanework):
     as_gpu = "--device-info=CL_DEVICE_TYPE=CL_DEVICE_TYPE_GPU"
     assert "_run" in lanework("trace", as_gpu, "--", sys.executable, cases.__file__, 44, 47, "device").stderr

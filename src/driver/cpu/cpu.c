@@ -16,9 +16,8 @@
 #include <string.h>
 
 enum {
-    NEUTRAL_VENDOR_ID = 0x4c616e65, /* "Lane", which is too large to be any PCI vendor's */
-    LARGEST_GROUP_AS_GPU = 1024,    /* as on most GPUs, since some programs take that for granted */
-    ADVISED_GROUP_AS_GPU = 256,     /* Programs pad their ranges to it, and size their tiles by it. */
+    LARGEST_GROUP_AS_GPU = 1024, /* as on most GPUs, since some programs take that for granted */
+    ADVISED_GROUP_AS_GPU = 256,  /* Programs pad their ranges to it, and size their tiles by it. */
 };
 
 static const lw_device_operations operations = {
@@ -77,7 +76,7 @@ static void answer_as_gpu(lw_device_facts *facts, const lw_instruction_set *inst
     /* The processor's maker would be taken for that of a GPU, with its sub-groups and its own instructions. */
     snprintf(facts->name, sizeof facts->name, "Lanework (%s)", instructions->title);
     snprintf(facts->vendor, sizeof facts->vendor, "Lanework");
-    facts->vendor_id = NEUTRAL_VENDOR_ID;
+    facts->vendor_id = LW_CPU_AS_GPU_VENDOR_ID;
     facts->max_group_size = LARGEST_GROUP_AS_GPU;
     for (size_t d = 0; d < LW_COUNT(facts->max_group_sizes); d++)
         facts->max_group_sizes[d] = facts->max_group_size;

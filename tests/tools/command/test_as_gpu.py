@@ -94,7 +94,7 @@ def test_the_fft_still_plans_for_a_cpu(lanework, build_dir, tmp_path):
         command = build_dir / "bin/lanework", "fft", "in.npy", "-o", f"{setting}.npy"
         lanework("trace", "-o", "trace.json", "--", *command, cwd=tmp_path, env={"LANEWORK_AS_GPU": setting})
         events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
-        return [(event["name"], event["args"]) for event in events if event.get("cat") == "kernel"]
+        return sorted(f"{event['name']} {event['args']}" for event in events if event.get("cat") == "kernel")
 
     assert launches("on") == launches("off") != []
 

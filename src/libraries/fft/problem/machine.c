@@ -66,8 +66,7 @@ cl_int lw_fft_inspect(cl_device_id device, lw_fft_precision precision, lw_fft_ma
     machine->local_bytes = ask(device, CL_DEVICE_LOCAL_MEM_SIZE);
     machine->max_buffer = ask(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     machine->scratch_limit = LW_MIN(machine->max_buffer, ask(device, CL_DEVICE_GLOBAL_MEM_SIZE) / 16);
-    /* A device that runs the host's functions is the host's processor, even if it answers as a GPU. */
-    if (type & CL_DEVICE_TYPE_CPU || ask(device, CL_DEVICE_EXECUTION_CAPABILITIES) & CL_EXEC_NATIVE_KERNEL)
+    if (type & CL_DEVICE_TYPE_CPU || ask(device, CL_DEVICE_VENDOR_ID) == LW_CPU_AS_GPU_VENDOR_ID)
         adapt_to_cpu(device, machine);
     return CL_SUCCESS;
 }
