@@ -314,6 +314,16 @@ static double passing_change(const model *m, const lw_node *node, const pressure
     return change;
 }
 
+/* By how much the number of live registers rises at most, from the block's start. */
+static double rise_in(const lw_node *node, const pressure_step *step) {
+    double rise = 0, highest = 0;
+    lw_each_instruction (instruction, node->block) {
+        rise += step++->change;
+        highest = LW_MAX(highest, rise);
+    }
+    return highest;
+}
+
 static double spill_cost(const model *m, const pressure_step *step, double wanted_registers) {
     double usable = m->isa->registers - m->costs->reserved_registers;
     if (wanted_registers <= usable)
@@ -344,11 +354,13 @@ double lw_tile_cost(const lw_divergence *analysis, const lw_map *accesses, const
         live_before[node->index] = live + passing_change(&m, node, step);
         /* What a loop only reads costs next to nothing as a memory operand. */
         double passing_through = node->loop ? live_before[node->loop->index] : 0;
-        double work = branch_cost(&m, node);
+        double work = branch_cost(&m, node), peak = live + rise_in(node, step);
         lw_each_instruction (instruction, node->block) {
             live += step->change;
             work += instruction_cost(&m, node, instruction);
-            work += spill_cost(&m, step, live - passing_through);
+            /* What goes round a loop must outlast its most crowded point. */
+            bool is_carried = m.width > 1 && lw_is_header(node) && lw_opcode(instruction) == LLVMPHI;
+            work += spill_cost(&m, step, (is_carried ? peak : live) - passing_through);
             step++;
         }
         double time = add_idle_lanes(&m, node, lw_add_waiting(m.costs, node, accesses, work));
