@@ -77,7 +77,7 @@ class John(Program, Rival):
         times = take_turns(
             lambda: self.benchmark(home, *self.own_command, "--test=1"),
             lambda: self.benchmark(home, *self.command, "--test=1"),
-            seconds=0,
+            seconds=10,
         )
         return [times]
 
