@@ -12,7 +12,7 @@ typedef struct {
     double miss_in_scalar_code, far_move, line, excess_stream;
 
     /* Latencies, in cycles, and what a cycle costs. */
-    double load_latency, gather_latency, slow_latency, real_latency, recurring, overlapped;
+    double load_latency, gather_latency, slow_latency, real_latency, recurring, overlapped, long_chain, stalled;
 
     /* How often a block runs, compared with the code around it. */
     double loop_rounds, rarely, idle_lanes, idle_lanes_per_doubling;

@@ -86,8 +86,7 @@ static double find_recurrence(const chains *found, const lw_node *header) {
     return recurrence;
 }
 
-double lw_add_waiting(const lw_costs *costs, const lw_node *node, const lw_map *accesses, double work) {
-    chains found = find_chains(costs, node, accesses);
+static double add_overlapped(const lw_costs *costs, const lw_node *node, chains found, double work) {
     double seen = LW_MIN(found.length, costs->horizon);
     double exposure = costs->overlapped + (costs->recurring - costs->overlapped) * seen / costs->horizon / 2;
     if (lw_is_simple_loop(node)) {
@@ -101,4 +100,11 @@ double lw_add_waiting(const lw_costs *costs, const lw_node *node, const lw_map *
     if (is_whole_function && found.length < costs->tiny_function)
         return work;
     return work + found.longest * exposure;
+}
+
+/* While the CPU works through a chain that outlasts its horizon, it sees nothing else to do. */
+double lw_add_waiting(const lw_costs *costs, const lw_node *node, const lw_map *accesses, double work) {
+    chains found = find_chains(costs, node, accesses);
+    double alone = found.longest > costs->long_chain ? found.longest * costs->stalled : 0;
+    return LW_MAX(add_overlapped(costs, node, found, work), alone);
 }

@@ -33,6 +33,8 @@ const lw_costs lw_x86_costs = {
     .slow_latency = 14,   /* of a division or a square root */
     .real_latency = 4,    /* of a floating-point sum or product */
     .recurring = 2.5,     /* where each round of a loop waits for it: what the CPU could have done meanwhile */
+    .long_chain = 64,     /* cycles; the scheduler's queues hold less of a chain than that */
+    .stalled = 4.5,       /* where such a chain is all that runs: three vector operations */
     .overlapped = 0.6,    /* where later work can fill the wait */
 
     /* How often a block runs, compared with the code around it. */
