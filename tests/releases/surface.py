@@ -24,7 +24,7 @@ CHOICES = {
 # The words that fields hold. Few runs show them all, so they are listed if the program that writes them has them.
 VALUES = {
     "bench.devices[].results[].*.limit": ("bin/lanework", "arithmetic memory copies launch"),
-    "build.kernels[].remarks[].kind": ("lib/lanework/lanework-compile", "gather scatter serial scalar"),
+    "build.kernels[].remarks[].kind": ("lib/lanework/lanework-compile", "gather scatter serial scalar uneven"),
     "devices.platforms[].devices[].type": ("bin/lanework", "CPU GPU accelerator custom"),
     "replay.results": ("bin/lanework", "identical within-tolerance different not-compared"),
     "replay.trials[].outcome": ("bin/lanework", "timed different refused crashed untried"),
