@@ -24,9 +24,21 @@ for group in 64, 100:
 out = zeros(64, uint32)
 run("unsigned_start", 64, 64, out, x, uint32(2**32 - 5), uint32(1000))
 expect(out, [folded(range(t - 5, 1000, 64)) if t >= 5 else 0 for t in range(64)][::-1])
+
+# What stands between a loop's first test and its first round is done once, and before any round.
+out, visits = zeros(64, uint32), zeros(64, int32)
+run("counts_entries", 64, 64, out, visits, x, 1000)
+expect(visits, 1)
+rows = x[:1024].copy()
+run("adds_first", 64, 64, out, rows, 1024)
+expect(rows, x[:1024].reshape(-1, 64) + x[:64])
+
+out = zeros(256, uint32)
+run("byte_index", 256, 256, out, x, uint8(150), uint8(100))
+expect(out, [folded(range(t, 150, 100)) for t in range(256)][::-1])
 */
 #define REVERSE(total)                \
-    local uint shared[100];           \
+    local uint shared[256];           \
     shared[get_local_id(0)] = total;  \
     barrier(CLK_LOCAL_MEM_FENCE);     \
     out[get_global_id(0)] = shared[get_local_size(0) - 1 - get_local_id(0)]
@@ -51,6 +63,34 @@ kernel void by_range(global uint *out, global int *marks, global const int *x, u
 kernel void unsigned_start(global uint *out, global const int *x, uint first, uint end) {
     uint total = 0;
     for (uint i = first + get_local_id(0); i < end; i += 64)
+        total = 3 * total + x[i];
+    REVERSE(total);
+}
+
+kernel void counts_entries(global uint *out, global int *visits, global const int *x, int end) {
+    uint total = 0;
+    int i = get_local_id(0);
+    if (i < end) {
+        visits[i]++;
+        for (; i < end; i += 64)
+            total += x[i];
+    }
+    REVERSE(total);
+}
+
+kernel void adds_first(global uint *out, global int *rows, int end) {
+    int id = get_local_id(0);
+    if (id < end) {
+        int first = rows[id];
+        for (int i = id; i < end; i += 64)
+            rows[i] += first;
+    }
+    REVERSE(id);
+}
+
+kernel void byte_index(global uint *out, global const int *x, uchar end, uchar step) {
+    uint total = 0;
+    for (uchar i = get_local_id(0); i < end; i += step)
         total = 3 * total + x[i];
     REVERSE(total);
 }

@@ -17,9 +17,10 @@
 #include "compiler/passes/budget.h"
 
 enum {
-    SMALLEST_GROUP = 64, /* a tile can cover a smaller one */
-    MOST_PHIS = 6,       /* each goes through the frame in every round */
-    LONGEST_BODY = 120,  /* instructions; a longer one hides the wait for memory */
+    SMALLEST_GROUP = 64,  /* a tile can cover a smaller one */
+    MOST_PHIS = 6,        /* each goes through the frame in every round */
+    LONGEST_BODY = 120,   /* instructions; a longer one hides the wait for memory */
+    NARROWEST_INDEX = 16, /* bits; it must hold every id */
     MOST_LOOPS = 8,
     DEEPEST_SUM = 6,
 };
@@ -37,7 +38,7 @@ static LLVMValueRef without_id(const strided_loop *loop, LLVMBuilderRef builder,
     LLVMOpcode opcode = lw_opcode(value);
     if (lw_is_first_id(value, LLVMGetParamParent(loop->id)))
         return LLVMConstNull(LLVMTypeOf(value));
-    if (depth && opcode == LLVMTrunc) {
+    if (depth && opcode == LLVMTrunc && LLVMGetIntTypeWidth(LLVMTypeOf(value)) >= NARROWEST_INDEX) {
         LLVMValueRef wide = without_id(loop, builder, LLVMGetOperand(value, 0), depth - 1);
         return wide && builder ? LLVMBuildTrunc(builder, wide, LLVMTypeOf(value), "") : wide;
     }
@@ -146,6 +147,24 @@ static size_t size_if_suitable(const strided_loop *loop) {
         }
     }
     return walks_buffer && size <= LONGEST_BODY ? size : 0;
+}
+
+static bool may_write(const strided_loop *loop, LLVMValueRef object) {
+    for (unsigned i = loop->header->index; i < loop->header->loop_end; i++)
+        lw_each_instruction (instruction, loop->analysis->cfg->nodes[i]->block)
+            if (lw_has_effect(instruction) && lw_may_overlap(lw_object_of(lw_address_of(instruction)), object))
+                return true;
+    return false;
+}
+
+/* The preheader runs before the new loop, and again before the old one. */
+static bool can_enter_twice(const strided_loop *loop) {
+    lw_each_instruction (instruction, loop->preheader->block) {
+        bool reads = lw_role_of(instruction) == LW_LOAD && !lw_get_metadata(instruction, "invariant.load");
+        if (lw_has_effect(instruction) || (reads && may_write(loop, lw_object_of(lw_address_of(instruction)))))
+            return false;
+    }
+    return true;
 }
 
 /* What the loop carries, but for its index, must stay in the first cache for the whole group. */
@@ -293,7 +312,7 @@ static bool join_next_loop(lw_unit *unit, LLVMValueRef barrier) {
         if (!lw_is_header(header) || !describe_loop(unit, header, &loop))
             continue;
         size_t size = size_if_suitable(&loop);
-        if (size && lw_try_to_spend(unit, LW_FOR_SECOND_COPIES, size)) {
+        if (size && can_enter_twice(&loop) && lw_try_to_spend(unit, LW_FOR_SECOND_COPIES, size)) {
             join_rounds(unit, &loop, barrier);
             return true;
         }
