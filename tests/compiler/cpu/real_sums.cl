@@ -35,6 +35,10 @@ assert (out == cumsum(terms, axis=0, dtype=float32)[-1]).all()
 out = array([-0.0, -0.0, 0.0, inf], float32)
 run("carried", 4, 4, out, arange(4, dtype=int32), zeros(4, int32))
 assert not signbit(out).any() and out[3] == inf
+
+total, first_read = array([2], float32), zeros(1, float32)
+run("reads_twice", 1, 1, total, first_read)
+expect([first_read[0], total[0]], [2, 3.5])
 */
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #define KERNEL(name, type, ...) kernel void name(global type *out, global const int *to, global const int *x, ##__VA_ARGS__)
@@ -129,4 +133,13 @@ KERNEL(tickets, float, global float *seen) {
 kernel void in_order(global float *out, global const float *terms) {
     for (int k = 1; k < 9; k++)
         add(out + I, terms[k * get_global_size(0) + I]);
+}
+
+kernel void reads_twice(volatile global float *total, global float *first_read) {
+    float first, old;
+    do {
+        first = *total;
+        old = *total;
+    } while (atomic_cmpxchg((volatile global int *)total, as_int(old), as_int(old + 1.5f)) != as_int(old));
+    *first_read = first;
 }

@@ -79,12 +79,16 @@ static bool ends_with_success(const retry_loop *loop) {
            without_casts(LLVMGetOperand(condition, !found)) == loop->guess;
 }
 
-/* A second phi would count the rounds, or remember one that failed. */
+/* A second phi would count the rounds, or remember one that failed. A second read before the swap would come to see
+ * the sum too early. */
 static bool does_nothing_else(const retry_loop *loop) {
     lw_list instructions = instructions_of(loop);
+    bool has_swapped = false;
     lw_each (LLVMValueRef, instruction, &instructions) {
         lw_role role = lw_role_of(instruction);
-        bool belongs = instruction == loop->swap || instruction == loop->guess || reads_the_sum(loop, instruction);
+        has_swapped |= instruction == loop->swap;
+        bool reads_again = has_swapped && reads_the_sum(loop, instruction);
+        bool belongs = instruction == loop->swap || instruction == loop->guess || reads_again;
         if (!belongs && role != LW_PURE && role != LW_TERMINATOR)
             return false;
     }
