@@ -36,6 +36,13 @@ expect(rows, x[:1024].reshape(-1, 64) + x[:64])
 out = zeros(256, uint32)
 run("byte_index", 256, 256, out, x, uint8(150), uint8(100))
 expect(out, [folded(range(t, 150, 100)) for t in range(256)][::-1])
+
+# A work-item may see the flag or not, but does all its rounds or none.
+for finder in 0, 100, 255:
+    sums = zeros((16, 256), int32)
+    run("stops_when_found", 256, 256, sums, x, zeros(1, int32), 4096, finder)
+    whole = x[:4096].reshape(16, 256) * arange(1, 257)
+    expect((sums == whole).all(0) | (sums == 0).all(0), True)
 */
 #define REVERSE(total)                \
     local uint shared[256];           \
@@ -93,4 +100,18 @@ kernel void byte_index(global uint *out, global const int *x, uchar end, uchar s
     for (uchar i = get_local_id(0); i < end; i += step)
         total = 3 * total + x[i];
     REVERSE(total);
+}
+
+kernel void stops_when_found(global int *sums, global const int *x, global int *found, int end, int finder) {
+    local int factors[256];
+    int id = get_local_id(0);
+    factors[255 - id] = id + 1;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (*found)
+        return;
+    int factor = factors[255 - id];
+    if (id == finder)
+        *found = 1;
+    for (int i = id; i < end; i += 256)
+        sums[i] += x[i] * factor;
 }

@@ -149,20 +149,62 @@ static size_t size_if_suitable(const strided_loop *loop) {
     return walks_buffer && size <= LONGEST_BODY ? size : 0;
 }
 
-static bool may_write(const strided_loop *loop, LLVMValueRef object) {
-    for (unsigned i = loop->header->index; i < loop->header->loop_end; i++)
-        lw_each_instruction (instruction, loop->analysis->cfg->nodes[i]->block)
-            if (lw_has_effect(instruction) && lw_may_overlap(lw_object_of(lw_address_of(instruction)), object))
+/* Whether the instruction reads memory that the nodes from `begin` to `end` may write. */
+static bool reads_what_changes(const lw_cfg *cfg, LLVMValueRef load, unsigned begin, unsigned end) {
+    if (lw_role_of(load) != LW_LOAD || lw_get_metadata(load, "invariant.load"))
+        return false;
+    LLVMValueRef object = lw_object_of(lw_address_of(load));
+    for (unsigned i = begin; i < end; i++) {
+        lw_each_instruction (instruction, cfg->nodes[i]->block) {
+            if (!lw_has_effect(instruction) || lw_role_of(instruction) == LW_BARRIER)
+                continue;
+            LLVMValueRef address = lw_address_of(instruction);
+            if (!address || lw_may_overlap(lw_object_of(address), object))
                 return true;
+        }
+    }
     return false;
 }
 
 /* The preheader runs before the new loop, and again before the old one. */
 static bool can_enter_twice(const strided_loop *loop) {
-    lw_each_instruction (instruction, loop->preheader->block) {
-        bool reads = lw_role_of(instruction) == LW_LOAD && !lw_get_metadata(instruction, "invariant.load");
-        if (lw_has_effect(instruction) || (reads && may_write(loop, lw_object_of(lw_address_of(instruction)))))
+    const lw_node *header = loop->header;
+    lw_each_instruction (instruction, loop->preheader->block)
+        if (lw_has_effect(instruction) ||
+            reads_what_changes(loop->analysis->cfg, instruction, header->index, header->loop_end))
             return false;
+    return true;
+}
+
+/* The values that decide whether the group reaches the new barrier, and how often. */
+static lw_list find_deciders(const strided_loop *loop) {
+    lw_list deciders = {0};
+    lw_push(&deciders, lw_condition_of(loop->guard->block));
+    lw_push(&deciders, loop->step);
+    unsigned end = loop->guard->index;
+    for (const lw_node *outer = loop->guard->loop; outer; outer = outer->outer_loop)
+        end = outer->loop_end;
+    for (unsigned i = 0; i < end; i++) {
+        LLVMValueRef condition = lw_condition_of(loop->analysis->cfg->nodes[i]->block);
+        if (condition && lw_is_uniform(loop->analysis, condition))
+            lw_push(&deciders, condition);
+    }
+    return deciders;
+}
+
+/* A read from one address counts as uniform. But a flag such as `found` may change between two tiles. */
+static bool all_tiles_agree(const strided_loop *loop) {
+    const lw_cfg *cfg = loop->analysis->cfg;
+    lw_list pending = find_deciders(loop);
+    lw_map seen = {0};
+    for (LLVMValueRef value; (value = lw_pop(&pending));) {
+        if (!lw_opcode(value) || lw_get(&seen, value))
+            continue;
+        lw_put(&seen, value, value);
+        if (reads_what_changes(cfg, value, 0, cfg->count))
+            return false;
+        for (unsigned i = 0; i < lw_operand_count(value); i++)
+            lw_push(&pending, LLVMGetOperand(value, i));
     }
     return true;
 }
@@ -312,7 +354,8 @@ static bool join_next_loop(lw_unit *unit, LLVMValueRef barrier) {
         if (!lw_is_header(header) || !describe_loop(unit, header, &loop))
             continue;
         size_t size = size_if_suitable(&loop);
-        if (size && can_enter_twice(&loop) && lw_try_to_spend(unit, LW_FOR_SECOND_COPIES, size)) {
+        if (size && can_enter_twice(&loop) && all_tiles_agree(&loop) &&
+            lw_try_to_spend(unit, LW_FOR_SECOND_COPIES, size)) {
             join_rounds(unit, &loop, barrier);
             return true;
         }
