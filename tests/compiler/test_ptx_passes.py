@@ -66,6 +66,7 @@ PASSES = [
     ("promise-read-only", f"{BARRIER} out[i] = in[i];", r"noalias [^,]*readonly", None),
     ("relax-divisions", "out[i] = in[i] / in[n];", r"llvm\.nvvm\.div\.full", r"fdiv"),
     ("place-local-variables", f"local int a[20000]; {SHARING}", r"@lw_dynamic_shared_memory", r"\[20000 x i32\] undef"),
+    ("keep-atomic-denormals", "atomic_fetch_add((global atomic_float *)out, in[i]);", r"cmpxchg", None, SUB_GROUPS),
     ("scope-atomics", "atomic_inc((global int *)out);", r'atomicrmw .*syncscope\("device"\)', None),
     ("scope-atomics", "local int c; out[i] = atomic_inc(&c);", r'atomicrmw .*syncscope\("block"\)', None),
     ("import-variables", "static global int calls; out[i] = calls++;", r"@lw_link", r"@lw\.variable", MODERN),
@@ -85,6 +86,19 @@ PASSES = [
 @pytest.mark.parametrize("row", PASSES, ids=lambda row: row[0])
 def test_pass(check_pass, row):
     check_pass(*row, GPU)
+
+
+@pytest.mark.parametrize(
+    ("body", "options"),
+    [
+        ("atomic_fetch_add((global atomic_float *)out, in[i]);", " -cl-denorms-are-zero"),
+        ("atomic_fetch_add((global atomic_float *)out, 1.0f);", ""),
+        ("local atomic_float sum; out[i] = atomic_fetch_add(&sum, in[i]);", ""),
+    ],
+)
+def test_atomic_additions_that_need_no_loop(stages, body, options):
+    before, after = stages(body, GPU, SUB_GROUPS + options)["keep-atomic-denormals"]
+    assert "atomicrmw fadd" in before and "cmpxchg" not in after
 
 
 def test_every_pass_has_a_row(stages):

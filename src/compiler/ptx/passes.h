@@ -33,6 +33,7 @@ void lw_keep_null_pointers(lw_unit *unit);      /* memory.c */
 void lw_promise_read_only(lw_unit *unit);       /* entry.c */
 void lw_place_local_variables(lw_unit *unit);   /* memory.c */
 void lw_scope_atomics(lw_unit *unit);           /* memory.c */
+void lw_keep_atomic_denormals(lw_unit *unit);   /* float_atomics.c */
 void lw_import_ptx_variables(lw_unit *unit);    /* variables.c */
 void lw_export_ptx_variables(lw_unit *unit);    /* variables.c */
 void lw_lower_texture_reads(lw_unit *unit);     /* textures.c */

@@ -110,6 +110,7 @@ static const lw_pass completion[] = {
     {"place-local-variables", .run = lw_place_local_variables},
     {"lower-texture-reads", .run = lw_lower_texture_reads},
     {"scope-atomics", .run = lw_scope_atomics},
+    {"keep-atomic-denormals", .run = lw_keep_atomic_denormals},
     {"clean-up", .llvm = "globaldce,strip"},
     {"import-variables", .run = lw_import_ptx_variables},
     {"avoid-faults", .run = lw_avoid_ptx_faults},
