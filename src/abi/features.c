@@ -56,6 +56,8 @@ const lw_feature lw_features[] = {
     {"cl_khr_image2d_from_buffer", LW_LANGUAGE_EXTENSION, V1, ALL},
     {"cl_ext_float_atomics", LW_LANGUAGE_EXTENSION, V1, ALL},
     {"cl_intel_required_subgroup_size", LW_LANGUAGE_EXTENSION, V1, ALL},
+    /* Not 1.1, which adds SPIR-V. */
+    {"cl_intel_subgroup_matrix_multiply_accumulate", LW_LANGUAGE_EXTENSION, V1, ALL},
     {"cl_intel_subgroups", LW_LANGUAGE_EXTENSION, V1, CPU},
 
     {"__opencl_c_fp64", LW_LANGUAGE_FEATURE, V3, ALL},

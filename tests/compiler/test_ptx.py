@@ -81,6 +81,14 @@ def test_pairs_of_halves_share_an_instruction(ptx_of):
     assert ptx.count("fma.rn.f16x2") == ptx.count("max.f16x2") == 4
 
 
+def test_the_examples_loop_only_loads_tiles_and_multiplies_them(ptx_of, source_dir):
+    ptx = ptx_of((source_dir / "examples/tensor_cores/gemm.cl").read_text())
+    products = ptx[ptx.index("ldmatrix") : ptx.rindex("mma.sync")]
+    assert "shfl" not in products and "ld.shared" not in ptx and "activemask" not in ptx
+    sums = 2 * 8 * 8
+    assert ptx.count("shfl") == sums and ptx.count("ldmatrix") == 2 * (2 * 2 + 8)
+
+
 def test_a_sub_group_reduces_integers_with_one_instruction(ptx_of):
     source = "kernel void run(global uint *x) { x[0] = sub_group_reduce_min(x[get_global_id(0)]); }"
     assert "redux.sync.min.u32" in ptx_of(source, "--options=-cl-std=CL3.0")

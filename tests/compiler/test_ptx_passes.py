@@ -17,6 +17,13 @@ KEEPING = (
 SAMPLING = """} kernel void sample(global float4 *out, read_only image2d_t in, float2 at) {
     *out = read_imagef(in, CLK_FILTER_LINEAR, at);"""
 PICTURE = "} kernel void paint(write_only image1d_t picture) { write_imagef(picture, 0, 1);"
+MULTIPLYING = """} __attribute__((intel_reqd_sub_group_size(16)))
+kernel void multiply(global float8 *out, local short8 *a, local int8 *b, int n) {
+    float8 sums = 0;
+    for (int k = 0, t = get_local_id(0); k < n; k++)
+        sums = intel_sub_group_f16_f16_matrix_mad_k16(a[64 * k + t], b[64 * k + t], sums);
+    out[get_global_id(0)] = sums;"""
+MULTIPLY = "--kernel=multiply"
 
 # The pass, a kernel's body, a pattern that the pass brings into the IR, one that it takes out, and options.
 PASSES = [
@@ -50,6 +57,8 @@ PASSES = [
     ("align-local-variables", ALIGNED, r"\[4224 x i8\].*align 128", None),
     ("answer-queries", "out[i] = 1;", r"sreg\.tid\.x", r"call .*__lw_global_id"),
     ("simplify", "out[i] = index[0] * 8;", r"shl ", r"mul nsw i32"),
+    ("find-whole-warps", MULTIPLYING, None, r"call .*(__lw_warp_is_whole|activemask|sub_group_shuffle)", MULTIPLY),
+    ("find-whole-warps", MULTIPLYING.replace("k < n", "k < t / 16"), r"activemask", None, MULTIPLY),
     ("lower-warps", "out[i] = sub_group_shuffle(in[i], n);", r"shfl\.sync", r"call .*__lw_sub_group"),
     ("lower-warps", BARRIER, r"barrier\.cta\.sync", r"call .*__lw_barrier"),
     ("align-texels", PICTURE, r"store <4 x \w+> .*align 16", None, "--kernel=paint"),
@@ -63,9 +72,11 @@ PASSES = [
     ("rotate", SUMMING, r"icmp slt i32 0, ", None),
     ("mark-unrolling", REVERSING, r"unroll\.full", None),
     ("optimize", REVERSING, None, r"alloca"),
+    ("keep-sums-in-tiles", MULTIPLYING, None, r"call .*sums_to_tiles", MULTIPLY),
     ("promise-read-only", f"{BARRIER} out[i] = in[i];", r"noalias [^,]*readonly", None),
     ("relax-divisions", "out[i] = in[i] / in[n];", r"llvm\.nvvm\.div\.full", r"fdiv"),
     ("place-local-variables", f"local int a[20000]; {SHARING}", r"@lw_dynamic_shared_memory", r"\[20000 x i32\] undef"),
+    ("lower-matrices", MULTIPLYING, r"(?s)ldmatrix\S*trans.*mma\.sync", r"call .*__lw_warp", MULTIPLY),
     ("keep-atomic-denormals", "atomic_fetch_add((global atomic_float *)out, in[i]);", r"cmpxchg", None, SUB_GROUPS),
     ("scope-atomics", "atomic_inc((global int *)out);", r'atomicrmw .*syncscope\("device"\)', None),
     ("scope-atomics", "local int c; out[i] = atomic_inc(&c);", r'atomicrmw .*syncscope\("block"\)', None),

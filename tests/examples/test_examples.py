@@ -23,6 +23,11 @@ def test_pyopencl(lanework, source_dir):
     assert "which is right" in lanework("run", "--", sys.executable, source_dir / "examples/pyopencl/smooth.py").stdout
 
 
+def test_tensor_cores(lanework, source_dir):
+    example = source_dir / "examples/tensor_cores/gemm.py"
+    assert "which is right" in lanework("run", "--", sys.executable, example).stdout
+
+
 def test_examples_fail_clearly_without_a_driver(build_dir, tmp_path):
     for name in "fft1024", "shared_math":
         result = subprocess.run([build_dir / "examples" / name], env={"OCL_ICD_VENDORS": tmp_path}, capture_output=True)

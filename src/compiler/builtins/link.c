@@ -94,7 +94,8 @@ static void free_to_move(LLVMValueRef query) {
 }
 
 static bool is_query(LLVMValueRef function) {
-    return lw_starts_with(lw_name(function), "__lw_") && lw_leaves_memory_alone(function);
+    bool involves_warp = lw_starts_with(lw_name(function), LW_WARP_PRIMITIVE);
+    return lw_starts_with(lw_name(function), "__lw_") && !involves_warp && lw_leaves_memory_alone(function);
 }
 
 static void tidy(LLVMModuleRef module) {

@@ -81,6 +81,8 @@ void lw_run_llvm_on(lw_unit *unit, LLVMValueRef function, const char *pipeline);
 
 /* The calls of a primitive, anywhere in the module. */
 lw_list lw_calls_of(const lw_unit *unit, const char *name);
+/* How the names start of those that all lanes of a GPU's warp call together. */
+#define LW_WARP_PRIMITIVE "__lw_warp_"
 /* Whether anything calls one whose name starts so. */
 bool lw_uses_primitive(const lw_unit *unit, const char *prefix);
 void lw_remark_on(lw_unit *unit, LLVMValueRef instruction, const char *kind, const char *reason);

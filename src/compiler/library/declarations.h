@@ -61,3 +61,35 @@ __LW_READS(read_write image2d_t, int2) __LW_WRITES(read_write image2d_t, int2)
 #undef __LW_READS
 #undef __LW_WRITES
 #endif
+
+/* This makes Clang declare the basic sub-group functions. Kernels that multiply matrices expect them in every version
+ * of the language, since Intel's devices have them there. */
+#ifdef cl_intel_subgroup_matrix_multiply_accumulate
+#define __opencl_subgroup_builtins 1
+#endif
+
+#if defined(cl_intel_subgroup_matrix_multiply_accumulate) && !defined(__LW_WITHOUT_INTELS)
+
+/* clang-format off */
+#define __LW_PRODUCT(name, a, b, sum) __attribute__((overloadable)) sum intel_sub_group_##name(a, b, sum);
+#define __LW_PRODUCTS(name, a, b, sum)                                  \
+    __LW_PRODUCT(name, a, b, sum) __LW_PRODUCT(name, a##2, b, sum##2)   \
+    __LW_PRODUCT(name, a##4, b, sum##4) __LW_PRODUCT(name, a##8, b, sum##8)
+#define __LW_BOTH_WIDTHS(name, sign, b, sum) \
+    __LW_PRODUCTS(name, sign##int, b, sum) __LW_PRODUCTS(name, sign##short, b, sum)
+
+__LW_BOTH_WIDTHS(i8_i8_matrix_mad_k32, , int8, int) __LW_BOTH_WIDTHS(i8_u8_matrix_mad_k32, , uint8, int)
+__LW_BOTH_WIDTHS(u8_i8_matrix_mad_k32, u, int8, int) __LW_BOTH_WIDTHS(u8_u8_matrix_mad_k32, u, uint8, int)
+__LW_BOTH_WIDTHS(i4_i4_matrix_mad_k64, , int8, int) __LW_BOTH_WIDTHS(i4_u4_matrix_mad_k64, , uint8, int)
+__LW_BOTH_WIDTHS(u4_i4_matrix_mad_k64, u, int8, int) __LW_BOTH_WIDTHS(u4_u4_matrix_mad_k64, u, uint8, int)
+__LW_BOTH_WIDTHS(f16_f16_matrix_mad_k16, , int8, float) __LW_BOTH_WIDTHS(bf16_bf16_matrix_mad_k16, , int8, float)
+__LW_PRODUCTS(bf16_bf16_matrix_mad_k16, short, int8, short)
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+__LW_PRODUCTS(f16_f16_matrix_mad_k16, short, int8, half)
+#pragma OPENCL EXTENSION cl_khr_fp16 : disable
+/* clang-format on */
+
+#undef __LW_PRODUCT
+#undef __LW_PRODUCTS
+#undef __LW_BOTH_WIDTHS
+#endif

@@ -45,6 +45,29 @@ LW_DECLARE_TEXTURE_READ(uint4, __lw_gather_words)
 /* Likewise, as one instruction: `base` with its lowest byte replaced by that byte of the word. */
 LW_QUERY uint __lw_insert_byte(uint base, uint word, uint byte);
 
+/* A constant: whether the target has the primitives below, which all 32 lanes of a warp call together. */
+LW_QUERY int __lw_has_tensor_cores(void);
+/* Whether they are all here. Any may ask. */
+int __lw_warp_is_whole(void);
+/* A *tile* has 8 rows of 4 words, and a lane holds one word of it: lane 4 * row + word. Each lane gives a row, so eight
+ * lanes make a tile, and gets its word of all four. A transposed tile is taken as 8 x 8 elements of 16 bits. */
+LW_QUERY uint4 __lw_warp_tiles(uint4 row);
+LW_QUERY uint4 __lw_warp_transposed_tiles(uint4 row);
+/* Transposes two tiles that stand side by side, as 8 x 8 words. */
+LW_QUERY uint2 __lw_warp_transposed_words(uint2 tiles);
+#define LW_DECLARE_TILED_SUMS(type)                                                                \
+    /* Likewise, for the even elements and for the odd ones. */                                    \
+    LW_QUERY __attribute__((overloadable)) type##8 __lw_warp_sums_to_tiles(type##8 sums) __asm(    \
+        "__lw_warp_sums_to_tiles." #type);                                                         \
+    LW_QUERY __attribute__((overloadable)) type##8 __lw_warp_sums_from_tiles(type##8 tiles) __asm( \
+        "__lw_warp_sums_from_tiles." #type);                                                       \
+    /* PTX's mma, of 16 x k by k x 8. The formats are constants from matrix_formats.h. */          \
+    LW_QUERY __attribute__((overloadable)) type##4 __lw_warp_multiply(                             \
+        uint4 left, uint2 right, type##4 sums, uint left_format,                                   \
+        uint right_format) __asm("__lw_warp_multiply." #type);
+LW_DECLARE_TILED_SUMS(float)
+LW_DECLARE_TILED_SUMS(int)
+
 LW_QUERY global void *__lw_printf_buffer(void);
 
 /* A constant: whether a fused multiply-add is one instruction. */

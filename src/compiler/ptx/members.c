@@ -34,11 +34,14 @@ typedef struct {
     LLVMValueRef target; /* a variable: the index of the node for which a lane is bound */
 } finder;
 
+LLVMValueRef lw_lane_in_warp(LLVMBuilderRef builder) {
+    return lw_call_intrinsic(builder, "llvm.nvvm.read.ptx.sreg.laneid", NULL, 0, NULL, 0);
+}
+
 LLVMValueRef lw_first_lane(const lw_unit *unit, LLVMBuilderRef builder) {
     if (unit->sub_group_size == LW_CUDA_WARP_SIZE)
         return lw_int32(0);
-    LLVMValueRef lane = lw_call_intrinsic(builder, "llvm.nvvm.read.ptx.sreg.laneid", NULL, 0, NULL, 0);
-    return LLVMBuildAnd(builder, lane, lw_int32(-(int64_t)unit->sub_group_size), "");
+    return LLVMBuildAnd(builder, lw_lane_in_warp(builder), lw_int32(-(int64_t)unit->sub_group_size), "");
 }
 
 static LLVMValueRef whole_sub_group(const lw_unit *unit, LLVMBuilderRef builder) {
@@ -46,9 +49,9 @@ static LLVMValueRef whole_sub_group(const lw_unit *unit, LLVMBuilderRef builder)
     return LLVMBuildShl(builder, lowest, lw_first_lane(unit, builder), "");
 }
 
-/* A sub-group as a tile of the block; false if it is none, as where it ends in the middle of a row. */
-static bool find_tile(const lw_unit *unit, lw_lanes *lanes) {
-    unsigned left = unit->sub_group_size;
+/* That many lanes as a tile of the block; false if they are none, as where they end in the middle of a row. */
+static bool find_tile(const lw_unit *unit, unsigned width, lw_lanes *lanes) {
+    unsigned left = width;
     for (unsigned d = 0; d < 3 && left > 1; d++) {
         unsigned size = lw_ptx(unit)->variant.size[d], taken = LW_MIN(size, left);
         if (!size || size % taken || left % taken)
@@ -59,10 +62,19 @@ static bool find_tile(const lw_unit *unit, lw_lanes *lanes) {
     return left == 1;
 }
 
-static lw_divergence *analyze_sub_group(const lw_unit *unit) {
+static bool varies_unseen(const lw_unit *unit, unsigned width, LLVMValueRef instruction) {
+    /* Each lane has its own private memory, at the same address. */
+    if (LLVMIsAAllocaInst(instruction) || lw_calls(instruction, "llvm.nvvm.read.ptx.sreg.laneid"))
+        return true;
+    bool differs_by_sub_group = width > unit->sub_group_size && lw_involves_sub_group(instruction);
+    return differs_by_sub_group || lw_starts_with(lw_callee_name(instruction), LW_WARP_PRIMITIVE);
+}
+
+/* The width is that of a sub-group or of a warp. */
+static lw_divergence *analyze_lanes(const lw_unit *unit, unsigned width) {
     LLVMValueRef entry = unit->root;
     lw_lanes lanes = {0};
-    bool is_tile = find_tile(unit, &lanes);
+    bool is_tile = find_tile(unit, width, &lanes);
     if (!is_tile)
         lanes = (lw_lanes){.vector = {1}};
     lw_shape *ids = lw_new(lw_shape, 3), *varying = lw_new(lw_shape, 1);
@@ -74,9 +86,8 @@ static lw_divergence *analyze_sub_group(const lw_unit *unit) {
         lw_each (LLVMValueRef, call, &calls)
             lw_put(given, call, &ids[d]);
     }
-    /* Each lane has its own private memory, at the same address. */
     lw_each_in_function (instruction, entry)
-        if (LLVMIsAAllocaInst(instruction))
+        if (varies_unseen(unit, width, instruction))
             lw_put(given, instruction, varying);
     lw_shape *parameters = lw_new(lw_shape, LLVMCountParams(entry));
     for (unsigned i = 0; i < LLVMCountParams(entry); i++)
@@ -289,12 +300,32 @@ static bool open_gatherings(finder *f) {
     return has_any;
 }
 
-static const lw_divergence *prepare(lw_unit *unit) {
+static const lw_divergence *canonicalize_and_analyze(lw_unit *unit, unsigned width) {
     lw_run_llvm_on(unit, unit->root, "lower-switch,unreachableblockelim");
     lw_canonicalize_branches(unit, unit->root);
-    const lw_divergence *analysis = analyze_sub_group(unit);
+    return analyze_lanes(unit, width);
+}
+
+lw_map lw_blocks_of_whole_warps(lw_unit *unit) {
+    lw_map blocks = {0};
+    const uint32_t *size = lw_ptx(unit)->variant.size;
+    uint32_t group_size = size[0] * size[1] * size[2];
+    if (!group_size || group_size % LW_CUDA_WARP_SIZE)
+        return blocks;
+    const lw_divergence *analysis = canonicalize_and_analyze(unit, LW_CUDA_WARP_SIZE);
+    /* Where lanes may wait for each other, the warp must not wait for them all. */
+    if (analysis->first_wait)
+        return blocks;
+    lw_each_node (node, analysis->cfg)
+        if (!lw_is_masked(analysis, node))
+            lw_put(&blocks, node->block, node);
+    return blocks;
+}
+
+static const lw_divergence *prepare(lw_unit *unit) {
+    const lw_divergence *analysis = canonicalize_and_analyze(unit, unit->sub_group_size);
     lw_ptx(unit)->has_waits = analysis->first_wait != NULL;
-    return lw_take_turns(unit, analysis) ? analyze_sub_group(unit) : analysis;
+    return lw_take_turns(unit, analysis) ? analyze_lanes(unit, unit->sub_group_size) : analysis;
 }
 
 lw_list lw_find_members(lw_unit *unit) {

@@ -15,7 +15,7 @@
 /* Newest first, each with the oldest PTX that serves it. The driver compiles PTX for any later GPU too. */
 static const struct {
     uint32_t sm, ptx;
-} architectures[] = {{90, 78}, {89, 78}, {86, 71}, {80, 70}, {75, 70}, {70, 70}, {61, 70}, {60, 70}, {50, 70}};
+} architectures[] = {{90, 78}, {89, 78}, {86, 78}, {80, 78}, {75, 70}, {70, 70}, {61, 70}, {60, 70}, {50, 70}};
 
 static void start_ptx(void) {
     LLVMInitializeNVPTXTargetInfo();
@@ -89,6 +89,7 @@ static const lw_pass preparation[] = {
     {"align-local-variables", .run = lw_align_local_variables},
     {"answer-queries", .run = lw_answer_ptx_queries},
     {"simplify", .llvm = "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)"},
+    {"find-whole-warps", .run = lw_find_whole_warps},
     {"lower-warps", .run = lw_lower_warp_primitives},
     {"align-texels", .run = lw_align_texels},
     {"keep-null-pointers", .run = lw_keep_null_pointers},
@@ -98,6 +99,7 @@ static const lw_pass optimization[] = {
     {"rotate", .llvm = "function(infer-address-spaces,loop(loop-rotate))"},
     {"mark-unrolling", .run = lw_mark_unrolling},
     {"optimize", .llvm = "default<O3>"},
+    {"keep-sums-in-tiles", .run = lw_keep_sums_in_tiles},
     {"promise-read-only", .run = lw_promise_read_only},
     {"relax-divisions", .run = lw_relax_divisions},
 };
@@ -109,6 +111,8 @@ static const lw_pass plain_optimization[] = {
 static const lw_pass completion[] = {
     {"place-local-variables", .run = lw_place_local_variables},
     {"lower-texture-reads", .run = lw_lower_texture_reads},
+    /* This only after LLVM, which shows where the operands come from. */
+    {"lower-matrices", .run = lw_lower_matrix_primitives},
     {"scope-atomics", .run = lw_scope_atomics},
     {"keep-atomic-denormals", .run = lw_keep_atomic_denormals},
     {"clean-up", .llvm = "globaldce,strip"},

@@ -138,9 +138,11 @@ void lw_answer_ptx_queries(lw_unit *unit) {
 }
 
 void lw_fold_ptx_queries(lw_unit *unit) {
+    enum { FIRST_SM_WITH_ALL_MATRICES = 80 };
     lw_fold_query(unit, "__lw_work_dim", lw_ptx(unit)->variant.work_dim);
     lw_fold_query(unit, "__lw_has_fma", true);
     lw_fold_query(unit, "__lw_has_exponent_instructions", false);
+    lw_fold_query(unit, "__lw_has_tensor_cores", lw_ptx(unit)->variant.sm >= FIRST_SM_WITH_ALL_MATRICES);
     lw_fold_query(unit, "__lw_estimate_bits", 22);
     lw_fold_query(unit, "__lw_sub_group_width", unit->sub_group_size);
 }

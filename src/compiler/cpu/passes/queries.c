@@ -27,6 +27,7 @@ void lw_fold_constant_queries(lw_unit *unit) {
     lw_fold_query(unit, "__lw_work_dim", lw_cpu(unit)->variant.work_dim);
     lw_fold_query(unit, "__lw_has_fma", lw_cpu(unit)->isa->has_fma);
     lw_fold_query(unit, "__lw_has_exponent_instructions", lw_cpu(unit)->isa->has_exponent_instructions);
+    lw_fold_query(unit, "__lw_has_tensor_cores", false);
     lw_fold_query(unit, "__lw_estimate_bits", lw_cpu(unit)->isa->estimate_bits);
     lw_fold_query(unit, "__lw_sub_group_width", unit->sub_group_size);
 }
