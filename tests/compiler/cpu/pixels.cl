@@ -47,6 +47,12 @@ for rows in (1, 7):
     out = zeros((8, 40), int32)
     run("single_round", (40, 8), None, out, rows)
     expect(out, (arange(8)[:, None] < rows) * (1 + arange(40)) + 100 * (arange(8)[:, None] < rows - 1))
+
+# Several cases of a switch bring the same pixel to its end.
+source, modes = random(uint8, (1000, 4)), random(int32, 1000, 0, 9)
+chosen, visits = zeros_like(source), zeros(1000, int32)
+run("switches", 1000, None, chosen, visits, source, modes)
+expect(chosen, where(isin(modes, [1, 4, 7])[:, None], source // 2, where(modes[:, None] == 2, source[0], source)))
 */
 int weigh(uchar3 pixel) {
     return pixel.x + 1000 * pixel.y + 1000000 * pixel.z;
@@ -112,4 +118,23 @@ kernel void single_round(global int *out, int rows) {
     for (int y = first; y < min(rows, first + 2); y++)
         rounds += y - first;
     out[first * 40 + x] += 100 * rounds;
+}
+
+kernel void switches(global uchar4 *chosen, global int *visits, global const uchar4 *source, global const int *modes) {
+    int i = get_global_id(0);
+    uchar4 pixel = source[i] >> (uchar)1;
+    switch (modes[i]) {
+    case 1:
+    case 4:
+    case 7:
+        break;
+    case 2:
+        visits[i]++;
+        pixel = source[0];
+        break;
+    default:
+        visits[i] = pixel.x;
+        pixel = source[i];
+    }
+    chosen[i] = pixel;
 }

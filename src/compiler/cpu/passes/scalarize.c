@@ -129,10 +129,13 @@ static void choose_among_words(const lw_unit *unit, LLVMValueRef choice) {
         chosen = LLVMBuildSelect(builder, LLVMGetOperand(choice, 0), first, second, "");
     } else {
         chosen = LLVMBuildPhi(builder, words, "");
+        lw_map inputs = {0}; /* by block, since the edges from one switch must bring the same value */
         for (unsigned i = 0; i < LLVMCountIncoming(choice); i++) {
             LLVMBasicBlockRef from = LLVMGetIncomingBlock(choice, i);
             LLVMBuilderRef at_end = lw_builder_before(LLVMGetBasicBlockTerminator(from));
-            LLVMValueRef input = cast_to_words(at_end, LLVMGetIncomingValue(choice, i), words);
+            if (!lw_get(&inputs, from))
+                lw_put(&inputs, from, cast_to_words(at_end, LLVMGetIncomingValue(choice, i), words));
+            LLVMValueRef input = lw_get(&inputs, from);
             LLVMAddIncoming(chosen, &input, &from, 1);
         }
         builder = lw_builder_before(lw_first_after_phis(LLVMGetInstructionParent(choice)));
