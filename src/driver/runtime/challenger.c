@@ -93,12 +93,27 @@ typedef struct {
     lw_contest *contest; /* whose module is held */
     const lw_entrant *rival;
     lw_alternative alternative;
-    uint64_t used; /* by the compiler, when it was last seen */
+    uint64_t paid; /* of the credit, so far */
 } commission;
+
+static void pay_price(commission *self) {
+    uint64_t price = lw_challenger_price(self->rival);
+    self->paid += price;
+    self->contest->standings.credit -= (int64_t)price;
+}
+
+/* The process may end at any moment, and the next must not spend the same credit again. */
+static void pay_ahead(commission *self, uint64_t used) {
+    if (used <= self->paid)
+        return;
+    while (used > self->paid)
+        pay_price(self);
+    lw_save_standings(self->contest);
+}
 
 static bool is_worth_finishing(void *context, uint64_t used) {
     commission *self = context;
-    self->used = used;
+    pay_ahead(self, used);
     return self->contest->variant->module->references && used < MOST_PRICES * lw_challenger_price(self->rival);
 }
 
@@ -118,11 +133,10 @@ static void take_delivery(const commission *self, const lw_outcome *outcome, con
     bool is_compiled = outcome->reply.status == LW_REPLY_DONE;
     lw_entrant *challenger = is_compiled ? load_entrant(contest, &self->alternative, &outcome->reply) : NULL;
     if (challenger) {
-        contest->standings.credit += (int64_t)lw_challenger_price(self->rival);
+        contest->standings.credit += (int64_t)self->paid;
         open_trial(contest, challenger, self->rival);
     } else {
         lw_log_info("kernel %s: %s was given up, as no code came of it", contest->variant->kernel->name, description);
-        contest->standings.credit -= (int64_t)self->used;
         lw_mark_tried(&contest->standings, &self->alternative);
         contest->head.next_review = 0;
     }
@@ -161,7 +175,7 @@ bool lw_order_challenger(lw_contest *contest, const lw_entrant *rival, const lw_
     *self = (commission){
         {.run = make_challenger, .urgency = LW_ERRAND_PAID_FOR}, contest, rival, .alternative = *alternative};
     contest->attempts++;
-    contest->standings.credit -= (int64_t)lw_challenger_price(rival);
+    pay_price(self);
     lw_module_hold(contest->variant->module);
     if (lw_errand_post(&self->errand))
         return true;

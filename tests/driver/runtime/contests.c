@@ -30,9 +30,18 @@ static struct {
     unsigned rival_processes; /* that share the core */
     _Atomic uint64_t elapsed; /* in this process */
     atomic_bool fails;
+    uint64_t outlasting; /* unless 0, no alternative is ever done, and the process ends once so much has been used */
+    _Atomic uint64_t compiler_time;
     atomic_int compilations;
     atomic_ulong launches_of_tactic[TACTICS];
 } world;
+
+static struct _cl_device_id device = {.facts.compute_units = 1};
+static struct _cl_command_queue queue = {.device = &device};
+static lw_argument_info arguments[] = {{.size = 4, .name = "pitch"}, {.offset = 4, .size = 4, .name = "step"}};
+static lw_kernel_info kernel = {.name = "k", .argument_count = 2, .arguments = arguments};
+static lw_variant *_Atomic variants;
+static lw_module module = {.holds = 1, .binary = {.kernels = &kernel, .kernel_count = 1}, .variants = &variants};
 
 static lw_alternative cache[256];
 static size_t cached_count;
@@ -58,13 +67,23 @@ static void propose(lw_proposals *proposals, unsigned tactic) {
         proposals->tactics[proposals->tactic_count++].name[0] = (char)('a' + tactic + 1);
 }
 
+static void compile_endlessly(const lw_overseer *overseer) {
+    for (uint64_t used = 0; overseer->goes_on(overseer->context, used); used += MILLISECOND) {
+        world.compiler_time += MILLISECOND;
+        if (used >= world.outlasting)
+            module.references = 0;
+    }
+}
+
 static bool compile(const lw_variant *variant, const lw_compile_terms *terms, lw_outcome *outcome) {
     (void)variant;
     const lw_alternative *alternative = terms->alternative ? terms->alternative : &(lw_alternative){0};
     outcome->reply.status = LW_REPLY_FAILED;
     if (terms->alternative && !is_cached(alternative)) {
         world.compilations += !terms->only_recalls;
-        if (terms->only_recalls || world.fails)
+        if (world.outlasting && !terms->only_recalls)
+            compile_endlessly(&terms->overseer);
+        if (terms->only_recalls || world.fails || world.outlasting)
             return false;
         cache[cached_count++] = *alternative;
     }
@@ -86,13 +105,6 @@ static bool fits(const void *code, cl_device_id device, const lw_range *range) {
 
 static const lw_code_maker maker = {
     .loads_on_any_thread = true, .is_measured = true, .compile = compile, .load = load, .free = free, .fits = fits};
-
-static struct _cl_device_id device = {.facts.compute_units = 1};
-static struct _cl_command_queue queue = {.device = &device};
-static lw_argument_info arguments[] = {{.size = 4, .name = "pitch"}, {.offset = 4, .size = 4, .name = "step"}};
-static lw_kernel_info kernel = {.name = "k", .argument_count = 2, .arguments = arguments};
-static lw_variant *_Atomic variants;
-static lw_module module = {.holds = 1, .binary = {.kernels = &kernel, .kernel_count = 1}, .variants = &variants};
 
 static void await_errands(void) {
     while (module.holds > 1)
@@ -304,6 +316,30 @@ TEST(an_alternative_that_cannot_be_made_is_asked_for_once) {
     world.fails = true;
     CHECK_EQUAL(tactic_after(PLENTY), MODELS_TACTIC);
     CHECK_EQUAL(world.compilations, 2);
+}
+
+TEST(a_compiler_that_never_ends_is_stopped_and_paid_for) {
+    begin();
+    set_tactics(50, 100, 50, 50);
+    world.outlasting = UINT64_MAX;
+    tactic_after(2 * FIRST_PRICE_IN_LAUNCHES);
+    CHECK_EQUAL(world.compilations, 1);
+    CHECK_EQUAL(world.compiler_time, 12 * 15 * MILLISECOND);
+}
+
+TEST(a_compiler_that_outlasts_each_brief_run_is_paid_for_too) {
+    enum { BRIEF = 200, RUNS = 40 };
+    begin();
+    set_tactics(50, 100, 100, 100);
+    world.outlasting = (uint64_t)150 * MILLISECOND;
+    for (int run = 0; run < RUNS; run++) {
+        start_again();
+        for (int i = 0; i < BRIEF && module.references; i++)
+            tactic_after(1);
+    }
+    uint64_t earned = (uint64_t)RUNS * BRIEF * MILLISECOND / 64;
+    CHECK(world.compiler_time >= world.outlasting);
+    CHECK(world.compiler_time <= earned + world.outlasting);
 }
 
 TEST(tuning_can_be_off_or_eager) {
