@@ -386,6 +386,12 @@ def test_a_kernel_that_is_already_wide_keeps_its_vectors(build):
     assert "own vector types" in report(build, body)["remarks"][0]["reason"]
 
 
+def test_groups_of_one_work_item_keep_their_vectors(build):
+    steps = "for (int k = 0; k < n; k++) { picks[k & 15] = picks[index[k]] * 5 + k; rows[k & 7] += rows[n & 7]; }"
+    body = f"local float8 rows[8]; int picks[16]; {steps} out[picks[n]] = rows[1].s3;"
+    assert "fadd <8 x float>" in build(body, "--group-size", "1", "--isa", "avx2", "--print-after", "scalarize")
+
+
 def test_code_does_not_multiply_in_a_long_kernel(build):
     rounds = 1500
     body = "uint x = index[i];" + "".join(f"x = rotate(x, 5u) + (x ^ {k}u);" for k in range(rounds)) + "out[i] = x;"

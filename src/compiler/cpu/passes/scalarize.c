@@ -3,7 +3,7 @@
  *
  *     load <4 x i8>   =>   w = load i32;  w & 255, w >> 8 & 255, ...
  *
- * A kernel whose own vectors already fill the registers is left as it is. */
+ * A kernel whose own vectors already fill the registers is left as it is. So is one that can have no lanes. */
 #include "compiler/analysis/instructions.h"
 #include "compiler/cpu/passes/passes.h"
 #include "compiler/cpu/vectorize/region.h"
@@ -51,6 +51,10 @@ static void compare_costs(lw_unit *unit, LLVMValueRef function, comparison *sums
     }
 }
 
+static bool runs_one_item(const lw_cpu_state *cpu) {
+    return cpu->extent[0] == 1 && cpu->extent[1] == 1 && cpu->extent[2] == 1;
+}
+
 /* Built-in functions arrive element by element, so the vectors must first be put together again. */
 static bool keeps_vectors(lw_unit *unit, const lw_list *functions) {
     unsigned half_register_bits = 8 * lw_cpu(unit)->isa->vector_bytes / 2;
@@ -71,7 +75,9 @@ static bool keeps_vectors(lw_unit *unit, const lw_list *functions) {
         lw_run_llvm_on(unit, function, "slp-vectorizer,instcombine<no-verify-fixpoint>");
         compare_costs(unit, function, &sums);
     }
-    return form == LW_FORM_OWN || sums.as_written <= sums.in_lanes * lw_cpu(unit)->isa->costs->keeping_vectors;
+    if (form == LW_FORM_OWN || runs_one_item(lw_cpu(unit)))
+        return true;
+    return sums.as_written <= sums.in_lanes * lw_cpu(unit)->isa->costs->keeping_vectors;
 }
 
 /* NULL for a type that is not moved as words. */
