@@ -30,6 +30,27 @@ TEST(several_axes) {
     check(LW_FFT_REAL_INVERSE, AS_ITSELF, 1, 6, 10, 0);
 }
 
+TEST(large_prime_radices) {
+    check(LW_FFT_FORWARD, AS_ITSELF, 9, 41, 0, 0);
+    check(LW_FFT_REAL_INVERSE, AS_ITSELF, 9, 2 * 17 * 43, 0, 0);
+    check(LW_FFT_FORWARD, AS_ITSELF, 1, 199 * 16, 0, 0);
+}
+
+/* A line of several passes is untangled from both ends. Half of the second length is odd, so it has no middle. */
+TEST(long_real_lines) {
+    for (lw_fft_kind kind = LW_FFT_REAL_FORWARD; kind <= LW_FFT_REAL_INVERSE; kind++) {
+        check(kind, AS_ITSELF, 1, 40000, 0, 0);
+        lw_fft_description description = describe(kind, 2, 2 * 2025, 0, 0);
+        description.in_place = CL_TRUE;
+        verify(&description, AS_ITSELF);
+    }
+}
+
+TEST(columns_that_do_not_fill_their_tiles) {
+    check(LW_FFT_FORWARD, AS_ITSELF, 2, 48, 19, 0);
+    check(LW_FFT_REAL_FORWARD, AS_ITSELF, 1, 5, 6, 32);
+}
+
 TEST(strides_and_offsets) {
     lw_fft_description description = describe(LW_FFT_REAL_FORWARD, 5, 12, 0, 0);
     description.input = (lw_fft_layout){.offset = 3, .strides = {7}, .distance = 1};
@@ -70,7 +91,8 @@ TEST(plans_for_other_devices) {
     check(LW_FFT_REAL_FORWARD, AS_GPU, 3, 32, 0, 0);
     check(LW_FFT_DCT2, AS_SMALL_CPU, 1, 200, 0, 0);
     check(LW_FFT_INVERSE, AS_SMALL_GPU, 7, 2048, 0, 0);
-    check(LW_FFT_FORWARD, AS_ITSELF, 1, 2 * 37, 0, 0); /* an even chirp mirrors without a change of sign */
+    check(LW_FFT_FORWARD, AS_ITSELF, 1, 2 * 37, 0, 0);
+    check(LW_FFT_FORWARD, AS_ITSELF, 1, 2 * 211, 0, 0); /* an even chirp mirrors without a change of sign */
 }
 
 /* A line is split by the cost of one limit on radices, and its filter's passes then have another. */

@@ -33,6 +33,10 @@ void lw_fft_emit_function(const lw_fft_recipe *recipe, const char *name, lw_text
 
 /* The rest is shared by the files of this folder. */
 
+/* Made from its .cl files. */
+extern const char lw_fft_prelude_source[], lw_fft_scalar_source[], lw_fft_vector_source[], lw_fft_mirror_source[],
+    lw_fft_prime_source[];
+
 typedef struct {
     const lw_fft_machine *machine;
     const lw_fft_pass *pass;
@@ -53,31 +57,37 @@ lw_fft_literal lw_fft_real_literal(const lw_fft_machine *machine, double value);
 /* fft_butterflyRADIX(fft_value *v), a forward transform in place. */
 void lw_fft_emit_butterfly(const lw_fft_emitter *emitter, size_t radix);
 
+/* The same as a block that uses up the macros fft_input(m) and fft_output(m, v). It reads each point as late and writes
+ * it as early as it can, since a CPU's registers do not hold them all. */
+void lw_fft_emit_flowing_butterfly(const lw_fft_emitter *emitter, size_t radix);
+void lw_fft_emit_looped_butterfly(const lw_fft_emitter *emitter, const lw_fft_stage *stage);
+
 /* @locate(base, tile) gives a tile's first line, and @shift(line, lane) the others. */
 void lw_fft_emit_addressing(const lw_fft_emitter *emitter);
 
 /* Wraps @read0(line, i) and @write0(line, i, v) in the layers, as @read and @write. Where the pass untangles, @write
- * ends in line->held, and @finish(line, i) goes on from there. */
+ * ends in line->held, and @finish(line, i) goes on from there; on a CPU also for the mirror image of i. */
 void lw_fft_emit_layers(const lw_fft_emitter *emitter);
 
 /* @read0 and @write0 for a work-item with one line. */
 void lw_fft_emit_scalar_access(const lw_fft_emitter *emitter);
 
-/* @stageN(line, v, j, k): the twiddles and arithmetic of butterfly j, where k is j modulo the stage's `done`. */
+/* For a group. @stageN(line, v, j, k): the twiddles and arithmetic of butterfly j, where k is j modulo the stage's
+ * `done`. */
 void lw_fft_emit_stages(const lw_fft_emitter *emitter);
 
 /* Statements that fill v[first...] with the inputs of butterfly j of the first stage, or write those of the last. */
 void lw_fft_emit_reads(const lw_fft_emitter *emitter, const char *array, size_t first);
 void lw_fft_emit_writes(const lw_fft_emitter *emitter, const char *array, size_t first);
 
+/* The macros that vector.cl needs for moving lanes about. */
+void lw_fft_emit_shuffles(const lw_fft_emitter *emitter);
+
 /* These define @run(base, tile, item, shared), and return how many fft_value `shared` must hold. */
 size_t lw_fft_emit_group_pass(const lw_fft_emitter *emitter);
 size_t lw_fft_emit_vector_pass(const lw_fft_emitter *emitter);
+size_t lw_fft_emit_mirror_pass(const lw_fft_emitter *emitter);
 size_t lw_fft_emit_map_pass(const lw_fft_emitter *emitter);
-
-static inline bool lw_fft_is_limited(const lw_fft_side *side) {
-    return side->start > 0 || side->length < side->span;
-}
 
 /* How many of a pass's points are not known to be zero or unwanted. */
 static inline size_t lw_fft_live_points(const lw_fft_pass *pass, int side) {

@@ -45,6 +45,11 @@ static const struct {
                      "$next(2 * i, v); $next($n - 1 - 2 * i, fft_make(-v.im, 0));"},
 };
 
+/* A work-item that has whole lines untangles two points at once. */
+static const char untangling_in_pairs[] = "fft_value point = line->held[i], mirror = line->held[i > 0 ? $n - i : 0];"
+                                          " fft_tangle_both(&point, &mirror, $root(i));"
+                                          " $next($n - i, mirror); $next(i, point);";
+
 static size_t lane_weight(const lw_fft_pass *pass) {
     return pass->loops[pass->lane_loop].weight;
 }
@@ -129,7 +134,7 @@ void lw_fft_emit_layers(const lw_fft_emitter *emitter) {
         snprintf(next, sizeof next, "@write%d", i);
         if (layer->kind == LW_FFT_UNTANGLE) {
             lw_fft_line(emitter, "fft_inline void @finish(const fft_line *line, fft_index i) {");
-            emit_formula(emitter, formula, layer, next);
+            emit_formula(emitter, emitter->machine->width > 1 ? untangling_in_pairs : formula, layer, next);
             formula = "line->held[i] = v;";
         }
         open_writer(emitter, i + 1);

@@ -42,11 +42,13 @@ fft_inline fft_value fft_times(fft_value a, fft_value b) {
     return fft_make(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);
 }
 
+fft_inline fft_value fft_fetch_one(fft_constants fft_complex *entry);
+
 fft_inline fft_value fft_root(const fft_line *line, size_t low, size_t high, int low_bits, fft_index i) {
     if (low_bits == 0)
-        return fft_spread(line->tables[low + i]);
-    const fft_complex a = line->tables[high + (i >> low_bits)], b = line->tables[low + (i & ((1 << low_bits) - 1))];
-    return fft_make(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
+        return fft_fetch_one(line->tables + low + i);
+    const fft_value coarse = fft_fetch_one(line->tables + high + (i >> low_bits));
+    return fft_times(coarse, fft_fetch_one(line->tables + low + (i & ((1 << low_bits) - 1))));
 }
 
 /* Between the spectrum of 2n reals and that of the n complex numbers that they form, in either direction. */

@@ -8,9 +8,6 @@
 
 enum { LONGEST_PREFETCHED_LINE = 1 << 18 }; /* in reals; a longer one would leave the cache before its use */
 
-/* Made from the .cl files of this folder. */
-extern const char lw_fft_prelude_source[], lw_fft_scalar_source[], lw_fft_vector_source[];
-
 static void add_replacing(lw_text *text, const char *string, const char *old, const char *new) {
     for (const char *found; (found = strstr(string, old)); string = found + strlen(old)) {
         lw_text_append(text, string, found - string);
@@ -42,13 +39,6 @@ lw_fft_literal lw_fft_real_literal(const lw_fft_machine *machine, double value) 
     return literal;
 }
 
-static void emit_zip(const lw_fft_emitter *emitter, const char *name, size_t width, size_t first) {
-    lw_text_format(emitter->text, "#define fft_zip_%s(a, b) (fft_lanes)(", name);
-    for (size_t lane = first; lane < first + width / 2; lane++)
-        lw_text_format(emitter->text, "%s(a).s%zx, (b).s%zx", lane > first ? ", " : "", lane, lane);
-    lw_text_add(emitter->text, ")\n");
-}
-
 static bool needs_long_indices(const lw_fft_pass *pass) {
     size_t span = LW_MAX(pass->sides[LW_FFT_SOURCE].span, pass->sides[LW_FFT_TARGET].span);
     return LW_MAX(span, pass->length * pass->step) >= (size_t)1 << 28;
@@ -69,10 +59,7 @@ static void emit_prelude(const lw_fft_emitter *emitter, size_t width, const char
     } else {
         lw_fft_line(emitter, "typedef %s%zu fft_lanes;", real, width);
         lw_fft_line(emitter, "#define fft_width %zu", width);
-        lw_fft_line(emitter, "#define fft_vload vload%zu", width);
-        lw_fft_line(emitter, "#define fft_vstore vstore%zu", width);
-        emit_zip(emitter, "low", width, 0);
-        emit_zip(emitter, "high", width, width / 2);
+        lw_fft_emit_shuffles(emitter);
     }
     lw_text_add(emitter->text, lw_fft_prelude_source);
     lw_text_add(emitter->text, width == 1 ? lw_fft_scalar_source : lw_fft_vector_source);
@@ -81,9 +68,10 @@ static void emit_prelude(const lw_fft_emitter *emitter, size_t width, const char
 /* Of passes that share a kernel, the first prefetches the line's target and the last the next line's source. This gives
  * that side, or NULL. */
 static const lw_fft_side *side_ahead(const lw_fft_pass *first, size_t count, size_t i) {
-    const lw_fft_side *side = i == 0 ? &first[count - 1].sides[LW_FFT_TARGET] : &first->sides[LW_FFT_SOURCE];
+    size_t last = count - 1 - first[count - 1].mirrors;
+    const lw_fft_side *side = i == 0 ? &first[last].sides[LW_FFT_TARGET] : &first->sides[LW_FFT_SOURCE];
     bool suits = first->shared_loops == 1 && side->strides[0] <= LW_MIN(first->slot, LONGEST_PREFETCHED_LINE);
-    return suits && (i == 0 || i == count - 1) ? side : NULL;
+    return suits && (i == 0 || i == last) ? side : NULL;
 }
 
 static size_t reals_ahead(const lw_fft_pass *first, size_t count, size_t i) {
@@ -99,7 +87,7 @@ static size_t emit_passes(lw_fft_emitter emitter, size_t count) {
     for (size_t i = 0; i < count; i++, emitter.pass++) {
         snprintf(emitter.name, sizeof emitter.name, "fft_pass%d_", (int)i);
         emitter.ahead = reals_ahead(first, count, i);
-        for (int stage = 0; stage < emitter.pass->stage_count; stage++) {
+        for (int stage = 0; stage < emitter.pass->stage_count && emitter.machine->width == 1; stage++) {
             size_t radix = emitter.pass->stages[stage].radix;
             if (!emitted[radix])
                 lw_fft_emit_butterfly(&emitter, radix);
@@ -107,11 +95,16 @@ static size_t emit_passes(lw_fft_emitter emitter, size_t count) {
         }
         lw_fft_emit_addressing(&emitter);
         size_t needed = emitter.pass->maps           ? lw_fft_emit_map_pass(&emitter)
+                        : emitter.pass->mirrors      ? lw_fft_emit_mirror_pass(&emitter)
                         : emitter.machine->width > 1 ? lw_fft_emit_vector_pass(&emitter)
                                                      : lw_fft_emit_group_pass(&emitter);
         shared = LW_MAX(shared, needed);
     }
     return shared;
+}
+
+static const char *place_of(const lw_fft_side *side) {
+    return side->buffer == LW_FFT_BETWEEN_PASSES ? "slot" : "target + target_offset";
 }
 
 /* Each work-item takes a run of lines through all the passes, with its slot of the scratch between them. */
@@ -124,8 +117,9 @@ static void emit_line_loop(const lw_fft_emitter *emitter, size_t count) {
                 lines, workers);
     for (size_t i = 0; i < count; i++) {
         size_t tiles = lw_fft_tile_count(emitter->pass + i) / lines;
-        lw_fft_line(emitter, "base.source = %s, base.target = %s;", i > 0 ? "slot" : "source + source_offset",
-                    i + 1 < count ? "slot" : "target + target_offset");
+        lw_fft_line(emitter, "base.source = %s, base.target = %s;",
+                    i == 0 ? "source + source_offset" : place_of(&emitter->pass[i].sides[LW_FFT_SOURCE]),
+                    place_of(&emitter->pass[i].sides[LW_FFT_TARGET]));
         lw_fft_line(emitter, "_Pragma(\"nounroll\") for (size_t tile = 0; tile < %zu; tile++) {", tiles);
         const lw_fft_side *ahead = side_ahead(emitter->pass, count, i);
         if (ahead)

@@ -59,18 +59,15 @@ void lw_fft_emit_addressing(const lw_fft_emitter *emitter) {
 static void emit_twiddles(const lw_fft_emitter *emitter, const lw_fft_stage *stage) {
     const lw_fft_machine *machine = emitter->machine;
     size_t loaded = stage->radix;
-    if (machine->width == 1 && stage->done * stage->radix * 2 * machine->real_size > machine->twiddle_bytes)
+    if (stage->done * stage->radix * 2 * machine->real_size > machine->twiddle_bytes)
         for (loaded = 2; loaded * loaded < stage->radix;)
             loaded++;
     for (size_t m = 1; m < stage->radix; m++) {
         if (m > loaded && m % loaded)
             lw_fft_line(emitter, "const fft_value w%zu = fft_times(w%zu, w%zu);", m, m - m % loaded, m % loaded);
-        else if (machine->width == 1)
+        else
             lw_fft_line(emitter, "const fft_value w%zu = fft_spread((line->tables + k)[%zu]);", m,
                         stage->twiddles + (m - 1) * stage->done);
-        else
-            lw_fft_line(emitter, "const fft_value w%zu = fft_spread((line->tables + k * %zu)[%zu]);", m,
-                        stage->radix - 1, stage->twiddles + m - 1);
         lw_fft_line(emitter, "v[%zu] = fft_times(v[%zu], w%zu);", m, m, m);
     }
 }

@@ -1,38 +1,9 @@
 /* A pass for a CPU. One work-item takes a tile, with a line in each lane of its vectors, so the arithmetic needs no
- * shuffles and every index and twiddle is a scalar. The stages go back and forth between two halves of local memory. */
-#include "libraries/fft/emit/emit.h"
+ * shuffles and every index and twiddle is a scalar. The first stage scatters its results in the order
+ * of their reversed digits, into one half of local memory, and the later stages work in place there. */
+#include "libraries/fft/emit/access.h"
 
-#include <stdio.h>
-
-typedef enum {
-    DIRECT, /* whole vectors of neighbouring lines, straight to or from the butterflies */
-    ROWS,   /* packed lines, transposed through local memory */
-    POINTS, /* anything else, a point at a time through local memory */
-} access;
-
-/* The points of a line that pass through local memory. */
-typedef struct {
-    size_t begin, end;
-} range;
-
-static range staged_points(const lw_fft_pass *pass, int which) {
-    const lw_fft_side *side = &pass->sides[which];
-    if (pass->step > 1)
-        return (range){0, lw_fft_live_points(pass, which)};
-    return (range){side->start, LW_MIN(side->start + side->length, side->span)};
-}
-
-static access access_of(const lw_fft_pass *pass, int which) {
-    const lw_fft_side *side = &pass->sides[which];
-    size_t element = lw_fft_element_reals(side->format);
-    range points = staged_points(pass, which);
-    if (side->strides[pass->lane_loop] == element && !lw_fft_has_short_tile(pass) && !lw_fft_is_limited(side))
-        return DIRECT;
-    bool same_in_all_lanes = pass->step == 1 || !lw_fft_is_limited(side);
-    return side->stride == element && same_in_all_lanes && (points.end - points.begin) * element >= pass->lanes
-               ? ROWS
-               : POINTS;
-}
+#include <stddef.h>
 
 static size_t staged_parts(const lw_fft_side *side) {
     return side->format == LW_FFT_REALS ? 1 : 2;
@@ -65,8 +36,9 @@ static void emit_reader(const lw_fft_emitter *emitter) {
     const lw_fft_side *side = &emitter->pass->sides[LW_FFT_SOURCE];
     lw_fft_line(emitter, "fft_inline fft_value @read0(const fft_line *line, fft_index i) {");
     if (lw_fft_is_limited(side))
-        lw_fft_line(emitter, "if (i >= %zu) return fft_zero();", staged_points(emitter->pass, LW_FFT_SOURCE).end);
-    if (access_of(emitter->pass, LW_FFT_SOURCE) == DIRECT)
+        lw_fft_line(emitter, "if (i >= %zu) return fft_zero();",
+                    lw_fft_staged_points(emitter->pass, LW_FFT_SOURCE).end);
+    if (lw_fft_access_of(emitter->pass, LW_FFT_SOURCE) == LW_FFT_DIRECT)
         lw_fft_line(emitter, "return @load(line, i, 0, fft_width);");
     else if (staged_parts(side) == 1)
         lw_fft_line(emitter, "return fft_make(line->loaded[i], 0);");
@@ -78,7 +50,7 @@ static void emit_reader(const lw_fft_emitter *emitter) {
 /* Local memory has room for the whole span, so what is unwanted may go there too. */
 static void emit_writer(const lw_fft_emitter *emitter) {
     lw_fft_line(emitter, "fft_inline void @write0(const fft_line *line, fft_index i, fft_value v) {");
-    if (access_of(emitter->pass, LW_FFT_TARGET) == DIRECT)
+    if (lw_fft_access_of(emitter->pass, LW_FFT_TARGET) == LW_FFT_DIRECT)
         lw_fft_line(emitter, "@store(line, i, 0, fft_width, v);");
     else if (staged_parts(&emitter->pass->sides[LW_FFT_TARGET]) == 1)
         lw_fft_line(emitter, "line->stored[i] = v.re;");
@@ -89,7 +61,7 @@ static void emit_writer(const lw_fft_emitter *emitter) {
 
 static void emit_rows(const lw_fft_emitter *emitter, int which) {
     const lw_fft_side *side = &emitter->pass->sides[which];
-    range points = staged_points(emitter->pass, which);
+    lw_fft_range points = lw_fft_staged_points(emitter->pass, which);
     size_t element = lw_fft_element_reals(side->format), planes = side->format == LW_FFT_PLANAR ? 2 : 1;
     for (size_t plane = 0; plane < planes; plane++)
         lw_fft_line(emitter, "%s + %zu, %zu, line.%s%s + %zu, %td, %zu, line.lanes);",
@@ -107,7 +79,7 @@ static void open_loop(const lw_fft_emitter *emitter, const char *variable, size_
 static void emit_points(const lw_fft_emitter *emitter, int which) {
     const lw_fft_pass *pass = emitter->pass;
     const lw_fft_side *side = &pass->sides[which];
-    range points = staged_points(pass, which);
+    lw_fft_range points = lw_fft_staged_points(pass, which);
     size_t weight = pass->loops[pass->lane_loop].weight;
     open_loop(emitter, "i", points.begin, points.end);
     if (pass->step > 1 && lw_fft_is_limited(side)) {
@@ -129,89 +101,161 @@ static void emit_points(const lw_fft_emitter *emitter, int which) {
 }
 
 static void emit_staging(const lw_fft_emitter *emitter, int which) {
-    access kind = access_of(emitter->pass, which);
-    if (kind != DIRECT)
-        (kind == ROWS ? emit_rows : emit_points)(emitter, which);
+    lw_fft_access kind = lw_fft_access_of(emitter->pass, which);
+    if (kind != LW_FFT_DIRECT)
+        (kind == LW_FFT_ROWS ? emit_rows : emit_points)(emitter, which);
 }
 
-/* The arithmetic would leave memory idle, so each butterfly asks for its share of a region that is needed soon. */
-static void emit_prefetches(const lw_fft_emitter *emitter, int stage, const char *region, size_t reals) {
+/* The half of local memory that a stage writes. The source is staged in half 0, and a convolution returns there. */
+static int half_after(const lw_fft_pass *pass, int stage) {
+    for (int i = 0; i <= stage; i++)
+        if (pass->stages[i].multiplies && i < pass->stage_count - 1)
+            return 0;
+    return 1;
+}
+
+/* Where the results of butterfly j go, if this stage starts a transform: j's digits, in the later radices, reversed. */
+static void emit_scattering(const lw_fft_emitter *emitter, int index) {
     const lw_fft_pass *pass = emitter->pass;
-    size_t cache_lines = LW_DIVIDE_UP(reals * emitter->machine->real_size / 64, pass->stage_count);
-    size_t each = LW_DIVIDE_UP(cache_lines, pass->length / pass->stages[stage].radix);
-    for (size_t i = 0; i < each; i++)
-        lw_fft_line(emitter, "fft_prefetch(%s, j * %zu + %zu);", region, each, stage * cache_lines + i);
+    size_t weight = pass->length / pass->stages[index].radix, place = pass->stages[index].radix;
+    lw_fft_line(emitter, "local fft_value *const to = half%d", half_after(pass, index));
+    for (int later = index + 1; weight > 1; later++) {
+        size_t radix = pass->stages[later].radix;
+        weight /= radix;
+        lw_fft_line(emitter, "    + (uint)j / %zu %% %zu * %zu", weight, radix, place);
+        place *= radix;
+    }
+    lw_fft_line(emitter, ";");
 }
 
-/* The reals that a tile's rows cover, if they follow each other closely enough to fetch as one region; or else 0. */
-static size_t packed_tile(const lw_fft_pass *pass, int which) {
-    const lw_fft_side *side = &pass->sides[which];
-    size_t pitch = side->strides[pass->lane_loop];
-    return !pass->slot && access_of(pass, which) == ROWS && pitch <= 2 * pass->length + 32 ? pitch * pass->lanes : 0;
-}
-
-static void emit_lookahead(const lw_fft_emitter *emitter, int stage) {
-    const lw_fft_pass *pass = emitter->pass;
-    char next_tile[48];
-    snprintf(next_tile, sizeof next_tile, "line.source + %zu", packed_tile(pass, LW_FFT_SOURCE));
-    emit_prefetches(emitter, stage, next_tile, packed_tile(pass, LW_FFT_SOURCE));
-    emit_prefetches(emitter, stage, "line.target", packed_tile(pass, LW_FFT_TARGET));
-    emit_prefetches(emitter, stage, "line.ahead", emitter->ahead);
-}
-
-/* Stage s reads half s % 2, and writes the other. */
-static void emit_stage(const lw_fft_emitter *emitter, int index) {
+static void emit_inputs(const lw_fft_emitter *emitter, int index) {
     const lw_fft_pass *pass = emitter->pass;
     const lw_fft_stage *stage = &pass->stages[index];
-    size_t butterflies = pass->length / stage->radix, step = lw_fft_output_step(stage);
-    open_loop(emitter, "block", 0, butterflies / stage->done);
+    if (index == 0) {
+        size_t step = pass->length / stage->radix;
+        lw_fft_line(emitter, "#define fft_input(m) (m * %zu < %zu ? @read(&line, j + m * %zu) : fft_zero())", step,
+                    lw_fft_live_points(pass, LW_FFT_SOURCE), step);
+        return;
+    }
+    lw_fft_line(emitter, "local fft_value *const at = half%d + block * %zu + k;", half_after(pass, index - 1),
+                stage->done * stage->radix);
+    lw_fft_line(emitter, "global const fft_complex *const twiddles = line.tables + %zu + k * %zu;", stage->twiddles,
+                stage->radix - 1);
+    lw_fft_line(emitter, "#define fft_input(m) (m ? fft_times(at[m * %zu], fft_fetch_one(twiddles + m - 1)) : *at)",
+                stage->done);
+}
+
+static void emit_outputs(const lw_fft_emitter *emitter, int index) {
+    const lw_fft_pass *pass = emitter->pass;
+    const lw_fft_stage *stage = &pass->stages[index];
+    size_t step = pass->length / stage->radix;
+    if (index == pass->stage_count - 1) {
+        lw_fft_line(emitter, "#define fft_output(m, v) if (m * %zu < %zu) @write(&line, j + m * %zu, v)", step,
+                    lw_fft_live_points(pass, LW_FFT_TARGET), step);
+    } else if (index == 0 || stage->multiplies) {
+        emit_scattering(emitter, index);
+        lw_fft_line(emitter, "#define fft_output(m, v) to[m] = v");
+    } else {
+        lw_fft_line(emitter, "#define fft_output(m, v) at[m * %zu] = v", stage->done);
+    }
+}
+
+/* The first butterfly of a convolution's middle. The second one reads its results times the spectrum. */
+static void emit_product(const lw_fft_emitter *emitter, const lw_fft_stage *stage) {
+    const lw_fft_side *spectrum = &emitter->pass->sides[LW_FFT_SPECTRUM];
+    size_t stride = spectrum->stride / 2;
+    lw_fft_line(emitter, "fft_value middle[%zu];", stage->radix);
+    lw_fft_line(emitter, "#define fft_output(m, v) middle[m] = v");
+    lw_fft_emit_flowing_butterfly(emitter, stage->radix);
+    lw_fft_line(emitter,
+                "#define fft_input(m) fft_swap(fft_times(middle[m], "
+                "fft_fetch(&line, line.spectrum + (j + m * %zuL) * %zu, %zu)))",
+                stage->done, stride, spectrum->strides[emitter->pass->lane_loop] / 2);
+}
+
+static void emit_stage(const lw_fft_emitter *emitter, int index) {
+    const lw_fft_stage *stage = &emitter->pass->stages[index];
+    open_loop(emitter, "block", 0, emitter->pass->length / stage->radix / stage->done);
     open_loop(emitter, "k", 0, stage->done);
     lw_fft_line(emitter, "const int j = block * %zu + k;", stage->done);
-    lw_fft_line(emitter, "fft_value v[%zu];", stage->radix);
-    if (index == 0)
-        lw_fft_emit_reads(emitter, "v", 0);
-    for (size_t m = 0; m < stage->radix && index > 0; m++)
-        lw_fft_line(emitter, "v[%zu] = (half%d + j)[%zu];", m, index % 2, m * butterflies);
-    emit_lookahead(emitter, index);
-    lw_fft_line(emitter, "@stage%d(&line, v, j, k);", index);
-    if (index == pass->stage_count - 1) {
-        lw_fft_emit_writes(emitter, "v", 0);
-    } else {
-        lw_fft_line(emitter, "local fft_value *to = half%d + %s * %zu%s;", !(index % 2),
-                    stage->multiplies ? "j" : "block", step * stage->radix, stage->multiplies ? "" : " + k");
-        for (size_t m = 0; m < stage->radix; m++)
-            lw_fft_line(emitter, "to[%zu] = v[%zu];", m * step, m);
+    lw_fft_emit_lookahead(emitter, index);
+    emit_inputs(emitter, index);
+    if (stage->multiplies)
+        emit_product(emitter, stage);
+    emit_outputs(emitter, index);
+    if (lw_fft_is_looped_radix(stage->radix))
+        lw_fft_emit_looped_butterfly(emitter, stage);
+    else
+        lw_fft_emit_flowing_butterfly(emitter, stage->radix);
+    lw_fft_line(emitter, "}");
+    lw_fft_line(emitter, "}");
+}
+
+static void emit_tile(const lw_fft_emitter *emitter) {
+    const lw_fft_pass *pass = emitter->pass;
+    const lw_fft_side *target = &pass->sides[LW_FFT_TARGET];
+    int result = half_after(pass, pass->stage_count - 1);
+    bool untangles = lw_fft_untangles(pass);
+    bool keeps_places = !lw_fft_moves_points(target) && staged_parts(target) == 2;
+    bool is_unused = pass->stage_count == 1 && !untangles;
+    lw_fft_line(emitter, "line.loaded = (local fft_lanes *)half0;");
+    lw_fft_line(emitter, "line.held = half%d;", result);
+    lw_fft_line(emitter, "line.stored = (local fft_lanes *)half%d;", keeps_places || is_unused ? result : !result);
+    emit_staging(emitter, LW_FFT_SOURCE);
+    for (int i = 0; i < pass->stage_count; i++)
+        emit_stage(emitter, i);
+    if (untangles) {
+        open_loop(emitter, "i", 0, pass->length / 2 + 1);
+        lw_fft_line(emitter, "@finish(&line, i);");
+        lw_fft_line(emitter, "}");
     }
-    lw_fft_line(emitter, "}");
-    lw_fft_line(emitter, "}");
+    emit_staging(emitter, LW_FFT_TARGET);
+}
+
+/* In place, the last tile's source is overwritten by the tile that it overlaps. So one work-item takes both: it saves
+ * that source before the first, and puts it back before the second. */
+static void open_overlapping_tiles(const lw_fft_emitter *emitter) {
+    const lw_fft_pass *pass = emitter->pass;
+    size_t tiles = LW_DIVIDE_UP(pass->loops[pass->lane_loop].count, pass->lanes);
+    lw_fft_line(emitter, "if (number %% %zu == %zu) return;", tiles, tiles - 1);
+    lw_fft_line(emitter, "const int turns = number %% %zu == %zu ? 2 : 1;", tiles, tiles - 2);
+    lw_fft_line(emitter, "_Pragma(\"nounroll\") for (int turn = 0; turn < turns; turn++) {");
+    lw_fft_line(emitter, "if (turns == 2) fft_keep_columns(half0, @locate(base, number + 1).target, %td, %zu, turn);",
+                (ptrdiff_t)pass->sides[LW_FFT_TARGET].stride, pass->length);
+    lw_fft_line(emitter, "fft_line line = @locate(base, number + turn);");
 }
 
 size_t lw_fft_emit_vector_pass(const lw_fft_emitter *emitter) {
     const lw_fft_pass *pass = emitter->pass;
     size_t half = (pass->length + 1) | 1; /* a real spectrum has a point more; odd, to keep the halves' sets apart */
-    int result = pass->stage_count % 2;
-    bool untangles = lw_fft_untangles(pass);
+    bool needs_both = !lw_fft_has_plain_columns(pass) || pass->saves_overlap || lw_fft_has_short_tile(pass);
     emit_memory_access(emitter, LW_FFT_SOURCE);
     emit_memory_access(emitter, LW_FFT_TARGET);
     emit_reader(emitter);
     emit_writer(emitter);
     lw_fft_emit_layers(emitter);
-    lw_fft_emit_stages(emitter);
     lw_fft_line(emitter, "fft_inline void @run(fft_line base, size_t number, uint item, local fft_value *shared) {");
-    lw_fft_line(emitter, "local fft_value *const half0 = shared, *const half1 = shared + %zu;", half);
-    lw_fft_line(emitter, "fft_line line = @locate(base, number);");
-    lw_fft_line(emitter, "line.loaded = (local fft_lanes *)half0;");
-    lw_fft_line(emitter, "line.held = half%d;", result);
-    lw_fft_line(emitter, "line.stored = (local fft_lanes *)half%d;", untangles ? !result : result);
-    emit_staging(emitter, LW_FFT_SOURCE);
-    for (int i = 0; i < pass->stage_count; i++)
-        emit_stage(emitter, i);
-    if (untangles) {
-        open_loop(emitter, "i", 0, lw_fft_live_points(pass, LW_FFT_TARGET) + 1);
-        lw_fft_line(emitter, "@finish(&line, i);");
+    lw_fft_line(emitter, "local fft_value *const half0 = shared, *const half1 = shared + %zu;", needs_both ? half : 0);
+    if (pass->saves_overlap)
+        open_overlapping_tiles(emitter);
+    else
+        lw_fft_line(emitter, "fft_line line = @locate(base, number);");
+    emit_tile(emitter);
+    if (pass->saves_overlap)
         lw_fft_line(emitter, "}");
-    }
-    emit_staging(emitter, LW_FFT_TARGET);
     lw_fft_line(emitter, "}");
-    return 2 * half;
+    return needs_both ? 2 * half : half;
+}
+
+size_t lw_fft_emit_mirror_pass(const lw_fft_emitter *emitter) {
+    const lw_fft_pass *pass = emitter->pass;
+    bool untangles = lw_fft_untangles(pass);
+    const lw_fft_roots *roots = &pass->sides[untangles ? LW_FFT_TARGET : LW_FFT_SOURCE].layers[0].roots;
+    lw_text_add(emitter->text, lw_fft_mirror_source);
+    lw_fft_line(emitter, "fft_inline void @run(fft_line base, size_t number, uint item, local fft_value *shared) {");
+    lw_fft_line(emitter, "const fft_line line = @locate(base, number);");
+    lw_fft_line(emitter, "fft_mirror(&line, %zu, %zu, %zu, %zu, %d, %d);", pass->length,
+                pass->loops[pass->lane_loop].weight, roots->low, roots->high, roots->low_bits, untangles);
+    lw_fft_line(emitter, "}");
+    return 0;
 }

@@ -21,6 +21,10 @@ bool lw_fft_is_smooth(size_t length) {
     return without_factors_to(length, LW_FFT_MAX_RADIX) == 1;
 }
 
+bool lw_fft_has_butterflies(const lw_fft_machine *machine, size_t length) {
+    return machine->width > 1 ? without_factors_to(length, LW_FFT_MAX_LOOPED_RADIX) == 1 : lw_fft_is_smooth(length);
+}
+
 static lw_fft_factors with_first(size_t factor, double cost, lw_fft_factors rest) {
     if (rest.count == LW_FFT_MAX_FACTORS)
         return no_way;
@@ -32,6 +36,8 @@ static lw_fft_factors with_first(size_t factor, double cost, lw_fft_factors rest
 }
 
 static double stage_cost(const lw_fft_machine *machine, size_t radix) {
+    if (machine->width > 1 && lw_fft_is_looped_radix(radix))
+        return 20 + 1.2 * (double)radix;
     double cost = machine->width > 1 ? 9 : 12;
     for (size_t prime = 2, rest = radix; rest > 1; prime++)
         for (; rest % prime == 0; rest /= prime)
@@ -61,6 +67,15 @@ static lw_fft_factors radices_up_to(const lw_fft_machine *machine, size_t length
 lw_fft_factors lw_fft_choose_radices(const lw_fft_machine *machine, size_t length, size_t largest) {
     if (length == 1)
         return (lw_fft_factors){.count = 1, .factors = {1}};
+    size_t rough = machine->width > 1 ? without_factors_to(length, LW_FFT_MAX_RADIX) : 1;
+    for (size_t prime = LW_FFT_MAX_RADIX + 1; prime <= LW_MIN(rough, LW_FFT_MAX_LOOPED_RADIX); prime++) {
+        if (rough % prime)
+            continue;
+        lw_fft_factors rest = {0};
+        if (length > prime)
+            rest = lw_fft_choose_radices(machine, length / prime, largest);
+        return with_first(prime, stage_cost(machine, prime), rest);
+    }
     return radices_up_to(machine, length, LW_FFT_MAX_RADIX, largest);
 }
 
@@ -94,15 +109,21 @@ static double group_pass_cost(const lw_fft_machine *machine, size_t length, lw_f
 }
 
 static double vector_pass_cost(const lw_fft_machine *machine, size_t length, lw_fft_situation situation, double work) {
-    size_t tile = 2 * (length + 2) * machine->width * 2 * machine->real_size;
+    size_t point = machine->width * 2 * machine->real_size, halves = situation.plain_columns ? 1 : 2;
+    size_t tile = halves * (length + 2) * point;
     if (tile > machine->local_bytes)
         return INFINITY;
     size_t whole_vectors = LW_ROUND_UP(situation.lanes, machine->width);
     double waste = (double)whole_vectors / (double)situation.lanes;
-    double misses = tile > LEVEL_2_CACHE              ? 1.8
-                    : tile > 2 * LEVEL_1_CACHE + 1024 ? 1.4
-                    : tile > LEVEL_1_CACHE            ? 1.15
-                                                      : 1;
+    size_t touched = situation.columns ? length * point : tile;
+    double misses = touched > LEVEL_2_CACHE / 2   ? 1.5
+                    : touched > LEVEL_1_CACHE     ? 1.25
+                    : touched > LEVEL_1_CACHE / 2 ? 1.12
+                                                  : 1;
+    if (length * point % LEVEL_1_CACHE == 0)
+        misses *= 1.25; /* a butterfly's points all fall into one set of the cache */
+    if (situation.is_split && situation.lanes % machine->width)
+        misses *= 1.15; /* vectors straddle cache lines */
     return (work + (situation.columns ? 12 : 20)) * waste * misses;
 }
 
@@ -136,7 +157,7 @@ static double pass_cost(split_search *search, size_t length, lw_fft_situation si
 
 /* The last pass has the first one's digit in its lanes, and transposes unless it is the middle of a convolution. */
 static double last_pass_cost(split_search *search, size_t length, size_t first) {
-    lw_fft_situation pass = {.lanes = first, .convolves = search->situation.convolves};
+    lw_fft_situation pass = {.lanes = first, .is_split = true, .convolves = search->situation.convolves};
     pass.reads_rows = !search->situation.columns;
     if (search->situation.columns)
         pass.lanes = LW_MAX(first, search->situation.lanes);
@@ -145,10 +166,11 @@ static double last_pass_cost(split_search *search, size_t length, size_t first) 
 }
 
 static double column_pass_cost(split_search *search, size_t length, size_t columns) {
-    lw_fft_situation pass = {.lanes = columns, .columns = true};
+    lw_fft_situation pass = {.lanes = columns, .columns = true, .is_split = true};
     if (search->situation.columns)
         pass.lanes = LW_MAX(columns, search->situation.lanes);
-    double twiddle = 6, trip = search->machine->width > 1 && search->length > 1 << 20 ? 40 : 0;
+    bool leaves_cache = search->length > 1 << 20 || search->situation.columns;
+    double twiddle = 6, trip = search->machine->width > 1 && leaves_cache ? 40 : 0;
     return (pass_cost(search, length, pass) + twiddle + trip) * (search->situation.convolves ? 2 : 1);
 }
 

@@ -14,9 +14,11 @@ typedef struct {
 
 /* What bears on the best way to transform lines, besides their length. */
 typedef struct {
-    size_t lanes;    /* how many lines could share a tile */
-    bool columns;    /* the lines are closer to each other than their points are */
-    bool reads_rows; /* but only in the target */
+    size_t lanes;       /* how many lines could share a tile */
+    bool columns;       /* the lines are closer to each other than their points are */
+    bool reads_rows;    /* but only in the target */
+    bool plain_columns; /* as lw_fft_has_plain_columns says, and they fill whole tiles */
+    bool is_split;      /* the pass is one of several */
     bool convolves;
     size_t largest_radix;
     int maps;        /* the extra passes that the layers need if a line takes more than one */
@@ -34,8 +36,9 @@ lw_fft_factors lw_fft_choose_split(const lw_fft_machine *machine, size_t length,
 /* The cheapest length from `least` on, or 0 if none suits the situation. */
 size_t lw_fft_choose_padding(const lw_fft_machine *machine, size_t least, lw_fft_situation situation);
 
-/* Whether butterflies alone can transform this length. */
+/* Whether butterflies alone can transform this length: on any device, and on this one. */
 bool lw_fft_is_smooth(size_t length);
+bool lw_fft_has_butterflies(const lw_fft_machine *machine, size_t length);
 
 /* The most points that a group can hold in its registers. */
 size_t lw_fft_tile_capacity(const lw_fft_machine *machine);

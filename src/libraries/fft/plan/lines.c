@@ -15,6 +15,8 @@ static lw_fft_situation situation_of(const lw_fft_recipe *recipe, lw_fft_pass pa
     return (lw_fft_situation){
         .lanes = pass.loops[pass.lane_loop].count,
         .columns = !lw_fft_is_rows(&pass, LW_FFT_SOURCE) || !lw_fft_is_rows(&pass, LW_FFT_TARGET),
+        .plain_columns =
+            lw_fft_has_plain_columns(&pass) && pass.loops[pass.lane_loop].count % recipe->machine.width == 0,
         .convolves = pass.convolves,
         .largest_radix = pass.largest_radix,
         .maps = lw_fft_moves_points(&pass.sides[LW_FFT_SOURCE]) + lw_fft_moves_points(&pass.sides[LW_FFT_TARGET]),
@@ -109,13 +111,19 @@ static bool keeps_lines_together(const lw_fft_machine *machine, const lw_fft_pas
            (pass->length <= SHORT_LINE || lines % machine->units == 0 || lines >= 8 * machine->units);
 }
 
+/* Rows start on cache lines. On a CPU they are an odd number of tiles apart, and so fall into all sets of the cache. */
+static size_t row_pitch(const lw_fft_machine *machine, size_t length) {
+    if (machine->width == 1)
+        return LW_ROUND_UP(length, 16);
+    size_t tile = LW_MAX(machine->width, 32 / machine->real_size);
+    return (LW_DIVIDE_UP(length, tile) | 1) * tile;
+}
+
 static matrix lay_out(lw_fft_recipe *recipe, const lw_fft_pass *pass, lw_fft_factors split) {
     matrix line = {.whole = *pass, .split = split};
     for (size_t digit = 0, after = pass->length; digit < (size_t)split.count; digit++)
         line.after[digit] = after /= split.factors[digit];
-    /* Rows start on cache lines, and on a CPU do not all fall into one set of the cache. */
-    size_t pitch = LW_ROUND_UP(line.after[0], 16), reals;
-    pitch += recipe->machine.width > 1 && pitch % 128 == 0 ? 16 : 0;
+    size_t pitch = row_pitch(&recipe->machine, line.after[0]), reals;
     line.scratch = scratch_side(pass, LW_FFT_BETWEEN_PASSES, split.factors[0] * pitch, &reals);
     for (int digit = 0; digit < split.count; digit++)
         line.strides[digit] = (digit == 0 ? pitch : line.after[digit]) * line.scratch.stride;
@@ -129,8 +137,20 @@ static matrix lay_out(lw_fft_recipe *recipe, const lw_fft_pass *pass, lw_fft_fac
     return line;
 }
 
-static void add_split(lw_fft_recipe *recipe, const lw_fft_pass *pass, lw_fft_factors split) {
+static void add_mirror(lw_fft_recipe *recipe, matrix *line, lw_fft_pass mirror) {
+    mirror.shared_loops = line->whole.shared_loops;
+    mirror.slot = line->whole.slot;
+    mirror.joins_previous = line->whole.joins_previous;
+    lw_fft_add_mirror_pass(recipe, mirror);
+    line->whole.joins_previous = line->whole.slot != 0;
+}
+
+/* `mirrors` is NULL, or has for each side a pass that goes there if it mirrors. */
+static void add_split(lw_fft_recipe *recipe, const lw_fft_pass *pass, lw_fft_factors split,
+                      const lw_fft_pass *mirrors) {
     matrix line = lay_out(recipe, pass, split);
+    if (mirrors && mirrors[LW_FFT_SOURCE].mirrors)
+        add_mirror(recipe, &line, mirrors[LW_FFT_SOURCE]);
     for (int digit = 0; digit < split.count - 1; digit++) {
         lw_fft_add_pass(recipe, column_pass(&line, digit));
         line.whole.joins_previous = line.whole.slot != 0;
@@ -138,6 +158,36 @@ static void add_split(lw_fft_recipe *recipe, const lw_fft_pass *pass, lw_fft_fac
     lw_fft_add_pass(recipe, row_pass(&recipe->machine, &line));
     for (int digit = split.count - 2; digit >= 0 && pass->convolves; digit--)
         lw_fft_add_pass(recipe, return_pass(line, digit));
+    if (mirrors && mirrors[LW_FFT_TARGET].mirrors)
+        add_mirror(recipe, &line, mirrors[LW_FFT_TARGET]);
+}
+
+static bool is_packed_and_whole(const lw_fft_side *side) {
+    return side->format == LW_FFT_INTERLEAVED && side->stride == 2 && side->start == 0 && side->length >= side->span;
+}
+
+/* Whether a side only tangles or untangles, and the complex line can wait in the target meanwhile. */
+static bool can_mirror(const lw_fft_machine *machine, const lw_fft_pass *pass, int which) {
+    const lw_fft_side *side = &pass->sides[which], *target = &pass->sides[LW_FFT_TARGET];
+    if (machine->width == 1 || side->layer_count == 0 || !is_packed_and_whole(side) || !is_packed_and_whole(target))
+        return false;
+    if (which == LW_FFT_TARGET)
+        return side->layers[0].kind == LW_FFT_UNTANGLE;
+    return side->layers[0].kind == LW_FFT_TANGLE && !lw_fft_moves_points(target);
+}
+
+/* Moves that layer to a pass of its own, which it returns. */
+static lw_fft_pass detach_mirror(lw_fft_pass *pass, int which) {
+    lw_fft_side outer = pass->sides[which], waiting = pass->sides[LW_FFT_TARGET];
+    waiting.span = waiting.length = pass->length;
+    waiting.layer_count = 0;
+    lw_fft_pass mirror = *pass;
+    mirror.mirrors = true;
+    mirror.sides[!which] = pass->sides[which] = waiting;
+    mirror.sides[which].layer_count = 1;
+    for (int i = 1; i < outer.layer_count; i++)
+        lw_fft_add_layer(&pass->sides[which], outer.layers[i]);
+    return mirror;
 }
 
 /* Moves the layers that need whole lines to a pass of their own, which it returns. */
@@ -169,7 +219,7 @@ static size_t add_long_chirp_spectrum(lw_fft_recipe *recipe, size_t filter, size
     lw_fft_pass pass = {
         length,      .step = 1, .largest_radix = LW_FFT_THRIFTY_RADIX, .sides = {side, side}, .makes_spectrum = true,
         .once = true};
-    add_split(recipe, &pass, split);
+    add_split(recipe, &pass, split, NULL);
     return filter;
 }
 
@@ -201,11 +251,12 @@ static void prepare(lw_fft_pass *pass) {
     }
 }
 
-static void add_lines(lw_fft_recipe *recipe, const lw_fft_pass *pass, lw_fft_factors split) {
+static void add_lines(lw_fft_recipe *recipe, const lw_fft_pass *pass, lw_fft_factors split,
+                      const lw_fft_pass *mirrors) {
     if (split.count == 1)
         lw_fft_add_pass(recipe, *pass);
     else
-        add_split(recipe, pass, split);
+        add_split(recipe, pass, split, mirrors);
 }
 
 static bool passes_fit(lw_fft_recipe *recipe, size_t asked, lw_fft_factors split) {
@@ -235,6 +286,23 @@ static size_t pad_for_chirps(lw_fft_recipe *recipe, size_t asked, size_t length,
     return chirps_fit(recipe, asked, length, padded) ? padded : 0;
 }
 
+static lw_fft_situation with_chirps(lw_fft_situation situation) {
+    situation.convolves = true;
+    situation.plain_columns = false;
+    situation.largest_radix = LW_FFT_CROWDED_RADIX;
+    return situation;
+}
+
+static bool needs_chirps(const lw_fft_machine *machine, size_t length, lw_fft_situation situation) {
+    if (lw_fft_is_smooth(length))
+        return false;
+    if (!lw_fft_has_butterflies(machine, length))
+        return true;
+    double direct = lw_fft_choose_split(machine, length, situation).cost * (double)length;
+    size_t padded = lw_fft_choose_padding(machine, 2 * length - 2, with_chirps(situation));
+    return padded && lw_fft_choose_split(machine, padded, with_chirps(situation)).cost * (double)padded < direct;
+}
+
 static void add_wanted_roots(lw_fft_recipe *recipe, lw_fft_side *side) {
     for (lw_fft_layer *layer = side->layers; layer < side->layers + side->layer_count; layer++)
         if (layer->wanted.count)
@@ -244,15 +312,19 @@ static void add_wanted_roots(lw_fft_recipe *recipe, lw_fft_side *side) {
 void lw_fft_plan_lines(lw_fft_recipe *recipe, lw_fft_pass pass, size_t asked) {
     prepare(&pass);
     lw_fft_situation situation = situation_of(recipe, pass);
-    situation.convolves = !lw_fft_is_smooth(pass.length);
-    if (situation.convolves)
-        situation.largest_radix = pass.largest_radix = LW_FFT_CROWDED_RADIX;
+    if (needs_chirps(&recipe->machine, pass.length, situation))
+        situation = with_chirps(situation);
+    pass.largest_radix = situation.largest_radix;
     size_t padded = situation.convolves ? pad_for_chirps(recipe, asked, pass.length, situation) : pass.length;
     lw_fft_factors split = padded ? lw_fft_choose_split(&recipe->machine, padded, situation) : (lw_fft_factors){0};
     if (!passes_fit(recipe, asked, split))
         return;
     add_wanted_roots(recipe, &pass.sides[LW_FFT_SOURCE]);
     add_wanted_roots(recipe, &pass.sides[LW_FFT_TARGET]);
+    lw_fft_pass mirrors[2] = {0};
+    for (int which = LW_FFT_SOURCE; which <= LW_FFT_TARGET; which++)
+        if (split.count > 1 && can_mirror(&recipe->machine, &pass, which))
+            mirrors[which] = detach_mirror(&pass, which);
     if (split.count > 1 && lw_fft_moves_points(&pass.sides[LW_FFT_SOURCE]))
         lw_fft_add_pass(recipe, detach_layers(recipe, &pass, LW_FFT_SOURCE));
     lw_fft_pass closing = {0};
@@ -260,7 +332,7 @@ void lw_fft_plan_lines(lw_fft_recipe *recipe, lw_fft_pass pass, size_t asked) {
         closing = detach_layers(recipe, &pass, LW_FFT_TARGET);
     if (padded != pass.length)
         wrap_in_chirps(recipe, &pass, padded, split);
-    add_lines(recipe, &pass, split);
+    add_lines(recipe, &pass, split, mirrors);
     if (closing.maps)
         lw_fft_add_pass(recipe, closing);
 }
@@ -277,6 +349,6 @@ void lw_fft_plan_convolution(lw_fft_recipe *recipe, lw_fft_pass signal, lw_fft_p
     lw_fft_factors split = lw_fft_choose_split(&recipe->machine, signal.length, situation_of(recipe, signal));
     if (!passes_fit(recipe, signal.length, split))
         return;
-    add_lines(recipe, &filter, split);
-    add_lines(recipe, &signal, split);
+    add_lines(recipe, &filter, split, NULL);
+    add_lines(recipe, &signal, split, NULL);
 }

@@ -34,7 +34,7 @@ static void print_pass(const lw_fft_pass *pass, lw_text *text) {
                    lw_fft_buffer_name(source->buffer));
     for (int i = 0; i < source->layer_count; i++)
         lw_text_format(text, " > %s", layer_names[source->layers[i].kind]);
-    if (!pass->maps)
+    if (!pass->maps && !pass->mirrors)
         print_core(pass, text);
     for (int i = target->layer_count - 1; i >= 0; i--)
         lw_text_format(text, " > %s", layer_names[target->layers[i].kind]);

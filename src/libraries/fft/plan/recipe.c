@@ -26,6 +26,21 @@ bool lw_fft_is_rows(const lw_fft_pass *pass, int side) {
     return true;
 }
 
+bool lw_fft_has_plain_columns(const lw_fft_pass *pass) {
+    for (int which = LW_FFT_SOURCE; which <= LW_FFT_TARGET; which++) {
+        const lw_fft_side *side = &pass->sides[which];
+        bool are_neighbours = side->format == LW_FFT_INTERLEAVED && side->strides[pass->lane_loop] == 2;
+        if (!are_neighbours || lw_fft_is_limited(side) || lw_fft_moves_points(side))
+            return false;
+    }
+    return !pass->convolves;
+}
+
+bool lw_fft_is_looped_radix(size_t radix) {
+    enum { LARGEST_STRAIGHT_PRIME = 13 };
+    return radix > LW_FFT_MAX_RADIX || (radix > LARGEST_STRAIGHT_PRIME && radix % 2 && radix % 3 && radix % 5);
+}
+
 bool lw_fft_moves_points(const lw_fft_side *side) {
     for (int i = 0; i < side->layer_count; i++)
         if (side->layers[i].kind > LW_FFT_TWIDDLE)

@@ -18,7 +18,9 @@ enum {
     LW_FFT_MAX_RADIX = 32,
     LW_FFT_CROWDED_RADIX = 24, /* where a convolution's products need registers too */
     LW_FFT_THRIFTY_RADIX = 8,  /* where the time to compile matters more than the time to run */
-    LW_FFT_MAX_FACTORS = 8,    /* the radices of a pass, or the passes of a line */
+    LW_FFT_MAX_LOOPED_RADIX = 199,
+    LW_FFT_RESULTS_TOGETHER = 3, /* the pairs of results that a looped butterfly sums at once */
+    LW_FFT_MAX_FACTORS = 8,      /* the radices of a pass, or the passes of a line */
     LW_FFT_MAX_STAGES = 2 * LW_FFT_MAX_FACTORS + 2,
     LW_FFT_MAX_LOOPS = LW_FFT_AXES + LW_FFT_MAX_FACTORS,
     LW_FFT_MAX_LAYERS = 12,
@@ -96,6 +98,7 @@ typedef struct {
 typedef struct {
     size_t radix, done;
     size_t twiddles; /* where its table starts */
+    size_t roots;    /* and that of a looped butterfly */
     bool multiplies; /* the middle of a convolution: butterfly, product with the spectrum, butterfly */
     bool across;     /* neighbouring work-items take neighbouring lines, instead of neighbouring points */
 } lw_fft_stage;
@@ -107,6 +110,7 @@ typedef struct {
     int loop_count;
     lw_fft_loop loops[LW_FFT_MAX_LOOPS]; /* slowest first */
     bool maps;                           /* no core: the layers alone */
+    bool mirrors;                        /* no core: a CPU's vectors tangle or untangle a packed line from both ends */
     bool convolves;                      /* transform, multiply by the spectrum, swap parts, transform again */
     bool makes_spectrum;                 /* the target is a spectrum, in the order that `convolves` reads it */
     bool once;                           /* runs when the plan is made */
@@ -119,7 +123,8 @@ typedef struct {
     /* A tile is `lanes` lines that are neighbours in `lane_loop`. A group of `items` takes one tile. */
     int lane_loop;
     size_t lanes, items;
-    bool overlaps; /* the last tile, instead of being short, repeats lines of the one before */
+    bool overlaps;      /* the last tile, instead of being short, repeats lines of the one before */
+    bool saves_overlap; /* and does so in place */
     int stage_count;
     lw_fft_stage stages[LW_FFT_MAX_STAGES];
 } lw_fft_pass;
@@ -144,6 +149,7 @@ void lw_fft_plan_axis(lw_fft_recipe *recipe, lw_fft_pass pass, lw_fft_kind kind,
 void lw_fft_plan_lines(lw_fft_recipe *recipe, lw_fft_pass pass, size_t asked);
 void lw_fft_plan_convolution(lw_fft_recipe *recipe, lw_fft_pass signal, lw_fft_pass filter, double scale);
 void lw_fft_add_pass(lw_fft_recipe *recipe, lw_fft_pass pass);
+void lw_fft_add_mirror_pass(lw_fft_recipe *recipe, lw_fft_pass pass);
 
 /* Sorts the loops by the source's strides, drops the trivial ones and merges those that continue each other. */
 void lw_fft_tidy_loops(lw_fft_pass *pass);
@@ -154,6 +160,10 @@ void lw_fft_reserve(lw_fft_recipe *recipe, lw_fft_buffer buffer, size_t reals);
 
 /* Whether a line's points are closer to each other than the lines are. */
 bool lw_fft_is_rows(const lw_fft_pass *pass, int side);
+/* Whether both sides are whole complex columns, whose points stay in their places. */
+bool lw_fft_has_plain_columns(const lw_fft_pass *pass);
+/* Whether a CPU's butterfly of this size is a loop, as those of large primes are. */
+bool lw_fft_is_looped_radix(size_t radix);
 bool lw_fft_moves_points(const lw_fft_side *side);
 bool lw_fft_untangles(const lw_fft_pass *pass);
 size_t lw_fft_line_count(const lw_fft_pass *pass, int loops);
@@ -161,6 +171,10 @@ size_t lw_fft_tile_count(const lw_fft_pass *pass);
 
 /* The work-items that share out the lines of passes in one kernel. */
 size_t lw_fft_worker_count(const lw_fft_machine *machine, size_t lines);
+
+static inline bool lw_fft_is_limited(const lw_fft_side *side) {
+    return side->start > 0 || side->length < side->span;
+}
 
 static inline size_t lw_fft_pass_count(const lw_fft_recipe *recipe) {
     return recipe->passes.size / sizeof(lw_fft_pass);

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { WARP = 32, MAP_ITEMS = 256, WHOLE_TWIDDLE_TABLE = 8192 };
+enum { WARP = 32, MAP_ITEMS = 256, WHOLE_TWIDDLE_TABLE = 8192, MIRRORED_RUN = 2048 };
 
 static double lane_cost(const lw_fft_machine *machine, const lw_fft_pass *pass, int loop) {
     double cost = 1, count = (double)pass->loops[loop].count;
@@ -121,6 +121,10 @@ static void size_map(const lw_fft_machine *machine, lw_fft_pass *pass) {
 /* A group's work-items read a twiddle table side by side, and a vector's one work-item from end to end. */
 static void add_stage_twiddles(lw_fft_recipe *recipe, lw_fft_stage *stage) {
     size_t period = stage->done * stage->radix;
+    if (recipe->machine.width > 1 && lw_fft_is_looped_radix(stage->radix)) {
+        size_t pairs = stage->radix / 2;
+        stage->roots = lw_fft_add_grid(recipe, 1, pairs, 1, LW_ROUND_UP(pairs, LW_FFT_RESULTS_TOGETHER), stage->radix);
+    }
     if (stage->done == 1)
         return;
     stage->twiddles = recipe->machine.width > 1 ? lw_fft_add_grid(recipe, 0, stage->done, 1, stage->radix - 1, period)
@@ -141,13 +145,21 @@ static void add_column_twiddles(lw_fft_recipe *recipe, const lw_fft_pass *pass, 
         layer->roots = lw_fft_add_roots(recipe, (lw_fft_progression){count, .period = period, .step = step});
 }
 
+static bool sides_coincide(const lw_fft_pass *pass) {
+    const lw_fft_side *source = &pass->sides[LW_FFT_SOURCE], *target = &pass->sides[LW_FFT_TARGET];
+    return source->offset == target->offset && source->stride == target->stride &&
+           !memcmp(source->strides, target->strides, pass->loop_count * sizeof *source->strides);
+}
+
 static void size_vector(const lw_fft_recipe *recipe, lw_fft_pass *pass) {
     lw_fft_buffer source = pass->sides[LW_FFT_SOURCE].buffer, target = pass->sides[LW_FFT_TARGET].buffer;
     bool in_place = source == target || (recipe->in_place && source == LW_FFT_INPUT && target == LW_FFT_OUTPUT);
     size_t lines = pass->loops[pass->lane_loop].count;
     pass->lanes = recipe->machine.width;
     pass->items = 1;
-    pass->overlaps = !in_place && lines > pass->lanes && lines % pass->lanes;
+    bool is_ragged = lines > pass->lanes && lines % pass->lanes;
+    pass->saves_overlap = is_ragged && in_place && lw_fft_has_plain_columns(pass) && sides_coincide(pass);
+    pass->overlaps = (is_ragged && !in_place) || pass->saves_overlap;
 }
 
 void lw_fft_add_pass(lw_fft_recipe *recipe, lw_fft_pass pass) {
@@ -169,5 +181,15 @@ void lw_fft_add_pass(lw_fft_recipe *recipe, lw_fft_pass pass) {
         for (int i = 0; i < pass.sides[side].layer_count; i++)
             if (pass.sides[side].layers[i].kind == LW_FFT_TWIDDLE)
                 add_column_twiddles(recipe, &pass, &pass.sides[side].layers[i]);
+    lw_text_append(&recipe->passes, &pass, sizeof pass);
+}
+
+/* A tile is a run of points in the first half of one line, with their mirror images. */
+void lw_fft_add_mirror_pass(lw_fft_recipe *recipe, lw_fft_pass pass) {
+    pass.lane_loop = pass.loop_count++;
+    pass.loops[pass.lane_loop] = (lw_fft_loop){LW_DIVIDE_UP(pass.length / 2 + 1, MIRRORED_RUN), MIRRORED_RUN};
+    for (int side = 0; side < LW_FFT_SIDES; side++)
+        pass.sides[side].strides[pass.lane_loop] = 0;
+    pass.lanes = pass.items = 1;
     lw_text_append(&recipe->passes, &pass, sizeof pass);
 }
