@@ -36,6 +36,10 @@ TEST(large_prime_radices) {
     check(LW_FFT_FORWARD, AS_ITSELF, 1, 199 * 16, 0, 0);
 }
 
+TEST(real_lines_with_chirps) {
+    check(LW_FFT_REAL_FORWARD, AS_ITSELF, 16, 2 * 251, 0, 0);
+}
+
 /* A line of several passes is untangled from both ends. Half of the second length is odd, so it has no middle. */
 TEST(long_real_lines) {
     for (lw_fft_kind kind = LW_FFT_REAL_FORWARD; kind <= LW_FFT_REAL_INVERSE; kind++) {

@@ -51,31 +51,35 @@ static void compare_costs(lw_unit *unit, LLVMValueRef function, comparison *sums
     }
 }
 
-static bool runs_one_item(const lw_cpu_state *cpu) {
-    return cpu->extent[0] == 1 && cpu->extent[1] == 1 && cpu->extent[2] == 1;
+/* Any element but the first, which is also how a scalar is spread over a vector. */
+static bool sets_an_element(LLVMValueRef instruction) {
+    return lw_opcode(instruction) == LLVMInsertElement && !LLVMIsNull(LLVMGetOperand(instruction, 2));
 }
 
 /* Built-in functions arrive element by element, so the vectors must first be put together again. */
 static bool keeps_vectors(lw_unit *unit, const lw_list *functions) {
     unsigned half_register_bits = 8 * lw_cpu(unit)->isa->vector_bytes / 2;
-    bool has_wide_type = false;
+    bool has_wide_type = false, builds_vectors = false;
     lw_list instructions = lw_instructions_below(unit->root);
     lw_each (LLVMValueRef, instruction, &instructions) {
         LLVMTypeRef type = LLVMTypeOf(instruction);
         lw_cpu(unit)->has_vector_types |= lw_is_vector(type);
         has_wide_type |= lw_is_vector(type) && bits_in(unit, type) >= half_register_bits;
+        builds_vectors |= sets_an_element(instruction) || lw_opcode(instruction) == LLVMExtractElement;
     }
     bool is_free = !lw_cpu(unit)->variant.width && unit->optimize && !lw_relies_on_lanes(unit);
     lw_form form = lw_cpu(unit)->tactic.form;
     lw_cpu(unit)->has_vector_types &= is_free;
     if (!lw_cpu(unit)->has_vector_types || (form == LW_FORM_OF_MODEL ? !has_wide_type : form != LW_FORM_OWN))
         return false;
+    if (lw_runs_one_item(lw_cpu(unit)) && !builds_vectors)
+        return true;
     comparison sums = {0};
     lw_each (LLVMValueRef, function, functions) {
         lw_run_llvm_on(unit, function, "slp-vectorizer,instcombine<no-verify-fixpoint>");
         compare_costs(unit, function, &sums);
     }
-    if (form == LW_FORM_OWN || runs_one_item(lw_cpu(unit)))
+    if (form == LW_FORM_OWN || lw_runs_one_item(lw_cpu(unit)))
         return true;
     return sums.as_written <= sums.in_lanes * lw_cpu(unit)->isa->costs->keeping_vectors;
 }

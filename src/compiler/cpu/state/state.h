@@ -120,6 +120,10 @@ static inline bool lw_walks_groups(const lw_cpu_state *cpu) {
     return cpu->traversal == LW_GROUPS || cpu->traversal == LW_FLAT_GROUPS;
 }
 
+static inline bool lw_runs_one_item(const lw_cpu_state *cpu) {
+    return cpu->extent[0] == 1 && cpu->extent[1] == 1 && cpu->extent[2] == 1;
+}
+
 /* What one call of the region's `general` runs. */
 static inline lw_lanes lw_general_lanes(const lw_region *region) {
     const unsigned *vector = region->lanes.vector;

@@ -52,6 +52,9 @@ void lw_allow_gathers(lw_unit *unit) {
  * The combiner's time soars in the long chains of arithmetic that large kernels have, and they gain little by it. */
 void lw_hurry_code_generator(lw_unit *unit) {
     enum { LARGEST_COMBINED = 2500 };
+    /* Loops of such vector code gain nothing by strength reduction, which takes a fifth of their time to compile. */
+    if (!unit->is_quick && lw_cpu(unit)->keeps_vectors && lw_runs_one_item(lw_cpu(unit)))
+        lw_set_llvm_options((const char *[]){"-disable-lsr", NULL});
     if (!unit->is_quick)
         return;
     size_t size = 0;

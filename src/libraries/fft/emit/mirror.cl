@@ -9,7 +9,8 @@ fft_inline fft_value fft_backwards(fft_value v) {
 fft_inline void fft_mirror_vector(const fft_line *line, long n, long i, int begin, int end, fft_value root) {
     const long mirror_start = 2 * (n - i - (fft_width - 1));
     fft_value point = fft_load_pairs(line->source + 2 * i, 2, begin, end);
-    fft_value mirror = fft_backwards(fft_load_pairs(line->source + mirror_start, 2, fft_width - end, fft_width - begin));
+    fft_value mirror = fft_load_pairs(line->source + mirror_start, 2, fft_width - end, fft_width - begin);
+    mirror = fft_backwards(mirror);
     fft_tangle_both(&point, &mirror, root);
     fft_store_pairs(line->target + 2 * i, 2, begin, end, point);
     fft_store_pairs(line->target + mirror_start, 2, fft_width - end, fft_width - begin, fft_backwards(mirror));

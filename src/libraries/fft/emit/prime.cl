@@ -1,5 +1,5 @@
-/* A butterfly of the prime size fft_prime, by the same sums as the straight-line ones, but in loops. fft_roots has a row
- * for each pair of inputs, and a column for each pair of results. fft_together of those stay in registers at once. */
+/* A butterfly of the prime size fft_prime, by the same sums as the straight-line ones, but in loops. fft_roots has a
+ * row for each pair of inputs, and a column for each pair of results, of which fft_together are summed at once. */
 {
     enum { pairs = fft_prime / 2, columns = (pairs + fft_together - 1) / fft_together * fft_together };
     fft_value sums[pairs], differences[pairs];

@@ -205,7 +205,7 @@ static void emit_tile(const lw_fft_emitter *emitter) {
     for (int i = 0; i < pass->stage_count; i++)
         emit_stage(emitter, i);
     if (untangles) {
-        open_loop(emitter, "i", 0, pass->length / 2 + 1);
+        open_loop(emitter, "i", 0, lw_fft_live_points(pass, LW_FFT_TARGET) / 2 + 1);
         lw_fft_line(emitter, "@finish(&line, i);");
         lw_fft_line(emitter, "}");
     }
