@@ -99,6 +99,16 @@ TEST(plans_for_other_devices) {
     check(LW_FFT_FORWARD, AS_ITSELF, 1, 2 * 211, 0, 0); /* an even chirp mirrors without a change of sign */
 }
 
+TEST(every_width_of_vectors) {
+    for (pose machine = AS_NARROW_CPU; machine <= AS_WIDE_CPU; machine++) {
+        for (int precision = LW_FFT_SINGLE; precision <= LW_FFT_DOUBLE; precision++) {
+            lw_fft_description description = describe(LW_FFT_REAL_FORWARD, 1, 2 * 17 * 64, 0, 0);
+            description.precision = precision;
+            verify(&description, machine);
+        }
+    }
+}
+
 /* A line is split by the cost of one limit on radices, and its filter's passes then have another. */
 TEST(every_pass_has_radices_under_every_limit) {
     static const size_t limits[] = {LW_FFT_THRIFTY_RADIX, LW_FFT_CROWDED_RADIX, LW_FFT_MAX_RADIX};

@@ -34,7 +34,9 @@ lw_fft_description describe(lw_fft_kind kind, size_t batch, size_t first, size_t
 static lw_fft_machine posing(lw_fft_precision precision, pose machine) {
     lw_fft_machine own, gpu = lw_fft_any_gpu(precision);
     REQUIRE_CL(lw_fft_inspect(shared_cl()->device, precision, &own));
-    if (machine == AS_ITSELF)
+    if (machine == AS_NARROW_CPU || machine == AS_WIDE_CPU)
+        own.width = (machine == AS_WIDE_CPU ? 64 : 16) / own.real_size;
+    if (machine == AS_ITSELF || machine == AS_NARROW_CPU || machine == AS_WIDE_CPU)
         return own;
     gpu.local_bytes = LW_MIN(own.local_bytes, gpu.local_bytes);
     gpu.max_items = own.max_items;

@@ -12,6 +12,8 @@ typedef enum {
     AS_GPU,
     AS_SMALL_GPU, /* short lines already take several passes, and batches run in parts */
     AS_SMALL_CPU,
+    AS_NARROW_CPU, /* with vectors of 16 bytes */
+    AS_WIDE_CPU,   /* of 64 */
     POSES,
 } pose;
 
