@@ -99,6 +99,11 @@ TEST(plans_for_other_devices) {
     check(LW_FFT_FORWARD, AS_ITSELF, 1, 2 * 211, 0, 0); /* an even chirp mirrors without a change of sign */
 }
 
+TEST(long_lines_that_stay_in_the_output) {
+    check(LW_FFT_INVERSE, AS_SMALL_CPU, 1, 27 * 25 * 25, 0, 0);
+    check(LW_FFT_REAL_FORWARD, AS_SMALL_CPU, 1, 65536, 0, 0);
+}
+
 TEST(every_width_of_vectors) {
     for (pose machine = AS_NARROW_CPU; machine <= AS_WIDE_CPU; machine++) {
         for (int precision = LW_FFT_SINGLE; precision <= LW_FFT_DOUBLE; precision++) {

@@ -44,6 +44,7 @@ static lw_fft_machine posing(lw_fft_precision precision, pose machine) {
         return gpu;
     gpu.scratch_limit = 64 * 1024;
     gpu.max_items = 32;
+    gpu.long_line_bytes = 16 * 1024;
     gpu.local_bytes = machine == AS_SMALL_GPU ? 2048 : 8192;
     gpu.width = machine == AS_SMALL_GPU ? 1 : 32 / gpu.real_size;
     gpu.units = 3;

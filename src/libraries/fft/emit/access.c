@@ -82,6 +82,9 @@ static void emit_side_lookahead(const lw_fft_emitter *emitter, int stage, int wh
         return;
     if (lw_fft_access_of(pass, which) == LW_FFT_ROWS && pitch <= 2 * pass->length + 32)
         emit_prefetches(emitter, stage, packed_region(emitter, pointer, which == LW_FFT_SOURCE ? tile : 0, tile));
+    else if (lw_fft_access_of(pass, which) == LW_FFT_ROWS && which == LW_FFT_TARGET && pass->step > 1)
+        for (size_t lane = 0; lane < pass->lanes; lane++)
+            emit_prefetches(emitter, stage, packed_region(emitter, pointer, lane * pitch, 2 * pass->length));
     else if (pitch == lw_fft_element_reals(side->format) && pass->length > STREAMS_THAT_HARDWARE_FOLLOWS)
         emit_column_lookahead(emitter, stage, which, pointer);
 }

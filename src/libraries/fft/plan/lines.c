@@ -51,6 +51,7 @@ typedef struct {
     lw_fft_pass whole;
     lw_fft_factors split;
     lw_fft_side scratch;
+    bool in_target;                     /* the scratch is the target, with the digits in reverse order */
     size_t after[LW_FFT_MAX_FACTORS];   /* the product of the later factors */
     size_t strides[LW_FFT_MAX_FACTORS]; /* in the scratch */
 } matrix;
@@ -68,7 +69,12 @@ static lw_fft_pass column_pass(const matrix *line, int digit) {
     for (int earlier = 0; earlier < digit; earlier++)
         add_loop(&pass, (lw_fft_loop){line->split.factors[earlier], 0}, line->strides[earlier], line->strides[earlier],
                  0);
-    add_loop(&pass, (lw_fft_loop){pass.step, .weight = 1}, source->stride, target->stride, 0);
+    if (!line->in_target)
+        add_loop(&pass, (lw_fft_loop){pass.step, .weight = 1}, source->stride, target->stride, 0);
+    for (int later = digit + 1; later < line->split.count && line->in_target; later++) {
+        size_t from = digit > 0 ? line->strides[later] : source->stride * line->after[later];
+        add_loop(&pass, (lw_fft_loop){line->split.factors[later], line->after[later]}, from, line->strides[later], 0);
+    }
     source->stride = digit > 0 ? line->strides[digit] : source->stride * pass.step;
     target->stride = line->strides[digit];
     lw_fft_add_layer(target, (lw_fft_layer){.kind = LW_FFT_TWIDDLE});
@@ -93,6 +99,7 @@ static lw_fft_pass row_pass(const lw_fft_machine *machine, const matrix *line) {
     int last = line->split.count - 1;
     pass.length = line->split.factors[last];
     pass.sides[LW_FFT_SOURCE] = line->scratch;
+    pass.sides[LW_FFT_SOURCE].stride = line->strides[last];
     if (pass.convolves)
         *target = line->scratch;
     for (int digit = 0; digit < last; pass.step *= line->split.factors[digit++]) {
@@ -119,10 +126,41 @@ static size_t row_pitch(const lw_fft_machine *machine, size_t length) {
     return (LW_DIVIDE_UP(length, tile) | 1) * tile;
 }
 
+static bool is_packed_and_whole(const lw_fft_side *side) {
+    return side->format == LW_FFT_INTERLEAVED && side->stride == 2 && side->start == 0 && side->length >= side->span;
+}
+
+/* The target, as a place for a complex line that is not finished yet. */
+static lw_fft_side waiting_in_target(const lw_fft_pass *pass) {
+    lw_fft_side waiting = pass->sides[LW_FFT_TARGET];
+    waiting.span = waiting.length = pass->length;
+    waiting.layer_count = 0;
+    return waiting;
+}
+
+/* Scratch for a very long line would crowd a CPU's cache. Its first pass can transpose it into the target instead,
+ * where the others then work in place. */
+static bool can_stay_in_target(const lw_fft_recipe *recipe, const lw_fft_pass *pass, lw_fft_factors split) {
+    const lw_fft_machine *machine = &recipe->machine;
+    const lw_fft_side *target = &pass->sides[LW_FFT_TARGET];
+    bool is_long = pass->length * 2 * machine->real_size >= machine->long_line_bytes;
+    bool is_apart = !recipe->in_place && pass->sides[LW_FFT_SOURCE].buffer != target->buffer;
+    bool fills_lanes = split.factors[0] >= machine->width && split.factors[split.count - 1] >= machine->width;
+    return machine->width > 1 && is_long && is_apart && fills_lanes && !pass->convolves && !pass->makes_spectrum &&
+           is_packed_and_whole(target) && !lw_fft_is_limited(&pass->sides[LW_FFT_SOURCE]) &&
+           !keeps_lines_together(machine, pass);
+}
+
 static matrix lay_out(lw_fft_recipe *recipe, const lw_fft_pass *pass, lw_fft_factors split) {
     matrix line = {.whole = *pass, .split = split};
     for (size_t digit = 0, after = pass->length; digit < (size_t)split.count; digit++)
         line.after[digit] = after /= split.factors[digit];
+    if ((line.in_target = can_stay_in_target(recipe, pass, split))) {
+        line.scratch = waiting_in_target(pass);
+        for (int digit = 0; digit < split.count; digit++)
+            line.strides[digit] = digit == 0 ? 2 : line.strides[digit - 1] * split.factors[digit - 1];
+        return line;
+    }
     size_t pitch = row_pitch(&recipe->machine, line.after[0]), reals;
     line.scratch = scratch_side(pass, LW_FFT_BETWEEN_PASSES, split.factors[0] * pitch, &reals);
     for (int digit = 0; digit < split.count; digit++)
@@ -162,10 +200,6 @@ static void add_split(lw_fft_recipe *recipe, const lw_fft_pass *pass, lw_fft_fac
         add_mirror(recipe, &line, mirrors[LW_FFT_TARGET]);
 }
 
-static bool is_packed_and_whole(const lw_fft_side *side) {
-    return side->format == LW_FFT_INTERLEAVED && side->stride == 2 && side->start == 0 && side->length >= side->span;
-}
-
 /* Whether a side only tangles or untangles, and the complex line can wait in the target meanwhile. */
 static bool can_mirror(const lw_fft_machine *machine, const lw_fft_pass *pass, int which) {
     const lw_fft_side *side = &pass->sides[which], *target = &pass->sides[LW_FFT_TARGET];
@@ -178,9 +212,7 @@ static bool can_mirror(const lw_fft_machine *machine, const lw_fft_pass *pass, i
 
 /* Moves that layer to a pass of its own, which it returns. */
 static lw_fft_pass detach_mirror(lw_fft_pass *pass, int which) {
-    lw_fft_side outer = pass->sides[which], waiting = pass->sides[LW_FFT_TARGET];
-    waiting.span = waiting.length = pass->length;
-    waiting.layer_count = 0;
+    lw_fft_side outer = pass->sides[which], waiting = waiting_in_target(pass);
     lw_fft_pass mirror = *pass;
     mirror.mirrors = true;
     mirror.sides[!which] = pass->sides[which] = waiting;

@@ -52,6 +52,7 @@ static void adapt_to_cpu(cl_device_id device, lw_fft_machine *machine) {
     machine->width = vector_bytes / machine->real_size;
     machine->easy_radix = vector_bytes == 64 ? 16 : 8; /* vectors so wide come with twice the registers */
     machine->local_bytes = LW_MIN(machine->local_bytes, 640 * KIB);
+    machine->long_line_bytes = 16 * KIB * KIB;
 }
 
 cl_int lw_fft_inspect(cl_device_id device, lw_fft_precision precision, lw_fft_machine *machine) {
