@@ -76,6 +76,8 @@ lw_fft_factors lw_fft_choose_radices(const lw_fft_machine *machine, size_t lengt
             rest = lw_fft_choose_radices(machine, length / prime, largest);
         return with_first(prime, stage_cost(machine, prime), rest);
     }
+    if (machine->width > 1)
+        largest = LW_MIN(largest, 2 * machine->easy_radix - 1); /* larger ones only take longer to compile */
     return radices_up_to(machine, length, LW_FFT_MAX_RADIX, largest);
 }
 
