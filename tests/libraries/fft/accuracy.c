@@ -104,6 +104,12 @@ TEST(long_lines_that_stay_in_the_output) {
     check(LW_FFT_REAL_FORWARD, AS_SMALL_CPU, 1, 65536, 0, 0);
 }
 
+TEST(long_lines_whose_rows_have_chirps) {
+    check(LW_FFT_INVERSE, AS_ITSELF, 2, 160 * 211, 0, 0);
+    check(LW_FFT_REAL_FORWARD, AS_ITSELF, 1, 2 * 160 * 211, 0, 0);
+    check(LW_FFT_REAL_FORWARD, AS_ITSELF, 1, 165 * 211, 0, 0);
+}
+
 TEST(every_width_of_vectors) {
     for (pose machine = AS_NARROW_CPU; machine <= AS_WIDE_CPU; machine++) {
         for (int precision = LW_FFT_SINGLE; precision <= LW_FFT_DOUBLE; precision++) {

@@ -4,11 +4,12 @@
  * transforms its columns and applies twiddles, and the next transforms its rows and stores them transposed (four-step,
  * with more passes for more factors). A convolution needs no transposing: it goes down to the rows and back up. */
 #include "libraries/fft/plan/cost.h"
+#include "libraries/fft/plan/mirror.h"
 #include "libraries/fft/plan/recipe.h"
 #include "libraries/fft/plan/tables.h"
 #include "libraries/fft/problem/error.h"
 
-enum { SHORT_LINE = 16384 };
+enum { SHORT_LINE = 16384, LONGEST_CHIRPED_ROW = 32768, MOST_CHIRPED_ROWS = 512 };
 
 static lw_fft_situation situation_of(const lw_fft_recipe *recipe, lw_fft_pass pass) {
     lw_fft_choose_lanes(recipe, &pass);
@@ -126,18 +127,6 @@ static size_t row_pitch(const lw_fft_machine *machine, size_t length) {
     return (LW_DIVIDE_UP(length, tile) | 1) * tile;
 }
 
-static bool is_packed_and_whole(const lw_fft_side *side) {
-    return side->format == LW_FFT_INTERLEAVED && side->stride == 2 && side->start == 0 && side->length >= side->span;
-}
-
-/* The target, as a place for a complex line that is not finished yet. */
-static lw_fft_side waiting_in_target(const lw_fft_pass *pass) {
-    lw_fft_side waiting = pass->sides[LW_FFT_TARGET];
-    waiting.span = waiting.length = pass->length;
-    waiting.layer_count = 0;
-    return waiting;
-}
-
 /* Scratch for a very long line would crowd a CPU's cache. Its first pass can transpose it into the target instead,
  * where the others then work in place. */
 static bool can_stay_in_target(const lw_fft_recipe *recipe, const lw_fft_pass *pass, lw_fft_factors split) {
@@ -147,7 +136,7 @@ static bool can_stay_in_target(const lw_fft_recipe *recipe, const lw_fft_pass *p
     bool is_apart = !recipe->in_place && pass->sides[LW_FFT_SOURCE].buffer != target->buffer;
     bool fills_lanes = split.factors[0] >= machine->width && split.factors[split.count - 1] >= machine->width;
     return machine->width > 1 && is_long && is_apart && fills_lanes && !pass->convolves && !pass->makes_spectrum &&
-           is_packed_and_whole(target) && !lw_fft_is_limited(&pass->sides[LW_FFT_SOURCE]) &&
+           lw_fft_is_packed_and_whole(target) && !lw_fft_is_limited(&pass->sides[LW_FFT_SOURCE]) &&
            !keeps_lines_together(machine, pass);
 }
 
@@ -156,7 +145,7 @@ static matrix lay_out(lw_fft_recipe *recipe, const lw_fft_pass *pass, lw_fft_fac
     for (size_t digit = 0, after = pass->length; digit < (size_t)split.count; digit++)
         line.after[digit] = after /= split.factors[digit];
     if ((line.in_target = can_stay_in_target(recipe, pass, split))) {
-        line.scratch = waiting_in_target(pass);
+        line.scratch = lw_fft_waiting_in_target(pass);
         for (int digit = 0; digit < split.count; digit++)
             line.strides[digit] = digit == 0 ? 2 : line.strides[digit - 1] * split.factors[digit - 1];
         return line;
@@ -198,28 +187,6 @@ static void add_split(lw_fft_recipe *recipe, const lw_fft_pass *pass, lw_fft_fac
         lw_fft_add_pass(recipe, return_pass(line, digit));
     if (mirrors && mirrors[LW_FFT_TARGET].mirrors)
         add_mirror(recipe, &line, mirrors[LW_FFT_TARGET]);
-}
-
-/* Whether a side only tangles or untangles, and the complex line can wait in the target meanwhile. */
-static bool can_mirror(const lw_fft_machine *machine, const lw_fft_pass *pass, int which) {
-    const lw_fft_side *side = &pass->sides[which], *target = &pass->sides[LW_FFT_TARGET];
-    if (machine->width == 1 || side->layer_count == 0 || !is_packed_and_whole(side) || !is_packed_and_whole(target))
-        return false;
-    if (which == LW_FFT_TARGET)
-        return side->layers[0].kind == LW_FFT_UNTANGLE;
-    return side->layers[0].kind == LW_FFT_TANGLE && !lw_fft_moves_points(target);
-}
-
-/* Moves that layer to a pass of its own, which it returns. */
-static lw_fft_pass detach_mirror(lw_fft_pass *pass, int which) {
-    lw_fft_side outer = pass->sides[which], waiting = waiting_in_target(pass);
-    lw_fft_pass mirror = *pass;
-    mirror.mirrors = true;
-    mirror.sides[!which] = pass->sides[which] = waiting;
-    mirror.sides[which].layer_count = 1;
-    for (int i = 1; i < outer.layer_count; i++)
-        lw_fft_add_layer(&pass->sides[which], outer.layers[i]);
-    return mirror;
 }
 
 /* Moves the layers that need whole lines to a pass of their own, which it returns. */
@@ -341,11 +308,62 @@ static void add_wanted_roots(lw_fft_recipe *recipe, lw_fft_side *side) {
             layer->roots = lw_fft_add_roots(recipe, layer->wanted);
 }
 
+/* How many rows a long line should be cut into, so that only those need chirps, and stay in a CPU's cache; or 0. */
+static size_t rows_for_chirps(const lw_fft_machine *machine, const lw_fft_pass *pass, lw_fft_situation situation) {
+    if (machine->width == 1 || !situation.convolves || situation.columns || pass->length <= LONGEST_CHIRPED_ROW)
+        return 0;
+    size_t most = LW_MIN(MOST_CHIRPED_ROWS, machine->local_bytes / (4 * machine->width * machine->real_size) - 2);
+    for (size_t rows = most; rows >= 2 * machine->units && rows * LONGEST_CHIRPED_ROW >= pass->length; rows--)
+        if (pass->length % rows == 0 && lw_fft_has_butterflies(machine, rows))
+            return rows;
+    return 0;
+}
+
+/* The four steps one by one: the columns with their twiddles, the rows as lines of their own, and the transpose. */
+static void add_chirped_rows(lw_fft_recipe *recipe, const lw_fft_pass *pass, size_t rows, size_t asked) {
+    size_t length = pass->length / rows, pitch = row_pitch(&recipe->machine, length), reals;
+    matrix line = {.whole = *pass, .split = {2, .factors = {rows, length}}, .after = {length, 1}};
+    line.scratch = scratch_side(pass, LW_FFT_MAPPED, rows * pitch, &reals);
+    line.strides[0] = pitch * line.scratch.stride;
+    line.strides[1] = line.scratch.stride;
+    lw_fft_reserve(recipe, LW_FFT_MAPPED, reals);
+    lw_fft_add_pass(recipe, column_pass(&line, 0));
+
+    lw_fft_pass transpose = row_pass(&recipe->machine, &line), inner = transpose;
+    lw_fft_side *side = &inner.sides[LW_FFT_SOURCE];
+    side->span = side->length = length;
+    inner.sides[LW_FFT_TARGET] = *side;
+    inner.step = 1;
+    inner.loops[inner.loop_count - 1].weight = 0;
+    lw_fft_plan_lines(recipe, inner, asked);
+    transpose.maps = true;
+    lw_fft_add_pass(recipe, transpose);
+}
+
+/* Returns false, having added nothing, where that does not suit the line. */
+static bool try_chirped_rows(lw_fft_recipe *recipe, lw_fft_pass pass, lw_fft_situation situation, size_t asked) {
+    size_t rows = rows_for_chirps(&recipe->machine, &pass, situation);
+    lw_fft_pass mirrors[2] = {0};
+    lw_fft_detach_mirrors(&recipe->machine, &pass, mirrors);
+    if (!rows || lw_fft_moves_points(&pass.sides[LW_FFT_SOURCE]) || lw_fft_moves_points(&pass.sides[LW_FFT_TARGET]))
+        return false;
+    for (int which = LW_FFT_SOURCE; which <= LW_FFT_TARGET; which++)
+        add_wanted_roots(recipe, &mirrors[which].sides[which]);
+    if (mirrors[LW_FFT_SOURCE].mirrors)
+        lw_fft_add_mirror_pass(recipe, mirrors[LW_FFT_SOURCE]);
+    add_chirped_rows(recipe, &pass, rows, asked);
+    if (mirrors[LW_FFT_TARGET].mirrors)
+        lw_fft_add_mirror_pass(recipe, mirrors[LW_FFT_TARGET]);
+    return true;
+}
+
 void lw_fft_plan_lines(lw_fft_recipe *recipe, lw_fft_pass pass, size_t asked) {
     prepare(&pass);
     lw_fft_situation situation = situation_of(recipe, pass);
     if (needs_chirps(&recipe->machine, pass.length, situation))
         situation = with_chirps(situation);
+    if (recipe->status == CL_SUCCESS && try_chirped_rows(recipe, pass, situation, asked))
+        return;
     pass.largest_radix = situation.largest_radix;
     size_t padded = situation.convolves ? pad_for_chirps(recipe, asked, pass.length, situation) : pass.length;
     lw_fft_factors split = padded ? lw_fft_choose_split(&recipe->machine, padded, situation) : (lw_fft_factors){0};
@@ -354,9 +372,8 @@ void lw_fft_plan_lines(lw_fft_recipe *recipe, lw_fft_pass pass, size_t asked) {
     add_wanted_roots(recipe, &pass.sides[LW_FFT_SOURCE]);
     add_wanted_roots(recipe, &pass.sides[LW_FFT_TARGET]);
     lw_fft_pass mirrors[2] = {0};
-    for (int which = LW_FFT_SOURCE; which <= LW_FFT_TARGET; which++)
-        if (split.count > 1 && can_mirror(&recipe->machine, &pass, which))
-            mirrors[which] = detach_mirror(&pass, which);
+    if (split.count > 1)
+        lw_fft_detach_mirrors(&recipe->machine, &pass, mirrors);
     if (split.count > 1 && lw_fft_moves_points(&pass.sides[LW_FFT_SOURCE]))
         lw_fft_add_pass(recipe, detach_layers(recipe, &pass, LW_FFT_SOURCE));
     lw_fft_pass closing = {0};
