@@ -1,5 +1,5 @@
 /* Picks radices, splits and padded lengths by a model instead of by trial, so that planning takes no time. The
- * constants are fitted to an H200 and a Zen 4. */
+ * constants are fitted to an H200, a Zen 3 and a Zen 4. */
 #include "libraries/fft/plan/cost.h"
 
 #include <math.h>
