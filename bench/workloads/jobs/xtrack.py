@@ -1,6 +1,7 @@
 """xtrack tracks particles through 50 elements: thin lenses, or those of an ordinary ring."""
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy
@@ -41,9 +42,12 @@ def line_of(kind: str, context: Any) -> Any:
     return line
 
 
-def spreads(line: Any, context: Any, copies: int) -> list[float]:
+def beam(context: Any, copies: int) -> Any:
     offsets = numpy.tile(numpy.linspace(-1e-3, 1e-3, PARTICLES), copies)
-    particles = xtrack.Particles(_context=context, p0c=1e9, x=offsets, y=offsets[::-1] / 2, zeta=10 * offsets)
+    return xtrack.Particles(_context=context, p0c=1e9, x=offsets, y=offsets[::-1] / 2, zeta=10 * offsets)
+
+
+def spreads(line: Any, context: Any, particles: Any) -> list[float]:
     line.track(particles, num_turns=TURNS)
     coordinates = (getattr(particles, name) for name in ("x", "px", "y", "py", "zeta"))
     return [float(context.nparray_from_context_array(coordinate).std()) for coordinate in coordinates]
@@ -57,10 +61,20 @@ def prepare(is_long: bool, kind: str) -> Job:
         context = xobjects.ContextPyopencl()
         return line_of(kind, context), context
 
-    return Job(lambda: spreads(*tracker(), copies), EXPECTED[kind], TOLERANCE)
+    def run() -> list[float]:
+        line, context = tracker()
+        return spreads(line, context, beam(context, copies))
+
+    return Job(run, EXPECTED[kind], TOLERANCE)
+
+
+def tracking(kind: str, context: Any) -> Callable[[], list[float]]:
+    """The beam is made once: for OpenCL, xtrack makes it particle by particle in Python."""
+    line, particles = line_of(kind, context), beam(context, LONG_COPIES[kind])
+    return lambda: spreads(line, context, particles.copy())
 
 
 def pairs(kind: str) -> list[Pair]:
-    contexts = xobjects.ContextCpu(omp_num_threads=count_threads()), xobjects.ContextPyopencl()
-    own, opencl = (functools.partial(spreads, line_of(kind, each), each, LONG_COPIES[kind]) for each in contexts)
+    own = tracking(kind, xobjects.ContextCpu(omp_num_threads=count_threads()))
+    opencl = tracking(kind, xobjects.ContextPyopencl())
     return [Pair(own, opencl, functools.partial(check_means, tolerance=TOLERANCE))]
