@@ -6,7 +6,8 @@
  *
  * LLVM neither copies a mark nor moves an access past it, and a region that has one gets tiles of 32
  * (vectorize/choose.c). A kernel that has sub-groups may do the same through global memory, and there its marks are for
- * one sub-group. */
+ * one sub-group. Any other kernel talks through global memory only if it both reads and writes that as `volatile`:
+ * fences and watched flags alone are how valid kernels order their groups. */
 #include "compiler/analysis/instructions.h"
 #include "compiler/builtins/signature.h"
 #include "compiler/cpu/passes/passes.h"
@@ -47,6 +48,14 @@ static channels channels_of(LLVMValueRef instruction) {
     return (channels){flags & LW_LOCAL_MEM_FENCE, flags & LW_GLOBAL_MEM_FENCE};
 }
 
+static bool has_volatile_global(const lw_unit *unit, lw_role role) {
+    lw_each_function (function, unit->module)
+        lw_each_in_function (instruction, function)
+            if (lw_role_of(instruction) == role && channels_of(instruction).global)
+                return true;
+    return false;
+}
+
 void lw_mark_in_step(LLVMValueRef instruction, const char *name) {
     LLVMModuleRef module = LLVMGetGlobalParent(lw_function_of(instruction));
     LLVMValueRef primitive = lw_declare(module, name, LLVMFunctionType(lw_void_type(), NULL, 0, false));
@@ -56,6 +65,8 @@ void lw_mark_in_step(LLVMValueRef instruction, const char *name) {
 
 void lw_keep_in_step(lw_unit *unit) {
     channels open = find_channels(unit);
+    bool has_sub_groups = open.global;
+    open.global |= has_volatile_global(unit, LW_STORE) && has_volatile_global(unit, LW_LOAD);
     if (!lw_observes_group(unit) || !(open.local || open.global))
         return;
     lw_each_function (function, unit->module) {
@@ -64,7 +75,7 @@ void lw_keep_in_step(lw_unit *unit) {
             if (open.local && used.local)
                 lw_mark_in_step(instruction, LW_32_IN_STEP);
             else if (open.global && used.global)
-                lw_mark_in_step(instruction, LW_SUB_GROUP_IN_STEP);
+                lw_mark_in_step(instruction, has_sub_groups ? LW_SUB_GROUP_IN_STEP : LW_32_IN_STEP);
         }
     }
 }
